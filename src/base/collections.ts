@@ -1,0 +1,59 @@
+export function unique<T>(items: Iterable<T>): T[] {
+  return [...new Set(items)];
+}
+
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** The map's value for a key, made on first use. */
+export function remember<K, V>(map: Map<K, V>, key: K, make: () => V): V {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key) as V;
+}
+
+/** A function that calls `make` on first use and keeps the result. */
+export function once<T>(make: () => T): () => T {
+  let made: { value: T } | undefined;
+  return () => {
+    made ??= { value: make() };
+    return made.value;
+  };
+}
+
+/** Order by code unit, which is the same on every machine, as locale order is not. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The strings in a loosely typed value that may be one string or a list. */
+export function stringsIn(value: unknown): string[] {
+  return [value].flat().filter((item): item is string => typeof item === "string");
+}
+
+/** Maps in order, with at most `limit` calls in flight. After a failure it starts no more, and waits for the rest. */
+export async function mapLimited<T, R>(items: readonly T[], limit: number, map: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  const failures: unknown[] = [];
+  const queue = items.entries();
+  const work = async (): Promise<void> => {
+    for (const [index, item] of queue) {
+      if (failures.length > 0) return;
+      results[index] = await map(item);
+    }
+  };
+  await Promise.all(Array.from({ length: limit }, () => work().catch((error) => failures.push(error))));
+  if (failures.length > 0) throw failures[0];
+  return results;
+}

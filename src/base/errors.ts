@@ -1,0 +1,63 @@
+/** Bad usage, settings or input: exit 2, and nothing is written. The message names the cause and the next step. */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+  readonly code: string;
+
+  constructor(code: string, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** The run was stopped on request before its receipt was written. */
+export class Interrupted extends Error {
+  override readonly name = "Interrupted";
+
+  constructor() {
+    super("Stopped before a verdict was reached; nothing was recorded.");
+  }
+}
+
+export function throwIfInterrupted(signal: AbortSignal | undefined): void {
+  if (signal?.aborted) throw new Interrupted();
+}
+
+export function errorCode(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null)?.code;
+  return typeof code === "string" ? code : undefined;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+const STORAGE_CURES: Record<string, string> = {
+  ENOSPC: "The disk is full. Free some space",
+  EDQUOT: "The disk quota is used up. Free some space",
+  EROFS: "The file system is read-only. Make it writable",
+  EACCES: "Permission was denied. Fix the path's permissions",
+  EPERM: "Permission was denied. Fix the path's permissions",
+};
+
+export function isStorageError(error: unknown): boolean {
+  return (errorCode(error) ?? "") in STORAGE_CURES;
+}
+
+/** Any error as a code and a message for a person, with no stack trace. */
+export function explain(error: unknown): { code: string; message: string } {
+  if (error instanceof Refusal) return { code: error.code, message: error.message };
+  if (error instanceof Interrupted) return { code: "INTERRUPTED", message: error.message };
+  const cure = STORAGE_CURES[errorCode(error) ?? ""];
+  if (cure) return { code: "STORAGE", message: `${messageOf(error)}. ${cure}, then run the command again.` };
+  return { code: "UNEXPECTED", message: `${messageOf(error)} (set VERDICT_DEBUG=1 for details)` };
+}
+
+/** The value, or the refusal that stood in its way. Other errors still throw. */
+export async function orRefusal<T>(work: () => Promise<T> | T): Promise<T | Refusal> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}

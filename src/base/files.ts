@@ -1,0 +1,97 @@
+import { randomBytes } from "node:crypto";
+import fs from "node:fs";
+import path from "node:path";
+import { errorCode, Refusal } from "./errors.ts";
+import { LIMITS } from "./limits.ts";
+import { assertSize, decodeText } from "./text.ts";
+
+const ASIDE_PREFIX = ".verdict-tmp-";
+
+/** The result of a file operation, or undefined when the path does not exist. */
+export function ifPresent<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (errorCode(error) === "ENOENT" || errorCode(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+export function listFolder(folder: string): fs.Dirent[] {
+  return ifPresent(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+export function isInside(folder: string, target: string): boolean {
+  const relative = path.relative(folder, target);
+  return relative !== ".." && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
+}
+
+/** The absolute form of a path under `root` (a real path), refused if `..` or a symlink takes it outside. */
+export function resolveInside(root: string, relative: string): string {
+  const target = path.resolve(root, relative);
+  let existing = target;
+  while (isInside(root, existing) && existing !== root && !ifPresent(() => fs.lstatSync(existing))) {
+    existing = path.dirname(existing);
+  }
+  const real = isInside(root, existing) ? ifPresent(() => fs.realpathSync.native(existing)) : undefined;
+  if (real !== undefined && isInside(root, real)) return target;
+  throw new Refusal("OUTSIDE_REPOSITORY", `${relative} leads outside the repository. Use a real path inside it.`);
+}
+
+/** A user's text file under `root`, decoded and within the size limit; undefined when it does not exist. */
+export function readText(root: string, relative: string, limit: number = LIMITS.documentBytes): string | undefined {
+  const file = resolveInside(root, relative);
+  const stats = ifPresent(() => fs.statSync(file));
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new Refusal("NOT_A_FILE", `${relative} is not a regular file. Move it out of the way.`);
+  assertSize(relative, stats.size, limit);
+  return decodeText(fs.readFileSync(file));
+}
+
+/** Replaces a file so that a crash leaves the old content or the new. */
+export function replaceFile(file: string, data: string | Uint8Array): void {
+  writeThen(file, data, (aside) => fs.renameSync(aside, file));
+}
+
+/** Creates a file whole or not at all. It never overwrites: an existing file gives EEXIST. */
+export function createFile(file: string, data: string | Uint8Array): void {
+  writeThen(file, data, (aside) => fs.linkSync(aside, file));
+}
+
+function writeThen(file: string, data: string | Uint8Array, publish: (aside: string) => void): void {
+  const folder = path.dirname(file);
+  makeFolder(folder);
+  const aside = path.join(folder, ASIDE_PREFIX + randomBytes(6).toString("hex"));
+  try {
+    fs.writeFileSync(aside, data, { flag: "wx", flush: true });
+    publish(aside);
+  } finally {
+    fs.rmSync(aside, { force: true });
+  }
+  syncFolder(folder);
+}
+
+/** Makes a folder, syncing each new level: a file is only as durable as the folders above it. */
+export function makeFolder(folder: string): void {
+  const first = fs.mkdirSync(folder, { recursive: true });
+  if (first === undefined) return;
+  for (let made = folder; made.length >= first.length; made = path.dirname(made)) syncFolder(path.dirname(made));
+}
+
+export function syncFolder(folder: string): void {
+  const descriptor = fs.openSync(folder, "r");
+  try {
+    fs.fsyncSync(descriptor);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+/** True for a half-written file of ours. Only a crash leaves one behind. */
+export function isAside(name: string): boolean {
+  return name.startsWith(ASIDE_PREFIX);
+}
+
+export function removeAsides(folder: string): void {
+  for (const { name } of listFolder(folder)) if (isAside(name)) fs.rmSync(path.join(folder, name), { force: true });
+}

@@ -1,0 +1,15 @@
+const MIB = 1024 * 1024;
+
+/** Limits on input, each far above real use. docs/reliability.md lists them. */
+export const LIMITS = {
+  documentBytes: 4 * MIB,
+  settingsBytes: MIB,
+  yamlAliases: 100,
+  eventLineBytes: 4 * MIB,
+  triggersPerAnswer: 10_000,
+  receiptBytes: 64 * MIB,
+  criteria: 2_000,
+  subjectCharacters: 1_000,
+  /** Kept of a command's output: half from the head and half from the tail. */
+  outputBytes: MIB,
+} as const;

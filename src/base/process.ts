@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { CappedOutput } from "./capped-output.ts";
+import type { Environment } from "./environment.ts";
+import { throwIfInterrupted } from "./errors.ts";
+import { LIMITS } from "./limits.ts";
+
+export interface ProcessOptions {
+  cwd: string;
+  /** The whole environment; nothing else is inherited. */
+  env: Environment;
+  timeoutMs: number;
+  /** Standard input. Without it the program reads end-of-file at once. */
+  input?: string;
+  /** Aborting ends the program and rejects with `Interrupted`. */
+  signal?: AbortSignal;
+  outputBytes?: number;
+  /** Sees all of standard output, however much is kept. */
+  onStdout?: (chunk: Buffer) => void;
+}
+
+export interface ProcessResult {
+  /** `missing`: the shell could not find or execute the program. Only after `exited` does the exit code mean anything. */
+  ending: "exited" | "timeout" | "killed" | "missing";
+  exitCode: number | undefined;
+  stdout: string;
+  stderr: string;
+  /** Both streams, in order of arrival. */
+  output: string;
+  /** Whether the middle of `stdout` was dropped. */
+  truncated: boolean;
+  durationMs: number;
+}
+
+// Descriptor 3 is a pipe from this process. It closes however we die, and the watcher then kills the whole group.
+const WATCHDOG = `(trap '' TERM; read _ <&3; kill -9 0) </dev/null >/dev/null 2>&1 & exec 3<&-; exec "$@"`;
+const GRACE_MS = 2_000;
+const DRAIN_MS = 500;
+
+/** Runs a line of shell, verbatim: under bash where there is one, since specs are written for it. */
+export function runShell(command: string, options: ProcessOptions): Promise<ProcessResult> {
+  const chooseShell = 'if command -v bash >/dev/null 2>&1; then exec bash -c "$0"; else exec sh -c "$0"; fi';
+  return runProcess(["/bin/sh", "-c", chooseShell, command], options);
+}
+
+/** Runs a program in a process group of its own, which ends with it, with its time limit, or with this process. */
+export async function runProcess(argv: readonly string[], options: ProcessOptions): Promise<ProcessResult> {
+  const { execa } = await import("execa");
+  throwIfInterrupted(options.signal);
+  const started = performance.now();
+  const child = execa("/bin/sh", ["-c", WATCHDOG, "sh", ...argv], {
+    cwd: options.cwd,
+    env: options.env,
+    extendEnv: false,
+    detached: true,
+    buffer: false,
+    reject: false,
+    stdio: [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe", "pipe"],
+  });
+  if (child.pid === undefined) {
+    const reason = (await child).shortMessage ?? "could not start";
+    const nothing = { exitCode: undefined, stdout: "", truncated: false, durationMs: 0 };
+    return { ...nothing, ending: "missing", stderr: reason, output: reason };
+  }
+  const signalGroup = groupSignaller(child.pid);
+  const limit = options.outputBytes ?? LIMITS.outputBytes;
+  const [stdout, stderr, output] = [new CappedOutput(limit), new CappedOutput(limit), new CappedOutput(limit)];
+  child.stdout.on("data", (chunk: Buffer) => {
+    stdout.add(chunk);
+    output.add(chunk);
+    options.onStdout?.(chunk);
+  });
+  child.stderr.on("data", (chunk: Buffer) => {
+    stderr.add(chunk);
+    output.add(chunk);
+  });
+  child.stdin?.on("error", () => {}).end(options.input);
+
+  let timedOut = false;
+  let killer: NodeJS.Timeout | undefined;
+  const stop = (): void => {
+    signalGroup("SIGTERM");
+    killer ??= setTimeout(() => signalGroup("SIGKILL"), GRACE_MS);
+  };
+  const timer = setTimeout(() => {
+    timedOut = true;
+    stop();
+  }, options.timeoutMs);
+  options.signal?.addEventListener("abort", stop);
+  const exitCode = await new Promise<number | null>((resolve) => child.once("exit", resolve));
+  clearTimeout(timer);
+  clearTimeout(killer);
+  options.signal?.removeEventListener("abort", stop);
+  signalGroup("SIGKILL");
+  // A grandchild that left the group can hold the pipes open for ever.
+  await Promise.race([child, sleep(DRAIN_MS, undefined, { ref: false })]);
+  for (const stream of child.stdio) stream?.destroy();
+  throwIfInterrupted(options.signal);
+
+  return {
+    ending: timedOut ? "timeout" : endingOf(exitCode),
+    exitCode: exitCode ?? undefined,
+    stdout: stdout.toString(),
+    stderr: stderr.toString(),
+    output: output.toString(),
+    truncated: stdout.truncated,
+    durationMs: performance.now() - started,
+  };
+}
+
+function endingOf(exitCode: number | null): ProcessResult["ending"] {
+  if (exitCode === null) return "killed";
+  return exitCode === 126 || exitCode === 127 ? "missing" : "exited";
+}
+
+function groupSignaller(leader: number): (signal: NodeJS.Signals) => void {
+  return (signal) => {
+    try {
+      process.kill(-leader, signal);
+    } catch {
+      // The group has already ended.
+    }
+  };
+}

@@ -1,0 +1,75 @@
+import { stripVTControlCharacters } from "node:util";
+import { closest, distance } from "fastest-levenshtein";
+import { Refusal } from "./errors.ts";
+
+/** A file as people save it: UTF-8, UTF-16 or Windows-1252, with or without a BOM, any line ends. Gives LF text. */
+export function decodeText(bytes: Buffer): string {
+  const encoding = encodingOf(bytes);
+  let text: string;
+  try {
+    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    text = new TextDecoder(encoding === "utf-8" ? "windows-1252" : encoding).decode(bytes);
+  }
+  return toLf(text);
+}
+
+function encodingOf([first, second, third, fourth]: Buffer): string {
+  if ((first === 0xff && second === 0xfe) || (first && second === 0 && third && fourth === 0)) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second && third === 0 && fourth)) return "utf-16be";
+  return "utf-8";
+}
+
+export function toLf(text: string): string {
+  return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
+}
+
+export function assertSize(name: string, bytes: number, limit: number): void {
+  if (bytes <= limit) return;
+  throw new Refusal("TOO_LARGE", `${name} has ${bytes} bytes; the limit is ${limit}. Split it or trim it.`);
+}
+
+/** Text without terminal escapes, other control characters or direction overrides. Tabs and line ends stay. */
+export function printable(text: string): string {
+  return toLf(stripVTControlCharacters(text)).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "");
+}
+
+export function oneLine(text: string): string {
+  return printable(text)
+    .replace(/[\s\u0085]+/g, " ")
+    .trim();
+}
+
+/** At most `limit` characters, ending in an ellipsis when cut. */
+export function truncate(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  return `${text.slice(0, limit - 1).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : nouns}`;
+}
+
+/** "a, b, c and 4 more". */
+export function listSome(items: readonly string[], most = 3): string {
+  const shown = items.slice(0, most).join(", ");
+  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+/** ` Did you mean "x"?`, or nothing when no candidate is near. */
+export function didYouMean(word: string, candidates: readonly string[]): string {
+  if (candidates.length === 0) return "";
+  const lower = word.toLowerCase();
+  const bySuffix = candidates.find((candidate) => `/${candidate.toLowerCase()}`.endsWith(`/${lower}`));
+  const best = bySuffix ?? closest(lower, [...candidates]);
+  const near = bySuffix || distance(lower, best) <= Math.max(2, word.length / 2);
+  return near ? ` Did you mean "${best}"?` : "";
+}
+
+export function shellQuote(word: string): string {
+  return /^[\w@%+=:,./-][\w@%+=:,./#-]*$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

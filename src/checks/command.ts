@@ -1,0 +1,64 @@
+import { formatDuration, toMilliseconds } from "../base/duration.ts";
+import { checkEnvironment, type Environment } from "../base/environment.ts";
+import { type ProcessOptions, type ProcessResult, runShell } from "../base/process.ts";
+import { oneLine, truncate } from "../base/text.ts";
+import type { Evidence } from "../generated/receipt.ts";
+import type { CheckContext, CheckResult } from "./check.ts";
+
+export const DEFAULT_TIMEOUT = "10m";
+
+export interface CommandOptions extends Pick<ProcessOptions, "onStdout" | "signal"> {
+  /** Added to the environment. */
+  env?: Environment;
+  timeout?: string | number;
+}
+
+/** A command that was run, with its output kept as evidence. */
+export interface Observation extends ProcessResult {
+  command: string;
+  /** How it ended, such as "exited 1" or "timed out after 10m". */
+  ended: string;
+  evidence: Evidence;
+}
+
+/** Runs one of the repository's commands in the workspace, verbatim and without the judge's keys. */
+export async function observe(
+  context: CheckContext,
+  command: string,
+  options: CommandOptions = {},
+): Promise<Observation> {
+  const { workspace, settings } = context;
+  const timeoutMs = toMilliseconds(options.timeout ?? settings.timeout ?? DEFAULT_TIMEOUT);
+  workspace.touch();
+  const result = await runShell(command, {
+    cwd: workspace.folder,
+    env: { ...checkEnvironment(settings.judge?.api_key_env), ...options.env },
+    timeoutMs,
+    signal: options.signal ?? context.signal,
+    onStdout: options.onStdout,
+  });
+  const ended = {
+    exited: `exited ${result.exitCode}`,
+    timeout: `timed out after ${formatDuration(timeoutMs)}`,
+    killed: "was killed by a signal",
+    missing: "could not start",
+  }[result.ending];
+  const evidence = context.evidence.add("output", command, `$ ${command}\n${result.output}\n[${ended}]\n`);
+  return { ...result, command, ended, evidence };
+}
+
+/** An observation as a check that passes on exit 0, whatever it printed. */
+export function byExitCode({ command, ending, exitCode, ended, output, evidence }: Observation): CheckResult {
+  const status = ending !== "exited" ? "unobserved" : exitCode === 0 ? "passed" : "failed";
+  const reason = status === "passed" ? "" : reasonIn(output);
+  return { status, summary: `\`${command}\` ${ended}${reason && `: ${reason}`}`, evidence: [evidence], rerun: command };
+}
+
+/** The line of a failed command's output that most likely says why. */
+export function reasonIn(output: string): string {
+  const lines = output.slice(-20_000).split("\n").map(oneLine).filter(Boolean);
+  const telling =
+    lines.find((line) => /^\w*(Error|Exception)\b.*:/.test(line)) ??
+    lines.find((line) => /\b(error|fail(ed|ure)?|expected|not found)\b/i.test(line));
+  return truncate(telling ?? lines.at(-1) ?? "", 240);
+}

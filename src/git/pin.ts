@@ -1,0 +1,128 @@
+import path from "node:path";
+import { once } from "../base/collections.ts";
+import { sha256 } from "../base/digest.ts";
+import { Refusal } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
+import { assertSize, decodeText } from "../base/text.ts";
+import type { Git } from "./git.ts";
+
+export interface TreeEntry {
+  mode: string;
+  id: string;
+}
+
+export interface ChangedFile {
+  path: string;
+  change: "added" | "modified" | "deleted";
+}
+
+export interface PinOptions {
+  git: Git;
+  commit: string;
+  revision: string;
+  isSource: (path: string) => boolean;
+  objectFolders?: readonly string[];
+}
+
+const SYMLINK = "120000";
+const SUBMODULE = "160000";
+const MOST_LINKS = 8;
+
+/** The exact content that a run is about: a commit, or a snapshot of uncommitted work kept as a private commit. */
+export class Pin {
+  /** Reads this pin's objects, a snapshot's included. Never use it to change the user's repository. */
+  readonly git: Git;
+  /** The commit to read and check out. */
+  readonly commit: string;
+  /** The commit that the user knows: `commit`, or the one that a snapshot was taken on. */
+  readonly revision: string;
+  /** Object stores that `git` reads besides the repository's own. A checkout needs them too. */
+  readonly objectFolders: readonly string[];
+  readonly isSource: (path: string) => boolean;
+  readonly #texts = new Map<string, Buffer | undefined>();
+
+  constructor(options: PinOptions) {
+    this.git = options.git;
+    this.commit = options.commit;
+    this.revision = options.revision;
+    this.objectFolders = options.objectFolders ?? [];
+    this.isSource = options.isSource;
+  }
+
+  get isSnapshot(): boolean {
+    return this.commit !== this.revision;
+  }
+
+  readonly shortRevision: () => Promise<string> = once(() => this.git.text(["rev-parse", "--short", this.revision]));
+
+  /** Every file, by its path from the root. */
+  readonly files: () => Promise<Map<string, TreeEntry>> = once(async () => {
+    const files = new Map<string, TreeEntry>();
+    for (const record of await this.git.records(["ls-tree", "-r", "-z", "--full-tree", this.commit])) {
+      const tab = record.indexOf("\t");
+      files.set(record.slice(tab + 1), { mode: record.slice(0, 6), id: record.slice(record.indexOf(" ", 7) + 1, tab) });
+    }
+    return files;
+  });
+
+  /** Names the source by its content, so that a rebase, a squash or a commit of receipts leaves it the same. */
+  readonly sourceDigest: () => Promise<string> = once(async () => {
+    let listing = "";
+    for (const [file, { mode, id }] of await this.files())
+      if (this.isSource(file)) listing += `${mode} ${id} ${file}\0`;
+    return `sha256:${sha256(listing)}`;
+  });
+
+  /** A text file, decoded and within the size limit; undefined when the pin has no such file. */
+  async read(file: string, limit: number = LIMITS.documentBytes): Promise<string | undefined> {
+    const bytes = await this.readBytes(file, limit);
+    return bytes && decodeText(bytes);
+  }
+
+  /** A file's bytes. A symlink is followed, but only within the pin. */
+  async readBytes(file: string, limit: number = LIMITS.documentBytes): Promise<Buffer | undefined> {
+    const files = await this.files();
+    let target = file;
+    for (let links = 0; links < MOST_LINKS; links++) {
+      const entry = files.get(target);
+      if (!entry || entry.mode === SUBMODULE) return undefined;
+      await this.preload([target], limit);
+      const bytes = this.#texts.get(entry.id);
+      if (!bytes) assertSize(file, Number(await this.git.text(["cat-file", "-s", entry.id])), limit);
+      else assertSize(file, bytes.length, limit);
+      if (entry.mode !== SYMLINK || !bytes) return bytes;
+      target = path.posix.join(path.posix.dirname(target), bytes.toString());
+      if (bytes[0] === 0x2f || target.startsWith("../")) break;
+    }
+    throw new Refusal("OUTSIDE_REPOSITORY", `${file} is a link that leads outside the repository. Use a real file.`);
+  }
+
+  /** Fetches many files at once for `read`, which otherwise starts git for each. Oversized ones are never loaded. */
+  async preload(paths: readonly string[], limit: number = LIMITS.documentBytes): Promise<void> {
+    const files = await this.files();
+    const ids = paths.flatMap((file) => files.get(file)?.id ?? []).filter((id) => !this.#texts.get(id));
+    const contents = await this.git.objects(ids, limit);
+    for (const [index, id] of ids.entries()) this.#texts.set(id, contents[index]);
+  }
+
+  /** The source files that differ from a commit; with no base, all of them. A rename is a deletion and an addition. */
+  async changesSince(base: string | undefined): Promise<ChangedFile[]> {
+    const from = base ?? (await this.git.text(["hash-object", "-t", "tree", "--stdin"], { input: "" }));
+    const records = await this.git.records([
+      "diff-tree",
+      "-r",
+      "-z",
+      "--no-renames",
+      "--name-status",
+      from,
+      this.commit,
+    ]);
+    const changes: ChangedFile[] = [];
+    for (let index = 0; index < records.length; index += 2) {
+      const [status, file = ""] = [records[index], records[index + 1]];
+      const change = status === "A" ? "added" : status === "D" ? "deleted" : "modified";
+      if (this.isSource(file)) changes.push({ path: file, change });
+    }
+    return changes;
+  }
+}
