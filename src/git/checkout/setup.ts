@@ -1,0 +1,29 @@
+import { formatDuration, toMilliseconds } from "../../base/duration.ts";
+import { checkEnvironment } from "../../base/environment.ts";
+import { runShell } from "../../base/process.ts";
+import { oneLine } from "../../base/text.ts";
+import { SetupFailure } from "../workspace.ts";
+import { Repointer } from "./repoint.ts";
+import type { WorkspaceRequest } from "./request.ts";
+
+/** Runs `checkout.setup`, if there is one. */
+export async function runSetup(request: WorkspaceRequest, folder: string): Promise<void> {
+  const { repository, settings, redactor, signal, say } = request;
+  const command = settings.checkout?.setup;
+  if (command === undefined) return;
+  say(`Setting up: ${redactor.text(oneLine(command))}`);
+  const inherited = checkEnvironment(settings.judge?.api_key_env);
+  // Left as it is, `pip install` would write into the user's activated environment.
+  const env = folder === repository.root ? inherited : new Repointer(repository, folder).environment(inherited);
+  const timeoutMs = toMilliseconds(settings.timeout ?? "10m");
+  const { ending, exitCode, output } = await runShell(command, { cwd: folder, env, timeoutMs, signal });
+  if (ending === "exited" && exitCode === 0) return;
+  const cause = {
+    exited: `exited ${exitCode}`,
+    timeout: `did not finish within ${formatDuration(timeoutMs)}`,
+    killed: "was killed",
+    missing: "could not start: a program is missing",
+  }[ending];
+  const message = redactor.text(`checkout.setup (${oneLine(command)}) ${cause}`);
+  throw new SetupFailure(message, command, redactor.text(output));
+}
