@@ -58,6 +58,7 @@ describe("a criterion reply", () => {
       "cut off in JSON": '{"verdict": "pass", "justification": "x", "evidence": [',
       "cut off in a quoted sentence": 'verdict: pass\njustification: "It adds, but',
       "cut off in a list": `${PASS}\nevidence: [a.js, b`,
+      "a second answer cut off before its verdict": `${fence(PASS)}\njustification: On reflection it`,
       "cut off while thinking": `<think>\n${PASS}`,
       "our own form, half filled in": `verdict: pass\njustification: ${JUSTIFICATION_PLACEHOLDER}`,
       "an echo of the prompt": criterionPrompt({ id: "a#ac:b", text: PASS, claims: [{ sha: "abc", message: PASS }] }),

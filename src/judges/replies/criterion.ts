@@ -20,7 +20,10 @@ export const CRITERION_CONTRACT: Contract<CriterionReply> = {
     return reply;
   },
   gist: ({ verdict }) => verdict,
-  checkProse: assertNotTakenBack,
+  checkProse(reply, prose) {
+    if (/^[ \t]*justification:/m.test(prose)) throw new MalformedReply("it holds part of another answer");
+    assertNotTakenBack(reply, prose);
+  },
 };
 
 /** A pass stands only if nothing beside it gives another verdict, in whatever form. */

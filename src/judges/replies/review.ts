@@ -7,6 +7,7 @@ import type { Contract } from "./read.ts";
 export const SUMMARY_PLACEHOLDER = "<what is wrong, on one line>";
 
 const CERTAIN = 100;
+const STRAY_FINDING = /^[ \t]*- +(summary|location|confidence):/im;
 
 export const REVIEW_CONTRACT: Contract<ReviewReply> = {
   key: "findings",
@@ -14,6 +15,9 @@ export const REVIEW_CONTRACT: Contract<ReviewReply> = {
     // A bare `findings:` is what a reply looks like when it is cut off before its first finding.
     if (!Array.isArray(findings)) throw new MalformedReply('"findings" must be a list; write [] for none');
     return { findings: findings.map(readFinding), extra };
+  },
+  checkProse(_reply, prose) {
+    if (STRAY_FINDING.test(prose)) throw new MalformedReply('a finding stands outside the "findings" list');
   },
 };
 
