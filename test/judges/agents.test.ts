@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { afterEach, describe, expect, it, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { hasSamples, SAMPLES, tempFolder } from "../support/repo.ts";
 import { judgeBench, QUESTION } from "./bench.ts";
 
@@ -43,7 +43,11 @@ process.exitCode = ${exitCode};`,
   };
 }
 
-const bench = judgeBench();
+let bench: Awaited<ReturnType<typeof judgeBench>>;
+beforeEach(async () => {
+  bench = await judgeBench();
+});
+
 async function ask(agent, settings = {}) {
   const run = bench.judge({ ...agent.settings, ...settings });
   return { ...(await run.criterion(QUESTION)), usage: run.usage() };

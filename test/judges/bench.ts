@@ -1,55 +1,51 @@
-import path from "node:path";
+import { onTestFinished } from "vitest";
 import { Redactor } from "../../src/base/redact.ts";
-import { Git } from "../../src/git/git.ts";
-import { Pin } from "../../src/git/pin.ts";
+import { openWorkspace } from "../../src/git/checkout/open.ts";
+import { Pins } from "../../src/git/pins.ts";
+import { Repository } from "../../src/git/repository.ts";
 import { createJudge } from "../../src/judges/create.ts";
 import { EvidenceBox } from "../../src/ledger/evidence.ts";
-import { tempRepo } from "../support/repo.ts";
+import { TestRepo, tempFolder, tempRepo } from "../support/repo.ts";
 
 export const QUESTION = { id: "calc#ac:adds", text: "Given 1 and 2\nWhen added\nThen 3", claims: [] };
 
-/** A real repository with a real checkout of it, on which each `judge()` stands for one run. */
-export function judgeBench(files = {}) {
-  const repo = tempRepo({ "add.js": "export const add = (a, b) => a + b;\n", ".gitignore": ".env\n", ...files });
-  const checkout = repo.clone();
-  const judge = (settings, { inPlace = false, ...overrides } = {}) => {
-    const commit = repo.git("rev-parse", "HEAD");
-    const pin = new Pin({ git: new Git(repo.root), commit, revision: commit, isSource: () => true });
-    const workspace = workspaceIn(checkout, pin, inPlace);
+/** A real repository, with a checkout of its first commit. Each `judge()` stands for one run on it. */
+export async function judgeBench({ checkout, prepare } = {}) {
+  const repo = tempRepo({ "add.js": "export const add = (a, b) => a + b;\n", ".gitignore": ".env\n" });
+  prepare?.(repo);
+  const repository = await Repository.open(repo.root);
+  const head = () => new Pins(repository, () => true).commit(repo.git("rev-parse", "HEAD"));
+  const shared = { signal: undefined, say: () => {} };
+  const workspace = await openWorkspace({
+    ...shared,
+    repository,
+    pin: head(),
+    settings: { checkout },
+    redactor: new Redactor(),
+  });
+  onTestFinished(() => workspace.close());
+
+  const judge = (settings, overrides = {}) => {
     const redactor = new Redactor();
     const evidence = new EvidenceBox(redactor);
-    const commonDir = repo.path(".git");
+    const { stateDir, commonDir } = repository;
     const context = {
-      ...{ settings, pin, redactor, evidence, commonDir, stateDir: path.join(commonDir, "verdict") },
-      ...{ workspace: async () => workspace, scope: "feature calc", signal: undefined, say: () => {} },
+      ...shared,
+      settings,
+      pin: head(),
+      redactor,
+      evidence,
+      stateDir,
+      commonDir,
+      scope: "feature calc",
     };
     /** The stored text of an answer's evidence. */
     const texts = (answer) => {
-      evidence.store(evidence.mentionedIn(answer, repo.root), repo.root);
-      return answer.evidence.map(({ ref }) => repo.read(ref));
+      const store = new TestRepo(tempFolder());
+      evidence.store(evidence.mentionedIn(answer, store.root), store.root);
+      return answer.evidence.map(({ ref }) => store.read(ref));
     };
-    return { ...createJudge({ ...context, ...overrides }), texts };
+    return { ...createJudge({ ...context, workspace: async () => workspace, ...overrides }), texts };
   };
-  return { repo, checkout, judge };
-}
-
-function workspaceIn(checkout, pin, inPlace) {
-  const git = new Git(checkout.root);
-  let touched = false;
-  return {
-    ...{ folder: checkout.root, pin, inPlace, git },
-    touch() {
-      touched = true;
-    },
-    async reset() {
-      if (!touched || inPlace) return;
-      await git.text(["reset", "--hard"]);
-      await git.text(["clean", "-ffdx"]);
-      touched = false;
-    },
-    changes: async () => (await git.records(["status", "--porcelain", "-z"])).map((record) => record.slice(3)),
-    async assertStillPinned() {
-      if (await git.text(["diff", "--name-only"])) throw new Error("The source differs from the pin");
-    },
-  };
+  return { repo, checkout: new TestRepo(workspace.folder), judge };
 }

@@ -37,7 +37,7 @@ describe("the criterion prompt", () => {
 
 describe("a command judge", () => {
   it("is asked in the checkout, and its prompt and reply become evidence", async () => {
-    const { checkout, judge } = judgeBench();
+    const { checkout, judge } = await judgeBench();
     const script = scriptedJudge(() => `verdict: pass\njustification: ok\nevidence: [${process.cwd()}/add.js:1]`);
     const run = judge({ ...script.settings, model: "m" });
     const answer = await run.criterion(QUESTION);
@@ -49,7 +49,7 @@ describe("a command judge", () => {
 
   it("is corrected once, with the whole prompt, its answer and the complaint", async () => {
     const script = scriptedJudge(({ call }) => (call === 1 ? "verdict: maybe\njustification: hm" : undefined));
-    const answer = await judgeBench().judge(script.settings).criterion(QUESTION);
+    const answer = await (await judgeBench()).judge(script.settings).criterion(QUESTION);
     const [first, second] = script.calls().map(({ prompt }) => prompt);
     expect(answer).toMatchObject({ status: "answered", value: PASS, evidence: { length: 4 } });
     expect(second.startsWith(first)).toBe(true);
@@ -57,7 +57,7 @@ describe("a command judge", () => {
   });
 
   it("is never asked a third time, in this run or after a crash", async () => {
-    const { judge } = judgeBench();
+    const { judge } = await judgeBench();
     const script = scriptedJudge({ ...PASS, justification: "x".repeat(401) });
     for (const run of [judge(script.settings), judge(script.settings)]) {
       expect(await run.criterion(QUESTION)).toMatchObject({
@@ -70,7 +70,7 @@ describe("a command judge", () => {
 
   it("answers reviews and a gate's own questions", async () => {
     const script = scriptedJudge(({ task }) => (task === "rank" ? "rank: 3" : undefined));
-    const run = judgeBench().judge(script.settings);
+    const run = (await judgeBench()).judge(script.settings);
     const review = await run.review({ task: "craft-review", prompt: "Look.", findingKeys: { fix: "the cure" } });
     const read = ({ rank }) => {
       if (typeof rank !== "number") throw new MalformedReply("no rank");
@@ -86,7 +86,7 @@ describe("a command judge", () => {
     [shell(`echo '${JSON.stringify(PASS)}'; echo 'rate limit' >&2; exit 1`), "exited 1: rate limit"],
     [{ ...shell(`echo '${JSON.stringify(PASS)}'; sleep 600`), timeout: "300ms" }, "no answer within 300ms"],
   ])("is unavailable, and not waited on again, when %j", async (settings, cause) => {
-    const run = judgeBench().judge(settings);
+    const run = (await judgeBench()).judge(settings);
     for (const answer of await Promise.all([run.criterion(QUESTION), run.criterion(other("b"))])) {
       expect(answer).toMatchObject({ status: "unavailable", reason: expect.stringContaining(cause) });
     }
@@ -96,13 +96,13 @@ describe("a command judge", () => {
   it("has its key kept out of the evidence", async () => {
     vi.stubEnv("JUDGE_LOGIN", "made-up-value");
     onTestFinished(() => vi.unstubAllEnvs());
-    const run = judgeBench().judge({ ...shell('echo "bad $JUDGE_LOGIN"; exit 1'), api_key_env: "JUDGE_LOGIN" });
+    const run = (await judgeBench()).judge({ ...shell('echo "bad $JUDGE_LOGIN"; exit 1'), api_key_env: "JUDGE_LOGIN" });
     const answer = await run.criterion(QUESTION);
     expect([answer.reason, run.texts(answer)[1]]).toEqual(Array(2).fill(expect.stringContaining("bad [redacted]")));
   });
 
   it("stops on request, and lets a failed setup through", async () => {
-    const { judge } = judgeBench();
+    const { judge } = await judgeBench();
     const script = scriptedJudge(() => new Promise((resolve) => setTimeout(resolve, 600_000)));
     const stop = new AbortController();
     const asked = judge(script.settings, { signal: stop.signal }).criterion(QUESTION);
@@ -123,7 +123,7 @@ describe("the checkout", () => {
 
   it("is reset after a judge edits it, and that answer is neither used nor kept", async () => {
     const script = vandal();
-    const run = judgeBench().judge(script.settings);
+    const run = (await judgeBench()).judge(script.settings);
     expect(await run.criterion(QUESTION)).toMatchObject({
       status: "malformed",
       reason: expect.stringContaining("add.js"),
@@ -134,23 +134,33 @@ describe("the checkout", () => {
   });
 
   it("yields no answer about edited source when calls overlap", async () => {
-    const run = judgeBench().judge({ ...vandal().settings, concurrency: 3 });
+    const run = (await judgeBench()).judge({ ...vandal().settings, concurrency: 3 });
     const [vandalised, ...rest] = await Promise.all(["adds", ..."bcde"].map((name) => run.criterion(other(name))));
     expect(vandalised.status).toBe("malformed");
     for (const answer of rest) expect(answer.value?.justification).not.toBe("edited");
   });
 
-  it("in place is compared with how it was before the call, and not judged once edited", async () => {
-    const { checkout, judge } = judgeBench();
-    checkout.write({ "notes.txt": "already here" });
-    const run = judge(vandal().settings, { inPlace: true });
+  it("in place is not judged again once a judge has edited it", async () => {
+    const { judge } = await judgeBench({ checkout: { in_place: true } });
+    const run = judge(vandal().settings);
     expect((await run.criterion(other("b"))).status).toBe("answered");
     expect((await run.criterion(QUESTION)).reason).toContain("(add.js)");
-    await expect(run.criterion(other("c"))).rejects.toThrow("differs from the pin");
+    await expect(run.criterion(other("c"))).rejects.toThrow("in_place");
+  });
+
+  it("does not carry a judge's ignored files into the next call", async () => {
+    const script = scriptedJudge(({ fs }) => {
+      const justification = fs.existsSync(".env") ? "left over" : "pristine";
+      fs.writeFileSync(".env", "");
+      return { verdict: "pass", justification };
+    });
+    const run = (await judgeBench()).judge(script.settings);
+    await run.criterion(QUESTION);
+    expect((await run.criterion(other("b"))).value.justification).toBe("pristine");
   });
 
   it("keeps a fixer's edits until the next question, and a fix is always made afresh", async () => {
-    const { checkout, judge } = judgeBench();
+    const { checkout, judge } = await judgeBench();
     const script = scriptedJudge(({ task, fs }) =>
       task === "fix" ? (fs.writeFileSync("add.js", "fixed") ?? "Done.") : undefined,
     );
@@ -164,7 +174,7 @@ describe("the checkout", () => {
   });
 
   it("holds one call at a time unless concurrency says otherwise", async () => {
-    const { judge } = judgeBench();
+    const { judge } = await judgeBench();
     const pass = `echo '${JSON.stringify(PASS)}'`;
     const held = `${tempFolder()}/held`;
     const alone = shell(`mkdir ${held} && sleep 0.1 && rmdir ${held} && ${pass}`);
@@ -179,7 +189,7 @@ describe("the checkout", () => {
 
 describe("kept replies", () => {
   it("serve until settled, with their evidence and without a checkout, and are counted in one receipt", async () => {
-    const { judge } = judgeBench();
+    const { judge } = await judgeBench();
     const script = scriptedJudge();
     const crashed = await judge(script.settings).criterion(QUESTION);
     const blocked = judge({ ...script.settings, max_calls_per_day: 0 }, { workspace: () => Promise.reject() });
@@ -197,7 +207,7 @@ describe("kept replies", () => {
   });
 
   it("never answer another question, sample, judge or source", async () => {
-    const { repo, judge } = judgeBench();
+    const { repo, judge } = await judgeBench();
     const script = scriptedJudge();
     await judge(script.settings).criterion(QUESTION);
     script.answerWith(FAIL);
@@ -212,7 +222,7 @@ describe("kept replies", () => {
   });
 
   it("cannot change a verdict when edited, cut short or swapped", async () => {
-    const { repo, judge } = judgeBench();
+    const { repo, judge } = await judgeBench();
     const script = scriptedJudge(({ criterion }) =>
       criterion.endsWith("adds") ? "verdict: fail\njustification: no" : undefined,
     );
@@ -233,7 +243,7 @@ describe("kept replies", () => {
 
 describe("the daily budget", () => {
   it("counts retries, and is spent across runs", async () => {
-    const { judge } = judgeBench();
+    const { judge } = await judgeBench();
     const script = scriptedJudge(({ call }) => (call === 1 ? "hm" : undefined));
     const settings = { ...script.settings, max_calls_per_day: 2 };
     expect((await judge(settings).criterion(QUESTION)).status).toBe("answered");

@@ -42,7 +42,7 @@ afterEach(() => vi.unstubAllEnvs());
 
 describe("an openai judge", () => {
   it("reads the pin through our tools, and its turns add up to one call", async () => {
-    const { repo, judge } = judgeBench();
+    const { repo, judge } = await judgeBench();
     const sha = repo.git("rev-parse", "HEAD");
     repo.write({ "add.js": "uncommitted" });
     const model = await endpoint(
@@ -76,11 +76,15 @@ describe("an openai judge", () => {
   });
 
   it("reads nothing outside the pin, and writes nothing", async () => {
-    const { repo, judge } = judgeBench();
     const outside = `${tempFolder()}/private.txt`;
     fs.writeFileSync(outside, "hidden words");
-    fs.symlinkSync(outside, repo.path("link"));
-    repo.commit("Link", { ".env": "hidden words" });
+    const { judge } = await judgeBench({
+      checkout: { copy: [".env"] },
+      prepare(repo) {
+        fs.symlinkSync(outside, repo.path("link"));
+        repo.commit("Link", { ".env": "hidden words" });
+      },
+    });
     const calls = [
       ...[outside, `../..${outside}`, "link", ".env", ".git/config"].map((path) => ["read_file", { path }]),
       ["grep", { pattern: "hidden" }],
@@ -106,26 +110,22 @@ describe("an openai judge", () => {
     ["a model that never stops looking", [uses(["list_files", {}])], { status: "malformed" }, 6],
   ])("handles %s", async (_case, replies, answer, requests) => {
     const model = await endpoint(...replies);
-    expect(
-      await judgeBench()
-        .judge({ ...model.settings, max_turns: 3 })
-        .criterion(QUESTION),
-    ).toMatchObject(answer);
+    expect(await (await judgeBench()).judge({ ...model.settings, max_turns: 3 }).criterion(QUESTION)).toMatchObject(
+      answer,
+    );
     expect(model.requests).toHaveLength(requests);
   });
 
   it("gives up on a silent endpoint", async () => {
     const { settings } = await endpoint(null);
-    const answer = await judgeBench()
-      .judge({ ...settings, timeout: "200ms" })
-      .criterion(QUESTION);
+    const answer = await (await judgeBench()).judge({ ...settings, timeout: "200ms" }).criterion(QUESTION);
     expect(answer.reason).toContain("no answer within 200ms");
   });
 
   it("sends only the key that the settings name", async () => {
     vi.stubEnv("OPENAI_API_KEY", "made-up-for-another-host");
     vi.stubEnv("LOCAL_LOGIN", "made-up-key");
-    const { judge } = judgeBench();
+    const { judge } = await judgeBench();
     const { settings, requests } = await endpoint(says());
     await judge(settings).criterion(QUESTION);
     await judge({ ...settings, api_key_env: "LOCAL_LOGIN" }).criterion({ ...QUESTION, sample: "2" });
@@ -135,7 +135,7 @@ describe("an openai judge", () => {
   });
 
   it("cannot fix, and needs an endpoint and a model", async () => {
-    const { judge } = judgeBench();
+    const { judge } = await judgeBench();
     const { settings, requests } = await endpoint(says());
     expect((await judge(settings).fix("Mend it.")).status).toBe("unavailable");
     for (const missing of [{ base_url: undefined }, { base_url: "not a URL" }, { model: undefined }]) {

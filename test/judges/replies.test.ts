@@ -59,6 +59,7 @@ describe("a criterion reply", () => {
       "cut off in a quoted sentence": 'verdict: pass\njustification: "It adds, but',
       "cut off in a list": `${PASS}\nevidence: [a.js, b`,
       "a second answer cut off before its verdict": `${fence(PASS)}\njustification: On reflection it`,
+      "nested without end": `{"verdict": ${"[".repeat(50_000)}${"]".repeat(50_000)}}`,
       "cut off while thinking": `<think>\n${PASS}`,
       "our own form, half filled in": `verdict: pass\njustification: ${JUSTIFICATION_PLACEHOLDER}`,
       "an echo of the prompt": criterionPrompt({ id: "a#ac:b", text: PASS, claims: [{ sha: "abc", message: PASS }] }),

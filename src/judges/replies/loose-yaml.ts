@@ -3,10 +3,14 @@ import { messageOf } from "../../base/errors.ts";
 import { MalformedReply } from "../judge.ts";
 
 const ENTRY = /^( *(?:- +)*)([\w-]+ ?:(?: +|$))?(.*)$/s;
+// A model stuck in a loop can nest deeply enough to exhaust the parser's stack, which can abort Node.
+const LONGEST_ANSWER = 200_000;
+const MOST_BRACKETS = 600;
 const CLOSERS: Record<string, string> = { '"': '"', "'": "'", "[": "]", "{": "}" };
 
 /** YAML or JSON. Unlike `JSON.parse` it refuses a repeated key, and a sha such as 0012345 or 12e4567 stays text. */
 export function parseStrictYaml(source: string): unknown {
+  assertBounded(source);
   try {
     const document = parseDocument(source, { logLevel: "silent", prettyErrors: false });
     if (document.errors[0]) throw document.errors[0];
@@ -23,6 +27,7 @@ export function parseStrictYaml(source: string): unknown {
 
 /** YAML as models write it: a sentence is read whole, though it holds `: ` or ` #`, or opens with a backtick. */
 export function parseLooseYaml(lines: readonly string[], key: string): unknown {
+  assertBounded(lines.join("\n"));
   const mended: string[] = [];
   for (let index = 0, end = 1; index < lines.length; index = end, end++) {
     const line = lines[index] ?? "";
@@ -45,6 +50,12 @@ export function parseLooseYaml(lines: readonly string[], key: string): unknown {
     else mended.push(lead + name + asScalar([value, ...rest].map((part) => part.trim()).join(" ")));
   }
   return parseStrictYaml(mended.join("\n"));
+}
+
+function assertBounded(source: string): void {
+  if (source.length > LONGEST_ANSWER || source.split(/[[{]/).length > MOST_BRACKETS || /^ *(- +){20}/m.test(source)) {
+    throw new MalformedReply("the answer is too long or too deeply nested");
+  }
 }
 
 function asScalar(value: string): string {

@@ -1,0 +1,20 @@
+// Asks the configured judge for one fix, and prints what it changed. A gate would commit or discard the edits at once.
+import { Redactor } from "../../src/base/redact.ts";
+import { openWorkspace } from "../../src/git/checkout/open.ts";
+import { Pins } from "../../src/git/pins.ts";
+import { Repository } from "../../src/git/repository.ts";
+import { createJudge } from "../../src/judges/create.ts";
+import { EvidenceBox } from "../../src/ledger/evidence.ts";
+
+const repository = await Repository.open(process.cwd());
+const pin = await new Pins(repository, () => true).head();
+const settings = JSON.parse((await pin.read("verdict.yaml")) ?? "");
+const shared = { pin, redactor: new Redactor(), signal: undefined, say: console.error };
+const workspace = await openWorkspace({ ...shared, repository, settings });
+const judge = createJudge({
+  ...{ ...shared, settings: settings.judge, workspace: async () => workspace, scope: "fix" },
+  ...{ stateDir: repository.stateDir, commonDir: repository.commonDir, evidence: new EvidenceBox(shared.redactor) },
+});
+const answer = await judge.fix("Create fixed.txt.");
+console.log(JSON.stringify({ answer, changes: await workspace.changes() }));
+await workspace.close();
