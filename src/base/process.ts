@@ -16,6 +16,8 @@ export interface ProcessOptions {
   outputBytes?: number;
   /** Sees all of standard output, however much is kept. */
   onStdout?: (chunk: Buffer) => void;
+  /** Only the time limit and `signal` end it: for git in the user's repository, where a kill would leave a lock. */
+  outlivesUs?: boolean;
 }
 
 export interface ProcessResult {
@@ -33,6 +35,7 @@ export interface ProcessResult {
 
 // Descriptor 3 is a pipe from this process. It closes however we die, and the watcher then kills the whole group.
 const WATCHDOG = `(trap '' TERM; read _ <&3; kill -9 0) </dev/null >/dev/null 2>&1 & exec 3<&-; exec "$@"`;
+const UNWATCHED = `exec 3<&-; exec "$@"`;
 const GRACE_MS = 2_000;
 const DRAIN_MS = 500;
 
@@ -47,7 +50,7 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
   const { execa } = await import("execa");
   throwIfInterrupted(options.signal);
   const started = performance.now();
-  const child = execa("/bin/sh", ["-c", WATCHDOG, "sh", ...argv], {
+  const child = execa("/bin/sh", ["-c", options.outlivesUs ? UNWATCHED : WATCHDOG, "sh", ...argv], {
     cwd: options.cwd,
     env: options.env,
     extendEnv: false,
@@ -90,7 +93,7 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
   clearTimeout(timer);
   clearTimeout(killer);
   options.signal?.removeEventListener("abort", stop);
-  signalGroup("SIGKILL");
+  if (killer || !options.outlivesUs) signalGroup("SIGKILL");
   // A grandchild that left the group can hold the pipes open for ever.
   await Promise.race([child, sleep(DRAIN_MS, undefined, { ref: false })]);
   for (const stream of child.stdio) stream?.destroy();
