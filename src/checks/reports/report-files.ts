@@ -1,0 +1,95 @@
+import fs from "node:fs";
+import path from "node:path";
+import { glob, isDynamicPattern } from "tinyglobby";
+import { messageOf } from "../../base/errors.ts";
+import { ifPresent, resolveInside } from "../../base/files.ts";
+import type { Workspace } from "../../git/workspace.ts";
+import { readJunit } from "./junit.ts";
+import type { ReportedCase } from "./test-case.ts";
+
+export interface Report {
+  /** The report's folder, from the root. */
+  folder: string;
+  cases: ReportedCase[];
+}
+
+/**
+ * Call it before a suite runs. The function that it returns reads the JUnit files written since, and throws if there
+ * are none or one is unreadable.
+ */
+export async function watchReports(workspace: Workspace, pattern: string): Promise<() => Promise<Report[]>> {
+  const { folder, inPlace } = workspace;
+  const pinned = await workspace.pin.files();
+  const stamps = new Map<string, string>();
+  const originals = new Map<string, Buffer>();
+  for (const file of await findReports(folder, pattern)) {
+    const absolute = path.join(folder, file);
+    // Build tools skip a run whose report exists. A wide glob may also match source, which must stay.
+    if (!inPlace && (file === path.normalize(pattern) || (!pinned.has(file) && isReport(absolute)))) {
+      workspace.touch();
+      fs.rmSync(absolute);
+      continue;
+    }
+    stamps.set(file, stampOf(absolute));
+    if (inPlace && pinned.has(file)) originals.set(file, fs.readFileSync(absolute));
+  }
+
+  return async () => {
+    const found = await findReports(folder, pattern);
+    const written = found.filter((file) => stampOf(path.join(folder, file)) !== stamps.get(file));
+    try {
+      const reports: Report[] = [];
+      for (const file of written) {
+        const cases = await readJunit(path.join(folder, file)).catch((error) => {
+          throw new Error(`${file} is not readable JUnit XML: ${messageOf(error)}`);
+        });
+        reports.push({ folder: path.dirname(file), cases });
+      }
+      if (reports.length === 0) throw new Error(`it wrote no report at ${pattern}`);
+      return reports;
+    } finally {
+      // In the user's own tree, a report that git sees would make the source differ from the pin.
+      for (const file of inPlace ? written : []) {
+        const original = originals.get(file);
+        if (original) fs.writeFileSync(path.join(folder, file), original);
+        else if (!stamps.has(file) && !(await isIgnored(workspace, file))) fs.rmSync(path.join(folder, file));
+      }
+    }
+  };
+}
+
+async function findReports(root: string, pattern: string): Promise<string[]> {
+  const target = resolveInside(root, pattern);
+  const stats = ifPresent(() => fs.statSync(target));
+  if (stats?.isFile()) return [path.relative(root, target)];
+  if (!stats && !isDynamicPattern(pattern)) return [];
+  const files = await glob(stats ? path.posix.join(pattern, "**/*.xml") : pattern, {
+    cwd: root,
+    dot: true,
+    followSymbolicLinks: false,
+    expandDirectories: false,
+    ignore: ["**/node_modules/**", "**/.git/**", "**/.venv/**"],
+  });
+  for (const file of files) resolveInside(root, file);
+  return files.sort();
+}
+
+function stampOf(file: string): string {
+  const { ino, size, mtimeNs } = fs.statSync(file, { bigint: true });
+  return `${ino} ${size} ${mtimeNs}`;
+}
+
+function isReport(file: string): boolean {
+  const descriptor = fs.openSync(file, "r");
+  try {
+    const head = Buffer.alloc(4096);
+    fs.readSync(descriptor, head);
+    return head.includes("<testsuite");
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+async function isIgnored(workspace: Workspace, file: string): Promise<boolean> {
+  return (await workspace.git.run(["check-ignore", "--quiet", "--", file])).exitCode === 0;
+}

@@ -1,0 +1,150 @@
+import path from "node:path";
+import { groupBy, remember } from "../../base/collections.ts";
+import { oneLine } from "../../base/text.ts";
+import type { Pin } from "../../git/pin.ts";
+import { NESTING, type ReportedCase, type TestCase } from "./test-case.ts";
+
+type Placement = Pick<TestCase, "homes" | "title" | "flat">;
+
+const SCRIPT = /\.[cm]?[jt]sx?$/;
+const GO_TEST = /^(Test|Example|Fuzz|Benchmark)/;
+const FILE_AND_LINE = /(?<![^\s("'[])(?:file:\/\/)?([^\s():"'[]{1,400}\.[a-z]{1,4})(?::|", line )(\d+)/g;
+
+/** Finds where in the source a reported case comes from. Each runner says so in its own way, or not at all. */
+export class SourceMap {
+  readonly #root: string;
+  readonly #files: ReadonlyMap<string, unknown>;
+  readonly #byName: Map<string, string[]>;
+  /** The test files of each Go package, by import path. */
+  readonly #goPackages = new Map<string, string[]>();
+  /** The folder of each Rust crate, by name. */
+  readonly #crates = new Map<string, string>();
+  readonly #rustHomes = new Map<string, string[]>();
+
+  private constructor(root: string, files: ReadonlyMap<string, unknown>) {
+    this.#root = root;
+    this.#files = files;
+    this.#byName = groupBy(files.keys(), (file) => path.basename(file));
+  }
+
+  /** `root` is the folder in which the suites run. */
+  static async open(pin: Pin, root: string): Promise<SourceMap> {
+    const map = new SourceMap(root, await pin.files());
+    const manifests = ["go.mod", "Cargo.toml"].flatMap((name) => map.#byName.get(name) ?? []);
+    await pin.preload(manifests);
+    const modules = new Map<string, string>();
+    for (const file of manifests) {
+      const text = (await pin.read(file).catch(() => "")) ?? "";
+      const module = /^module\s+"?([^\s"]+)/m.exec(text)?.[1];
+      const crate = /^\[package\][^[]*?^name\s*=\s*"([^"]+)"/m.exec(text)?.[1];
+      if (module) modules.set(path.dirname(file), module);
+      if (crate) map.#crates.set(crate.replaceAll("-", "_"), path.dirname(file));
+    }
+    for (const file of map.#files.keys()) {
+      const home = file.endsWith("_test.go") ? foldersUp(path.dirname(file)).find((up) => modules.has(up)) : undefined;
+      if (home === undefined) continue;
+      const importPath = path.join(modules.get(home) ?? "", path.relative(home, path.dirname(file)));
+      remember(map.#goPackages, importPath, () => []).push(file);
+    }
+    return map;
+  }
+
+  get hasGo(): boolean {
+    return this.#byName.has("go.mod") || this.#byName.has("go.work");
+  }
+
+  /** `folders` are those in which the runner may have started, the likeliest first. */
+  place(reported: ReportedCase, folders: readonly string[]): TestCase {
+    const bases = folders.flatMap(foldersUp);
+    const { homes, title, flat } =
+      this.#asGo(reported) ??
+      this.#asRust(reported) ??
+      this.#asClass(reported, bases) ??
+      this.#asScript(reported, bases);
+    const file = homes?.length === 1 ? homes[0] : undefined;
+    const placed = { ...reported, homes, file, title: oneLine(title), flat };
+    if (reported.status !== "failed") return placed;
+    // A file that does not load is reported as a failed test with the file's name.
+    const named = SCRIPT.test(reported.name) ? this.#resolve(reported.name, bases) : [];
+    const location = this.#locate(reported.detail, homes, bases);
+    return named.length > 0 ? { ...placed, homes: named, broken: true, location } : { ...placed, location };
+  }
+
+  #asGo({ classname, name, broken }: ReportedCase): Placement | undefined {
+    const homes = this.#goPackages.get(classname);
+    if (!homes && !(this.hasGo && GO_TEST.test(name) && !/\s/.test(name))) return undefined;
+    const title = broken ? name : name.replace(/#\d{2,}(?=\/|$)/g, "").replaceAll("/", NESTING);
+    // gotestsum can shorten the import path. A package that is not ours declares nothing here.
+    const shortened = [...(homes ? [] : this.#goPackages)].filter(([full]) => full.endsWith(`/${classname}`));
+    return { title, homes: homes ?? shortened.flatMap(([, files]) => files) };
+  }
+
+  #asRust({ classname, name }: ReportedCase): Placement | undefined {
+    const [crate = "", binary] = classname.split("::");
+    const folder = this.#crates.get(crate.replaceAll("-", "_"));
+    if (folder === undefined) return undefined;
+    const prefix = path.join(folder, binary && !binary.startsWith("bin/") ? `tests/${binary}` : "src");
+    const homes = remember(this.#rustHomes, prefix, () =>
+      [...this.#files.keys()].filter((file) => file === `${prefix}.rs` || file.startsWith(`${prefix}/`)),
+    );
+    return { homes, title: name.replaceAll("::", NESTING) };
+  }
+
+  /** Python's `tests.test_cart.TestCart` and Java's `shop.CartTest$Nested`. */
+  #asClass({ classname, name, broken }: ReportedCase, bases: readonly string[]): Placement | undefined {
+    const dotted = classname || (broken ? name : "");
+    if (!/^[\p{L}\p{N}_.$-]+$/u.test(dotted) || SCRIPT.test(dotted) || dotted === "test") return undefined;
+    const parts = dotted.split(/[.$]/);
+    for (let length = parts.length; length > 0; length--) {
+      for (const extension of [".py", ".java", ".kt"]) {
+        const homes = this.#resolve(parts.slice(0, length).join("/") + extension, bases);
+        const classes = parts.slice(extension === ".py" ? length : length - 1);
+        if (homes.length > 0) return { homes, title: [...classes, name.replace(/[[({].*/s, "")].join(NESTING) };
+      }
+    }
+    return undefined;
+  }
+
+  #asScript({ classname, name, suites, reportedFile }: ReportedCase, bases: readonly string[]): Placement {
+    const written = [reportedFile, classname, suites[0]].find((text) => text && SCRIPT.test(text));
+    const resolved = written === undefined ? undefined : this.#resolve(written, bases);
+    // Under Node, the outermost suite is a `describe`, which may well be named after the file under test.
+    const isNode = classname === "test";
+    const homes = isNode && !reportedFile ? undefined : resolved;
+    const joined = (parts: string[]): string => parts.filter(Boolean).join(NESTING).replaceAll(" › ", NESTING);
+    if (isNode) return { homes, title: joined([...suites, name]) };
+    if (suites.length > 1 && homes) return { homes, title: joined([...suites.slice(1), name]) };
+    if (SCRIPT.test(classname)) return { homes, title: joined([name]) };
+    // Jest and Mocha join groups with spaces, and repeat all or part of the name as the class.
+    const title = name.endsWith(classname) ? name : `${classname} ${name}`;
+    return { homes, title: title.replace(/ [>›] /g, " "), flat: true };
+  }
+
+  /** The files that a runner may mean by a path. */
+  #resolve(written: string, bases: readonly string[]): string[] {
+    const file = written.replaceAll("\\", "/").replace(/^file:\/\//, "");
+    const exact = path.isAbsolute(file)
+      ? [path.relative(this.#root, file)]
+      : bases.map((base) => path.join(base, file));
+    const found = exact.find((candidate) => this.#files.has(candidate));
+    if (found) return [found];
+    return (this.#byName.get(path.basename(file)) ?? []).filter((candidate) => candidate.endsWith(`/${file}`));
+  }
+
+  /** The first line of the test's own file in a failure's text; failing that, the first of any source file. */
+  #locate(detail: string, homes: readonly string[] | undefined, bases: readonly string[]): string | undefined {
+    const places = [...detail.matchAll(FILE_AND_LINE)].flatMap(([, written = "", line]) => {
+      const own = homes?.find((home) => path.basename(home) === written);
+      const file = own ?? this.#resolve(written, bases)[0];
+      return file ? [{ file, line }] : [];
+    });
+    const place = places.find(({ file }) => homes?.includes(file)) ?? places[0];
+    return place && `${place.file}:${place.line}`;
+  }
+}
+
+/** A folder and those above it, up to the root. */
+function foldersUp(folder: string): string[] {
+  const parent = path.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...foldersUp(parent)];
+}

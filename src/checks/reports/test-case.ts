@@ -1,0 +1,51 @@
+/** One test as a report gives it. Repeated names are never merged. */
+export interface ReportedCase {
+  name: string;
+  status: "passed" | "failed" | "skipped";
+  /** The class, package or file, as the runner writes it. */
+  classname: string;
+  /** The enclosing suites, outermost first. */
+  suites: string[];
+  /** The report's own word on the file, if it has one. */
+  reportedFile?: string;
+  /** The values of `verifies` properties. */
+  verifies: string[];
+  /** Why it failed or was skipped. */
+  message: string;
+  /** The failure's full text, with its stack. */
+  detail: string;
+  /** It is no test, but stands for a file or package that did not load, build or run to its end. */
+  broken?: boolean;
+  /** Why its "passed" cannot be trusted. */
+  doubt?: string;
+}
+
+/** A reported case, placed in the source. */
+export interface TestCase extends ReportedCase {
+  /** The file that declares it, where only one can. */
+  file?: string;
+  /** All files that may declare it; undefined when the report does not say. */
+  homes?: readonly string[];
+  /** Its groups and its name, joined by `NESTING`; or by spaces, if `flat`. */
+  title: string;
+  flat?: boolean;
+  /** `file:line` of the failure. */
+  location?: string;
+}
+
+export const NESTING = " > ";
+
+export const REPORT_LIMITS = {
+  bytes: 256 * 1024 * 1024,
+  depth: 100,
+  cases: 500_000,
+  /** Kept of each failure's text. */
+  detailCharacters: 8_000,
+} as const;
+
+/** "3 passed, 0 failed, 1 skipped". */
+export function countCases(cases: readonly ReportedCase[]): string {
+  const counts = { passed: 0, failed: 0, skipped: 0 };
+  for (const { status } of cases) counts[status]++;
+  return `${counts.passed} passed, ${counts.failed} failed, ${counts.skipped} skipped`;
+}
