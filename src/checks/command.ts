@@ -6,6 +6,9 @@ import type { Evidence } from "../generated/receipt.ts";
 import type { CheckContext, CheckResult } from "./check.ts";
 
 export const DEFAULT_TIMEOUT = "10m";
+// Launchers such as npm, make and `python -m` report a missing program with an ordinary exit status.
+const NOT_INSTALLED =
+  /^(?:\S*sh: (?:line )?(?:\d+: )?\S+: (?:command )?not found|npm (?:ERR!|error) (?:Missing script|could not determine executable|enoent|npx canceled).*|.{0,40}(?:ERR_PNPM_NO_SCRIPT|Command "\S+" not found|Couldn't find a script named|error: Script not found|No rule to make target '[^']*'\. |error: no such (?:sub)?command|is not a git command).*|\S*python[\d.]*: No module named .*)$/im;
 
 export interface CommandOptions extends Pick<ProcessOptions, "onStdout" | "signal"> {
   /** Added to the environment. */
@@ -48,10 +51,16 @@ export async function observe(
 }
 
 /** An observation as a check that passes on exit 0, whatever it printed. */
-export function byExitCode({ command, ending, exitCode, ended, output, evidence }: Observation): CheckResult {
-  const status = ending !== "exited" ? "unobserved" : exitCode === 0 ? "passed" : "failed";
+export function byExitCode({ command, ending, exitCode, ended, output, stderr, evidence }: Observation): CheckResult {
+  const started = ending === "exited" && (exitCode === 0 || !missingProgramIn(stderr));
+  const status = !started ? "unobserved" : exitCode === 0 ? "passed" : "failed";
   const reason = status === "passed" ? "" : reasonIn(output);
   return { status, summary: `\`${command}\` ${ended}${reason && `: ${reason}`}`, evidence: [evidence], rerun: command };
+}
+
+/** The line of output that says that a program or a script does not exist. */
+export function missingProgramIn(output: string): string | undefined {
+  return NOT_INSTALLED.exec(output.slice(0, 100_000))?.[0];
 }
 
 /** The line of a failed command's output that most likely says why. */

@@ -56,7 +56,8 @@ export function rerunOf(command: string, { name, title, suites, classname, broke
   const words = ` ${lastStage(command)?.words.join(" ").replace(/\S*\//g, "")} `;
   const exactly = (text: string): string => `^${escapeRegExp(text)}$`;
   if (/ go test /.test(words) && !words.includes(" -args ")) {
-    return `${command.replace(/ --?json\b/, "")} -run ${shellQuote(name.split("/").map(exactly).join("/"))}`;
+    const inPackage = command.replace(/ --?json\b/, "").replace(" ./...", () => ` ${shellQuote(classname)}`);
+    return `${inPackage} -run ${shellQuote(name.split("/").map(exactly).join("/"))}`;
   }
   if (/ (vitest|jest) /.test(words)) return `${command} -t ${shellQuote(escapeRegExp(title.replaceAll(NESTING, " ")))}`;
   if (/ pytest /.test(words)) return `${command} -k ${shellQuote(name.replace(/\[.*/s, ""))}`;

@@ -111,6 +111,7 @@ function maskSpans(prose: string): { masked: string; spans: string[] } {
     .replace(/<!--(?:(?!<!--).)*?-->|~~[^~]*~~/gs, "")
     .replace(/^\s*(?:[-*+]|\d+[.)])\s+(?:\[[ xX]\]\s+)?/, "")
     .replace(/\*+|(?<![\p{L}\p{N}_])_+|(?<!_)_+(?![\p{L}\p{N}_])/gu, "")
+    .replace(/^\s*AC[ -]?\d+[:.)]?\s+/, "")
     .replace(/\s+/g, (space, at, all) => (/\n.*\n/s.test(space) || opensLine(space, all, at) ? "\n" : " "));
   return { masked, spans: found.map((span) => span.code.trim()) };
 }

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { ifPresent } from "../base/files.ts";
+import { ifPresent, readText } from "../base/files.ts";
 import { escapeRegExp, oneLine, plural, printable, shellQuote, truncate } from "../base/text.ts";
 import type { CheckContext, CheckResult } from "./check.ts";
-import { byExitCode, type Observation, observe, reasonIn } from "./command.ts";
+import { byExitCode, missingProgramIn, type Observation, observe, reasonIn } from "./command.ts";
 import type { Expectation, Range } from "./expectation.ts";
 import type { LiteralCommand } from "./literal.ts";
 import { isCounter, isSearch, lastStage, pipelinesOf } from "./shell.ts";
@@ -19,10 +19,10 @@ interface Outcome {
   seen: string;
 }
 
-const NOT_INSTALLED =
-  /^(?:\S*sh: (?:line )?(?:\d+: )?\S+: (?:command )?not found|npm (?:ERR!|error) (?:Missing script|could not determine executable|enoent|npx canceled).*|.{0,40}(?:ERR_PNPM_NO_SCRIPT|Command "\S+" not found|Couldn't find a script named|error: Script not found|No rule to make target '[^']*'\. |error: no such (?:sub)?command|is not a git command).*|\S*python[\d.]*: No module named .*)$/im;
 const NO_INPUT =
   /^(?:[ef]?grep|rg|cat|wc|find|sed|awk|head|tail|jq|diff|cmp|sort|\S*sh|\S*python[\d.]*): .*(?:No such file or directory|Permission denied|Is a directory).*|^Error: Cannot find module .*|^Could not find '.*|^fatal: .*/m;
+/** The shell gives 128 plus the signal's number for a program that was killed. */
+const SIGNALLED: Range = { min: 129, max: 159 };
 const BROKEN_PIPE = 141;
 
 /** Runs a criterion's own command verbatim, and holds what it shows against what the criterion expects. */
@@ -32,7 +32,10 @@ export async function runLiteral(context: CheckContext, literal: LiteralCommand)
   const first = literal.after ? byExitCode(await observe(context, inFolder(literal.after))) : undefined;
   if (first && first.status !== "passed") return { ...first, status: "unobserved" };
   const run = await observeStages(context, inFolder(literal.command));
-  const { status, seen } = assess(literal, run);
+  const script = missingScript(path.join(context.workspace.folder, literal.folder ?? ""), literal.command);
+  const { status, seen } = script
+    ? unobserved(`could not start: there is no script "${script}"`)
+    : assess(literal, run);
   const expected = status === "passed" ? "" : ` (expected: ${literal.expected})`;
   return {
     status,
@@ -59,12 +62,30 @@ async function observeStages(context: CheckContext, command: string): Promise<Ru
   }
 }
 
+/** A script that package.json lacks. With `--silent` or `--if-present`, npm does not say so. */
+function missingScript(folder: string, command: string): string | undefined {
+  const stages = pipelinesOf(command).flat();
+  if (stages.some(({ program }) => program === "cd")) return undefined;
+  const wanted = stages.flatMap(({ program, words }) => {
+    const [verb, name] = words.slice(1).filter((word) => !word.startsWith("-"));
+    if (program !== "npm" || words.some((word) => /^(-C$|-w|--workspace|--prefix)/.test(word))) return [];
+    return (verb === "test" ? verb : verb === "run" || verb === "run-script" ? name : undefined) ?? [];
+  });
+  try {
+    const { scripts = {} } = JSON.parse(readText(folder, "package.json") ?? "");
+    return wanted.find((name) => !name.includes("$") && !Object.hasOwn(scripts, name));
+  } catch {
+    // npm looks further up, or has its own say about the file.
+    return undefined;
+  }
+}
+
 function assess({ expectations }: LiteralCommand, run: Run): Outcome {
   if (run.ending !== "exited") return unobserved(withReason(run.ended, run));
   const wantsSuccess = expectations.some((item) => item.kind === "exit" && String(item.codes) === "0");
   // A test suite may print such words and pass, so a plain command that exits 0 is taken at its word.
   const isPlainSuccess = run.exitCode === 0 && !/[|;!]|\$\(/.test(run.command);
-  const absent = isPlainSuccess ? undefined : NOT_INSTALLED.exec(run.output.slice(0, 100_000))?.[0];
+  const absent = isPlainSuccess ? undefined : missingProgramIn(run.output);
   if (absent || run.statuses.some((status) => status === 126 || status === 127)) {
     return unobserved(`could not start: ${truncate(oneLine(absent ?? "a program is missing"), 240)}`);
   }
@@ -106,6 +127,7 @@ function hiddenFailure(expectations: readonly Expectation[], run: Run): string |
 function compare(expectation: Expectation, run: Run): Outcome {
   if (expectation.kind === "exit") {
     const { codes } = expectation;
+    if (codes === "non-zero" && holds(SIGNALLED, run.exitCode ?? 0)) return unobserved("was killed by a signal");
     const met = codes === "non-zero" ? run.exitCode !== 0 : codes.includes(run.exitCode ?? -1);
     return outcome(met, met ? run.ended : withReason(run.ended, run));
   }

@@ -61,6 +61,7 @@ function tokensOf(command: string): ReturnType<typeof parse> {
 /** `certain` for a well-known program or a script; `possible` for any other word with arguments, such as `tool run`. */
 export function commandLikeness(code: string): "certain" | "possible" | "no" {
   if (/^[\w.$]+\(|^[\w.]+ (=|==|===|=>|:=) /.test(code)) return "no";
+  if (/^(for|while|if) .*; *(do|then) /.test(code)) return "certain";
   const stages = pipelinesOf(code).flat();
   const [first = "", ...others] = stages[0]?.words ?? [];
   const alone = others.length === 0 && stages.length === 1 && !code.includes("<");

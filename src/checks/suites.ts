@@ -37,7 +37,8 @@ export async function runSuites(context: CheckContext): Promise<SuiteRun[]> {
   const suites = [context.settings.tests ?? []].flat();
   if (suites.length === 0) return [];
   // All secrets are learned first: one suite may print another's.
-  const planned = suites.map((suite) => ({ suite, env: environmentOf(context, suite) }));
+  const paths = [...(await context.workspace.pin.files()).keys()];
+  const planned = suites.map((suite) => ({ suite, env: environmentOf(context, suite, paths) }));
   const sources = await SourceMap.open(context.workspace.pin, context.workspace.folder);
   const runs: SuiteRun[] = [];
   for (const [index, { suite, env }] of planned.entries()) {
@@ -102,13 +103,17 @@ function judgeWhole(run: Observation, cases: readonly TestCase[]): CheckResult {
   return doubt ? { ...byExit, status: "unobserved", summary: `${counted}: ${doubt}` } : { ...byExit, summary: counted };
 }
 
-function environmentOf({ root, redactor }: CheckContext, suite: Suite): Environment {
+function environmentOf({ root, redactor }: CheckContext, suite: Suite, paths: readonly string[]): Environment {
   const fromFile = suite.env_file ? readEnvFile(root, suite.env_file) : {};
   const own = Object.fromEntries(Object.entries(suite.env ?? {}).map(([name, value]) => [name, String(value)]));
   redactor.addVariables(fromFile);
   redactor.addVariables(own);
-  // What is kept out of git may be secret under any name. Plain words and numbers would blank ordinary output.
-  for (const value of Object.values(fromFile)) if (!/^([a-z]{1,12}|[\d.:]+)$/i.test(value)) redactor.addSecret(value);
+  // What is kept out of git may be secret under any name. Plain words, numbers and parts of committed paths are not,
+  // and blanking them would damage ordinary output and the ids in a receipt.
+  for (const value of Object.values(fromFile)) {
+    const isPlain = /^([a-z]{1,12}|[\d.:]+)$/i.test(value) || paths.some((file) => file.includes(value));
+    if (!isPlain) redactor.addSecret(value);
+  }
   return { ...fromFile, ...own };
 }
 

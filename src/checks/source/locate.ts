@@ -70,11 +70,9 @@ export class Locator {
 /** Whether a case is the declared test or lies inside it. An empty group is reported by Node as a passed test. */
 function covers(test: Declaration, testCase: TestCase): boolean {
   const pattern = patternOf(test, testCase);
-  if (
-    !test.isGroup &&
-    (fits(pattern, testCase.title) || (testCase.name === test.written && languageOf(test.path) === "java"))
-  )
-    return true;
+  const isDisplayName =
+    languageOf(test.path) === "java" && test.written !== test.name && test.written === testCase.name;
+  if (!test.isGroup && (isDisplayName || fits(pattern, testCase.title))) return true;
   if (testCase.flat) return test.isGroup && fits(`${pattern} ${ANY}`, testCase.title);
   const isWholeGroup = testCase.status !== "passed" && fits(pattern, testCase.title);
   return isWholeGroup || fits(pattern + NESTING + ANY, testCase.title);

@@ -1,0 +1,55 @@
+import { spawnSync } from "node:child_process";
+import path from "node:path";
+import { Redactor } from "../../src/base/redact.ts";
+import { bindTests } from "../../src/checks/binding.ts";
+import { runSuites } from "../../src/checks/suites.ts";
+import { Pins } from "../../src/git/pins.ts";
+import { Repository } from "../../src/git/repository.ts";
+import { EvidenceBox } from "../../src/ledger/evidence.ts";
+import { PROJECT, tempRepo } from "../support/repo.ts";
+
+export const hasGo = spawnSync("go", ["version"]).status === 0;
+export const hasPytest = spawnSync("/usr/bin/python3", ["-c", "import pytest"]).status === 0;
+
+export const NODE_TEST = {
+  run: "node --test --test-reporter=junit --test-reporter-destination=junit.xml",
+  junit: "junit.xml",
+};
+export const PYTEST = {
+  run: "/usr/bin/python3 -m pytest --junitxml=junit.xml --continue-on-collection-errors",
+  junit: "junit.xml",
+};
+export const GO_TEST = { run: "go test -json ./...", format: "go-json" };
+export const VITEST = {
+  run: `${path.join(PROJECT, "node_modules/.bin/vitest")} run --globals --reporter=junit --outputFile=junit.xml`,
+  junit: "junit.xml",
+};
+
+/** A real repository, with its own folder as the workspace. */
+export async function checkContext(files, settings = {}, { inPlace = false } = {}) {
+  const repo = tempRepo(files);
+  const repository = await Repository.open(repo.root);
+  const pin = await new Pins(repository, () => true).head();
+  const workspace = { folder: repo.root, pin, inPlace, git: repository.git, touch() {} };
+  const redactor = new Redactor();
+  return { repo, pin, workspace, root: repo.root, settings, redactor, evidence: new EvidenceBox(redactor), say() {} };
+}
+
+/** Runs the suites and binds them. `result` and `status` take the slug of a criterion of shop/cart, or a whole id. */
+export async function runAndBind(files, tests) {
+  const context = await checkContext(files, { tests });
+  const suites = await runSuites(context);
+  const bindings = await bindTests(context.pin, suites);
+  const result = (id) => bindings.resultFor(id.includes("#") ? id : `shop/cart#ac:${id}`);
+  const statuses = (expected) => Object.fromEntries(Object.keys(expected).map((id) => [id, result(id)?.status]));
+  return { ...context, suites, result, statuses };
+}
+
+/** A suite that writes these cases as its report. */
+export function reporting(cases, exit = 0) {
+  const env = { REPORT: `<testsuites><testsuite name="s">${cases}</testsuite></testsuites>` };
+  return { run: `printf %s "$REPORT" >junit.xml; exit ${exit}`, junit: "junit.xml", env };
+}
+
+/** The text of a binding comment, without its comment marks. */
+export const mark = (slug) => `specscore:verifies feature/shop/cart#ac:${slug}`;
