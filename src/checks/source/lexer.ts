@@ -10,8 +10,8 @@ export interface Lexed {
 }
 
 const SLASHES = String.raw`//[^\n]*|/\*[^]*?(?:\*/|$)`;
-const DOUBLE = String.raw`"(?:[^"\\\n]|\\[^])*"`;
-const SINGLE = String.raw`'(?:[^'\\\n]|\\[^])*'`;
+const DOUBLE = String.raw`(?<!\\)"(?:[^"\\\n]|\\[^])*"`;
+const SINGLE = String.raw`(?<!\\)'(?:[^'\\\n]|\\[^])*'`;
 const CHARACTER = String.raw`'(?:[^'\\\n]|\\[^\n][^'\n]{0,8})'`;
 const triple = (quote: string): string => String.raw`${quote}{3}(?:[^\\]|\\[^])*?(?:${quote}{3}|$)`;
 // A slash starts a regular expression only where a value may stand.
@@ -21,7 +21,7 @@ const TOKENS: Record<Language, [comment: string, literal: string]> = {
   script: [SLASHES, `${DOUBLE}|${SINGLE}|${REGEX}|\``],
   go: [SLASHES, `${DOUBLE}|${CHARACTER}|\`[^\`]*\``],
   python: [String.raw`#[^\n]*`, `${triple('"')}|${triple("'")}|${DOUBLE}|${SINGLE}`],
-  rust: [SLASHES, String.raw`\bb?r(?<hashes>#*)"[^]*?(?:"\k<hashes>|$)|"(?:[^"\\]|\\[^])*"|${CHARACTER}`],
+  rust: [SLASHES, String.raw`\bb?r(?<hashes>#*)"[^]*?(?:"\k<hashes>|$)|"(?:[^"\\]|\\[^])*"?|${CHARACTER}`],
   java: [SLASHES, `${triple('"')}|${DOUBLE}|${CHARACTER}`],
   other: [String.raw`(?://|#|--|[*%;])[^\n]*`, DOUBLE],
 };

@@ -1,4 +1,4 @@
-import { groupBy, remember } from "../../base/collections.ts";
+import { compareText, groupBy, remember } from "../../base/collections.ts";
 import { NESTING, type TestCase } from "../reports/test-case.ts";
 import { ANY } from "./declarations.ts";
 import { type Declaration, languageOf, type TestFile } from "./test-file.ts";
@@ -13,22 +13,30 @@ export interface Located {
 export class Locator {
   readonly #files: ReadonlyMap<string, TestFile>;
   readonly #byHome = new Map<string, TestCase[]>();
-  readonly #homeless: TestCase[] = [];
-  /** The tests of files that no report names, any of which a case without a file may be. */
-  readonly #unplaced: Declaration[];
+  /** The cases that name no file, sorted by their flat titles. */
+  readonly #homeless: { key: string; testCase: TestCase }[] = [];
+  /** The tests that such a case may be, by flat title; those with a computed part are all under `ANY`. */
+  readonly #unplaced: Map<string, Declaration[]>;
 
   constructor(files: readonly TestFile[], cases: readonly TestCase[]) {
     this.#files = new Map(files.map((file) => [file.path, file]));
     for (const testCase of cases) {
       if (testCase.broken) continue;
-      if (!testCase.homes) this.#homeless.push(testCase);
+      if (!testCase.homes) this.#homeless.push({ key: flatten(testCase.title), testCase });
       for (const home of testCase.homes ?? []) remember(this.#byHome, home, () => []).push(testCase);
     }
-    this.#unplaced = files.filter(({ path }) => this.#mayBeHomeless(path)).flatMap((file) => file.declarations);
+    this.#homeless.sort((a, b) => compareText(a.key, b.key));
+    this.#unplaced = groupBy(
+      files.filter(({ path }) => this.#mayBeHomeless(path)).flatMap((file) => file.declarations),
+      ({ title }) => (title.includes(ANY) ? ANY : flatten(title)),
+    );
   }
 
   locate(test: Declaration): Located {
-    const pool = this.#mayBeHomeless(test.path) ? this.#homeless : (this.#byHome.get(test.path) ?? []);
+    const isHomeless = this.#mayBeHomeless(test.path);
+    // A name that is all computed fits any case, so it needs a report that at least gives the file.
+    if (isHomeless && knownLength(test) === 0) return { cases: [] };
+    const pool = isHomeless ? this.#homelessLike(test) : (this.#byHome.get(test.path) ?? []);
     const namesakes = groupBy(
       pool.filter((testCase) => covers(test, testCase)),
       (testCase) => testCase.title,
@@ -46,8 +54,22 @@ export class Locator {
         located.rival ??= rivals[0];
       }
     }
-    // A name that is all computed fits any case, so it needs a report that at least gives the file.
-    return knownLength(test) === 0 && pool === this.#homeless ? { cases: [] } : located;
+    return located;
+  }
+
+  /** The cases without a file whose titles start as the test's does. */
+  #homelessLike({ title }: Declaration): TestCase[] {
+    const prefix = flatten(title).split(ANY)[0] ?? "";
+    const firstFrom = (key: string): number => {
+      let [low, high] = [0, this.#homeless.length];
+      while (low < high) {
+        const middle = (low + high) >> 1;
+        if ((this.#homeless[middle]?.key ?? "") < key) low = middle + 1;
+        else high = middle;
+      }
+      return low;
+    };
+    return this.#homeless.slice(firstFrom(prefix), firstFrom(`${prefix}\uffff`)).map(({ testCase }) => testCase);
   }
 
   /** Only the runners of JavaScript leave the file out. */
@@ -56,7 +78,9 @@ export class Locator {
   }
 
   #rivalsOf(test: Declaration, testCase: TestCase): Declaration[] {
-    const others = testCase.homes?.flatMap((home) => this.#files.get(home)?.declarations ?? []) ?? this.#unplaced;
+    const others =
+      testCase.homes?.flatMap((home) => this.#files.get(home)?.declarations ?? []) ??
+      [flatten(testCase.title), ANY].flatMap((key) => this.#unplaced.get(key) ?? []);
     // With its file known, a test that is named in full yields only to another such test.
     const isCertain = testCase.homes !== undefined && !test.title.includes(ANY);
     return others.filter((other) => {
@@ -79,7 +103,11 @@ function covers(test: Declaration, testCase: TestCase): boolean {
 }
 
 function patternOf({ title }: Declaration, { flat }: TestCase): string {
-  return flat ? title.replaceAll(NESTING, " ") : title;
+  return flat ? flatten(title) : title;
+}
+
+function flatten(title: string): string {
+  return title.replaceAll(NESTING, " ");
 }
 
 function knownLength({ title }: Declaration): number {
