@@ -113,7 +113,9 @@ class TestIndex implements Bindings {
     // A reporter may lay names out in a way of its own. A case that holds the id then answers for one declaration.
     const spare = named.filter((testCase) => !bound.cases.get(testCase));
     for (const { test, rival } of absent) {
-      const at = marked.has(test) || rival ? -1 : spare.findIndex(({ homes }) => homes?.includes(test.path) ?? true);
+      const answers = ({ homes, name }: TestCase): boolean =>
+        (homes?.includes(test.path) ?? true) && !(test.isGroup && name === test.written);
+      const at = marked.has(test) || rival ? -1 : spare.findIndex(answers);
       if (at >= 0) spare.splice(at, 1);
       else if (!rival) bound.gaps.push(`the test at ${placeOf(test)} is in no report`);
       else bound.gaps.push(`the report cannot tell the test at ${placeOf(test)} from the one at ${placeOf(rival)}`);
@@ -121,8 +123,14 @@ class TestIndex implements Bindings {
     bound.gaps.push(
       ...this.#broken.get(id).map((cause) => `${labelOf(cause)} did not run in full: ${reasonOf(cause)}`),
     );
-    if (bound.cases.size + bound.gaps.length === 0) {
-      bound.gaps = marks.map((mark) => `no test was recognised below the comment at ${placeOf(mark)}`);
+    // The test meant may be one that failed, unless the comment only repeats what binds another way in its file.
+    const places = [...bound.cases.values()];
+    for (const mark of marks.filter(({ test }) => !test)) {
+      const repeats =
+        languageOf(mark.path) === "other"
+          ? named.length > 0
+          : places.some((place) => place?.startsWith(`${mark.path}:`));
+      if (!repeats) bound.gaps.push(`no test was recognised below the comment at ${placeOf(mark)}`);
     }
     return bound;
   }

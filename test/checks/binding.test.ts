@@ -118,8 +118,11 @@ describe("reports in the layout of other runners", () => {
   });
 
   it("does not pass over a comment that stands above no test", async () => {
-    const files = { "a.test.js": `// ${mark("stray")}\nconst x = 1;\nit("works", f);` };
-    const { result } = await runAndBind(files, reporting(passed("a.test.js", "works")));
+    const files = {
+      "a.test.js": `// ${mark("stray")}\nconst x = 1;\nit("works", f);`,
+      "b.test.js": `// ${mark("stray")}\nit("b", f);`,
+    };
+    const { result } = await runAndBind(files, reporting(passed("a.test.js", "works") + passed("b.test.js", "b")));
     expect(result("stray")).toMatchObject({ status: "unobserved", summary: expect.stringContaining("a.test.js:1") });
   });
 });

@@ -93,6 +93,11 @@ test("parent", async (t) => {
 test.todo("todo");
 // ${mark("empty")}
 describe("empty", () => {});
+describe("shop/cart#ac:hollow", () => {});
+// ${mark("loop")}
+for (const n of [1, 2]) {
+  test(\`counts to \${n}\`, () => {});
+}
 test("shared", () => {});
 test("shop/cart#ac:half a", () => {});
 `,
@@ -104,7 +109,7 @@ test("shop/cart#ac:half a", () => {});
     );
     const expected = {
       ...{ quoted: "passed", nested: "passed", "twin-good": "passed", parent: "passed", child: "passed" },
-      ...{ bad: "failed", "twin-bad": "failed" },
+      ...{ loop: "passed", hollow: "unobserved", bad: "failed", "twin-bad": "failed" },
       ...{ todo: "unobserved", empty: "unobserved", "stand-in": "unobserved", top: "unobserved", half: "unobserved" },
     };
     expect(run.statuses(expected)).toEqual(expected);

@@ -44,6 +44,7 @@ const LANGUAGES = new Map(
 );
 const TEST_NAME = /(^|[/._-])(tests?|spec|cy|e2e)\.\w+$|(^|\/)test[_-][^/]*$|(Tests?|IT|Spec)\.\w+$|\.bats$/;
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|spec|e2e)\//;
+const LOOP_HEAD = /^(?:for \(|[\w.]+\.forEach\()[^\n]*(?:\n\s*)?$/;
 const NOT_OURS = /(^|\/)(node_modules|vendor|testdata|fixtures|__fixtures__)\//;
 
 export function languageOf(file: string): Language | undefined {
@@ -98,7 +99,9 @@ export function parseTestFile(file: string, text: string): TestFile {
 /** The test that starts right below a comment or, failing that, the one that the comment is inside. */
 function testFor(offset: number, code: string, declarations: readonly Declaration[]): Declaration | undefined {
   const next = offset + code.slice(offset).search(/\S|$/);
-  const below = declarations.find(({ start }) => start === next);
+  const first = declarations.find(({ start }) => start >= next);
+  const isBelow = first && (first.start === next || LOOP_HEAD.test(code.slice(next, first.start)));
+  const below = isBelow ? first : undefined;
   const around = declarations.findLast(({ start, end }) => start < offset && offset < end);
   // Between a group's decorators and its body, the comment is still above the group.
   const isInHead = around && !/[{:]\s*\n/.test(code.slice(around.start, offset));
