@@ -1,0 +1,108 @@
+import fs from "node:fs";
+import path from "node:path";
+import { orRefusal, Refusal } from "../base/errors.ts";
+import { shellQuote } from "../base/text.ts";
+import type { Decision, Receipt } from "../generated/receipt.ts";
+import { claimsIn } from "../git/claims.ts";
+import type { Pin } from "../git/pin.ts";
+import { matchesName, readEvidence } from "../ledger/evidence.ts";
+import type { Project } from "../project/project.ts";
+import { baselineOf, verdictAt } from "./baseline.ts";
+import { type CallOptions, openProject } from "./open.ts";
+import type { Freshness, Standing } from "./standing.ts";
+import { ChangeNamer, changedCriteria, safeStanding } from "./status.ts";
+import { listedTargets, namedTargets, type Selection, splitSelection, type Target } from "./targets.ts";
+
+export interface CheckOptions extends CallOptions, Selection {
+  /** Only regressions, and criteria that this branch claims or edits. */
+  since?: string;
+  /** Accept no judged or carried pass. */
+  strict?: boolean;
+}
+
+export interface CheckedSubject {
+  gate: string;
+  subject: string;
+  ok: boolean;
+  freshness: Freshness;
+  problems: { criterion?: string; message: string; location?: string; rerun?: string }[];
+}
+
+export interface Checked {
+  ok: boolean;
+  subjects: CheckedSubject[];
+  /** Why the check failed, when no subject is to blame. */
+  message?: string;
+}
+
+type Problem = CheckedSubject["problems"][number];
+
+/** The gate for CI: every subject needs an intact, current receipt in which every criterion passes. It runs nothing. */
+export async function check(options: CheckOptions = {}): Promise<Checked> {
+  const project = await openProject(options);
+  const { entry, words } = splitSelection(options);
+  const targets = words.length > 0 ? await namedTargets(project, options) : (await listedTargets(project, entry)).targets;
+  const base = options.since === undefined ? undefined : await baselineOf(project, options.since);
+  if (targets.length === 0) {
+    const message = "There is no eligible subject, so nothing is shown to pass. Name one, or set doc.include in verdict.yaml.";
+    return { ok: false, subjects: [], message };
+  }
+  const claimed = base && [...(await claimsIn(base.git, [(await project.pins.head()).commit, `^${base.commit}`])).keys()];
+  const changes = new ChangeNamer();
+  const subjects: CheckedSubject[] = [];
+  for (const target of targets) {
+    const standing = await safeStanding(project, target);
+    if (words.length > 0 && standing.refusal && !standing.receipt && standing.damaged.length === 0) throw standing.refusal;
+    const scope = base && (await scopeSince(base, claimed ?? [], target, standing));
+    if (scope?.size === 0) continue;
+    const problems =
+      standing.freshness === "current" && standing.receipt
+        ? [...damageIn(project, standing, standing.receipt), ...unmetIn(standing.receipt, scope, options.strict)]
+        : [notCurrent(target, standing, await changes.of(standing)), ...damageIn(project, standing)];
+    subjects.push({ gate: target.name, subject: target.subject, ok: problems.length === 0, freshness: standing.freshness, problems });
+  }
+  return { ok: subjects.every(({ ok }) => ok), subjects };
+}
+
+/** The criteria that passed at the base, and those that the branch claims or edits. Undefined stands for all. */
+async function scopeSince(base: Pin, claimed: string[], target: Target, { now }: Standing): Promise<Set<string> | undefined> {
+  const before = await orRefusal(() => target.gate.criteriaAt?.(base, target.subject));
+  if (!now || !before || before instanceof Refusal) return undefined;
+  const passed = (await verdictAt(base, target))?.criteria.filter(({ verdict }) => verdict === "pass") ?? [];
+  const wanted = new Set([...passed.map(({ id }) => id), ...claimed, ...changedCriteria(before, now.criteria)]);
+  return new Set(now.criteria.map(({ id }) => id).filter((id) => wanted.has(id)));
+}
+
+function notCurrent({ name, subject }: Target, { freshness }: Standing, changed: string[]): Problem {
+  const state = freshness === "never" ? "It has never been verified" : "Its verdict is stale";
+  const rerun = `verdict verify ${name} ${shellQuote(subject)}`;
+  return { message: changed.length > 0 ? `${state} (${changed.join("; ")})` : state, rerun };
+}
+
+function damageIn({ root }: Project, { damaged }: Standing, receipt?: Receipt): Problem[] {
+  const broken = (receipt?.evidence ?? []).filter((file) => {
+    const bytes = readEvidence(root, file);
+    return !bytes || !matchesName(file, bytes);
+  });
+  return [
+    ...damaged.map((damage) => `${damage.path} ${damage.message}`),
+    ...broken.map((file) => `${file} is ${fs.existsSync(path.join(root, file)) ? "damaged" : "missing"}`),
+  ].map((message) => ({ message: `${message}. Restore it from git, or verify again with --fresh.` }));
+}
+
+function unmetIn(receipt: Receipt, scope: Set<string> | undefined, strict = false): Problem[] {
+  const isUnmet = ({ verdict, by }: Decision): boolean =>
+    verdict === "pass" ? strict && (by === "judge" || by === "carried") : verdict !== "deferred";
+  const problems = receipt.criteria
+    .filter((decision) => isUnmet(decision) && (!scope || scope.has(decision.id)))
+    .map(({ id, verdict, by, justification, location, rerun }): Problem => {
+      const reason = verdict === "pass" ? `a ${by === "judge" ? "judged" : by} pass, which --strict does not accept` : justification;
+      return { criterion: id, message: verdict === "pass" ? reason : `${verdict}: ${reason}`, location, rerun };
+    });
+  // A gate can fail on more than its criteria, such as a review or a sweep.
+  const isExplained = receipt.criteria.some(({ verdict }) => verdict === "fail" || verdict === "error");
+  if (receipt.outcome !== "pass" && !(isExplained && (scope || problems.length > 0))) {
+    problems.push({ message: `The verdict is ${receipt.label}.`, rerun: `verdict show ${receipt.gate} ${shellQuote(receipt.subject)}` });
+  }
+  return problems;
+}

@@ -1,0 +1,30 @@
+import { Refusal } from "../base/errors.ts";
+import { findGate, GATES } from "../gates/list.ts";
+import type { StrictEvent } from "../generated/event.ts";
+import { makeEvent } from "../ledger/event-log.ts";
+import { type CallOptions, openProject } from "./open.ts";
+import { type Selection, singleTarget } from "./targets.ts";
+
+/** An event with one of these names would answer triggers that nothing has verified. */
+export const ANSWERS: readonly string[] = ["verify.completed", "verify.skipped", "verify.refused"];
+export const REQUESTED = "verify.requested";
+
+/** Appends a valid event about one subject, at the current commit. */
+export async function emit(options: CallOptions & Selection & { name: string }): Promise<StrictEvent> {
+  const { name } = options;
+  if (ANSWERS.includes(name)) throw new Refusal("USAGE", `Only a run writes ${name}. To ask for one, emit ${REQUESTED}.`);
+  const project = await openProject(options);
+  const implied = findGate(options.subjects?.[0]) ? undefined : GATES.find(({ events }) => events?.includes(name));
+  const target = await singleTarget(project, { ...options, gate: options.gate ?? implied?.name });
+  const { subject } = target;
+  const revision = (await project.repository.head()) ?? "uncommitted";
+  const own = target.gate.address?.(subject);
+  const event = makeEvent({
+    name,
+    actor: { kind: "user", id: "verdict emit" },
+    artifact: { type: "task", id: subject, path: ".", ...own?.artifact, revision },
+    payload: { ...own?.payload, gate: target.name, subject },
+  });
+  project.events.append(event);
+  return event;
+}

@@ -1,0 +1,32 @@
+import path from "node:path";
+import { GATES } from "../gates/list.ts";
+import { Repository } from "../git/repository.ts";
+import { loadProject, type Project } from "../project/project.ts";
+
+/** What every call of the library takes. */
+export interface CallOptions {
+  /** Any folder in the repository. Default: the current one. */
+  cwd?: string;
+  /** Aborting stops commands and judges. A run that has no receipt yet leaves nothing. */
+  signal?: AbortSignal;
+  /** Receives progress, a line at a time. */
+  onProgress?: (line: string) => void;
+}
+
+export async function openProject({ cwd = "." }: CallOptions, readOnly = false): Promise<Project> {
+  const folder = path.resolve(cwd);
+  return readProject(await Repository.open(folder), folder, readOnly);
+}
+
+/** Reads a known repository afresh: its settings, its HEAD and its ledger. */
+export function readProject(repository: Repository, cwd: string, readOnly = false): Promise<Project> {
+  return loadProject(repository, {
+    cwd,
+    readOnly,
+    isBookkeeping: (file, settings) => GATES.some((entry) => entry.isBookkeeping?.(file, settings)),
+  });
+}
+
+export function progressOf({ onProgress }: CallOptions): (line: string) => void {
+  return onProgress ?? (() => {});
+}

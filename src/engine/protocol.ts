@@ -1,0 +1,109 @@
+import fs from "node:fs";
+import path from "node:path";
+import { unique } from "../base/collections.ts";
+import { sha256 } from "../base/digest.ts";
+import { explain, isStorageError } from "../base/errors.ts";
+import { removeAsides } from "../base/files.ts";
+import type { Gate } from "../gates/gate.ts";
+import { findGate } from "../gates/list.ts";
+import type { Receipt } from "../generated/receipt.ts";
+import type { EvidenceBox } from "../ledger/evidence.ts";
+import { receiptPath } from "../ledger/paths.ts";
+import { isDamage, isVerdict, readReceipt, sealReceipt, writeReceipt } from "../ledger/receipt.ts";
+import type { Project } from "../project/project.ts";
+import { compareRunViews, writeRunViews } from "../projector/run-views.ts";
+import type { StrictEvent } from "../generated/event.ts";
+import { completionEvent } from "./announce.ts";
+import { clearPending, notePending, type Pending, readPending } from "./pending.ts";
+
+// The run protocol. The receipt goes first, so a crash never leaves a view or an event that points at nothing,
+// and the note goes before the receipt, so a crash never leaves a receipt that nobody announces.
+
+export type Draft = Omit<Receipt, "parents" | "evidence" | "replaced" | "digest">;
+type Say = (line: string) => void;
+
+/** Writes a run's evidence and receipt, then its views, its publication and its event. The caller holds the lock. */
+export async function record(
+  { project, evidence, say }: { project: Project; evidence: EvidenceBox; say: Say },
+  gate: Gate,
+  draft: Draft,
+): Promise<Receipt> {
+  await recover(project, say);
+  const history = project.ledger.history(draft.gate, draft.subject);
+  history.refresh();
+  const unsealed = { ...draft, parents: history.parents(), evidence: [], digest: "" };
+  const views = compareRunViews(project, gate, unsealed);
+  const replaced = views
+    .filter(({ state }) => state === "foreign")
+    .map(({ path: view, onDisk = "" }) => ({ path: view, evidence: evidence.add("file", view, onDisk).ref }));
+  const receipt = sealReceipt({
+    ...draft,
+    parents: unsealed.parents,
+    evidence: evidence.mentionedIn([draft, replaced], project.root),
+    replaced: replaced.length > 0 ? replaced : undefined,
+  });
+
+  const file = receiptPath(receipt);
+  const pending: Pending = {
+    receipt: file,
+    folders: unique([file, ...receipt.evidence, ...views.map((view) => view.path)].map(path.dirname)),
+    overwrites: Object.fromEntries(views.map((view) => [view.path, sha256(view.onDisk ?? "")])),
+  };
+  notePending(project.repository, pending);
+  evidence.store(receipt.evidence, project.root);
+  writeReceipt(project.root, receipt);
+  await finish(project, gate, receipt, pending, say);
+  return receipt;
+}
+
+/** Finishes a run that has its receipt but was cut short, and clears away one that has none. */
+export async function recover(project: Project, say: Say): Promise<void> {
+  const { repository, root } = project;
+  removeAsides(repository.stateDir);
+  const pending = readPending(repository);
+  if (pending === undefined) return;
+  if (pending === "damaged") {
+    say('Warning: the note of an interrupted run is damaged. Its receipt, if any, is kept; run "verdict rebuild".');
+    clearPending(repository);
+    return;
+  }
+  for (const folder of pending.folders) removeAsides(path.join(root, folder));
+  const receipt = fs.existsSync(path.join(root, pending.receipt)) ? readReceipt(root, pending.receipt) : undefined;
+  const gate = receipt && !isDamage(receipt) ? await findGate(receipt.gate)?.load() : undefined;
+  if (receipt && !isDamage(receipt) && gate) {
+    say(`Finishing the interrupted run of ${receipt.gate} ${receipt.subject}.`);
+    await finish(project, gate, receipt, pending, say);
+  }
+  clearPending(repository);
+}
+
+async function finish(project: Project, gate: Gate, receipt: Receipt, pending: Pending, say: Say): Promise<void> {
+  project.ledger.history(receipt.gate, receipt.subject).refresh();
+  try {
+    if (pending.event) project.events.appendOnce(pending.event);
+    else {
+      const event = await writeAndPublish(project, gate, receipt, pending, say);
+      notePending(project.repository, { ...pending, event });
+      project.events.append(event);
+    }
+  } catch (error) {
+    if (isStorageError(error)) say(`The receipt is safe in ${pending.receipt}. The next run will announce it.`);
+    throw error;
+  }
+  clearPending(project.repository);
+}
+
+/** A failure here is reported in the event and never blocks it. */
+async function writeAndPublish(project: Project, gate: Gate, receipt: Receipt, pending: Pending, say: Say): Promise<StrictEvent> {
+  const { written, errors } = writeRunViews(project, gate, receipt, pending.overwrites);
+  const files = [pending.receipt, ...receipt.evidence, ...written];
+  let publication: Record<string, unknown> | undefined;
+  try {
+    if (isVerdict(receipt)) publication = await gate.publish?.({ project, receipt, files, say });
+  } catch (error) {
+    errors.push(`Nothing was published: ${explain(error).message}`);
+  }
+  const reported = errors.map((error) => error.replaceAll(`${project.root}/`, ""));
+  for (const error of reported) say(`Warning: ${error}`);
+  return completionEvent(gate, receipt, publication, reported);
+}

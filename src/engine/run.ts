@@ -1,0 +1,124 @@
+import { Refusal, throwIfInterrupted } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
+import { didYouMean } from "../base/text.ts";
+import { reasonIn } from "../checks/command.ts";
+import { decide } from "../deciding/decide.ts";
+import type { Prepared, Request, Result, Run } from "../gates/gate.ts";
+import type { Receipt, Usage } from "../generated/receipt.ts";
+import { ownerOf } from "../git/claims.ts";
+import type { Pin } from "../git/pin.ts";
+import { SetupFailure } from "../git/workspace.ts";
+import type { Judge } from "../judges/judge.ts";
+import type { Project } from "../project/project.ts";
+import { draftReceipt } from "./draft.ts";
+import { inputsOf } from "./inputs.ts";
+import { record } from "./protocol.ts";
+import type { Session } from "./session.ts";
+import { worstOf } from "./standing.ts";
+import { keyOf, type Target } from "./targets.ts";
+
+export interface RunOptions {
+  /** Carry nothing forward. */
+  fresh?: boolean;
+  /** False runs checks only. */
+  judge?: boolean;
+  triggers?: readonly string[];
+}
+
+/** Step 1: reads the subject, or refuses it. Nothing is written. */
+export async function prepareRun(request: Request, { gate, subject }: Target): Promise<Prepared> {
+  request.project.events.locate();
+  const prepared = await gate.prepare(request, subject);
+  if (prepared.criteria.length <= LIMITS.criteria) return prepared;
+  throw new Refusal("TOO_LARGE", `${subject} has ${prepared.criteria.length} criteria; the limit is ${LIMITS.criteria}. Split it.`);
+}
+
+/** The other steps: decides, then records. */
+export async function performRun(
+  session: Session,
+  request: Request,
+  target: Target,
+  prepared: Prepared,
+  options: RunOptions,
+): Promise<Receipt> {
+  const { project } = session;
+  const started_at = new Date().toISOString();
+  const judges: Judge[] = [];
+  const runAt = (pin: Pin): Promise<Run> => openRun({ session, request, target, prepared, options, judges, runAt }, pin);
+
+  const run = await runAt(prepared.pin);
+  await run.site.reset();
+  const result = await target.gate.verify(run, prepared).catch(refuseSetupFailure);
+  throwIfInterrupted(session.signal);
+  await run.site.assertStillPinned();
+
+  const pin = result.pin ?? prepared.pin;
+  const inputs = await inputsOf(project.settings, target.name, { ...prepared, pin });
+  const facts = { pin, inputs, started_at, options: prepared.options, triggers: options.triggers, usage: totalUsage(judges) };
+  const draft = await draftReceipt(target, withStrayChecks(project, prepared, result), facts, session.redactor);
+  const receipt = await record(session, target.gate, draft);
+  const wasCutShort = receipt.waiting_for === "service" || receipt.criteria.some(({ cause }) => cause === "unavailable");
+  if (!wasCutShort) for (const judge of judges) judge.settle();
+  return receipt;
+}
+
+interface RunParts {
+  session: Session;
+  request: Request;
+  target: Target;
+  prepared: Prepared;
+  options: RunOptions;
+  judges: Judge[];
+  runAt(pin: Pin): Promise<Run>;
+}
+
+async function openRun({ session, request, target, prepared, options, judges, runAt }: RunParts, pin: Pin): Promise<Run> {
+  const { project, evidence, redactor, signal, say } = session;
+  const { settings, repository } = project;
+  const site = await session.siteOf(pin);
+  const history = project.ledger.history(target.name, target.subject);
+  const inputs = await inputsOf(settings, target.name, { ...prepared, pin });
+  let judge: Judge | undefined;
+  if (settings.judge && options.judge !== false) {
+    const { createJudge } = await import("../judges/create.ts");
+    const { stateDir, commonDir } = repository;
+    const where = { pin, stateDir, commonDir, scope: keyOf(target), workspace: () => site.workspace() };
+    judge = createJudge({ ...where, settings: settings.judge, evidence, redactor, signal, say });
+    judges.push(judge);
+  }
+  const deciding = { pin, site, history, settings, judge, signal, say, fresh: options.fresh === true };
+  return {
+    ...request,
+    ...{ subject: target.subject, site, judge, evidence, signal, at: runAt },
+    earlier: () => history.verdicts(),
+    same: () => worstOf(history.latestFor(inputs)),
+    decide: (criteria, rules) => decide({ ...deciding, rules: { ...prepared.rules, ...rules } }, criteria),
+  };
+}
+
+/** Checks record a failed setup as unobserved. Anything else that needs the checkout cannot go on. */
+function refuseSetupFailure(error: unknown): never {
+  if (!(error instanceof SetupFailure)) throw error;
+  const cure = "Make it work in a fresh clone, or change checkout.setup in verdict.yaml.";
+  throw new Refusal("SETUP_FAILED", `${error.message} ${reasonIn(error.output)}\n${cure}`);
+}
+
+/** A mistyped key under `checks:` would otherwise leave its criterion to the judge in silence. */
+function withStrayChecks({ settings }: Project, { criteria }: Prepared, result: Result): Result {
+  const ids = criteria.map(({ id }) => id);
+  const owners = new Set(ids.map(ownerOf));
+  const notes = Object.keys(settings.checks ?? {})
+    .filter((id) => owners.has(ownerOf(id)) && !ids.includes(id))
+    .map((id) => `The check for ${id} in verdict.yaml did not run: there is no such criterion.${didYouMean(id, ids)}`);
+  return { ...result, unseen: [...(result.unseen ?? []), ...notes] };
+}
+
+function totalUsage(judges: readonly Judge[]): Usage {
+  const [total = {}, ...others] = judges.map((judge) => judge.usage());
+  for (const usage of others) {
+    for (const key of ["judge_calls", "input_tokens", "output_tokens", "cost_usd"] as const) {
+      if (usage[key] !== undefined) total[key] = (total[key] ?? 0) + usage[key];
+    }
+  }
+  return total;
+}

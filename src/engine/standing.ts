@@ -1,0 +1,53 @@
+import { orRefusal, Refusal } from "../base/errors.ts";
+import type { Inspected } from "../gates/gate.ts";
+import type { Inputs, Receipt } from "../generated/receipt.ts";
+import type { Damage } from "../ledger/receipt.ts";
+import type { Project } from "../project/project.ts";
+import { inputsOf } from "./inputs.ts";
+import { quietRequest, type Target } from "./targets.ts";
+
+export type Freshness = "current" | "stale" | "never";
+
+/** Where a subject stands now. */
+export interface Standing {
+  freshness: Freshness;
+  /** Its newest current receipt (the worst, where a merge left several); else its newest. */
+  receipt?: Receipt;
+  /** The subject as it is now, unless it could not be read. */
+  now?: Inspected & { inputs: Inputs };
+  refusal?: Refusal;
+  /** The gate's own reason for staleness. */
+  outdated?: string;
+  /** Damaged receipts that may have overruled `receipt`. */
+  damaged: Damage[];
+}
+
+/** Reads the subject as its newest receipt did, and compares. `known` saves that reading. */
+export async function standingOf(project: Project, target: Target, known?: Inspected): Promise<Standing> {
+  const { name, gate, subject } = target;
+  const history = project.ledger.history(name, subject);
+  const newest = worstOf(history.latest());
+  const request = quietRequest(project, newest?.options);
+  const inspected = known ?? (await orRefusal(() => (gate.inspect ?? gate.prepare)(request, subject)));
+  const notCurrent = { freshness: newest ? "stale" : "never", receipt: newest } as const;
+  if (inspected instanceof Refusal) return { ...notCurrent, refusal: inspected, damaged: history.damagedSince(newest) };
+
+  const now = { ...inspected, inputs: await inputsOf(project.settings, name, inspected) };
+  const receipt = worstOf(history.latestFor(now.inputs));
+  const outdated = receipt && (await gate.outdates?.(project, receipt));
+  if (!receipt || outdated) return { ...notCurrent, now, outdated, damaged: history.damagedSince(newest) };
+  return { freshness: "current", receipt, now, damaged: history.damagedSince(receipt) };
+}
+
+/** The worst receipt; of equals, the last. */
+export function worstOf(receipts: readonly Receipt[]): Receipt | undefined {
+  return receipts.reduce<Receipt | undefined>(
+    (worst, receipt) => (worst && badness(worst) > badness(receipt) ? worst : receipt),
+    undefined,
+  );
+}
+
+function badness({ outcome, criteria }: Receipt): number {
+  const open = criteria.filter(({ verdict }) => verdict !== "pass" && verdict !== "deferred").length;
+  return ["pass", "blocked", "fail"].indexOf(outcome) + open / (criteria.length + 1);
+}

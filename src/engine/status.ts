@@ -1,0 +1,104 @@
+import { explain, Refusal } from "../base/errors.ts";
+import { listSome } from "../base/text.ts";
+import { countVerdicts, textDigest } from "../deciding/criterion.ts";
+import type { Outcome, Receipt } from "../generated/receipt.ts";
+import { receiptPath } from "../ledger/paths.ts";
+import type { Damage } from "../ledger/receipt.ts";
+import type { Project } from "../project/project.ts";
+import { type CallOptions, openProject } from "./open.ts";
+import { type Freshness, type Standing, standingOf } from "./standing.ts";
+import { keyOf, listedTargets, namedTargets, recordedTargets, type Selection, splitSelection, type Target } from "./targets.ts";
+
+export interface SubjectStatus {
+  gate: string;
+  subject: string;
+  outcome: Outcome | null;
+  freshness: Freshness;
+  label?: string;
+  counts?: ReturnType<typeof countVerdicts>;
+  revision?: string;
+  finished_at?: string;
+  receipt_path?: string;
+  /** What made it stale, or why it cannot be read now. */
+  changed: string[];
+  /** Damaged receipts that may have overruled this verdict. */
+  damaged: Damage[];
+}
+
+/** The latest verdict of each subject, and whether it still holds. */
+export async function status(options: CallOptions & Selection = {}): Promise<{ subjects: SubjectStatus[] }> {
+  const project = await openProject(options);
+  const isNamed = splitSelection(options).words.length > 0;
+  const changes = new ChangeNamer();
+  const subjects: SubjectStatus[] = [];
+  for (const target of await knownTargets(project, options)) {
+    const standing = await safeStanding(project, target);
+    if (isNamed && standing.refusal && !standing.receipt && standing.damaged.length === 0) throw standing.refusal;
+    subjects.push(describe(target, standing, await changes.of(standing)));
+  }
+  return { subjects };
+}
+
+/** The named subjects; otherwise all that are eligible or have receipts. */
+export async function knownTargets(project: Project, selection: Selection): Promise<Target[]> {
+  const { entry, words } = splitSelection(selection);
+  if (words.length > 0) return namedTargets(project, selection);
+  const all = [...(await listedTargets(project, entry)).targets, ...(await recordedTargets(project, selection))];
+  return [...new Map(all.map((target) => [keyOf(target), target])).values()];
+}
+
+/** One subject that cannot be read never hides the others. */
+export async function safeStanding(project: Project, target: Target): Promise<Standing> {
+  try {
+    return await standingOf(project, target);
+  } catch (error) {
+    const { code, message } = explain(error);
+    return { freshness: "never", refusal: new Refusal(code, message), damaged: [] };
+  }
+}
+
+function describe({ name, subject }: Target, { freshness, receipt, damaged }: Standing, changed: string[]): SubjectStatus {
+  const verdict = receipt && {
+    label: receipt.label,
+    counts: countVerdicts(receipt.criteria),
+    revision: receipt.short_revision,
+    finished_at: receipt.finished_at,
+    receipt_path: receiptPath(receipt),
+  };
+  return { gate: name, subject, outcome: receipt?.outcome ?? null, freshness, ...verdict, changed, damaged };
+}
+
+/** Says what made receipts stale, comparing each pair of commits once. */
+export class ChangeNamer {
+  readonly #files = new Map<string, string[]>();
+
+  async of({ freshness, receipt, now, refusal, outdated }: Standing): Promise<string[]> {
+    if (refusal) return [refusal.message];
+    if (freshness !== "stale" || !receipt || !now) return [];
+    if (outdated) return [outdated];
+    const named = (what: string, items: string[]): string => (items.length > 0 ? `${what}: ${listSome(items)}` : what);
+    const changed: string[] = [];
+    if (now.inputs.source !== receipt.inputs.source) changed.push(named("source", await this.#changedFiles(receipt, now)));
+    if (now.inputs.criteria !== receipt.inputs.criteria) changed.push(named("criteria", changedCriteria(receipt.criteria, now.criteria)));
+    if (now.inputs.settings !== receipt.inputs.settings) changed.push("settings: verdict.yaml");
+    return changed;
+  }
+
+  async #changedFiles(receipt: Receipt, { pin }: NonNullable<Standing["now"]>): Promise<string[]> {
+    const base = receipt.snapshot ?? receipt.revision;
+    const key = `${base} ${pin.commit}`;
+    // After a squash, or in another clone, the verified commit may be gone.
+    const files = this.#files.get(key) ?? (await pin.changesSince(base).catch(() => [])).map(({ path }) => path);
+    this.#files.set(key, files);
+    return files;
+  }
+}
+
+type Worded = { id: string; text: string };
+
+/** The ids of criteria that were added, edited or removed. */
+export function changedCriteria(before: readonly Worded[], after: readonly Worded[]): string[] {
+  const earlier = new Map(before.map(({ id, text }) => [id, textDigest(text)]));
+  const edited = after.filter(({ id, text }) => earlier.get(id) !== textDigest(text)).map(({ id }) => id);
+  return [...edited, ...[...earlier.keys()].filter((id) => !after.some((criterion) => criterion.id === id))];
+}

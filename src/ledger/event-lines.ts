@@ -1,0 +1,130 @@
+import { sha256 } from "../base/digest.ts";
+import { isRecord } from "../base/collections.ts";
+import { LIMITS } from "../base/limits.ts";
+import { escapeRegExp } from "../base/text.ts";
+import type { IncomingEvent } from "../generated/event.ts";
+import { validateIncomingEvent } from "../generated/validate-ledger.js";
+
+/** An event of either dialect. */
+export interface LoggedEvent {
+  /** Its lower-cased uuid, else the SHA-256 of its line. */
+  id: string;
+  name: string;
+  artifact: Record<string, unknown>;
+  payload: Record<string, unknown>;
+  /** Where its line starts in the log. */
+  offset: number;
+}
+
+export interface LineListener {
+  /** Only lines that hold one of these are parsed, which is what makes a long log cheap. */
+  needles: readonly string[];
+  onEvent(event: LoggedEvent): void;
+  onBadLine?(offset: number, problem: string): void;
+}
+
+const NEWLINE = 10;
+const LONGEST_ID = 200;
+const MOST_RESTARTS = 16;
+
+/** Turns the bytes of a log into events, however the reads are split, in bounded memory. */
+export class EventLines {
+  /** The offset after the last whole line. */
+  position: number;
+  readonly #listener: LineListener;
+  readonly #wanted: RegExp;
+  #partial: Buffer[] = [];
+  #partialBytes = 0;
+
+  constructor(position: number, listener: LineListener) {
+    this.position = position;
+    this.#listener = listener;
+    this.#wanted = new RegExp(listener.needles.map(escapeRegExp).join("|"), "g");
+  }
+
+  /** `chunk` may be reused by the caller afterwards. */
+  add(chunk: Buffer): void {
+    const first = chunk.indexOf(NEWLINE) + 1;
+    if (first === 0) {
+      this.#hold(chunk);
+      return;
+    }
+    this.#hold(chunk.subarray(0, first));
+    if (this.#partialBytes <= LIMITS.eventLineBytes) this.#scan(Buffer.concat(this.#partial));
+    else this.#skipLong();
+    this.#partial = [];
+    this.#partialBytes = 0;
+    const end = chunk.lastIndexOf(NEWLINE) + 1;
+    this.#scan(chunk.subarray(first, end));
+    this.#hold(chunk.subarray(end));
+  }
+
+  #hold(bytes: Buffer): void {
+    this.#partialBytes += bytes.length;
+    if (this.#partialBytes <= LIMITS.eventLineBytes) this.#partial.push(Buffer.from(bytes));
+    else this.#partial = [];
+  }
+
+  #skipLong(): void {
+    this.#listener.onBadLine?.(this.position, `is over ${LIMITS.eventLineBytes} bytes`);
+    this.position += this.#partialBytes;
+  }
+
+  #scan(lines: Buffer): void {
+    // In Latin-1 a character is a byte, so offsets in the text are offsets in the file.
+    const text = lines.toString("latin1");
+    const nextWanted = (from: number): number => {
+      this.#wanted.lastIndex = from;
+      return this.#wanted.exec(text)?.index ?? text.length;
+    };
+    let wanted = nextWanted(0);
+    for (let start = 0, end = 0; start < text.length; start = end + 1) {
+      end = text.indexOf("\n", start);
+      const last = text.charCodeAt(end - 1) === 13 ? end - 2 : end - 1;
+      const looksWhole = text.charCodeAt(start) === 0x7b && text.charCodeAt(last) === 0x7d;
+      if (looksWhole && wanted > end) continue;
+      this.#parse(lines.toString("utf8", start, end), this.position + start);
+      if (wanted <= end) wanted = nextWanted(end);
+    }
+    this.position += lines.length;
+  }
+
+  #parse(raw: string, offset: number): void {
+    const line = raw.trim();
+    if (line === "") return;
+    const whole = toEvent(line, offset);
+    if (!whole) this.#listener.onBadLine?.(offset, "is not a valid event");
+    const event = whole ?? salvage(line, offset);
+    if (event) this.#listener.onEvent(event);
+  }
+}
+
+/** The event that another tool appended straight after a torn line or a run of NULs. */
+function salvage(line: string, offset: number): LoggedEvent | undefined {
+  const starts = line.matchAll(/\{\s?"(?:name|event|version|uuid|timestamp|actor)"/g);
+  let tries = 0;
+  for (const { index } of starts) {
+    const event = index > 0 ? toEvent(line.slice(index), offset) : undefined;
+    if (event || ++tries === MOST_RESTARTS) return event;
+  }
+  return undefined;
+}
+
+function toEvent(line: string, offset: number): LoggedEvent | undefined {
+  let value: unknown;
+  try {
+    value = JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+  if (!validateIncomingEvent(value)) return undefined;
+  const { name, event, uuid, artifact, payload } = value as IncomingEvent;
+  const hasUuid = typeof uuid === "string" && uuid !== "" && uuid.length <= LONGEST_ID;
+  return {
+    id: hasUuid ? uuid.toLowerCase() : sha256(line),
+    name: name ?? event ?? "",
+    artifact: isRecord(artifact) ? artifact : {},
+    payload: payload ?? {},
+    offset,
+  };
+}

@@ -1,0 +1,93 @@
+import fs from "node:fs";
+import path from "node:path";
+import { isRecord } from "../base/collections.ts";
+import { digestOf } from "../base/digest.ts";
+import { messageOf } from "../base/errors.ts";
+import { createFile, resolveInside } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
+import { problemsWith } from "../base/schema.ts";
+import { assertSize, decodeText, listSome } from "../base/text.ts";
+import type { Receipt } from "../generated/receipt.ts";
+import { detailValidators, validateReceipt } from "../generated/validate-ledger.js";
+import { receiptPath } from "./paths.ts";
+
+export const FORMAT = 1;
+
+/** A receipt whose `details` are known to be its gate's, as they are checked on every read. */
+export type ReceiptOf<Details> = Omit<Receipt, "details"> & { details: Details };
+
+/** A file in the ledger that cannot be trusted. */
+export interface Damage {
+  path: string;
+  code: "UNREADABLE" | "INVALID" | "EDITED" | "MISPLACED" | "NEWER_FORMAT";
+  message: string;
+}
+
+export function isDamage(value: Receipt | Damage): value is Damage {
+  return "code" in value;
+}
+
+/** False for an attestation that had no run to amend. */
+export function isVerdict(receipt: Pick<Receipt, "attestation">): boolean {
+  return receipt.attestation?.standalone !== true;
+}
+
+/** Adds the digest, and checks the result as a reader will. */
+export function sealReceipt(body: Omit<Receipt, "digest">): Receipt {
+  const receipt: Receipt = JSON.parse(JSON.stringify({ ...body, digest: digestOf(body) }));
+  const problems = schemaProblems(receipt);
+  if (problems.length > 0) throw new Error(`The ${body.gate} gate made an invalid receipt: ${problems.join("; ")}`);
+  return receipt;
+}
+
+/** The commit point of a run: the file appears whole, and never replaces another. */
+export function writeReceipt(root: string, receipt: Receipt): void {
+  const text = `${JSON.stringify(receipt, null, 2)}\n`;
+  assertSize(`The receipt for ${receipt.subject}`, Buffer.byteLength(text), LIMITS.receiptBytes);
+  createFile(resolveInside(root, receiptPath(receipt)), text);
+}
+
+/** Reads a receipt, checking its schema, its digest and its place. */
+export function readReceipt(root: string, file: string): Receipt | Damage {
+  let descriptor: number | undefined;
+  try {
+    const flags = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
+    descriptor = fs.openSync(path.join(root, file), flags);
+    assertSize("it", fs.fstatSync(descriptor).size, LIMITS.receiptBytes);
+    return parseReceipt(fs.readFileSync(descriptor), file);
+  } catch (error) {
+    return { path: file, code: "UNREADABLE", message: `cannot be read: ${messageOf(error)}` };
+  } finally {
+    if (descriptor !== undefined) fs.closeSync(descriptor);
+  }
+}
+
+export function parseReceipt(bytes: Buffer, file: string): Receipt | Damage {
+  const damage = (code: Damage["code"], message: string): Damage => ({ path: file, code, message });
+  let value: unknown;
+  try {
+    value = JSON.parse(bytes[0] === 0x7b && bytes[1] !== 0 ? bytes.toString() : decodeText(bytes));
+  } catch {
+    return damage("UNREADABLE", "is truncated, or is not JSON");
+  }
+  if (isRecord(value) && typeof value.format === "number" && value.format > FORMAT) {
+    return damage("NEWER_FORMAT", `has format ${value.format}, and this version reads ${FORMAT}: upgrade verdict`);
+  }
+  const problems = schemaProblems(value);
+  if (problems.length > 0) return damage("INVALID", `is not a valid receipt: ${listSome(problems)}`);
+  const receipt = value as Receipt;
+  if (digestOf({ ...receipt, digest: undefined }) !== receipt.digest) {
+    return damage("EDITED", "was edited: its content does not match its digest");
+  }
+  const place = receiptPath(receipt);
+  return place === file ? receipt : damage("MISPLACED", `is misplaced: it belongs at ${place}`);
+}
+
+function schemaProblems(value: unknown): string[] {
+  const problems = problemsWith(validateReceipt, value);
+  if (problems.length > 0) return problems;
+  const { gate, details, attestation } = value as Receipt;
+  const validateDetails = detailValidators.get(gate);
+  if (!validateDetails || !isVerdict({ attestation })) return [];
+  return problemsWith(validateDetails, details).map((problem) => `details: ${problem}`);
+}

@@ -1,0 +1,46 @@
+import path from "node:path";
+import { Cache } from "../base/cache.ts";
+import { isAside } from "../base/files.ts";
+import type { Settings } from "../generated/settings.ts";
+import { Pins } from "../git/pins.ts";
+import type { Repository } from "../git/repository.ts";
+import { EventLog } from "../ledger/event-log.ts";
+import { Ledger } from "../ledger/ledger.ts";
+import { isLedgerFile } from "../ledger/paths.ts";
+import { findEventLog, loadSettings, SETTINGS_FILE } from "./settings.ts";
+
+/** A repository as one command, or one pass of the daemon, sees it. What it has read, it keeps. */
+export interface Project {
+  repository: Repository;
+  root: string;
+  /** Where the user stands: paths that they type are relative to it. */
+  cwd: string;
+  settings: Settings;
+  ledger: Ledger;
+  events: EventLog;
+  pins: Pins;
+  cache: Cache;
+  /** Everything is source but our own files, views, the workflows' bookkeeping and `source.ignore`. */
+  isSource(path: string): boolean;
+}
+
+export interface ProjectOptions {
+  cwd: string;
+  isBookkeeping(path: string, settings: Settings): boolean;
+  /** Keeps even the caches unwritten. */
+  readOnly?: boolean;
+}
+
+export async function loadProject(repository: Repository, options: ProjectOptions): Promise<Project> {
+  const { root } = repository;
+  const settings = await loadSettings(root);
+  const events = new EventLog(root, await findEventLog(root));
+  const ignore = settings.source?.ignore ?? [];
+  const isIgnored = ignore.length > 0 ? (await import("../base/glob.ts")).globMatcher(ignore) : () => false;
+  const isOurs = (file: string): boolean =>
+    file === SETTINGS_FILE || file === events.name || isLedgerFile(file) || isAside(file.slice(file.lastIndexOf("/") + 1));
+  const isSource = (file: string): boolean => !isOurs(file) && !options.isBookkeeping(file, settings) && !isIgnored(file);
+  const cache = new Cache(path.join(repository.stateDir, "cache"), !options.readOnly);
+  const [ledger, pins] = [new Ledger(root, cache), new Pins(repository, isSource)];
+  return { repository, root, cwd: options.cwd, settings, ledger, events, pins, cache, isSource };
+}

@@ -1,0 +1,49 @@
+import fs from "node:fs";
+import path from "node:path";
+import { isRecord } from "../base/collections.ts";
+import { Refusal } from "../base/errors.ts";
+import { readText } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
+import { problemsWith } from "../base/schema.ts";
+import type { Settings } from "../generated/settings.ts";
+import { DEFAULT_EVENT_LOG } from "../ledger/event-log.ts";
+
+export const SETTINGS_FILE = "verdict.yaml";
+
+/** The working tree's `verdict.yaml`, checked against its schema; empty when there is none. */
+export async function loadSettings(root: string): Promise<Settings> {
+  const text = readText(root, SETTINGS_FILE, LIMITS.settingsBytes);
+  if (text === undefined) {
+    if (!fs.existsSync(path.join(root, "verdict.yml"))) return {};
+    throw new Refusal("BAD_SETTINGS", `verdict.yml is not read. Rename it to ${SETTINGS_FILE}.`);
+  }
+  const [{ parseYaml }, { validateSettings }] = await Promise.all([
+    import("../base/yaml.ts"),
+    import("../generated/validate-settings.js"),
+  ]);
+  const settings = withoutEmptyKeys(parseYaml(text, SETTINGS_FILE) ?? {});
+  if (isRecord(settings) && typeof settings.version === "number" && settings.version > 1) {
+    throw new Refusal("BAD_SETTINGS", `${SETTINGS_FILE} has version ${settings.version}, and this one reads 1: upgrade verdict.`);
+  }
+  const problems = problemsWith(validateSettings, settings);
+  if (problems.length === 0) return settings as Settings;
+  const list = problems.map((problem) => `\n  - ${problem}`).join("");
+  throw new Refusal("BAD_SETTINGS", `${SETTINGS_FILE} is not valid:${list}\nCorrect it and try again.`);
+}
+
+/** A key such as `checks:`, with everything below it commented out, is the same as no key. */
+function withoutEmptyKeys(settings: unknown): unknown {
+  if (!isRecord(settings)) return settings;
+  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== null));
+}
+
+/** Where the event log is: the first `jsonl` subscriber in `specscore.yaml`, else the usual place. */
+export async function findEventLog(root: string): Promise<string> {
+  const text = readText(root, "specscore.yaml", LIMITS.settingsBytes);
+  if (!text?.includes("subscribers")) return DEFAULT_EVENT_LOG;
+  const { parseYaml } = await import("../base/yaml.ts");
+  const config = parseYaml(text, "specscore.yaml");
+  const subscribers = isRecord(config) && isRecord(config.events) ? [config.events.subscribers].flat() : [];
+  const file = subscribers.filter(isRecord).find(({ type }) => type === "jsonl")?.path;
+  return typeof file === "string" ? path.relative(root, path.resolve(root, file)) : DEFAULT_EVENT_LOG;
+}

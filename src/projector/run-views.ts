@@ -1,0 +1,53 @@
+import { sha256 } from "../base/digest.ts";
+import { explain, messageOf } from "../base/errors.ts";
+import type { Gate } from "../gates/gate.ts";
+import type { Receipt } from "../generated/receipt.ts";
+import { isVerdict } from "../ledger/receipt.ts";
+import type { Project } from "../project/project.ts";
+import { type Comparison, Projection } from "./projector.ts";
+
+/** The views that a run will write, as they are on disk before it does. */
+export function compareRunViews(project: Project, gate: Gate, receipt: Receipt): Comparison[] {
+  try {
+    const projection = projectionWith(project, gate, receipt);
+    return projection?.viewsTouchedBy(receipt).map((view) => projection.compare(view)) ?? [];
+  } catch {
+    // No view may cost a run its receipt. Writing it fails in the same way, and is reported then.
+    return [];
+  }
+}
+
+/** Writes a run's views. Unknown text is overwritten only if its hash is in `overwrites`: the receipt then holds it. */
+export function writeRunViews(
+  project: Project,
+  gate: Gate,
+  receipt: Receipt,
+  overwrites: Record<string, string>,
+): { written: string[]; errors: string[] } {
+  const written: string[] = [];
+  const errors: string[] = [];
+  try {
+    const projection = projectionWith(project, gate, receipt);
+    if (!projection) return { written, errors };
+    for (const view of projection.viewsTouchedBy(receipt)) {
+      const found = projection.compare(view);
+      if (found.state === "foreign" && overwrites[view.path] !== sha256(found.onDisk ?? "")) {
+        errors.push(`${view.path} was not written: it changed during the run. "verdict rebuild" shows what to do.`);
+        continue;
+      }
+      if (found.state !== "unchanged") projection.write(found);
+      written.push(view.path);
+    }
+  } catch (error) {
+    const cause = explain(error).code === "STORAGE" ? messageOf(error) : explain(error).message;
+    errors.push(`A view was not written (${cause}). Once that is cured, run "verdict rebuild".`);
+  }
+  return { written, errors };
+}
+
+function projectionWith(project: Project, gate: Gate, receipt: Receipt): Projection | undefined {
+  if (!gate.views || !isVerdict(receipt) || project.settings.views === "off") return undefined;
+  const verdicts = project.ledger.history(receipt.gate, receipt.subject).verdicts();
+  const isWritten = verdicts.some(({ id }) => id === receipt.id);
+  return new Projection(project.root, gate, isWritten ? verdicts : [...verdicts, receipt]);
+}
