@@ -1,1 +1,16 @@
-export { Refusal } from "./base/errors.ts";
+export { Interrupted, Refusal } from "./base/errors.ts";
+export { type WatchOptions, watch } from "./daemon/watch.ts";
+export { type AttestOptions, attest } from "./engine/attest.ts";
+export { type Logged, log, type Shown, show } from "./engine/browse.ts";
+export { type Checked, type CheckOptions, check } from "./engine/check.ts";
+export { emit } from "./engine/emit.ts";
+export type { CallOptions } from "./engine/open.ts";
+export { type RebuildOptions, type Rebuilt, rebuild } from "./engine/rebuild.ts";
+export { type SubjectStatus, status } from "./engine/status.ts";
+export type { Selection } from "./engine/targets.ts";
+export { type UnboundCriterion, unbound } from "./engine/unbound.ts";
+export { type Planned, plan, type Verified, type VerifyOptions, verify } from "./engine/verify.ts";
+export { wait } from "./engine/wait.ts";
+export type { StrictEvent } from "./generated/event.ts";
+export type { Decision, Evidence, Finding, Outcome, Receipt, Verdict } from "./generated/receipt.ts";
+export type { Settings } from "./generated/settings.ts";

@@ -13,8 +13,14 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+interface Store<K, V> {
+  has(key: K): boolean;
+  get(key: K): V | undefined;
+  set(key: K, value: V): unknown;
+}
+
 /** The map's value for a key, made on first use. */
-export function remember<K, V>(map: Map<K, V>, key: K, make: () => V): V {
+export function remember<K, V>(map: Store<K, V>, key: K, make: () => NoInfer<V>): V {
   if (!map.has(key)) map.set(key, make());
   return map.get(key) as V;
 }

@@ -39,7 +39,8 @@ export interface Rules {
 }
 
 /** What was found about a criterion. */
-export type Ruling = Omit<Decision, "id" | "text" | "commits" | "location" | "evidence"> & Partial<Pick<Decision, "evidence">>;
+export type Ruling = Omit<Decision, "id" | "text" | "commits" | "location" | "evidence"> &
+  Partial<Pick<Decision, "evidence">>;
 
 export function toDecision({ id, text, claims = [], location }: Criterion, ruling: Ruling): Decision {
   const { verdict, by, justification, evidence = [], ...rest } = ruling;

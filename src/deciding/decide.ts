@@ -50,7 +50,10 @@ async function check(deciding: Deciding, criterion: Criterion): Promise<Checked>
   const { site, rules } = deciding;
   throwIfInterrupted(deciding.signal);
   if (criterion.problem !== undefined) {
-    return { criterion, ruling: { verdict: "error", by: "none", cause: "undecidable", justification: criterion.problem } };
+    return {
+      criterion,
+      ruling: { verdict: "error", by: "none", cause: "undecidable", justification: criterion.problem },
+    };
   }
   if (isUnclaimed(rules, criterion) && !rules.mapBy?.includes("tests")) return { criterion };
   const bound = (await site.bindings())?.resultFor(criterion.id);
@@ -103,8 +106,15 @@ async function settle(deciding: Deciding, { criterion, ruling, observed }: Check
 }
 
 /** Under `when: always` the judge may fail what checks passed. */
-async function secondOpinion(deciding: Deciding, judge: Judge | undefined, criterion: Criterion, passed: Ruling): Promise<Ruling> {
-  const opinion = judge ? await askJudge(deciding, judge, criterion, undefined) : await standingObjection(deciding, criterion);
+async function secondOpinion(
+  deciding: Deciding,
+  judge: Judge | undefined,
+  criterion: Criterion,
+  passed: Ruling,
+): Promise<Ruling> {
+  const opinion = judge
+    ? await askJudge(deciding, judge, criterion, undefined)
+    : await standingObjection(deciding, criterion);
   const evidence = [...(passed.evidence ?? []), ...(opinion?.evidence ?? [])];
   return { ...(opinion && opinion.verdict !== "pass" ? opinion : passed), evidence };
 }
@@ -117,5 +127,7 @@ async function standingObjection({ history, pin }: Deciding, { id }: Criterion):
     .filter(({ inputs }) => inputs.source === source)
     .flatMap(({ criteria }) => criteria)
     .find((earlier) => earlier.id === id && earlier.by === "judge" && earlier.verdict === "fail");
-  return objection && { verdict: "fail", by: "judge", justification: objection.justification, evidence: objection.evidence };
+  return (
+    objection && { verdict: "fail", by: "judge", justification: objection.justification, evidence: objection.evidence }
+  );
 }

@@ -20,7 +20,9 @@ export interface Past {
 /** A person's decision on exactly this text. Where a merge left two, a rejection wins. */
 export function attested(history: History, { id, text }: Criterion): Ruling | undefined {
   const digest = textDigest(text);
-  const receipts = history.attestationsOf(id).filter(({ attestation }) => attestation?.criterion?.text_digest === digest);
+  const receipts = history
+    .attestationsOf(id)
+    .filter(({ attestation }) => attestation?.criterion?.text_digest === digest);
   const receipt = receipts.find(({ attestation }) => attestation?.decision === "reject") ?? receipts.at(-1);
   return receipt?.attestation && { ...rulingOfPerson(receipt.attestation), from: receipt.id };
 }
@@ -50,10 +52,14 @@ export async function basisOf(past: Past, criterion: Criterion, evidence: Eviden
   if (citations.length === 0) return undefined;
   const claims = criterion.claims ?? [];
   const citedFiles = citations.flatMap(({ location }) => location?.replace(/:\d+$/, "") ?? []);
-  const citedCommits = await Promise.all(citations.filter(({ location }) => !location).map(({ ref }) => citedCommit(pin, ref)));
+  const citedCommits = await Promise.all(
+    citations.filter(({ location }) => !location).map(({ ref }) => citedCommit(pin, ref)),
+  );
   const commits = unique([...claims.map(({ sha }) => sha), ...citedCommits.flatMap((sha) => sha ?? [])]);
   const touched = [...(await pathsTouched(pin.git, commits)).values()].flat();
-  const paths = unique([...citedFiles, ...touched]).filter(pin.isSource).sort();
+  const paths = unique([...citedFiles, ...touched])
+    .filter(pin.isSource)
+    .sort();
   // A pass that cites only the spec rests on no code that we could watch.
   const spec = criterion.location?.replace(/:\d+$/, "");
   if (paths.every((path) => path === spec)) return undefined;

@@ -28,7 +28,14 @@ export async function askJudge(
     const { folder } = await site.workspace();
     const evidence = [...(await resolveCitations(past.pin, answer.value.evidence, folder)), ...kept];
     const basis = verdict === "pass" && rules.carry ? await basisOf(past, criterion, evidence) : undefined;
-    return { verdict, by: "judge", justification, evidence, basis, cause: verdict === "error" ? "undecidable" : undefined };
+    return {
+      verdict,
+      by: "judge",
+      justification,
+      evidence,
+      basis,
+      cause: verdict === "error" ? "undecidable" : undefined,
+    };
   } catch (error) {
     const { summary, evidence, rerun } = site.afterSetupFailure(error);
     return { verdict: "error", by: "none", cause: "unobserved", justification: summary, evidence, rerun };

@@ -19,12 +19,18 @@ export async function planDecisions(
 ): Promise<{ criteria: PlannedCriterion[]; judgeCalls: number }> {
   const { settings, rules, hasJudge } = past;
   const hasReports = hasTestReports(settings);
-  const mentions = hasReports ? await findMentions(past.pin, criteria.map(({ id }) => id)) : undefined;
+  const mentions = hasReports
+    ? await findMentions(
+        past.pin,
+        criteria.map(({ id }) => id),
+      )
+    : undefined;
 
   const deciderOf = async (criterion: Criterion): Promise<Decider> => {
     if (criterion.problem !== undefined) return "none";
     const unclaimed = isUnclaimed(rules, criterion);
-    const hasCheck = mentions?.get(criterion.id)?.length || settings.checks?.[criterion.id] || criterion.literal?.settles;
+    const hasCheck =
+      mentions?.get(criterion.id)?.length || settings.checks?.[criterion.id] || criterion.literal?.settles;
     if (hasCheck && (!unclaimed || rules.mapBy?.includes("tests"))) return "check";
     if (attested(past.history, criterion)) return "person";
     if (unclaimed || criterion.judge === false) return "none";
@@ -36,6 +42,8 @@ export async function planDecisions(
     commits: (criterion.claims ?? []).map(({ sha }) => sha),
     by: await deciderOf(criterion),
   }));
-  const judged = planned.filter(({ by }) => by === "judge" || (by === "check" && hasJudge && settings.judge?.when === "always"));
+  const judged = planned.filter(
+    ({ by }) => by === "judge" || (by === "check" && hasJudge && settings.judge?.when === "always"),
+  );
   return { criteria: planned, judgeCalls: judged.length };
 }

@@ -43,7 +43,14 @@ export class Site {
       return await observe({ ...this.#context, workspace: await this.workspace() }, command, options);
     } catch (error) {
       const { summary, evidence } = this.afterSetupFailure(error);
-      const silent = { exitCode: undefined, stdout: "", stderr: summary, output: summary, truncated: false, durationMs: 0 };
+      const silent = {
+        exitCode: undefined,
+        stdout: "",
+        stderr: summary,
+        output: summary,
+        truncated: false,
+        durationMs: 0,
+      };
       return { ...silent, command, ending: "missing", ended: "could not start", evidence: evidence[0] };
     }
   }
@@ -60,7 +67,13 @@ export class Site {
     const { runSuites } = await import("../checks/suites.ts");
     return this.pristine(runSuites).catch((error) => {
       const result = this.afterSetupFailure(error);
-      return configured.map(({ name, run }) => ({ name: name ?? run, command: run, reports: false, result, cases: [] }));
+      return configured.map(({ name, run }) => ({
+        name: name ?? run,
+        command: run,
+        reports: false,
+        result,
+        cases: [],
+      }));
     });
   });
 

@@ -12,7 +12,13 @@ export function unboundRuling({ id, literal, judge }: Criterion, observed: Check
     ? `${observed.summary}, but a condition remains${literal?.rest ? `: ${literal.rest}` : ""}.`
     : `No check ${judge === false ? "decides this, and a judge may not" : "and no judge decides this"}.`;
   const cure = `Put "${bindingComment(id)}" above a test, or give it a command under checks: in verdict.yaml.`;
-  return { verdict: "error", by: "none", cause: "unbound", justification: `${cause} ${cure}`, evidence: observed?.evidence };
+  return {
+    verdict: "error",
+    by: "none",
+    cause: "unbound",
+    justification: `${cause} ${cure}`,
+    evidence: observed?.evidence,
+  };
 }
 
 export function unboundRefusal(criteria: readonly { id: string }[], settings: Settings): string {

@@ -6,7 +6,13 @@ import { makeEvent } from "../ledger/event-log.ts";
 import { receiptPath } from "../ledger/paths.ts";
 import { isVerdict } from "../ledger/receipt.ts";
 
-const NOT_PUBLISHED = { resolved_actions: [], executed_actions: [], skipped_actions: [], commit_sha: null, push_target: null };
+const NOT_PUBLISHED = {
+  resolved_actions: [],
+  executed_actions: [],
+  skipped_actions: [],
+  commit_sha: null,
+  push_target: null,
+};
 
 /** The one event of a receipt: flat counts, and nothing about single criteria. */
 export function completionEvent(

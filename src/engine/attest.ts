@@ -35,11 +35,19 @@ interface Proposal {
 export async function attest(options: AttestOptions): Promise<Receipt> {
   const project = await openProject(options);
   const shown = await propose(project, options);
-  if (options.confirm && !(await options.confirm(shown.summary))) throw new Refusal("DECLINED", "Nothing was recorded.");
+  if (options.confirm && !(await options.confirm(shown.summary)))
+    throw new Refusal("DECLINED", "Nothing was recorded.");
   return withSession(project, options, async (session) => {
     const { target, now, result, attestation, summary, options: gateOptions } = await propose(session.project, options);
-    if (summary !== shown.summary) throw new Refusal("CHANGED", `${keyOf(target)} changed meanwhile. Look at it, then attest again.`);
-    const facts = { pin: now.pin, inputs: now.inputs, options: gateOptions, attestation, started_at: new Date().toISOString() };
+    if (summary !== shown.summary)
+      throw new Refusal("CHANGED", `${keyOf(target)} changed meanwhile. Look at it, then attest again.`);
+    const facts = {
+      pin: now.pin,
+      inputs: now.inputs,
+      options: gateOptions,
+      attestation,
+      started_at: new Date().toISOString(),
+    };
     return record(session, target.gate, await draftReceipt(target, result, facts, session.redactor));
   });
 }
@@ -55,17 +63,30 @@ async function propose(project: Project, options: AttestOptions): Promise<Propos
   const verb = `${options.decision === "approve" ? "Approve" : "Reject"}`;
   if (id === undefined) {
     const result = onSubject(project, target, now.criteria, current, signed);
-    return { ...common, result, attestation: signed, summary: `${verb} ${keyOf(target)} (${current?.label}, receipt ${current?.id}) as ${signed.by}` };
+    return {
+      ...common,
+      result,
+      attestation: signed,
+      summary: `${verb} ${keyOf(target)} (${current?.label}, receipt ${current?.id}) as ${signed.by}`,
+    };
   }
   const criterion = attestable(project, now.criteria, id, current);
   const decision = toDecision(criterion, rulingOfPerson(signed));
   const attestation = { ...signed, criterion: { id, text_digest: textDigest(criterion.text) } };
   const summary = `${criterion.text}\n\n${verb} ${id} as ${signed.by}`;
   if (current && target.gate.restate) {
-    const criteria = current.criteria.map((earlier) => (earlier.id === id ? { ...decision, commits: earlier.commits } : earlier));
+    const criteria = current.criteria.map((earlier) =>
+      earlier.id === id ? { ...decision, commits: earlier.commits } : earlier,
+    );
     return { ...common, attestation, summary, result: target.gate.restate(current, criteria, project) };
   }
-  const result: Result = { outcome: "blocked", waiting_for: "person", label: "attested", criteria: [decision], details: {} };
+  const result: Result = {
+    outcome: "blocked",
+    waiting_for: "person",
+    label: "attested",
+    criteria: [decision],
+    details: {},
+  };
   return { ...common, summary, result, attestation: { ...attestation, standalone: true } };
 }
 
@@ -77,35 +98,62 @@ async function findTarget(project: Project, selection: Selection): Promise<{ tar
   const atRoot = { ...project, cwd: project.root };
   for (const candidate of entry ? [entry] : GATES) {
     const subject = (await candidate.load()).subjectOfCriterion?.(id);
-    if (subject !== undefined) return { id, target: await singleTarget(atRoot, { gate: candidate.name, subjects: [subject] }) };
+    if (subject !== undefined)
+      return { id, target: await singleTarget(atRoot, { gate: candidate.name, subjects: [subject] }) };
   }
   return { id, target: await singleTarget(atRoot, { gate: entry?.name, subjects: [ownerOf(id)] }) };
 }
 
-function onSubject(project: Project, target: Target, criteria: readonly Criterion[], current: Receipt | undefined, attestation: Attestation): Result {
+function onSubject(
+  project: Project,
+  target: Target,
+  criteria: readonly Criterion[],
+  current: Receipt | undefined,
+  attestation: Attestation,
+): Result {
   const { name, gate, subject } = target;
   if (!gate.attest) {
     const example = `verdict attest ${shellQuote(criteria[0]?.id ?? "<criterion id>")} --${attestation.decision}`;
     throw new Refusal("USAGE", `A whole ${name} cannot be attested. Name one criterion, as in: ${example}`);
   }
   if (current) return gate.attest(current, attestation, project.ledger.history(name, subject));
-  throw new Refusal("NOT_CURRENT", `${keyOf(target)} has no current verdict to decide on. Run "verdict verify ${name} ${shellQuote(subject)}" first.`);
+  throw new Refusal(
+    "NOT_CURRENT",
+    `${keyOf(target)} has no current verdict to decide on. Run "verdict verify ${name} ${shellQuote(subject)}" first.`,
+  );
 }
 
-function attestable({ settings }: Project, criteria: readonly Criterion[], id: string, current: Receipt | undefined): Criterion {
+function attestable(
+  { settings }: Project,
+  criteria: readonly Criterion[],
+  id: string,
+  current: Receipt | undefined,
+): Criterion {
   const criterion = criteria.find((candidate) => candidate.id === id);
   if (!criterion) {
-    const hint = didYouMean(id, criteria.map((candidate) => candidate.id));
-    throw new Refusal("UNKNOWN_CRITERION", `There is no criterion ${id}.${hint} "verdict verify --dry-run" lists the ids.`);
+    const hint = didYouMean(
+      id,
+      criteria.map((candidate) => candidate.id),
+    );
+    throw new Refusal(
+      "UNKNOWN_CRITERION",
+      `There is no criterion ${id}.${hint} "verdict verify --dry-run" lists the ids.`,
+    );
   }
   if (criterion.problem) throw new Refusal("UNDECIDABLE", `${id} cannot be attested as written: ${criterion.problem}`);
   const decided = current?.criteria.find((decision) => decision.id === id);
   if (decided?.by !== "check" && settings.checks?.[id] === undefined && !criterion.literal?.settles) return criterion;
-  throw new Refusal("CHECK_DECIDES", `A check decides ${id}, and no attestation changes that. Mend the code or the check, then verify again.`);
+  throw new Refusal(
+    "CHECK_DECIDES",
+    `A check decides ${id}, and no attestation changes that. Mend the code or the check, then verify again.`,
+  );
 }
 
 async function identity({ repository }: Project): Promise<string> {
   const ident = await repository.git.attempt(["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]);
   if (ident) return ident.replace(/>[^>]*$/, ">");
-  throw new Refusal("NO_IDENTITY", 'An attestation records who made it. Set "git config user.name" and "user.email" first.');
+  throw new Refusal(
+    "NO_IDENTITY",
+    'An attestation records who made it. Set "git config user.name" and "user.email" first.',
+  );
 }

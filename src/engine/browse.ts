@@ -38,7 +38,8 @@ export async function show(options: CallOptions & Selection & { id?: string } = 
   const standing = await standingOf(project, target);
   const isNamed = options.id === undefined && splitSelection(options).words.length > 0;
   const receipt = (isNamed ? standing.receipt : undefined) ?? found;
-  const textOf = (file: string): string | null => (file.endsWith(".txt") ? readEvidence(project.root, file)?.toString() : null) ?? null;
+  const textOf = (file: string): string | null =>
+    (file.endsWith(".txt") ? readEvidence(project.root, file)?.toString() : null) ?? null;
   return {
     receipt,
     freshness: standing.freshness === "current" && standing.receipt?.id === receipt.id ? "current" : "stale",
@@ -47,7 +48,9 @@ export async function show(options: CallOptions & Selection & { id?: string } = 
 }
 
 async function historyOf(project: Project, selection: Selection): Promise<Logged> {
-  const histories = (await recordedTargets(project, selection)).map(({ name, subject }) => project.ledger.history(name, subject));
+  const histories = (await recordedTargets(project, selection)).map(({ name, subject }) =>
+    project.ledger.history(name, subject),
+  );
   const receipts = histories.flatMap((history) => history.all()).reverse();
   if (histories.length > 1) receipts.sort((a, b) => compareText(b.finished_at, a.finished_at));
   const damaged = histories.flatMap((history) => history.damagedSince());
@@ -58,8 +61,13 @@ async function historyOf(project: Project, selection: Selection): Promise<Logged
 
 async function nothingToShow(project: Project, selection: Selection & { id?: string }): Promise<Refusal> {
   const [word] = splitSelection(selection).words;
-  const others = (await recordedTargets(project, {})).map(({ subject }) => subject).filter((subject) => subject !== word);
+  const others = (await recordedTargets(project, {}))
+    .map(({ subject }) => subject)
+    .filter((subject) => subject !== word);
   const which = selection.id ? ` with the id ${selection.id}` : word ? ` for ${word}` : "";
   const hint = word && !selection.id ? didYouMean(word, others) : "";
-  return new Refusal("NO_RECEIPT", `There is no intact receipt${which}.${hint} "verdict verify" makes one; "verdict audit" names damaged ones.`);
+  return new Refusal(
+    "NO_RECEIPT",
+    `There is no intact receipt${which}.${hint} "verdict verify" makes one; "verdict audit" names damaged ones.`,
+  );
 }

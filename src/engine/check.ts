@@ -41,31 +41,47 @@ type Problem = CheckedSubject["problems"][number];
 export async function check(options: CheckOptions = {}): Promise<Checked> {
   const project = await openProject(options);
   const { entry, words } = splitSelection(options);
-  const targets = words.length > 0 ? await namedTargets(project, options) : (await listedTargets(project, entry)).targets;
+  const targets =
+    words.length > 0 ? await namedTargets(project, options) : (await listedTargets(project, entry)).targets;
   const base = options.since === undefined ? undefined : await baselineOf(project, options.since);
   if (targets.length === 0) {
-    const message = "There is no eligible subject, so nothing is shown to pass. Name one, or set doc.include in verdict.yaml.";
+    const message =
+      "There is no eligible subject, so nothing is shown to pass. Name one, or set doc.include in verdict.yaml.";
     return { ok: false, subjects: [], message };
   }
-  const claimed = base && [...(await claimsIn(base.git, [(await project.pins.head()).commit, `^${base.commit}`])).keys()];
+  const claimed = base && [
+    ...(await claimsIn(base.git, [(await project.pins.head()).commit, `^${base.commit}`])).keys(),
+  ];
   const changes = new ChangeNamer();
   const subjects: CheckedSubject[] = [];
   for (const target of targets) {
     const standing = await safeStanding(project, target);
-    if (words.length > 0 && standing.refusal && !standing.receipt && standing.damaged.length === 0) throw standing.refusal;
+    if (words.length > 0 && standing.refusal && !standing.receipt && standing.damaged.length === 0)
+      throw standing.refusal;
     const scope = base && (await scopeSince(base, claimed ?? [], target, standing));
     if (scope?.size === 0) continue;
     const problems =
       standing.freshness === "current" && standing.receipt
         ? [...damageIn(project, standing, standing.receipt), ...unmetIn(standing.receipt, scope, options.strict)]
         : [notCurrent(target, standing, await changes.of(standing)), ...damageIn(project, standing)];
-    subjects.push({ gate: target.name, subject: target.subject, ok: problems.length === 0, freshness: standing.freshness, problems });
+    subjects.push({
+      gate: target.name,
+      subject: target.subject,
+      ok: problems.length === 0,
+      freshness: standing.freshness,
+      problems,
+    });
   }
   return { ok: subjects.every(({ ok }) => ok), subjects };
 }
 
 /** The criteria that passed at the base, and those that the branch claims or edits. Undefined stands for all. */
-async function scopeSince(base: Pin, claimed: string[], target: Target, { now }: Standing): Promise<Set<string> | undefined> {
+async function scopeSince(
+  base: Pin,
+  claimed: string[],
+  target: Target,
+  { now }: Standing,
+): Promise<Set<string> | undefined> {
   const before = await orRefusal(() => target.gate.criteriaAt?.(base, target.subject));
   if (!now || !before || before instanceof Refusal) return undefined;
   const passed = (await verdictAt(base, target))?.criteria.filter(({ verdict }) => verdict === "pass") ?? [];
@@ -96,13 +112,17 @@ function unmetIn(receipt: Receipt, scope: Set<string> | undefined, strict = fals
   const problems = receipt.criteria
     .filter((decision) => isUnmet(decision) && (!scope || scope.has(decision.id)))
     .map(({ id, verdict, by, justification, location, rerun }): Problem => {
-      const reason = verdict === "pass" ? `a ${by === "judge" ? "judged" : by} pass, which --strict does not accept` : justification;
+      const reason =
+        verdict === "pass" ? `a ${by === "judge" ? "judged" : by} pass, which --strict does not accept` : justification;
       return { criterion: id, message: verdict === "pass" ? reason : `${verdict}: ${reason}`, location, rerun };
     });
   // A gate can fail on more than its criteria, such as a review or a sweep.
   const isExplained = receipt.criteria.some(({ verdict }) => verdict === "fail" || verdict === "error");
   if (receipt.outcome !== "pass" && !(isExplained && (scope || problems.length > 0))) {
-    problems.push({ message: `The verdict is ${receipt.label}.`, rerun: `verdict show ${receipt.gate} ${shellQuote(receipt.subject)}` });
+    problems.push({
+      message: `The verdict is ${receipt.label}.`,
+      rerun: `verdict show ${receipt.gate} ${shellQuote(receipt.subject)}`,
+    });
   }
   return problems;
 }

@@ -12,7 +12,8 @@ export const REQUESTED = "verify.requested";
 /** Appends a valid event about one subject, at the current commit. */
 export async function emit(options: CallOptions & Selection & { name: string }): Promise<StrictEvent> {
   const { name } = options;
-  if (ANSWERS.includes(name)) throw new Refusal("USAGE", `Only a run writes ${name}. To ask for one, emit ${REQUESTED}.`);
+  if (ANSWERS.includes(name))
+    throw new Refusal("USAGE", `Only a run writes ${name}. To ask for one, emit ${REQUESTED}.`);
   const project = await openProject(options);
   const implied = findGate(options.subjects?.[0]) ? undefined : GATES.find(({ events }) => events?.includes(name));
   const target = await singleTarget(project, { ...options, gate: options.gate ?? implied?.name });

@@ -29,7 +29,9 @@ export function readPending(repository: Repository): Pending | "damaged" | undef
   if (text === undefined) return undefined;
   try {
     const pending: Pending = JSON.parse(text);
-    return typeof pending.receipt === "string" && Array.isArray(pending.folders) && pending.overwrites ? pending : "damaged";
+    return typeof pending.receipt === "string" && Array.isArray(pending.folders) && pending.overwrites
+      ? pending
+      : "damaged";
   } catch {
     return "damaged";
   }

@@ -6,13 +6,13 @@ import { explain, isStorageError } from "../base/errors.ts";
 import { removeAsides } from "../base/files.ts";
 import type { Gate } from "../gates/gate.ts";
 import { findGate } from "../gates/list.ts";
+import type { StrictEvent } from "../generated/event.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import type { EvidenceBox } from "../ledger/evidence.ts";
 import { receiptPath } from "../ledger/paths.ts";
 import { isDamage, isVerdict, readReceipt, sealReceipt, writeReceipt } from "../ledger/receipt.ts";
 import type { Project } from "../project/project.ts";
 import { compareRunViews, writeRunViews } from "../projector/run-views.ts";
-import type { StrictEvent } from "../generated/event.ts";
 import { completionEvent } from "./announce.ts";
 import { clearPending, notePending, type Pending, readPending } from "./pending.ts";
 
@@ -94,7 +94,13 @@ async function finish(project: Project, gate: Gate, receipt: Receipt, pending: P
 }
 
 /** A failure here is reported in the event and never blocks it. */
-async function writeAndPublish(project: Project, gate: Gate, receipt: Receipt, pending: Pending, say: Say): Promise<StrictEvent> {
+async function writeAndPublish(
+  project: Project,
+  gate: Gate,
+  receipt: Receipt,
+  pending: Pending,
+  say: Say,
+): Promise<StrictEvent> {
   const { written, errors } = writeRunViews(project, gate, receipt, pending.overwrites);
   const files = [pending.receipt, ...receipt.evidence, ...written];
   let publication: Record<string, unknown> | undefined;

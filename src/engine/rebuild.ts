@@ -31,7 +31,8 @@ export interface Rebuilt {
 /** Replays receipts into views. It reads nothing but the ledger, and leaves files that already match alone. */
 export async function rebuild(options: RebuildOptions = {}): Promise<Rebuilt> {
   const project = await openProject(options, options.check);
-  const replay = async (current: Project): Promise<Rebuilt> => replayViews(current, await recordedTargets(current, {}), options);
+  const replay = async (current: Project): Promise<Rebuilt> =>
+    replayViews(current, await recordedTargets(current, {}), options);
   return options.check ? replay(project) : withSession(project, options, (session) => replay(session.project));
 }
 

@@ -30,7 +30,10 @@ export async function prepareRun(request: Request, { gate, subject }: Target): P
   request.project.events.locate();
   const prepared = await gate.prepare(request, subject);
   if (prepared.criteria.length <= LIMITS.criteria) return prepared;
-  throw new Refusal("TOO_LARGE", `${subject} has ${prepared.criteria.length} criteria; the limit is ${LIMITS.criteria}. Split it.`);
+  throw new Refusal(
+    "TOO_LARGE",
+    `${subject} has ${prepared.criteria.length} criteria; the limit is ${LIMITS.criteria}. Split it.`,
+  );
 }
 
 /** The other steps: decides, then records. */
@@ -44,7 +47,8 @@ export async function performRun(
   const { project } = session;
   const started_at = new Date().toISOString();
   const judges: Judge[] = [];
-  const runAt = (pin: Pin): Promise<Run> => openRun({ session, request, target, prepared, options, judges, runAt }, pin);
+  const runAt = (pin: Pin): Promise<Run> =>
+    openRun({ session, request, target, prepared, options, judges, runAt }, pin);
 
   const run = await runAt(prepared.pin);
   await run.site.reset();
@@ -54,10 +58,18 @@ export async function performRun(
 
   const pin = result.pin ?? prepared.pin;
   const inputs = await inputsOf(project.settings, target.name, { ...prepared, pin });
-  const facts = { pin, inputs, started_at, options: prepared.options, triggers: options.triggers, usage: totalUsage(judges) };
+  const facts = {
+    pin,
+    inputs,
+    started_at,
+    options: prepared.options,
+    triggers: options.triggers,
+    usage: totalUsage(judges),
+  };
   const draft = await draftReceipt(target, withStrayChecks(project, prepared, result), facts, session.redactor);
   const receipt = await record(session, target.gate, draft);
-  const wasCutShort = receipt.waiting_for === "service" || receipt.criteria.some(({ cause }) => cause === "unavailable");
+  const wasCutShort =
+    receipt.waiting_for === "service" || receipt.criteria.some(({ cause }) => cause === "unavailable");
   if (!wasCutShort) for (const judge of judges) judge.settle();
   return receipt;
 }
@@ -72,7 +84,10 @@ interface RunParts {
   runAt(pin: Pin): Promise<Run>;
 }
 
-async function openRun({ session, request, target, prepared, options, judges, runAt }: RunParts, pin: Pin): Promise<Run> {
+async function openRun(
+  { session, request, target, prepared, options, judges, runAt }: RunParts,
+  pin: Pin,
+): Promise<Run> {
   const { project, evidence, redactor, signal, say } = session;
   const { settings, repository } = project;
   const site = await session.siteOf(pin);

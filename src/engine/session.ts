@@ -41,7 +41,11 @@ export class Session {
 }
 
 /** Takes the worktree's lock, finishes what a crash left, and does `work` on the project as it is by then. */
-export async function withSession<T>(opened: Project, options: CallOptions, work: (session: Session) => Promise<T>): Promise<T> {
+export async function withSession<T>(
+  opened: Project,
+  options: CallOptions,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
   const { repository, cwd } = opened;
   const onWait = (): void => progressOf(options)("Waiting for another run in this worktree to finish.");
   const lock = await acquireLock(lockFolder(opened), { signal: options.signal, onWait });

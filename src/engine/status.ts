@@ -7,7 +7,15 @@ import type { Damage } from "../ledger/receipt.ts";
 import type { Project } from "../project/project.ts";
 import { type CallOptions, openProject } from "./open.ts";
 import { type Freshness, type Standing, standingOf } from "./standing.ts";
-import { keyOf, listedTargets, namedTargets, recordedTargets, type Selection, splitSelection, type Target } from "./targets.ts";
+import {
+  keyOf,
+  listedTargets,
+  namedTargets,
+  recordedTargets,
+  type Selection,
+  splitSelection,
+  type Target,
+} from "./targets.ts";
 
 export interface SubjectStatus {
   gate: string;
@@ -57,7 +65,11 @@ export async function safeStanding(project: Project, target: Target): Promise<St
   }
 }
 
-function describe({ name, subject }: Target, { freshness, receipt, damaged }: Standing, changed: string[]): SubjectStatus {
+function describe(
+  { name, subject }: Target,
+  { freshness, receipt, damaged }: Standing,
+  changed: string[],
+): SubjectStatus {
   const verdict = receipt && {
     label: receipt.label,
     counts: countVerdicts(receipt.criteria),
@@ -78,8 +90,10 @@ export class ChangeNamer {
     if (outdated) return [outdated];
     const named = (what: string, items: string[]): string => (items.length > 0 ? `${what}: ${listSome(items)}` : what);
     const changed: string[] = [];
-    if (now.inputs.source !== receipt.inputs.source) changed.push(named("source", await this.#changedFiles(receipt, now)));
-    if (now.inputs.criteria !== receipt.inputs.criteria) changed.push(named("criteria", changedCriteria(receipt.criteria, now.criteria)));
+    if (now.inputs.source !== receipt.inputs.source)
+      changed.push(named("source", await this.#changedFiles(receipt, now)));
+    if (now.inputs.criteria !== receipt.inputs.criteria)
+      changed.push(named("criteria", changedCriteria(receipt.criteria, now.criteria)));
     if (now.inputs.settings !== receipt.inputs.settings) changed.push("settings: verdict.yaml");
     return changed;
   }

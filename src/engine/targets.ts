@@ -43,7 +43,10 @@ export async function targetsOf(entry: GateEntry, request: Request, words: reado
   for (const word of words) {
     if (word.length <= LIMITS.subjectCharacters && printable(word) === word && !word.includes("\n")) continue;
     const shown = JSON.stringify(truncate(word, 60));
-    throw new Refusal("BAD_SUBJECT", `${shown} is no subject: it is too long or holds control characters. Check its source.`);
+    throw new Refusal(
+      "BAD_SUBJECT",
+      `${shown} is no subject: it is too long or holds control characters. Check its source.`,
+    );
   }
   const gate = await entry.load();
   return unique(await gate.subjects(request, words)).map((subject) => ({ name: entry.name, gate, subject }));
@@ -64,13 +67,17 @@ export async function namedTargets(project: Project, selection: Selection): Prom
 }
 
 /** The eligible subjects of one gate, or of all standing gates. For a gate that keeps no list, those in the ledger. */
-export async function listedTargets(project: Project, only?: GateEntry): Promise<{ targets: Target[]; skipped: Skipped[] }> {
+export async function listedTargets(
+  project: Project,
+  only?: GateEntry,
+): Promise<{ targets: Target[]; skipped: Skipped[] }> {
   const targets: Target[] = [];
   const skipped: Skipped[] = [];
   for (const entry of only ? [only] : GATES.filter(({ standing }) => standing)) {
     const { name } = entry;
     const gate = await entry.load();
-    const recorded = (): { subject: string; skip?: string }[] => project.ledger.subjects(name).map((subject) => ({ subject }));
+    const recorded = (): { subject: string; skip?: string }[] =>
+      project.ledger.subjects(name).map((subject) => ({ subject }));
     for (const { subject, skip } of (await gate.list?.(project)) ?? recorded()) {
       if (skip === undefined) targets.push({ name, gate, subject });
       else skipped.push({ gate: name, subject, reason: skip });

@@ -19,8 +19,12 @@ export async function unbound(options: CallOptions & Selection = {}): Promise<{ 
   for (const target of await knownTargets(project, options)) {
     const { now, receipt, freshness } = await safeStanding(project, target);
     if (!now) continue;
-    const mentions = await findMentions(now.pin, now.criteria.map(({ id }) => id));
-    const observed = freshness === "current" ? receipt?.criteria.filter(({ by, cause }) => by === "check" && !cause) : [];
+    const mentions = await findMentions(
+      now.pin,
+      now.criteria.map(({ id }) => id),
+    );
+    const observed =
+      freshness === "current" ? receipt?.criteria.filter(({ by, cause }) => by === "check" && !cause) : [];
     const example = [...mentions.values()].flat()[0]?.path;
     for (const { id, location, literal } of now.criteria) {
       const isChecked = project.settings.checks?.[id] !== undefined || literal?.settles;

@@ -7,7 +7,16 @@ import { type CallOptions, openProject, progressOf } from "./open.ts";
 import { performRun, prepareRun } from "./run.ts";
 import { withSession } from "./session.ts";
 import { standingOf } from "./standing.ts";
-import { gateRecognising, keyOf, listedTargets, type Selection, type Skipped, splitSelection, type Target, targetsOf } from "./targets.ts";
+import {
+  gateRecognising,
+  keyOf,
+  listedTargets,
+  type Selection,
+  type Skipped,
+  splitSelection,
+  type Target,
+  targetsOf,
+} from "./targets.ts";
 
 export interface VerifyOptions extends CallOptions, Selection {
   /** Every eligible subject. */
@@ -53,7 +62,10 @@ export async function verify(options: VerifyOptions): Promise<Verified> {
     const receipts: Receipt[] = [];
     const rest = await forEachTarget(request, options, async (target) => {
       const prepared = await prepareRun(request, target);
-      const receipt = await performRun(session, request, target, prepared, { fresh: options.fresh, judge: options.judge });
+      const receipt = await performRun(session, request, target, prepared, {
+        fresh: options.fresh,
+        judge: options.judge,
+      });
       receipts.push(receipt);
       await options.onReceipt?.(receipt, session.project);
     });
@@ -71,9 +83,21 @@ export async function plan(options: VerifyOptions): Promise<Planned> {
   const rest = await forEachTarget(request, options, async (target) => {
     const { name, subject } = target;
     const { pin, rules, criteria, reviews = 0 } = await prepareRun(request, target);
-    const past = { pin, rules, settings, history: ledger.history(name, subject), hasJudge, fresh: options.fresh === true };
+    const past = {
+      pin,
+      rules,
+      settings,
+      history: ledger.history(name, subject),
+      hasJudge,
+      fresh: options.fresh === true,
+    };
     const planned = await planDecisions(past, criteria);
-    plans.push({ gate: name, subject, criteria: planned.criteria, judge_calls: planned.judgeCalls + (hasJudge ? reviews : 0) });
+    plans.push({
+      gate: name,
+      subject,
+      criteria: planned.criteria,
+      judge_calls: planned.judgeCalls + (hasJudge ? reviews : 0),
+    });
   });
   return { plans, ...rest, judge_calls: plans.reduce((total, { judge_calls }) => total + judge_calls, 0) };
 }
@@ -115,7 +139,8 @@ async function chooseTargets(
   const { entry, words } = splitSelection(options);
   if (words.length === 0 && (options.all || options.stale)) return eligibleTargets(request.project, entry);
   if (options.all) throw new Refusal("USAGE", "Name subjects or give --all, not both.");
-  if (!entry && words.length === 0) throw new Refusal("USAGE", 'Name what to verify, or give --all. See "verdict verify --help".');
+  if (!entry && words.length === 0)
+    throw new Refusal("USAGE", 'Name what to verify, or give --all. See "verdict verify --help".');
 
   const targets = new Map<string, Target>();
   // A named gate reads its words together: they may be one subject, such as several paths.

@@ -27,16 +27,23 @@ export async function wait(options: CallOptions & Selection & { timeoutMs: numbe
 
   for (let isFirst = true; isFirst || performance.now() < deadline; isFirst = false) {
     const seen = changedAt();
-    const { freshness, receipt, refusal, damaged } = await standingOf(await readProject(project.repository, project.cwd), target);
+    const { freshness, receipt, refusal, damaged } = await standingOf(
+      await readProject(project.repository, project.cwd),
+      target,
+    );
     // Other gates refuse work that is merely unfinished, which is worth waiting for.
     if (refusal && gateNamed(target.name).standing) throw refusal;
     if (freshness === "current" && damaged.length === 0) {
-      const isFinishing = async (): Promise<boolean> => fs.existsSync(pendingFile(project.repository)) && isLocked(lockFolder(project));
+      const isFinishing = async (): Promise<boolean> =>
+        fs.existsSync(pendingFile(project.repository)) && isLocked(lockFolder(project));
       while (performance.now() < deadline && (await isFinishing())) await sleep(POLL_MS);
       return receipt;
     }
     if (isFirst) progressOf(options)(`Waiting for a current verdict on ${keyOf(target)}.`);
-    for (const until = Math.min(deadline, performance.now() + REREAD_MS); performance.now() < until && changedAt() === seen; ) {
+    for (
+      const until = Math.min(deadline, performance.now() + REREAD_MS);
+      performance.now() < until && changedAt() === seen;
+    ) {
       await sleep(POLL_MS);
       throwIfInterrupted(options.signal);
     }

@@ -1,5 +1,5 @@
-import { didYouMean } from "../base/text.ts";
 import { Refusal } from "../base/errors.ts";
+import { didYouMean } from "../base/text.ts";
 import { change } from "./change/entry.ts";
 import { doc } from "./doc/entry.ts";
 import { feature } from "./feature/entry.ts";
@@ -18,5 +18,8 @@ export function gateNamed(name: string): GateEntry {
   const entry = findGate(name);
   if (entry) return entry;
   const names = GATES.map((gate) => gate.name);
-  throw new Refusal("UNKNOWN_GATE", `There is no gate "${name}".${didYouMean(name, names)} The gates are ${names.join(", ")}.`);
+  throw new Refusal(
+    "UNKNOWN_GATE",
+    `There is no gate "${name}".${didYouMean(name, names)} The gates are ${names.join(", ")}.`,
+  );
 }

@@ -58,7 +58,8 @@ async function claimingCommits(git: Git, revisions: readonly string[]): Promise<
 
 function byCriterion(commits: readonly Commit[]): Map<string, Commit[]> {
   const claims = new Map<string, Commit[]>();
-  for (const commit of commits) for (const id of claimedIds(commit.message)) remember(claims, id, () => []).push(commit);
+  for (const commit of commits)
+    for (const id of claimedIds(commit.message)) remember(claims, id, () => []).push(commit);
   return claims;
 }
 

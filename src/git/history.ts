@@ -17,14 +17,17 @@ export async function readCommits(git: Git, revisions: readonly string[], contai
   const commits: Commit[] = [];
   const decoder = new StringDecoder("utf8");
   let rest = "";
-  await git.bytes(["log", "-z", "--format=%H %B", "--no-notes", "--date-order", "--ignore-missing", ...filter, "--stdin"], {
-    input: `${revisions.join("\n")}\n`,
-    onData(chunk) {
-      const records = (rest + decoder.write(chunk)).split("\0");
-      rest = records.pop() ?? "";
-      for (const record of records) commits.push(toCommit(record));
+  await git.bytes(
+    ["log", "-z", "--format=%H %B", "--no-notes", "--date-order", "--ignore-missing", ...filter, "--stdin"],
+    {
+      input: `${revisions.join("\n")}\n`,
+      onData(chunk) {
+        const records = (rest + decoder.write(chunk)).split("\0");
+        rest = records.pop() ?? "";
+        for (const record of records) commits.push(toCommit(record));
+      },
     },
-  });
+  );
   return commits.reverse();
 }
 

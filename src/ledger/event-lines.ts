@@ -1,5 +1,5 @@
-import { sha256 } from "../base/digest.ts";
 import { isRecord } from "../base/collections.ts";
+import { sha256 } from "../base/digest.ts";
 import { LIMITS } from "../base/limits.ts";
 import { escapeRegExp } from "../base/text.ts";
 import type { IncomingEvent } from "../generated/event.ts";

@@ -31,7 +31,15 @@ export interface EventFields {
 /** A valid event in the strict envelope. */
 export function makeEvent({ name, artifact, payload, uuid = randomUUID(), actor }: EventFields): StrictEvent {
   const timestamp = new Date().toISOString();
-  const event = { name, version: 1, uuid, timestamp, actor: actor ?? { kind: "external", id: "verdict" }, artifact, payload };
+  const event = {
+    name,
+    version: 1,
+    uuid,
+    timestamp,
+    actor: actor ?? { kind: "external", id: "verdict" },
+    artifact,
+    payload,
+  };
   const problems = problemsWith(validateEvent, event);
   if (problems.length > 0) throw new Refusal("BAD_EVENT", `The event is not valid: ${problems.join("; ")}.`);
   return event;

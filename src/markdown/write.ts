@@ -36,3 +36,7 @@ export function yamlString(text: string): string {
 function longestBacktickRun(text: string): number {
   return (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 0);
 }
+
+export function hasConflictMarkers(text: string): boolean {
+  return /^<{7}(?: |$)/m.test(text);
+}

@@ -38,8 +38,12 @@ export async function loadProject(repository: Repository, options: ProjectOption
   const ignore = settings.source?.ignore ?? [];
   const isIgnored = ignore.length > 0 ? (await import("../base/glob.ts")).globMatcher(ignore) : () => false;
   const isOurs = (file: string): boolean =>
-    file === SETTINGS_FILE || file === events.name || isLedgerFile(file) || isAside(file.slice(file.lastIndexOf("/") + 1));
-  const isSource = (file: string): boolean => !isOurs(file) && !options.isBookkeeping(file, settings) && !isIgnored(file);
+    file === SETTINGS_FILE ||
+    file === events.name ||
+    isLedgerFile(file) ||
+    isAside(file.slice(file.lastIndexOf("/") + 1));
+  const isSource = (file: string): boolean =>
+    !isOurs(file) && !options.isBookkeeping(file, settings) && !isIgnored(file);
   const cache = new Cache(path.join(repository.stateDir, "cache"), !options.readOnly);
   const [ledger, pins] = [new Ledger(root, cache), new Pins(repository, isSource)];
   return { repository, root, cwd: options.cwd, settings, ledger, events, pins, cache, isSource };

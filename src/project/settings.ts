@@ -23,7 +23,10 @@ export async function loadSettings(root: string): Promise<Settings> {
   ]);
   const settings = withoutEmptyKeys(parseYaml(text, SETTINGS_FILE) ?? {});
   if (isRecord(settings) && typeof settings.version === "number" && settings.version > 1) {
-    throw new Refusal("BAD_SETTINGS", `${SETTINGS_FILE} has version ${settings.version}, and this one reads 1: upgrade verdict.`);
+    throw new Refusal(
+      "BAD_SETTINGS",
+      `${SETTINGS_FILE} has version ${settings.version}, and this one reads 1: upgrade verdict.`,
+    );
   }
   const problems = problemsWith(validateSettings, settings);
   if (problems.length === 0) return settings as Settings;

@@ -5,6 +5,7 @@ import { LIMITS } from "../base/limits.ts";
 import type { Gate, View } from "../gates/gate.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { readEvidence } from "../ledger/evidence.ts";
+import { hasConflictMarkers } from "../markdown/write.ts";
 
 /** `foreign`: the file holds text that no receipt knows, so only `--force` overwrites it. */
 export type ViewState = "unchanged" | "missing" | "outdated" | "conflicted" | "obsolete" | "foreign";
@@ -93,8 +94,4 @@ export class Projection {
   #viewsOf(receipts: readonly Receipt[]): View[] {
     return receipts.length === 0 ? [] : (this.#gate.views?.(receipts) ?? []);
   }
-}
-
-export function hasConflictMarkers(text: string): boolean {
-  return /^<{7}(?: |$)/m.test(text);
 }

@@ -1,0 +1,38 @@
+import type { CallOptions } from "../engine/open.ts";
+import type { Flag } from "../gates/gate.ts";
+import type { Terminal } from "./terminal.ts";
+
+export const EXIT = { passed: 0, failed: 1, refused: 2, blocked: 3 } as const;
+
+/** A command as the help shows it. Its code loads only when it runs. */
+export interface Command {
+  usage: string;
+  summary: string;
+  flags?: readonly Flag[];
+  examples?: readonly string[];
+  load(): Promise<{ run(invocation: Invocation): Promise<number> }>;
+}
+
+export type FlagValue = string | boolean | string[];
+
+export interface Invocation {
+  /** The positional arguments, as typed. */
+  words: string[];
+  /** The flags that were given, by camel-case name. `--no-x` gives `x: false`. */
+  flags: Record<string, FlagValue | undefined>;
+  /** The folder, the signal and the progress printer, ready to pass to the library. */
+  call: CallOptions;
+  terminal: Terminal;
+}
+
+/** The value of a flag that takes one. */
+export function textFlag({ flags }: Pick<Invocation, "flags">, name: string): string | undefined {
+  const value = flags[name];
+  return typeof value === "string" ? value : undefined;
+}
+
+/** Over several subjects a refusal outranks a failure, then a block, then a pass. */
+export function exitCodeOf(outcomes: readonly string[], refusals = 0): number {
+  if (refusals > 0) return EXIT.refused;
+  return outcomes.includes("fail") ? EXIT.failed : outcomes.includes("blocked") ? EXIT.blocked : EXIT.passed;
+}

@@ -1,0 +1,117 @@
+import type { GateEntry } from "../gates/gate.ts";
+import { GATES } from "../gates/list.ts";
+import type { Command } from "./command.ts";
+
+const verify: Command = {
+  usage: "verify [...gate-and-subjects]",
+  summary: "Verify subjects now, and keep a receipt of each run",
+  flags: [
+    { usage: "--all", description: "Every eligible subject" },
+    { usage: "--stale", description: "Only subjects with no current receipt" },
+    { usage: "--shard <i/n>", description: "The i-th of n equal parts of the subjects" },
+    { usage: "--dry-run", description: "Show who would decide what; run and write nothing" },
+    { usage: "--fresh", description: "Carry no earlier pass forward" },
+    { usage: "--no-judge", description: "Run checks only" },
+    ...GATES.filter(({ command }) => !command).flatMap(({ name, flags = [] }) =>
+      flags.map((flag) => ({ ...flag, description: `${name}: ${flag.description}` })),
+    ),
+  ],
+  examples: ["verify shop/cart", "verify docs/spec.md", "verify wave 2", "verify --all --no-judge --shard 1/4"],
+  load: () => import("./commands/verify.ts"),
+};
+
+/** A gate that is a command of its own is `verify <gate>` under another name. */
+function gateCommand({ name, command = name, summary, flags = [] }: GateEntry): Command {
+  return {
+    usage: command,
+    summary,
+    flags: [...flags, { usage: "--dry-run", description: "Count the judge calls; run and write nothing" }],
+    load: async () => {
+      const { run } = await verify.load();
+      return { run: (invocation) => run({ ...invocation, words: [name, ...invocation.words] }) };
+    },
+  };
+}
+
+export const COMMANDS: readonly Command[] = [
+  verify,
+  {
+    usage: "status [...gate-and-subjects]",
+    summary: "The latest verdicts, and whether they still hold",
+    flags: [{ usage: "--unbound", description: "The comment to paste for each criterion that has no test" }],
+    examples: ["status", "status shop/cart --json", "status --unbound"],
+    load: () => import("./commands/status.ts"),
+  },
+  {
+    usage: "check [...gate-and-subjects]",
+    summary: "Exit 0 only if every criterion has a current pass; runs nothing",
+    flags: [
+      { usage: "--since <ref>", description: "Only regressions, and criteria that this branch claims or edits" },
+      { usage: "--strict", description: "Accept no judged or carried pass" },
+    ],
+    examples: ["check", "check --since origin/main --strict"],
+    load: () => import("./commands/check.ts"),
+  },
+  {
+    usage: "show [...gate-and-subject]",
+    summary: "One run with its evidence",
+    flags: [
+      { usage: "--id <id>", description: "A receipt's id, from verdict log" },
+      { usage: "--full", description: "Print all evidence whole, prompts included" },
+    ],
+    examples: ["show shop/cart", "show wave 2 --full"],
+    load: () => import("./commands/show.ts"),
+  },
+  {
+    usage: "log [...gate-and-subjects]",
+    summary: "The history of runs, newest first",
+    examples: ["log", "log shop/cart"],
+    load: () => import("./commands/log.ts"),
+  },
+  {
+    usage: "watch",
+    summary: "The daemon, in the foreground: verify work as it lands",
+    flags: [
+      { usage: "--once", description: "Catch up, then exit" },
+      { usage: "--from-now", description: "Skip the triggers that already wait" },
+    ],
+    examples: ["watch", "watch --once"],
+    load: () => import("./commands/watch.ts"),
+  },
+  {
+    usage: "emit <name> [...gate-and-subject]",
+    summary: "Append a valid event, for hooks and scripts",
+    examples: ["emit implement.completed shop/cart", "emit wave.completed 2", "emit verify.requested ticket TCK-1-003"],
+    load: () => import("./commands/emit.ts"),
+  },
+  {
+    usage: "wait [...gate-and-subject]",
+    summary: "Wait for a current receipt, then print and exit as verify does",
+    flags: [{ usage: "--timeout <duration>", description: "Such as 90s or 5m. Default: 10m" }],
+    examples: ["wait shop/cart --timeout 5m"],
+    load: () => import("./commands/wait.ts"),
+  },
+  {
+    usage: "attest [...gate-and-subject-or-criterion]",
+    summary: "Record a person's decision as a receipt",
+    flags: [
+      { usage: "--approve", description: "It holds" },
+      { usage: "--reject", description: "It does not hold" },
+      { usage: "--note <text>", description: "What you saw" },
+      { usage: "--yes", description: "Do not ask for confirmation" },
+    ],
+    examples: ["attest 'shop/cart#ac:looks-right' --approve --note 'Seen on staging'", "attest wave 2 --approve"],
+    load: () => import("./commands/attest.ts"),
+  },
+  {
+    usage: "rebuild",
+    summary: "Replay the receipts into their views",
+    flags: [
+      { usage: "--check", description: "Write nothing; exit 1 on drift" },
+      { usage: "--force", description: "Also overwrite text that no receipt knows" },
+    ],
+    examples: ["rebuild", "rebuild --check"],
+    load: () => import("./commands/rebuild.ts"),
+  },
+  ...GATES.filter(({ command }) => command).map(gateCommand),
+];

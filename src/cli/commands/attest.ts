@@ -1,0 +1,28 @@
+import { Refusal } from "../../base/errors.ts";
+import { shellQuote } from "../../base/text.ts";
+import { attest } from "../../engine/attest.ts";
+import { openProject } from "../../engine/open.ts";
+import { isVerdict } from "../../ledger/receipt.ts";
+import { EXIT, type Invocation, textFlag } from "../command.ts";
+import { receiptText } from "../receipt-text.ts";
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { words, flags, call, terminal } = invocation;
+  if (flags.approve === flags.reject) throw new Refusal("USAGE", "Give either --approve or --reject.");
+  if (!flags.yes && !terminal.isInteractive) {
+    throw new Refusal("NEEDS_PERSON", "An attestation is a person's decision. Run this in a terminal, or add --yes.");
+  }
+  const receipt = await attest({
+    ...call,
+    subjects: words,
+    decision: flags.approve ? "approve" : "reject",
+    note: textFlag(invocation, "note"),
+    confirm: flags.yes ? undefined : async (summary) => /^y(es)?$/i.test(await terminal.ask(`${summary}? [y/N]`)),
+  });
+  const next = `Recorded. It counts from the next run: verdict verify ${receipt.gate} ${shellQuote(receipt.subject)}`;
+  terminal.print(
+    isVerdict(receipt) ? await receiptText(terminal, receipt, await openProject(call)) : terminal.paint(next),
+  );
+  terminal.json({ receipts: [receipt], refusals: [] });
+  return EXIT.passed;
+}

@@ -1,0 +1,34 @@
+import { plural } from "../../base/text.ts";
+import { type CheckedSubject, check } from "../../engine/check.ts";
+import { EXIT, type Invocation, textFlag } from "../command.ts";
+import type { Terminal } from "../terminal.ts";
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { words, flags, call, terminal } = invocation;
+  const since = textFlag(invocation, "since");
+  const result = await check({ ...call, subjects: words, since, strict: flags.strict === true });
+  const { ok, subjects, message } = result;
+  const failing = subjects.filter((subject) => !subject.ok).length;
+  const passed =
+    subjects.length > 0
+      ? `${plural(subjects.length, "subject")} current and passing.`
+      : `Nothing since ${since} needs a verdict.`;
+  const summary = message ?? (ok ? passed : `${failing} of ${plural(subjects.length, "subject")} not shown to pass.`);
+  terminal.print(
+    [...subjects.flatMap((subject) => lines(terminal, subject)), terminal.paint(summary, ok ? "green" : "red")].join(
+      "\n",
+    ),
+  );
+  terminal.json(result);
+  return ok ? EXIT.passed : EXIT.failed;
+}
+
+function lines(terminal: Terminal, { gate, subject, ok, problems }: CheckedSubject): string[] {
+  const details = problems.flatMap(({ criterion, message, location, rerun }) => [
+    criterion ? `${criterion}: ${message}` : message,
+    ...(location ? [`  at ${location}`] : []),
+    ...(rerun ? [`  run: ${rerun}`] : []),
+  ]);
+  const headline = `${terminal.paint(ok ? "ok  " : "FAIL", ok ? "green" : "red")}  ${terminal.paint(`${gate} ${subject}`)}`;
+  return [headline, ...details.map((line) => `      ${terminal.paint(line)}`)];
+}

@@ -1,0 +1,97 @@
+import { Refusal } from "../../base/errors.ts";
+import { plural } from "../../base/text.ts";
+import { splitSelection } from "../../engine/targets.ts";
+import { type Planned, plan, type Verified, type VerifyOptions, verify } from "../../engine/verify.ts";
+import { GATES } from "../../gates/list.ts";
+import type { GateOptions } from "../../generated/receipt.ts";
+import { flagKey, flagName } from "../arguments.ts";
+import { exitCodeOf, type Invocation, textFlag } from "../command.ts";
+import { receiptText } from "../receipt-text.ts";
+import { table } from "../table.ts";
+import type { Terminal } from "../terminal.ts";
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { words, flags, call, terminal } = invocation;
+  const options: VerifyOptions = {
+    ...call,
+    subjects: words,
+    all: flags.all === true,
+    stale: flags.stale === true,
+    fresh: flags.fresh === true,
+    judge: flags.judge !== false,
+    shard: shardOf(textFlag(invocation, "shard")),
+    options: gateOptions(invocation),
+    ask: terminal.isInteractive ? terminal.ask : undefined,
+  };
+  if (flags.dryRun) {
+    const planned = await plan(options);
+    terminal.print(planText(terminal, planned));
+    return finish(terminal, planned, [], planned.plans.length);
+  }
+  let printed = 0;
+  const verified = await verify({
+    ...options,
+    onReceipt: async (receipt, project) =>
+      terminal.print(`${printed++ ? "\n" : ""}${await receiptText(terminal, receipt, project)}`),
+  });
+  if (printed + verified.refusals.length === 0)
+    terminal.print(flags.stale ? "Every verdict is current." : "This shard has no subjects.");
+  return finish(
+    terminal,
+    verified,
+    verified.receipts.map(({ outcome }) => outcome),
+    printed,
+  );
+}
+
+function finish(terminal: Terminal, result: Verified | Planned, outcomes: string[], done: number): number {
+  const { skipped, refusals } = result;
+  for (const { subject, reason } of skipped) terminal.say(`Skipped ${subject}: ${reason}.`);
+  for (const { subject, message } of refusals) {
+    const isClear = refusals.length + done === 1 || message.includes(subject);
+    terminal.error(isClear ? message : `${message} (${subject})`);
+  }
+  terminal.json(result);
+  return exitCodeOf(outcomes, refusals.length);
+}
+
+function shardOf(text: string | undefined): VerifyOptions["shard"] {
+  if (text === undefined) return undefined;
+  const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split("/").map(Number) : [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new Refusal("USAGE", `--shard ${text} is not valid. Write it as i/n with i from 1 to n, such as 2/4.`);
+}
+
+/** The values of the named gate's own flags. Another gate's flag is refused, not ignored. */
+function gateOptions({ words, flags }: Invocation): GateOptions {
+  const { entry } = splitSelection({ subjects: words });
+  const options: GateOptions = {};
+  for (const { name, flags: own = [] } of GATES) {
+    for (const flag of own) {
+      const value = flags[flagKey(flag)];
+      if (value === undefined) continue;
+      if (!entry?.flags?.some((candidate) => flagKey(candidate) === flagKey(flag))) {
+        throw new Refusal(
+          "USAGE",
+          `${flagName(flag)} belongs to "verdict verify ${name}". Name that gate, or leave the option out.`,
+        );
+      }
+      options[flagKey(flag)] = value;
+    }
+  }
+  return options;
+}
+
+function planText(terminal: Terminal, { plans, judge_calls }: Planned): string {
+  const blocks = plans.map(({ gate, subject, criteria }) => {
+    const rows = criteria.map(({ id, by, commits }) => [
+      by,
+      terminal.paint(id),
+      commits.map((sha) => sha.slice(0, 7)).join(" "),
+    ]);
+    return `${terminal.paint(`${gate} ${subject}`, "bold")}\n${table(rows, "  ")}`;
+  });
+  return plans.length === 0
+    ? ""
+    : [...blocks, `${plural(judge_calls, "judge call")}, before retries. Nothing was run or written.`].join("\n\n");
+}

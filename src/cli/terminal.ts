@@ -1,0 +1,49 @@
+import { styleText } from "node:util";
+import { printable } from "../base/text.ts";
+
+export type Style = "green" | "red" | "yellow" | "dim" | "bold";
+
+/** Results go to standard output, and progress to standard error. Text from elsewhere never carries an escape. */
+export class Terminal {
+  readonly isJson: boolean;
+  /** Whether a person can be asked. */
+  readonly isInteractive = process.stdin.isTTY === true && process.stderr.isTTY === true;
+  readonly #hasColour = process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+
+  constructor(isJson: boolean) {
+    this.isJson = isJson;
+  }
+
+  /** Text made safe for a terminal, and coloured if there is one. */
+  paint(text: string, style?: Style): string {
+    const safe = printable(text);
+    return style && this.#hasColour ? styleText(style, safe, { validateStream: false }) : safe;
+  }
+
+  /** Prints a result for people, unless JSON was asked for. Its parts must have gone through `paint`. */
+  print(text: string): void {
+    if (!this.isJson && text !== "") process.stdout.write(`${text.replace(/\n$/, "")}\n`);
+  }
+
+  /** Prints a result for programs, if JSON was asked for. */
+  json(value: unknown): void {
+    if (this.isJson) process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+  }
+
+  readonly say = (line: string): void => {
+    process.stderr.write(`${printable(line)}\n`);
+  };
+
+  error(message: string): void {
+    this.say(`Error: ${message}`);
+  }
+
+  readonly ask = async (question: string): Promise<string> => {
+    const { createInterface } = await import("node:readline");
+    const reader = createInterface({ input: process.stdin, output: process.stderr });
+    return new Promise<string>((resolve) => {
+      reader.once("close", () => resolve(""));
+      reader.question(`${printable(question).trimEnd()} `, (answer) => resolve(answer.trim()));
+    }).finally(() => reader.close());
+  };
+}

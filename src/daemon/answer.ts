@@ -1,0 +1,127 @@
+import fs from "node:fs";
+import { unique } from "../base/collections.ts";
+import { explain, Interrupted, isStorageError } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
+import { truncate } from "../base/text.ts";
+import { tally } from "../deciding/criterion.ts";
+import { pendingFile } from "../engine/pending.ts";
+import { performRun, prepareRun } from "../engine/run.ts";
+import type { Session } from "../engine/session.ts";
+import { standingOf } from "../engine/standing.ts";
+import { keyOf, type Target } from "../engine/targets.ts";
+import type { StrictEvent } from "../generated/event.ts";
+import type { Receipt } from "../generated/receipt.ts";
+import { makeEvent } from "../ledger/event-log.ts";
+import { receiptPath } from "../ledger/paths.ts";
+import type { Project } from "../project/project.ts";
+import type { Job } from "./queue.ts";
+
+const COMMIT = /^[0-9a-f]{7,64}$/i;
+const MOST_SINGLE_LOOKUPS = 8;
+
+/**
+ * Answers a subject's waiting triggers with at most one run. With none it is a retry, which needs no answer.
+ * Returns the run's receipt, if there was a run.
+ */
+export async function answerJob(session: Session, { target, triggers }: Job): Promise<Receipt | undefined> {
+  const { project, say } = session;
+  const waiting = new Map([...triggers].slice(0, LIMITS.triggersPerAnswer));
+  const answer = (name: "verify.skipped" | "verify.refused", ids: string[], payload: Reason): Promise<void> => {
+    for (const id of ids) waiting.delete(id);
+    return appendAnswer(session, name, target, ids, payload);
+  };
+  try {
+    // The log has lost these answers, but the ledger has not.
+    for (const receipt of project.ledger.history(target.name, target.subject).answering(new Set(waiting.keys()))) {
+      await answer(
+        "verify.skipped",
+        receipt.triggers.filter((id) => waiting.has(id)),
+        skipped("answered", receipt),
+      );
+    }
+    for (const commit of await lackedCommits(project, [...waiting.values()])) {
+      const ids = [...waiting].flatMap(([id, wanted]) => (wanted === commit ? [id] : []));
+      const message = `HEAD does not contain commit ${commit}. Merge it or switch to its branch, then ask again.`;
+      // A rebase may be about to bring it back.
+      if (project.repository.operationUnderWay() === "rebase") for (const id of ids) waiting.delete(id);
+      else await answer("verify.refused", ids, { code: "COMMIT_NOT_IN_HEAD", message });
+    }
+    if (waiting.size === 0 && triggers.size > 0) return undefined;
+
+    const request = { project, options: {}, say };
+    const prepared = await prepareRun(request, target);
+    const { freshness, receipt: current, damaged } = await standingOf(project, target, prepared);
+    if (freshness === "current" && current && damaged.length === 0 && isConclusive(current)) {
+      await answer("verify.skipped", [...waiting.keys()], skipped("current", current));
+      return undefined;
+    }
+    say(`Verifying ${keyOf(target)}`);
+    const receipt = await performRun(session, request, target, prepared, { triggers: [...waiting.keys()] });
+    say(`${keyOf(target)} at ${receipt.short_revision}: ${receipt.label} (${tally(receipt.criteria)})`);
+    return receipt;
+  } catch (error) {
+    if (error instanceof Interrupted || session.signal?.aborted) throw new Interrupted();
+    // These triggers stay open: the disk will be mended, and a pending run may yet answer them.
+    if (isStorageError(error) || fs.existsSync(pendingFile(project.repository))) throw error;
+    await answer("verify.refused", [...waiting.keys()], explain(error));
+    return undefined;
+  }
+}
+
+export type Reason = { message: string } & Record<string, unknown>;
+
+/** Answers triggers without a run. `target` is absent for one that named no subject. */
+export async function appendAnswer(
+  { project, redactor, say }: Session,
+  name: "verify.skipped" | "verify.refused",
+  target: Target | undefined,
+  ids: readonly string[],
+  reason: Reason,
+): Promise<void> {
+  if (ids.length === 0) return;
+  const own = target?.gate.address?.(target.subject);
+  const revision = (await project.pins.head().catch(() => undefined))?.commit ?? "uncommitted";
+  const artifact: StrictEvent["artifact"] = {
+    type: "task",
+    id: target?.subject || "trigger",
+    path: project.events.name,
+    ...own?.artifact,
+    revision,
+  };
+  const message = truncate(redactor.text(reason.message), 4_000);
+  for (let start = 0; start < ids.length; start += LIMITS.triggersPerAnswer) {
+    const triggers = ids.slice(start, start + LIMITS.triggersPerAnswer);
+    const payload = { ...own?.payload, gate: target?.name, subject: target?.subject, ...reason, message, triggers };
+    project.events.append(makeEvent({ name, artifact, payload }));
+  }
+  say(`${name === "verify.skipped" ? "Skipped" : "Refused"} ${target ? keyOf(target) : "a trigger"}: ${message}`);
+}
+
+function skipped(reason: "answered" | "current", receipt: Receipt): Reason {
+  const message =
+    reason === "current" ? `its verdict, ${receipt.label}, is current` : "a receipt has already answered this";
+  return { reason, message, outcome: receipt.outcome, receipt_path: receiptPath(receipt) };
+}
+
+/** Running it again would give the same verdict. */
+function isConclusive({ outcome, criteria }: Receipt): boolean {
+  return outcome !== "blocked" && criteria.every(({ verdict }) => verdict !== "error");
+}
+
+/** The commits that HEAD does not contain. A revision that is no commit id, such as `uncommitted`, asks for none. */
+async function lackedCommits(
+  { repository: { git }, pins }: Project,
+  revisions: (string | undefined)[],
+): Promise<string[]> {
+  const commits = unique(revisions).filter((revision): revision is string => COMMIT.test(revision ?? ""));
+  if (commits.length === 0) return [];
+  const head = (await pins.head()).commit;
+  const history = commits.length > MOST_SINGLE_LOOKUPS ? (await git.text(["rev-list", head])).split("\n") : undefined;
+  const lengths = unique(commits.map(({ length }) => length));
+  const prefixes = new Set(lengths.flatMap((length) => (history ?? [head]).map((sha) => sha.slice(0, length))));
+  const lacked: string[] = [];
+  for (const commit of commits.filter((candidate) => !prefixes.has(candidate.toLowerCase()))) {
+    if (history || !(await git.isAncestor(commit, head))) lacked.push(commit);
+  }
+  return lacked;
+}

@@ -1,0 +1,77 @@
+import { unique } from "../base/collections.ts";
+import { sha256 } from "../base/digest.ts";
+import { orRefusal, Refusal } from "../base/errors.ts";
+import { safeStanding } from "../engine/status.ts";
+import { listedTargets } from "../engine/targets.ts";
+import { GATES } from "../gates/list.ts";
+import { claimsIn } from "../git/claims.ts";
+import type { Project } from "../project/project.ts";
+import type { Queue } from "./queue.ts";
+
+/** How long HEAD must rest before its commits start anything: agents commit in bursts, and often emit an event next. */
+export const SETTLE_MS = 1_000;
+const MOST_TIPS = 50;
+const SEEN = ["seen-commits", "seen 1"] as const;
+
+/** Turns new commits into triggers, since agents often skip events. */
+export class CommitWatch {
+  /** Tips whose whole history has been dealt with, newest first. */
+  #seen: string[] | undefined;
+  #candidate: { head: string; since: number } | undefined;
+  #queued: string | undefined;
+
+  /** Whether a new HEAD is still waiting to settle. */
+  get isSettling(): boolean {
+    return this.#candidate !== undefined && this.#candidate.head !== this.#queued;
+  }
+
+  /** Queues what the commits since the last settled HEAD ask for. `now` does not wait for HEAD to settle. */
+  async collect(project: Project, queue: Queue, now: boolean): Promise<void> {
+    const pin = await orRefusal(() => project.pins.head());
+    const head = pin instanceof Refusal ? undefined : pin.commit;
+    this.#seen ??= project.cache.get<string[]>(...SEEN) ?? this.#save(project, head ? [head] : []);
+    if (head === undefined || head === this.#seen[0] || project.repository.operationUnderWay()) {
+      this.#candidate = undefined;
+      return;
+    }
+    if (this.#candidate?.head !== head) this.#candidate = { head, since: performance.now() };
+    if (!now && performance.now() - this.#candidate.since < SETTLE_MS) return;
+
+    const mode = project.settings.watch?.commits ?? "claims";
+    if (mode !== "off") await queueClaims(project, queue, [head, ...this.#seen.map((tip) => `^${tip}`)]);
+    if (mode === "all") await queueStale(project, queue, head);
+    this.#queued = head;
+  }
+
+  /** Takes the collected commits as seen, once their triggers are answered. */
+  settle(project: Project): void {
+    if (this.#queued === undefined) return;
+    this.#seen = this.#save(project, unique([this.#queued, ...(this.#seen ?? [])]).slice(0, MOST_TIPS));
+    if (this.#candidate?.head === this.#queued) this.#candidate = undefined;
+    this.#queued = undefined;
+  }
+
+  #save({ cache }: Project, tips: string[]): string[] {
+    cache.set(...SEEN, tips);
+    return tips;
+  }
+}
+
+async function queueClaims(project: Project, queue: Queue, revisions: string[]): Promise<void> {
+  const claims = await claimsIn(project.repository.git, revisions);
+  if (claims.size === 0) return;
+  for (const entry of GATES.filter(({ standing }) => standing)) {
+    const gate = await entry.load();
+    for (const [id, commits] of claims) {
+      const subject = gate.claimed?.(id);
+      if (subject === undefined) continue;
+      for (const { sha } of commits) queue.add({ name: entry.name, gate, subject }, sha256(`commit ${sha}`));
+    }
+  }
+}
+
+async function queueStale(project: Project, queue: Queue, head: string): Promise<void> {
+  for (const target of (await listedTargets(project)).targets) {
+    if ((await safeStanding(project, target)).freshness === "stale") queue.add(target, sha256(`stale at ${head}`));
+  }
+}

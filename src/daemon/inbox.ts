@@ -1,0 +1,117 @@
+import type { Cache } from "../base/cache.ts";
+import { remember, stringsIn } from "../base/collections.ts";
+import { ANSWERS, REQUESTED } from "../engine/emit.ts";
+import { keyOf } from "../engine/targets.ts";
+import { GATES } from "../gates/list.ts";
+import type { LoggedEvent } from "../ledger/event-lines.ts";
+import type { Cursor, EventLog } from "../ledger/event-log.ts";
+
+const TRIGGERS = new Set([REQUESTED, ...GATES.flatMap(({ events }) => events ?? [])]);
+const NEEDLES = [...TRIGGERS, ...ANSWERS].map((name) => `"${name}"`);
+/** Stands for every subject, in the answer to a trigger that named none. */
+const WHOLE = "*";
+const CURSOR = ["cursor", `cursor 1 ${NEEDLES}`] as const;
+
+interface Saved {
+  cursor: Cursor;
+  settled: string[];
+}
+
+/**
+ * The log's triggers and their answers. The answers are what makes a restart safe. The saved cursor only says that
+ * nothing before it waits, so the log is read from its start as soon as there is a trigger to look up.
+ */
+export class Inbox {
+  /** Trigger events that are not known to be fully answered, oldest first. */
+  readonly open = new Set<LoggedEvent>();
+  /** `verify.completed` events of other tools. */
+  foreign: LoggedEvent[] = [];
+  readonly #warn: (line: string) => void;
+  readonly #answers = new Map<string, string[]>();
+  /** Answered triggers that come from files, which are seen again on every pass. */
+  #settled: Set<string>;
+  #cursor: Cursor | undefined;
+  #hasReadAll: boolean;
+  #warnedUpTo: number;
+
+  constructor(cache: Cache, warn: (line: string) => void) {
+    const saved = cache.get<Saved>(...CURSOR);
+    this.#warn = warn;
+    this.#cursor = saved?.cursor;
+    this.#settled = new Set(saved?.settled);
+    this.#hasReadAll = saved === undefined;
+    this.#warnedUpTo = saved?.cursor.offset ?? 0;
+  }
+
+  /** Reads what has been appended, or everything if the log was rewritten. */
+  catchUp(log: EventLog): void {
+    if (this.#cursor && !log.holds(this.#cursor)) {
+      this.#warn(`${log.name} was rewritten; reading it from the start.`);
+      this.#warnedUpTo = 0;
+      // Triggers that the rewrite dropped still wait, and nothing in the new file is later than they are.
+      for (const event of this.open) event.offset = Number.POSITIVE_INFINITY;
+      this.#restart();
+    }
+    this.#read(log);
+    if (this.open.size > 0) this.readAll(log);
+  }
+
+  /** Makes sure that every answer in the log is known. */
+  readAll(log: EventLog): void {
+    if (this.#hasReadAll) return;
+    this.open.clear();
+    this.#restart();
+    this.#read(log);
+  }
+
+  isAnswered(id: string, target?: { name: string; subject: string }): boolean {
+    const keys = this.#answers.get(id);
+    return keys !== undefined && (!target || keys.includes(WHOLE) || keys.includes(keyOf(target)));
+  }
+
+  isSettled(id: string): boolean {
+    return this.#settled.has(id);
+  }
+
+  /** Saves the place, once no trigger waits. `landed` are the ids of the trigger files that are there now. */
+  settle(cache: Cache, landed: readonly string[]): void {
+    if (this.open.size > 0 || !this.#cursor) return;
+    this.foreign = [];
+    this.#settled = new Set(landed);
+    cache.set(...CURSOR, { cursor: this.#cursor, settled: [...landed] } satisfies Saved);
+  }
+
+  #restart(): void {
+    this.#cursor = undefined;
+    this.#hasReadAll = true;
+    this.#answers.clear();
+    this.foreign = [];
+  }
+
+  #read(log: EventLog): void {
+    let first: string | undefined;
+    let count = 0;
+    this.#cursor = log.read(this.#cursor, {
+      needles: NEEDLES,
+      onEvent: (event) => this.#take(event),
+      onBadLine: (offset, problem) => {
+        if (offset < this.#warnedUpTo) return;
+        first ??= `${log.name}: the line at byte offset ${offset} ${problem}, and was passed over`;
+        count++;
+      },
+    });
+    if (first) this.#warn(count > 1 ? `${first}, as were ${count - 1} later ones.` : `${first}.`);
+    this.#warnedUpTo = Math.max(this.#warnedUpTo, this.#cursor.offset);
+  }
+
+  #take(event: LoggedEvent): void {
+    const { name, payload } = event;
+    if (TRIGGERS.has(name)) this.open.add(event);
+    else if (name === "verify.completed" && !Array.isArray(payload.triggers)) this.foreign.push(event);
+    else if (ANSWERS.includes(name)) {
+      const { gate, subject } = payload;
+      const key = typeof gate === "string" && typeof subject === "string" ? keyOf({ name: gate, subject }) : WHOLE;
+      for (const id of stringsIn(payload.triggers)) remember(this.#answers, id, () => []).push(key);
+    }
+  }
+}

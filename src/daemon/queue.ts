@@ -1,0 +1,120 @@
+import { remember, stringsIn } from "../base/collections.ts";
+import { explain, isStorageError, Refusal } from "../base/errors.ts";
+import { REQUESTED } from "../engine/emit.ts";
+import { gateRecognising, keyOf, quietRequest, type Target, targetsOf } from "../engine/targets.ts";
+import { GATES, gateNamed } from "../gates/list.ts";
+import type { LoggedEvent } from "../ledger/event-lines.ts";
+import type { Project } from "../project/project.ts";
+import type { Inbox } from "./inbox.ts";
+
+/** The triggers that wait for one subject and will share one run: each id, with the commit that HEAD must hold. */
+export interface Job {
+  target: Target;
+  triggers: Map<string, string | undefined>;
+}
+
+/** A trigger that names nothing that could be verified. */
+export interface Unreadable {
+  id: string;
+  code: string;
+  message: string;
+}
+
+/** What waits for an answer now. It is worked out afresh from disk on every pass, so a crash loses none of it. */
+export class Queue {
+  readonly jobs = new Map<string, Job>();
+  readonly unreadable = new Map<string, Unreadable>();
+  /** The ids of all trigger files that are there, answered or not. */
+  readonly landed: string[] = [];
+  readonly #project: Project;
+  readonly #inbox: Inbox;
+
+  constructor(project: Project, inbox: Inbox) {
+    this.#project = project;
+    this.#inbox = inbox;
+  }
+
+  get isEmpty(): boolean {
+    return this.jobs.size + this.unreadable.size === 0;
+  }
+
+  /** Queues a trigger unless the log has its answer. Returns whether it waits. */
+  add(target: Target, id: string, commit?: string): boolean {
+    this.#inbox.readAll(this.#project.events);
+    if (this.#inbox.isAnswered(id, target)) return false;
+    this.jobFor(target).triggers.set(id, commit);
+    return true;
+  }
+
+  jobFor(target: Target): Job {
+    return remember(this.jobs, keyOf(target), () => ({ target, triggers: new Map() }));
+  }
+
+  async addEvents(): Promise<void> {
+    const inbox = this.#inbox;
+    const answeredAt = await this.#foreignAnswers();
+    for (const event of inbox.open) {
+      let waits = false;
+      try {
+        const { targets, commit } = await readTrigger(this.#project, event);
+        for (const target of targets) {
+          const isOvertaken = (answeredAt.get(keyOf(target)) ?? -1) > event.offset;
+          if (!isOvertaken && this.add(target, event.id, commit)) waits = true;
+        }
+      } catch (error) {
+        if (isStorageError(error)) throw error;
+        waits = !inbox.isAnswered(event.id);
+        if (waits) this.unreadable.set(event.id, { id: event.id, ...explain(error) });
+      }
+      if (!waits) inbox.open.delete(event);
+    }
+  }
+
+  async addLandedFiles(warn: (line: string) => void): Promise<void> {
+    for (const entry of GATES.filter(({ folders }) => folders)) {
+      const gate = await entry.load();
+      const found = await gate.landed?.(this.#project).catch((error) => void warn(explain(error).message));
+      for (const { id, subject } of found ?? []) {
+        this.landed.push(id);
+        if (!this.#inbox.isSettled(id)) this.add({ name: entry.name, gate, subject }, id);
+      }
+    }
+  }
+
+  /** Where in the log another tool last verified each subject. */
+  async #foreignAnswers(): Promise<Map<string, number>> {
+    const offsets = new Map<string, number>();
+    if (this.#inbox.open.size === 0 || this.#inbox.foreign.length === 0) return offsets;
+    for (const entry of GATES.filter(({ events }) => events)) {
+      const gate = await entry.load();
+      for (const event of this.#inbox.foreign) {
+        const subject = gate.answeredBy?.(event);
+        if (subject !== undefined) offsets.set(keyOf({ name: entry.name, subject }), event.offset);
+      }
+    }
+    return offsets;
+  }
+}
+
+/** An event can name subjects and a commit, and nothing else: never a command, and never an option. */
+async function readTrigger(project: Project, event: LoggedEvent): Promise<{ targets: Target[]; commit?: string }> {
+  const { name, payload } = event;
+  const request = quietRequest(project);
+  if (name === REQUESTED) {
+    const words = stringsIn(typeof payload.subject === "number" ? String(payload.subject) : payload.subject);
+    const entry =
+      typeof payload.gate === "string" ? gateNamed(payload.gate) : words[0] && gateRecognising(words[0], project);
+    if (entry)
+      return {
+        targets: await targetsOf(entry, request, words),
+        commit: stringsIn([payload.commit, event.artifact.revision])[0],
+      };
+  }
+  const entry = GATES.find(({ events }) => events?.includes(name));
+  const named = await (await entry?.load())?.triggered?.(project, event);
+  if (!entry || !named?.subjects.length) {
+    throw new Refusal("NO_SUBJECT", `This ${name} event names nothing to verify. "verdict emit" writes one that does.`);
+  }
+  const targets = await Promise.all(named.subjects.map((subject) => targetsOf(entry, request, [subject])));
+  return { targets: targets.flat(), commit: named.commit };
+}

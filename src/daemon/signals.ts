@@ -1,0 +1,79 @@
+import fs from "node:fs";
+import path from "node:path";
+import { listFolder } from "../base/files.ts";
+import { GATES } from "../gates/list.ts";
+import { EVIDENCE_FOLDER } from "../ledger/evidence.ts";
+import { LEDGER_FOLDER, RECEIPT_NAME } from "../ledger/paths.ts";
+import type { Project } from "../project/project.ts";
+import { SETTINGS_FILE } from "../project/settings.ts";
+
+// How the daemon learns that something may have changed. Both ways are only hints to catch up from disk.
+
+/** The size and time of everything that can start a run, bar the ledger. It costs a few dozen `stat` calls. */
+export function diskSignature(project: Project): string {
+  const triggerFiles = gateFolders(project).flatMap((folder) =>
+    attempt(
+      () =>
+        listFolder(folder)
+          .filter((entry) => entry.isFile())
+          .map(({ name }) => path.join(folder, name)),
+      [],
+    ),
+  );
+  const stamps = [...watchedFiles(project), ...branchFiles(project), ...triggerFiles].map((file) => {
+    const stats = attempt(() => fs.statSync(file, { throwIfNoEntry: false }), undefined);
+    return stats && `${file} ${stats.size} ${stats.ctimeMs}`;
+  });
+  return [...stamps, project.repository.operationUnderWay()].join();
+}
+
+/** Calls `hint` on file notifications, which make the daemon prompt. The poll behind them makes it reliable. */
+export async function watchFiles(
+  project: Project,
+  hint: () => void,
+  warn: (line: string) => void,
+): Promise<() => Promise<void>> {
+  const { watch } = await import("chokidar");
+  const { root } = project;
+  const evidence = path.join(root, EVIDENCE_FOLDER);
+  const watcher = watch([...watchedFiles(project), path.join(root, LEDGER_FOLDER), ...gateFolders(project)], {
+    ignoreInitial: true,
+    followSymlinks: false,
+    // Tracking each receipt would cost memory without end. Their folders still report them as raw events.
+    ignored: (file) => file === evidence || RECEIPT_NAME.test(path.basename(file)),
+  });
+  watcher.on("all", hint).on("raw", hint);
+  watcher.on("error", (error) => warn(`File notifications failed (${String(error)}); polling goes on.`));
+  await new Promise<void>((resolve) => watcher.once("ready", resolve).once("error", () => resolve()));
+  return () => watcher.close();
+}
+
+function watchedFiles({ root, events, repository: { gitDir } }: Project): string[] {
+  return [
+    path.join(root, events.name),
+    path.join(root, SETTINGS_FILE),
+    path.join(gitDir, "HEAD"),
+    path.join(gitDir, "logs/HEAD"),
+  ];
+}
+
+/** A commit does not touch `HEAD`, and the reflog may be off. */
+function branchFiles({ repository: { gitDir, commonDir } }: Project): string[] {
+  const ref = attempt(() => /^ref: (.+)/.exec(fs.readFileSync(path.join(gitDir, "HEAD"), "utf8"))?.[1], undefined);
+  return [ref ?? "HEAD", "packed-refs", "reftable/tables.list"].map((name) => path.join(commonDir, name));
+}
+
+function gateFolders(project: Project): string[] {
+  return GATES.flatMap((entry) => attempt(() => entry.folders?.(project) ?? [], [])).map((folder) =>
+    path.join(project.root, folder),
+  );
+}
+
+/** A path that cannot be read gives no hint. The pass that reads it reports why. */
+function attempt<T>(read: () => T, otherwise: T): T {
+  try {
+    return read();
+  } catch {
+    return otherwise;
+  }
+}

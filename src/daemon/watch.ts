@@ -1,0 +1,112 @@
+import fs from "node:fs";
+import path from "node:path";
+import { explain, Refusal } from "../base/errors.ts";
+import { tryLock } from "../base/lock.ts";
+import { openProject, progressOf, readProject } from "../engine/open.ts";
+import type { Repository } from "../git/repository.ts";
+import type { Project } from "../project/project.ts";
+import { Alarm } from "./alarm.ts";
+import { diskSignature, watchFiles } from "./signals.ts";
+import { type PassMode, type PassOptions, Worker } from "./worker.ts";
+
+export interface WatchOptions extends PassOptions {
+  /** Catch up, then return. */
+  once?: boolean;
+  /** Answer the triggers that already wait with `verify.skipped`. */
+  fromNow?: boolean;
+  /** Called once the daemon holds its lock, before it catches up. */
+  onStart?: () => void;
+}
+
+const POLL_MS = 1_000;
+const SETTLING_POLL_MS = 250;
+const LONGEST_BACK_OFF_MS = 30_000;
+
+export function daemonLockFolder({ stateDir }: Repository): string {
+  return path.join(stateDir, "daemon-lock");
+}
+
+/** The daemon. It runs until `signal` aborts; a run that is cut short leaves its triggers for the next start. */
+export async function watch(options: WatchOptions = {}): Promise<void> {
+  const opened = await openProject(options);
+  // Subjects in events are paths from the root, wherever the daemon was started.
+  const project = { ...opened, cwd: opened.root };
+  project.events.locate();
+  const lock = await tryLock(daemonLockFolder(project.repository));
+  if (!lock) {
+    throw new Refusal(
+      "DAEMON_RUNNING",
+      'A daemon is already watching this worktree. See "verdict daemon status", or stop it first.',
+    );
+  }
+  try {
+    options.onStart?.();
+    const warn = warner(progressOf(options));
+    const worker = new Worker(project, options, warn);
+    if (options.fromNow) await drain(worker, project, { now: true, skip: true });
+    if (options.once) await drain(worker, project, { now: true });
+    else await serve(worker, project, options, warn);
+  } catch (error) {
+    if (!options.signal?.aborted) throw error;
+  } finally {
+    await lock.release();
+  }
+}
+
+/** Passes until one finds nothing to do. Returns the project as that pass read it. */
+async function drain(worker: Worker, { repository, root }: Project, mode: PassMode): Promise<Project> {
+  for (;;) {
+    const project = await readProject(repository, root);
+    if (!(await worker.pass(project, mode))) return project;
+  }
+}
+
+async function serve(
+  worker: Worker,
+  first: Project,
+  options: WatchOptions,
+  warn: (line: string) => void,
+): Promise<void> {
+  const { signal } = options;
+  const alarm = new Alarm();
+  const stopWatching = await watchFiles(first, alarm.ring, warn);
+  signal?.addEventListener("abort", alarm.ring);
+  let project = first;
+  let seen: string | undefined;
+  let failures = 0;
+  let retryAt = 0;
+  try {
+    for (let isFirst = true; !signal?.aborted; isFirst = false) {
+      if (!fs.existsSync(first.repository.gitDir))
+        throw new Refusal("NO_REPOSITORY", `${first.root} is no longer a repository.`);
+      try {
+        const signature = diskSignature(project) + worker.arrivals.signature(project.root);
+        if (signature !== seen || (failures > 0 ? Date.now() >= retryAt : worker.hasWorkDue)) {
+          seen = signature;
+          project = await drain(worker, project, { now: isFirst });
+          failures = 0;
+        }
+      } catch (error) {
+        if (signal?.aborted) break;
+        warn(`${explain(error).message} The daemon will keep trying.`);
+        retryAt = Date.now() + Math.min(POLL_MS * 2 ** failures++, LONGEST_BACK_OFF_MS);
+      }
+      if (isFirst) progressOf(options)(`Watching ${project.events.name}, receipts/ and HEAD.`);
+      await alarm.sleep(worker.hasWorkDue ? SETTLING_POLL_MS : POLL_MS);
+    }
+  } finally {
+    signal?.removeEventListener("abort", alarm.ring);
+    await stopWatching();
+  }
+}
+
+/** Warns, but not of the same thing twice within a few minutes: a lasting fault must not flood the log. */
+function warner(say: (line: string) => void): (line: string) => void {
+  const recent = new Map<string, number>();
+  return (line) => {
+    for (const [earlier, at] of recent) if (Date.now() - at > 600_000) recent.delete(earlier);
+    if (recent.has(line)) return;
+    recent.set(line, Date.now());
+    say(`Warning: ${line}`);
+  };
+}

@@ -1,0 +1,136 @@
+import fs from "node:fs";
+import { groupBy } from "../base/collections.ts";
+import { formatDuration } from "../base/duration.ts";
+import { throwIfInterrupted } from "../base/errors.ts";
+import { type CallOptions, progressOf } from "../engine/open.ts";
+import { pendingFile } from "../engine/pending.ts";
+import { replayViews } from "../engine/rebuild.ts";
+import { type Session, withSession } from "../engine/session.ts";
+import { keyOf, type Target } from "../engine/targets.ts";
+import type { Project } from "../project/project.ts";
+import { answerJob, appendAnswer } from "./answer.ts";
+import { Arrivals } from "./arrivals.ts";
+import { CommitWatch } from "./commits.ts";
+import { Inbox } from "./inbox.ts";
+import { Queue } from "./queue.ts";
+import { Retries } from "./retries.ts";
+
+/** What the daemon is doing. */
+export interface Activity {
+  running?: { gate: string; subject: string; since: string };
+  queue: { gate: string; subject: string; triggers: number }[];
+}
+
+export interface PassOptions extends CallOptions {
+  /** Waits between the retries of a blocked run; their number is the number of retries. */
+  retryDelaysMs?: readonly number[];
+  onActivity?: (activity: Activity) => void;
+}
+
+export interface PassMode {
+  /** Do not wait for HEAD or arriving receipts to settle. */
+  now?: boolean;
+  /** Answer what waits with `verify.skipped`, and run nothing. */
+  skip?: boolean;
+}
+
+/** Catches up from what is on disk. Between passes it keeps only what saves reading it all again. */
+export class Worker {
+  readonly arrivals = new Arrivals();
+  readonly #commits = new CommitWatch();
+  readonly #inbox: Inbox;
+  readonly #retries: Retries;
+  readonly #options: PassOptions;
+  readonly #warn: (line: string) => void;
+
+  constructor(project: Project, options: PassOptions, warn: (line: string) => void) {
+    this.#inbox = new Inbox(project.cache, warn);
+    this.#retries = new Retries(options.retryDelaysMs);
+    this.#options = options;
+    this.#warn = warn;
+  }
+
+  /** Whether a pass is needed although nothing has changed on disk. */
+  get hasWorkDue(): boolean {
+    return this.#commits.isSettling || this.arrivals.isSettling || this.#retries.due().length > 0;
+  }
+
+  /** Answers all that waits. Returns whether it did anything, in which case more may have come meanwhile. */
+  async pass(project: Project, mode: PassMode): Promise<boolean> {
+    const queue = await this.#collect(project, mode);
+    const arrived = await this.arrivals.collect(project, mode.now === true);
+    if (queue.isEmpty && arrived.length === 0 && !fs.existsSync(pendingFile(project.repository))) {
+      this.#commits.settle(project);
+      this.#inbox.settle(project.cache, queue.landed);
+      return false;
+    }
+    // Waiting for the lock takes time, and recovery may answer triggers, so the queue is read again.
+    return withSession(project, this.#options, async (session) => {
+      const before = fs.statSync(project.events.locate(), { throwIfNoEntry: false })?.size;
+      this.#project(session, arrived);
+      await this.#answer(session, await this.#collect(session.project, mode), mode);
+      return before !== fs.statSync(project.events.locate(), { throwIfNoEntry: false })?.size;
+    });
+  }
+
+  async #collect(project: Project, { now = false }: PassMode): Promise<Queue> {
+    // The log is read before HEAD, so that the commit of every event read is already there.
+    this.#inbox.catchUp(project.events);
+    const queue = new Queue(project, this.#inbox);
+    await queue.addLandedFiles(this.#warn);
+    await queue.addEvents();
+    await this.#commits.collect(project, queue, now || !queue.isEmpty);
+    for (const target of this.#retries.due()) queue.jobFor(target);
+    return queue;
+  }
+
+  #project({ project, say }: Session, arrived: readonly Target[]): void {
+    const { drift, damaged } = replayViews(project, project.settings.views === "off" ? [] : arrived, {});
+    for (const { path, state, mended } of drift) {
+      if (mended) say(`Rebuilt ${path} (it was ${state}).`);
+      else this.#warn(`${path} does not match the ledger. Run "verdict rebuild" to see why.`);
+    }
+    for (const { path, message } of damaged) this.#warn(`${path} ${message}.`);
+    this.arrivals.markProjected(project, arrived);
+  }
+
+  async #answer(session: Session, queue: Queue, { skip }: PassMode): Promise<void> {
+    for (const [message, group] of groupBy(queue.unreadable.values(), (trigger) => trigger.message)) {
+      await appendAnswer(
+        session,
+        "verify.refused",
+        undefined,
+        group.map(({ id }) => id),
+        { code: group[0]?.code, message },
+      );
+    }
+    const jobs = [...queue.jobs.values()];
+    try {
+      for (let job = jobs.shift(); job; job = jobs.shift()) {
+        throwIfInterrupted(session.signal);
+        const { target, triggers } = job;
+        if (skip) {
+          const reason = { reason: "from-now", message: "it came before --from-now" };
+          await appendAnswer(session, "verify.skipped", target, [...triggers.keys()], reason);
+          continue;
+        }
+        this.#options.onActivity?.({
+          running: { gate: target.name, subject: target.subject, since: new Date().toISOString() },
+          queue: jobs.map((next) => ({
+            gate: next.target.name,
+            subject: next.target.subject,
+            triggers: next.triggers.size,
+          })),
+        });
+        const wasProjected = this.arrivals.isProjected(session.project, target);
+        const receipt = await answerJob(session, job);
+        if (receipt && wasProjected) this.arrivals.markProjected(session.project, [target]);
+        const delay = this.#retries.note(target, receipt, triggers.size > 0);
+        if (delay !== undefined)
+          progressOf(this.#options)(`${keyOf(target)} is blocked; trying again in ${formatDuration(delay)}.`);
+      }
+    } finally {
+      this.#options.onActivity?.({ queue: [] });
+    }
+  }
+}

@@ -1,0 +1,96 @@
+import fs from "node:fs";
+import path from "node:path";
+import { compareText, remember } from "../../base/collections.ts";
+import { orRefusal, Refusal } from "../../base/errors.ts";
+import { didYouMean, shellQuote } from "../../base/text.ts";
+import type { Settings } from "../../generated/settings.ts";
+import type { Pin } from "../../git/pin.ts";
+import type { Project } from "../../project/project.ts";
+import type { Listed } from "../gate.ts";
+import { type Feature, parseFeature } from "./parse.ts";
+import { featurePath, slugOfPath } from "./paths.ts";
+
+// The Features of a commit, and which of them may be verified.
+
+const STATUSES = ["Approved", "Implementing", "Stable"];
+const parsed = new WeakMap<Pin, Map<string, Promise<Feature | undefined>>>();
+
+/** A Feature as committed; undefined if the commit has none of that slug. */
+export function featureAt(pin: Pin, slug: string): Promise<Feature | undefined> {
+  const features = remember(parsed, pin, () => new Map());
+  return remember(features, slug, async () => {
+    const text = slugOfPath(featurePath(slug)) === undefined ? undefined : await pin.read(featurePath(slug));
+    return text === undefined ? undefined : parseFeature(slug, text);
+  });
+}
+
+export async function listFeatures({ pins, settings }: Project): Promise<Listed[]> {
+  const pin = await orRefusal(() => pins.head());
+  if (pin instanceof Refusal) return [];
+  const slugs = await slugsAt(pin);
+  await pin.preload(slugs.map(featurePath));
+  return Promise.all(
+    slugs.map(async (subject) => {
+      const feature = await orRefusal(() => featureAt(pin, subject));
+      // One that cannot be read stays in the list, so that `check` fails on it.
+      return {
+        subject,
+        skip: feature && !(feature instanceof Refusal) ? objectionTo(feature, settings)?.short : undefined,
+      };
+    }),
+  );
+}
+
+/** The pre-flight: the Feature as HEAD has it, or a refusal that cites its cause. */
+export async function eligibleFeature(project: Project, slug: string): Promise<{ pin: Pin; feature: Feature }> {
+  const pin = await project.pins.head();
+  const feature = await featureAt(pin, slug);
+  if (!feature) throw await notFound(project, pin, slug);
+  const objection = objectionTo(feature, project.settings);
+  if (objection) throw new Refusal(objection.code, objection.message);
+  return { pin, feature };
+}
+
+async function slugsAt(pin: Pin): Promise<string[]> {
+  return [...(await pin.files()).keys()].flatMap((file) => slugOfPath(file) ?? []).sort(compareText);
+}
+
+function objectionTo(
+  { slug, status, instead }: Feature,
+  settings: Settings,
+): { code: string; short: string; message: string } | undefined {
+  const file = featurePath(slug);
+  const allowed = [...STATUSES, ...(settings.feature?.statuses ?? [])];
+  if (status === undefined || !allowed.some((name) => plainStatus(name) === plainStatus(status))) {
+    const short = status === undefined ? "it has no **Status:** line" : `its Status is ${status}`;
+    const widen = status === undefined ? "" : ", or add the status to feature.statuses in verdict.yaml";
+    const message = `${file} cannot be verified: as committed, ${short}, not one of ${allowed.join(", ")}. Approve it with specstudio:specify and commit${widen}.`;
+    return { code: "STATUS", short, message };
+  }
+  if (instead === undefined) return undefined;
+  const message = `${file} has no "### AC: <slug>" heading; it has ${instead}. Give each criterion such a heading, and commit.`;
+  return { code: "NO_CRITERIA", short: `it has no "### AC:" heading, but ${instead}`, message };
+}
+
+function plainStatus(status: string): string {
+  return status
+    .replace(/<!--.*?-->|[*_`]/g, "")
+    .replace(/\s+/g, " ")
+    .trim()
+    .toLowerCase();
+}
+
+async function notFound({ root }: Project, pin: Pin, slug: string): Promise<Refusal> {
+  const file = featurePath(slug);
+  if (slugOfPath(file) !== undefined && fs.existsSync(path.join(root, file))) {
+    const cure = `Commit the Feature first: git add ${shellQuote(file)} && git commit`;
+    return new Refusal("UNCOMMITTED", `${file} is not at HEAD; it exists only in the working tree. ${cure}`);
+  }
+  const slugs = await slugsAt(pin);
+  const next =
+    slugs.length > 0 ? '"verdict status" lists the Features.' : "For another kind of spec, name its .md file.";
+  return new Refusal(
+    "UNKNOWN_SUBJECT",
+    `There is no Feature "${slug}": HEAD has no ${file}.${didYouMean(slug, slugs)} ${next}`,
+  );
+}

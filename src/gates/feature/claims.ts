@@ -1,0 +1,76 @@
+import path from "node:path";
+import { remember } from "../../base/collections.ts";
+import { orRefusal, Refusal } from "../../base/errors.ts";
+import type { FeatureDetails } from "../../generated/feature.ts";
+import { claimsAt } from "../../git/claims.ts";
+import type { Pin } from "../../git/pin.ts";
+import { Pins } from "../../git/pins.ts";
+import { Repository } from "../../git/repository.ts";
+import { isLedgerFile } from "../../ledger/paths.ts";
+import type { ReceiptOf } from "../../ledger/receipt.ts";
+import type { Project } from "../../project/project.ts";
+import { slugOfId } from "./paths.ts";
+
+export type Claim = FeatureDetails["claims"][number];
+
+/** Another local repository whose commits claim our criteria. */
+export interface CodeRepo {
+  name: string;
+  repository: Repository;
+  pin: Pin;
+}
+
+const codeRepos = new WeakMap<Project, Promise<CodeRepo[]>>();
+const histories = new WeakMap<Project, Promise<Map<string, Claim[]>>>();
+
+export function codeReposOf(project: Project): Promise<CodeRepo[]> {
+  const listed = project.settings.feature?.code_repos ?? [];
+  return remember(codeRepos, project, () => Promise.all(listed.map((folder) => openCodeRepo(project, folder))));
+}
+
+async function openCodeRepo({ root, isSource }: Project, folder: string): Promise<CodeRepo> {
+  const opened = await orRefusal(async () => {
+    const repository = await Repository.open(path.resolve(root, folder));
+    // git would otherwise answer for the repository above a folder that is none.
+    if (repository.root === root) throw new Refusal("NO_REPOSITORY", "");
+    const pin = await new Pins(repository, (file) => !isLedgerFile(file) && isSource(file)).head();
+    return { name: path.basename(repository.root), repository, pin };
+  });
+  if (!(opened instanceof Refusal)) return opened;
+  const message = `feature.code_repos in verdict.yaml names ${folder}, which is not another git repository with commits. Clone it there, or correct the path.`;
+  throw new Refusal("BAD_CODE_REPO", message);
+}
+
+/** The claims on one Feature, by criterion id, oldest first. History is read once for all Features. */
+export async function claimsOn(project: Project, slug: string): Promise<Map<string, Claim[]>> {
+  const all = await remember(histories, project, () => readHistories(project));
+  const claims = new Map([...all].filter(([id]) => slugOfId(id) === slug));
+  for (const [id, recorded] of await recordedClaims(project, slug)) if (!claims.has(id)) claims.set(id, recorded);
+  return claims;
+}
+
+async function readHistories(project: Project): Promise<Map<string, Claim[]>> {
+  const { repository, pins, cache } = project;
+  repository.assertFullHistory("claims");
+  const claims: Map<string, Claim[]> = await claimsAt(repository.git, (await pins.head()).commit, cache);
+  for (const { name, repository: other, pin } of await codeReposOf(project)) {
+    other.assertFullHistory("claims");
+    for (const [id, commits] of await claimsAt(other.git, pin.commit, cache)) {
+      remember(claims, id, () => []).push(...commits.map((commit) => ({ ...commit, repo: name })));
+    }
+  }
+  return claims;
+}
+
+/** What the receipts committed at HEAD have recorded, which still counts after a squash has dropped the commits. */
+async function recordedClaims({ ledger, pins }: Project, slug: string): Promise<[string, Claim[]][]> {
+  const files = await (await pins.head()).files();
+  const receipts = ledger
+    .history("feature", slug)
+    .latest((file) => files.has(file)) as unknown as ReceiptOf<FeatureDetails>[];
+  return receipts.flatMap(({ criteria, details }) =>
+    criteria
+      .filter(({ commits }) => commits.length > 0)
+      .map(({ id, commits }): [string, Claim[]] => [id, details.claims.filter(({ sha }) => commits.includes(sha))]),
+  );
+}

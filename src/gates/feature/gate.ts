@@ -1,0 +1,163 @@
+import path from "node:path";
+import { stringsIn } from "../../base/collections.ts";
+import { Refusal } from "../../base/errors.ts";
+import { didYouMean, listSome } from "../../base/text.ts";
+import { outcomeOf } from "../../deciding/criterion.ts";
+import type { FeatureDetails } from "../../generated/feature.ts";
+import type { Decision, Finding } from "../../generated/receipt.ts";
+import type { Project } from "../../project/project.ts";
+import type { Gate, Inspected, Prepared, Request, Result, Run, View } from "../gate.ts";
+import { eligibleFeature, featureAt, listFeatures } from "./catalogue.ts";
+import { type Claim, type CodeRepo, claimsOn, codeReposOf } from "./claims.ts";
+import { keepOtherRows, readIndex, renderIndex } from "./index-file.ts";
+import { featurePath, indexPath, reportPath, slugOfId, slugOfWord } from "./paths.ts";
+import { type FeatureReceipt, renderReport } from "./report.ts";
+import { featuresOfEvent } from "./triggers.ts";
+
+interface PreparedFeature extends Prepared {
+  details: FeatureDetails;
+  findings: Finding[];
+  codeRepos: CodeRepo[];
+}
+
+export const featureGate: Gate<FeatureDetails, PreparedFeature> = {
+  async subjects(_request, words) {
+    if (words.length > 0) return words.map(slugOfWord);
+    throw new Refusal("USAGE", 'Name a Feature by its slug, as in "verdict verify shop/cart", or give --all.');
+  },
+  list: listFeatures,
+  inspect,
+  prepare,
+  verify,
+  views,
+  outdates,
+  criteriaAt: async (pin, slug) => (await featureAt(pin, slug))?.criteria ?? [],
+  restate: (receipt, criteria, { root, ledger }) => {
+    const earlier = ledger.history("feature", receipt.subject).verdicts() as unknown as FeatureReceipt[];
+    return conclude(root, receipt.subject, earlier, criteria, receipt);
+  },
+
+  triggered: featuresOfEvent,
+  claimed: (id) => (/\.md#/i.test(id) ? undefined : slugOfId(id)),
+  answeredBy: ({ payload, artifact }) =>
+    stringsIn([payload.feature_slug, artifact.type === "feature" ? artifact.id : []])[0],
+  address: (slug) => ({
+    artifact: { type: "feature", id: slug, path: featurePath(slug) },
+    payload: { feature_slug: slug },
+  }),
+  announce: ({ subject, short_revision }) => ({ report_path: reportPath(subject, short_revision) }),
+  publish: async (publishing) => (await import("./publish.ts")).publishRun(publishing),
+  closing: ({ subject, short_revision }, { settings }) =>
+    settings.views === "off"
+      ? 'Views are off; "verdict rebuild" writes the report.'
+      : `Report: ${reportPath(subject, short_revision)}\nReview the verdicts in its YAML block, or hand it to specstudio:recap.`,
+};
+
+async function inspect({ project }: Request, slug: string): Promise<Inspected & { status: string }> {
+  const { pin, feature } = await eligibleFeature(project, slug);
+  const others = await Promise.all((await codeReposOf(project)).map((repo) => repo.pin.sourceDigest()));
+  return {
+    pin,
+    criteria: feature.criteria,
+    status: feature.status ?? "",
+    alsoSource: others.length > 0 ? others : undefined,
+  };
+}
+
+async function prepare(request: Request, slug: string): Promise<PreparedFeature> {
+  const { project } = request;
+  const { status, ...inspected } = await inspect(request, slug);
+  const [claims, branch, codeRepos, { resolvePolicy }] = await Promise.all([
+    claimsOn(project, slug),
+    project.repository.branch(),
+    codeReposOf(project),
+    import("./publication/policy.ts"),
+  ]);
+  await resolvePolicy(project.root);
+  if (project.settings.views !== "off") readIndex(project.root, slug);
+
+  const criteria = inspected.criteria.map((criterion) => ({ ...criterion, claims: claims.get(criterion.id) ?? [] }));
+  const distinct = new Map(criteria.flatMap((criterion) => criterion.claims).map((claim) => [claim.sha, claim]));
+  return {
+    ...inspected,
+    criteria,
+    codeRepos,
+    rules: {
+      mapBy: project.settings.feature?.map_by ?? ["commits"],
+      carry: true,
+      carryWhile: inspected.alsoSource,
+      context: codeRepos.length > 0 ? describeCodeRepos(codeRepos) : undefined,
+    },
+    details: { status, claims: [...distinct.values()], branch: branch ?? null },
+    findings: strayClaims(
+      claims,
+      criteria.map(({ id }) => id),
+    ),
+  };
+}
+
+async function verify(run: Run<FeatureDetails>, prepared: PreparedFeature): Promise<Result<FeatureDetails>> {
+  const { codeRepos, details } = prepared;
+  if (run.judge && details.claims.some(({ repo }) => repo)) {
+    const workspace = await run.site.workspace();
+    await workspace.borrow(codeRepos.map(({ repository }) => path.join(repository.commonDir, "objects")));
+  }
+  const criteria = await run.decide(prepared.criteria);
+  if (run.project.settings.views === "off") return { ...verdictOn(criteria), findings: prepared.findings, details };
+  return conclude(run.project.root, run.subject, run.earlier(), criteria, prepared);
+}
+
+/** The index is read last, since another tool may have added to it while the run went on. */
+function conclude(
+  root: string,
+  slug: string,
+  earlier: readonly FeatureReceipt[],
+  criteria: Decision[],
+  { details, findings }: { details: FeatureDetails; findings: Finding[] },
+): Result<FeatureDetails> {
+  const index = readIndex(root, slug);
+  const index_before = index === renderIndex(slug, earlier) ? undefined : index;
+  return { ...verdictOn(criteria), findings, details: { ...details, index_before } };
+}
+
+function verdictOn(criteria: Decision[]): Omit<Result, "details"> {
+  const outcome = outcomeOf(criteria);
+  return { ...outcome, label: outcome.outcome, criteria };
+}
+
+function views(receipts: readonly FeatureReceipt[]): View[] {
+  const slug = receipts[0]?.subject ?? "";
+  const lastOnCommit = new Map(receipts.map((receipt) => [receipt.short_revision, receipt]));
+  const index = renderIndex(slug, receipts);
+  return [
+    ...[...lastOnCommit].map(([sha, receipt]) => ({ path: reportPath(slug, sha), content: renderReport(receipt) })),
+    { path: indexPath(slug), content: index, keep: (onDisk) => keepOtherRows(index, onDisk) },
+  ];
+}
+
+/** A commit can claim a criterion without changing any file. */
+async function outdates(project: Project, { subject, criteria }: FeatureReceipt): Promise<string | undefined> {
+  const unmapped = criteria.filter(({ verdict, commits }) => verdict === "unmapped" && commits.length === 0);
+  if (unmapped.length === 0) return undefined;
+  const claims = await claimsOn(project, subject);
+  const claimed = unmapped.map(({ id }) => id).filter((id) => claims.has(id));
+  return claimed.length > 0 ? `claims: ${listSome(claimed)}` : undefined;
+}
+
+function strayClaims(claims: Map<string, Claim[]>, ids: readonly string[]): Finding[] {
+  return [...claims]
+    .filter(([id]) => !ids.includes(id))
+    .map(([id, commits]) => {
+      const shas = listSome(commits.map(({ sha }) => sha.slice(0, 7)));
+      const name = (full: string): string => full.slice(full.indexOf("#ac:") + 4);
+      const summary = `${id} is claimed by ${shas}, but the Feature has no such criterion.${didYouMean(name(id), ids.map(name))}`;
+      return { summary, severity: "warning", kind: "unknown-claim", criterion: id };
+    });
+}
+
+function describeCodeRepos(repos: readonly CodeRepo[]): string {
+  const lines = repos.map(
+    ({ name, pin }) => `- ${name}: now at ${pin.commit}; read a file with git show ${pin.commit}:<path>`,
+  );
+  return `Some commits belong to other repositories, whose objects git can read here:\n${lines.join("\n")}`;
+}

@@ -1,0 +1,117 @@
+import { Refusal } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { tally } from "../../deciding/criterion.ts";
+import { parseMarkdown } from "../../markdown/document.ts";
+import { findSection, within } from "../../markdown/query.ts";
+import { hasConflictMarkers, inlineText } from "../../markdown/write.ts";
+import { indexPath } from "./paths.ts";
+import type { FeatureReceipt } from "./report.ts";
+
+// `_verify/README.md`. Other tools append to it too, and no row is ever moved or dropped.
+
+interface Index {
+  /** Up to and including the table's header. */
+  head: string[];
+  rows: string[];
+  tail: string[];
+}
+
+/** The index that a Feature's receipts give. A run that found other text there starts from that text. */
+export function renderIndex(slug: string, receipts: readonly FeatureReceipt[]): string {
+  let index = emptyIndex(slug);
+  for (const { details, short_revision: sha, criteria } of receipts) {
+    const found = details.index_before === undefined ? undefined : parseIndex(details.index_before);
+    if (found) index = { ...found, rows: [...found.rows, ...lacking(index.rows, found.rows, reportCell)] };
+    index.rows.push(`| [${sha}.md](${sha}.md) | ${sha} | ${tally(criteria)} |`);
+  }
+  return textOf(index);
+}
+
+/** The index on disk with our missing rows appended, if all else that it adds is rows for other tools' reports. */
+export function keepOtherRows(wanted: string, onDisk: string): string | undefined {
+  const [ours, found] = [parseIndex(wanted), parseIndex(onDisk)];
+  if (!ours || !found || textOf({ ...found, rows: ours.rows }) !== wanted) return undefined;
+  const others = lacking(found.rows, ours.rows);
+  const missing = lacking(ours.rows, found.rows);
+  const isEdit = (row: string): boolean => missing.some((own) => reportCell(own) === reportCell(row));
+  if (others.length === 0 || others.some(isEdit) || !others.every((row) => /\]\(.+\.md\)/.test(reportCell(row))))
+    return undefined;
+  return textOf({ ...found, rows: [...found.rows, ...missing] });
+}
+
+/** The working tree's index, if there is one. One that cannot take a row is refused. */
+export function readIndex(root: string, slug: string): string | undefined {
+  const file = indexPath(slug);
+  const text = readText(root, file, LIMITS.receiptBytes);
+  if (text === undefined) return undefined;
+  if (hasConflictMarkers(text)) {
+    throw new Refusal("DAMAGED_INDEX", `${file} has merge conflict markers. Run "verdict rebuild", then verify again.`);
+  }
+  if (parseIndex(text)) return text;
+  const cure = 'Repair the table by hand, or delete the file and run "verdict rebuild"; then verify again.';
+  throw new Refusal("DAMAGED_INDEX", `${file} has no table under "## Contents", so no row can be added. ${cure}`);
+}
+
+function parseIndex(text: string): Index | undefined {
+  const document = parseMarkdown(text, "the index", { allowUnclosed: true });
+  const contents = findSection(document, "Contents");
+  const table = contents && within(contents, document.tables)[0];
+  if (!table) return undefined;
+  const { lines } = document;
+  return {
+    head: lines.slice(0, table.line + 1),
+    rows: lines.slice(table.line + 1, table.end),
+    tail: lines.slice(table.end),
+  };
+}
+
+function emptyIndex(slug: string): Index {
+  return {
+    head: [
+      `# Verify Reports — ${inlineText(slug)}`,
+      "",
+      "One row for each verification run. A report is named `<sha>.md`, after the abbreviated commit that it verified.",
+      "",
+      "## Contents",
+      "",
+      "| Report | Run revision | Verdict summary |",
+      "|---|---|---|",
+    ],
+    rows: [],
+    tail: [
+      "",
+      "## Open Questions",
+      "",
+      "None at this time.",
+      "",
+      "---",
+      "*This document follows the https://specscore.md/index-specification*",
+      "",
+    ],
+  };
+}
+
+function textOf({ head, rows, tail }: Index): string {
+  return [...head, ...rows, ...tail].join("\n");
+}
+
+/** The rows that `others` does not have as often. Two runs on one commit give the same row twice. */
+function lacking(rows: readonly string[], others: readonly string[], keyOf = (row: string): string => row): string[] {
+  const counts = new Map<string, number>();
+  for (const key of others.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
+  return rows.filter((row) => {
+    const left = counts.get(keyOf(row)) ?? 0;
+    counts.set(keyOf(row), left - 1);
+    return left <= 0;
+  });
+}
+
+function reportCell(row: string): string {
+  return (
+    row
+      .replace(/^\s*\|/, "")
+      .split("|", 1)[0]
+      ?.trim() ?? ""
+  );
+}
