@@ -114,4 +114,10 @@ export const COMMANDS: readonly Command[] = [
     load: () => import("./commands/rebuild.ts"),
   },
   ...GATES.filter(({ command }) => command).map(gateCommand),
+  {
+    usage: "integrate <merge|pr|keep> [spec]",
+    summary: "Merge, open a pull request for, or keep a change that was signed off",
+    examples: ["integrate merge", "integrate pr"],
+    load: () => import("./commands/integrate.ts"),
+  },
 ];

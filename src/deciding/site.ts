@@ -71,6 +71,7 @@ export class Site {
         name: name ?? run,
         command: run,
         reports: false,
+        complete: false,
         result,
         cases: [],
       }));
