@@ -30,7 +30,7 @@ if (process.argv[2] === "--isolated") {
   }
 }
 
-/** About 1.5 GB, kept for the next run. */
+/** About 1.1 GB, kept for the next run. */
 function install() {
   const folder = path.join(os.tmpdir(), `verdict-real-agents-${os.userInfo().uid}`);
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
