@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { CappedOutput } from "./capped-output.ts";
 import type { Environment } from "./environment.ts";
 import { throwIfInterrupted } from "./errors.ts";
@@ -34,8 +34,9 @@ export interface ProcessResult {
 }
 
 // Descriptor 3 is a pipe from this process. It closes however we die, and the watcher then kills the whole group.
-const WATCHDOG = `(trap '' TERM; read _ <&3; kill -9 0) </dev/null >/dev/null 2>&1 & exec 3<&-; exec "$@"`;
-const UNWATCHED = `exec 3<&-; exec "$@"`;
+// It ignores signals from before it is forked, since the program's first act may be to signal its own group.
+const WATCHDOG = `trap '' HUP INT TERM; (read _ <&3; kill -9 0) </dev/null >/dev/null 2>&1 & trap - HUP INT TERM`;
+const START = `exec 3<&-; exec "$@"`;
 const GRACE_MS = 2_000;
 const DRAIN_MS = 500;
 
@@ -49,8 +50,9 @@ export function runShell(command: string, options: ProcessOptions): Promise<Proc
 export async function runProcess(argv: readonly string[], options: ProcessOptions): Promise<ProcessResult> {
   const { execa } = await import("execa");
   throwIfInterrupted(options.signal);
+  if (argv.some((word) => word.includes("\0"))) return notStarted("The command holds a NUL character.");
   const started = performance.now();
-  const child = execa("/bin/sh", ["-c", options.outlivesUs ? UNWATCHED : WATCHDOG, "sh", ...argv], {
+  const child = execa("/bin/sh", ["-c", options.outlivesUs ? START : `${WATCHDOG}; ${START}`, "sh", ...argv], {
     cwd: options.cwd,
     env: options.env,
     extendEnv: false,
@@ -59,11 +61,7 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
     reject: false,
     stdio: [options.input === undefined ? "ignore" : "pipe", "pipe", "pipe", "pipe"],
   });
-  if (child.pid === undefined) {
-    const reason = (await child).shortMessage ?? "could not start";
-    const nothing = { exitCode: undefined, stdout: "", truncated: false, durationMs: 0 };
-    return { ...nothing, ending: "missing", stderr: reason, output: reason };
-  }
+  if (child.pid === undefined) return notStarted(`The command could not start: ${(await child).originalMessage}`);
   const signalGroup = groupSignaller(child.pid);
   const limit = options.outputBytes ?? LIMITS.outputBytes;
   const [stdout, stderr, output] = [new CappedOutput(limit), new CappedOutput(limit), new CappedOutput(limit)];
@@ -96,6 +94,8 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
   if (killer || !options.outlivesUs) signalGroup("SIGKILL");
   // A grandchild that left the group can hold the pipes open for ever.
   await Promise.race([child, sleep(DRAIN_MS, undefined, { ref: false })]);
+  // If the event loop was busy, the timer may have fired ahead of output that is waiting to be read.
+  await nextTurn();
   for (const stream of child.stdio) stream?.destroy();
   throwIfInterrupted(options.signal);
 
@@ -108,6 +108,11 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
     truncated: stdout.truncated,
     durationMs: performance.now() - started,
   };
+}
+
+function notStarted(reason: string): ProcessResult {
+  const nothing = { exitCode: undefined, stdout: "", truncated: false, durationMs: 0 };
+  return { ...nothing, ending: "missing", stderr: reason, output: reason };
 }
 
 function endingOf(exitCode: number | null): ProcessResult["ending"] {

@@ -18,6 +18,8 @@ const MANIFEST = new RegExp(
 );
 const DEPENDENCY_FOLDER = /(^|\/)(node_modules|\.?venv|vendor|\.bundle|Pods|\.yarn|\.husky\/_|[^/]+\.egg-info)$/;
 const TOOL_CACHE = /(^|\/)(__pycache__|node_modules\/\.(cache|tmp|vite|vite-temp|vitest))$/;
+// pnpm names a package's folder after its origin: `file+packages+a`, or `file+..+b` for one outside the project.
+const PNPM_LOCAL_COPY = /\/\.pnpm\/([^/]*@)?file\+(?!\.\.|[^/]*\.t(ar\.)?gz)/;
 const INSTALL_HOOKS = ["preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"];
 const ONLY_GIT_HOOKS = /^(npx )?(husky|lefthook|simple-git-hooks)( install)?( \|\| true)?$/;
 
@@ -42,8 +44,9 @@ export function hasInstallHook(packageFile: string): boolean {
   );
 }
 
-/** Whether this is an installer's record of having copied, not linked, a package from a folder that `isOwn`. */
+/** Whether this file shows that an installer copied, not linked, a package from a folder that `isOwn`. */
 export function namesLocalInstall(file: string, isOwn: (folder: string) => boolean): boolean {
+  if (PNPM_LOCAL_COPY.test(file)) return true;
   if (file.endsWith(".dist-info/direct_url.json")) {
     const { url, dir_info: folder } = readJson(file);
     return (

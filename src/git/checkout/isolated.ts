@@ -22,7 +22,7 @@ interface State {
   preparation: Preparation;
 }
 
-const STATE_FORMAT = 1;
+const STATE_FORMAT = 2;
 
 export async function openIsolated(request: WorkspaceRequest): Promise<Workspace> {
   const { repository, pin, settings, say } = request;
@@ -120,7 +120,8 @@ class IsolatedWorkspace implements Workspace {
       const product = this.#preparation?.products.find((each) => isAtOrUnder(each.path, file));
       return product !== undefined && isUnchanged(this.#tree, product, file);
     };
-    const files = unique(await this.#tree.differences({ added: true })).filter((file) => !isAsPrepared(file));
+    const candidates = [...(await this.#tree.differences({ added: true })), ...(this.#preparation?.visible ?? [])];
+    const files = unique(candidates).filter((file) => !isAsPrepared(file));
     return [...(this.#tree.headMoved() ? ["HEAD"] : []), ...files.sort()];
   }
 

@@ -18,6 +18,8 @@ export interface Preparation extends SetupInputs {
   /** Names the source; empty if the products do not depend on it. */
   sourceKey: string;
   products: Product[];
+  /** The files in the products that git does not ignore. */
+  visible: string[];
 }
 
 export interface Job {
@@ -67,8 +69,9 @@ async function build(job: Job, reusable: readonly Product[]): Promise<Preparatio
   return describe(job, inputsOf(command, tree, made), products);
 }
 
-function describe(job: Job, inputs: SetupInputs, products: Product[]): Preparation {
-  return { ...inputs, products, installKey: installKey(job, inputs), sourceKey: sourceKey(job, inputs) };
+async function describe(job: Job, inputs: SetupInputs, products: Product[]): Promise<Preparation> {
+  const visible = products.length > 0 ? await job.tree.differences({ added: true }) : [];
+  return { ...inputs, products, visible, installKey: installKey(job, inputs), sourceKey: sourceKey(job, inputs) };
 }
 
 function installKey({ request, tree, copies }: Job, { named }: SetupInputs): string {
