@@ -1,6 +1,7 @@
 export { Interrupted, Refusal } from "./base/errors.ts";
 export { type WatchOptions, watch } from "./daemon/watch.ts";
 export { type AttestOptions, attest } from "./engine/attest.ts";
+export { type Audited, audit } from "./engine/audit.ts";
 export { type Logged, log, type Shown, show } from "./engine/browse.ts";
 export { type Checked, type CheckOptions, check } from "./engine/check.ts";
 export { emit } from "./engine/emit.ts";

@@ -12,4 +12,5 @@ export const LIMITS = {
   subjectCharacters: 1_000,
   /** Kept of a command's output: half from the head and half from the tail. */
   outputBytes: MIB,
+  daemonLogBytes: MIB,
 } as const;

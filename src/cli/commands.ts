@@ -34,6 +34,17 @@ function gateCommand({ name, command = name, summary, flags = [] }: GateEntry): 
 }
 
 export const COMMANDS: readonly Command[] = [
+  {
+    usage: "init",
+    summary: "Find the workflows, test runner and agents, and write verdict.yaml",
+    flags: [
+      { usage: "--agents", description: "Also tell coding agents how to use verdict, in AGENTS.md or CLAUDE.md" },
+      { usage: "--judge <kind>", description: "Turn on a judge, which may cost money: claude, codex or opencode" },
+      { usage: "--no-trial", description: "Do not try the checkout and the suite" },
+    ],
+    examples: ["init", "init --agents --judge claude"],
+    load: () => import("./commands/init.ts"),
+  },
   verify,
   {
     usage: "status [...gate-and-subjects]",
@@ -79,6 +90,13 @@ export const COMMANDS: readonly Command[] = [
     load: () => import("./commands/watch.ts"),
   },
   {
+    usage: "daemon <start|stop|status|logs>",
+    summary: "The daemon, in the background",
+    flags: [{ usage: "--from-now", description: "start: skip the triggers that already wait" }],
+    examples: ["daemon start", "daemon status", "daemon logs"],
+    load: () => import("./commands/daemon.ts"),
+  },
+  {
     usage: "emit <name> [...gate-and-subject]",
     summary: "Append a valid event, for hooks and scripts",
     examples: ["emit implement.completed shop/cart", "emit wave.completed 2", "emit verify.requested ticket TCK-1-003"],
@@ -112,6 +130,24 @@ export const COMMANDS: readonly Command[] = [
     ],
     examples: ["rebuild", "rebuild --check"],
     load: () => import("./commands/rebuild.ts"),
+  },
+  {
+    usage: "audit",
+    summary: "Check every receipt and evidence file, and the links between them",
+    flags: [{ usage: "--since <ref>", description: "Also name receipts removed or replaced since this commit" }],
+    examples: ["audit", "audit --since origin/main"],
+    load: () => import("./commands/audit.ts"),
+  },
+  {
+    usage: "report",
+    summary: "The ledger as one page, a pull-request summary, or a file for CI",
+    flags: [
+      { usage: "--format <format>", description: "markdown (the default), html, junit or sarif" },
+      { usage: "--since <ref>", description: "markdown: what this branch changed" },
+      { usage: "--output <file>", description: "Write here in place of standard output" },
+    ],
+    examples: ["report --format html --output verdicts.html", "report --since origin/main --format markdown"],
+    load: () => import("./commands/report.ts"),
   },
   ...GATES.filter(({ command }) => command).map(gateCommand),
   {

@@ -1,11 +1,10 @@
 import fs from "node:fs";
-import path from "node:path";
 import { explain, Refusal } from "../base/errors.ts";
 import { tryLock } from "../base/lock.ts";
 import { openProject, progressOf, readProject } from "../engine/open.ts";
-import type { Repository } from "../git/repository.ts";
 import type { Project } from "../project/project.ts";
 import { Alarm } from "./alarm.ts";
+import { daemonLockFolder, Presence } from "./presence.ts";
 import { diskSignature, watchFiles } from "./signals.ts";
 import { type PassMode, type PassOptions, Worker } from "./worker.ts";
 
@@ -14,17 +13,11 @@ export interface WatchOptions extends PassOptions {
   once?: boolean;
   /** Answer the triggers that already wait with `verify.skipped`. */
   fromNow?: boolean;
-  /** Called once the daemon holds its lock, before it catches up. */
-  onStart?: () => void;
 }
 
 const POLL_MS = 1_000;
 const SETTLING_POLL_MS = 250;
 const LONGEST_BACK_OFF_MS = 30_000;
-
-export function daemonLockFolder({ stateDir }: Repository): string {
-  return path.join(stateDir, "daemon-lock");
-}
 
 /** The daemon. It runs until `signal` aborts; a run that is cut short leaves its triggers for the next start. */
 export async function watch(options: WatchOptions = {}): Promise<void> {
@@ -40,9 +33,9 @@ export async function watch(options: WatchOptions = {}): Promise<void> {
     );
   }
   try {
-    options.onStart?.();
+    const presence = new Presence(project.repository);
     const warn = warner(progressOf(options));
-    const worker = new Worker(project, options, warn);
+    const worker = new Worker(project, options, warn, presence);
     if (options.fromNow) await drain(worker, project, { now: true, skip: true });
     if (options.once) await drain(worker, project, { now: true });
     else await serve(worker, project, options, warn);

@@ -12,19 +12,13 @@ import { answerJob, appendAnswer } from "./answer.ts";
 import { Arrivals } from "./arrivals.ts";
 import { CommitWatch } from "./commits.ts";
 import { Inbox } from "./inbox.ts";
+import type { Presence } from "./presence.ts";
 import { Queue } from "./queue.ts";
 import { Retries } from "./retries.ts";
-
-/** What the daemon is doing. */
-export interface Activity {
-  running?: { gate: string; subject: string; since: string };
-  queue: { gate: string; subject: string; triggers: number }[];
-}
 
 export interface PassOptions extends CallOptions {
   /** Waits between the retries of a blocked run; their number is the number of retries. */
   retryDelaysMs?: readonly number[];
-  onActivity?: (activity: Activity) => void;
 }
 
 export interface PassMode {
@@ -40,10 +34,12 @@ export class Worker {
   readonly #commits = new CommitWatch();
   readonly #inbox: Inbox;
   readonly #retries: Retries;
+  readonly #presence: Presence;
   readonly #options: PassOptions;
   readonly #warn: (line: string) => void;
 
-  constructor(project: Project, options: PassOptions, warn: (line: string) => void) {
+  constructor(project: Project, options: PassOptions, warn: (line: string) => void, presence: Presence) {
+    this.#presence = presence;
     this.#inbox = new Inbox(project.cache, warn);
     this.#retries = new Retries(options.retryDelaysMs);
     this.#options = options;
@@ -114,8 +110,8 @@ export class Worker {
           await appendAnswer(session, "verify.skipped", target, [...triggers.keys()], reason);
           continue;
         }
-        this.#options.onActivity?.({
-          running: { gate: target.name, subject: target.subject, since: new Date().toISOString() },
+        this.#presence.note({
+          current: { gate: target.name, subject: target.subject, since: new Date().toISOString() },
           queue: jobs.map((next) => ({
             gate: next.target.name,
             subject: next.target.subject,
@@ -130,7 +126,7 @@ export class Worker {
           progressOf(this.#options)(`${keyOf(target)} is blocked; trying again in ${formatDuration(delay)}.`);
       }
     } finally {
-      this.#options.onActivity?.({ queue: [] });
+      this.#presence.note({ queue: [] });
     }
   }
 }

@@ -62,6 +62,11 @@ export interface Gate<Details = unknown, Ready extends Prepared = Prepared> {
   /** The subject that a criterion id belongs to. By default, the part before its `#`. */
   subjectOfCriterion?(id: string): string | undefined;
 
+  /** For `init`: a line that says what of its workflow the repository has, if anything. */
+  detect?(project: Project): Promise<string | undefined>;
+  /** For `init`: its own section of a new verdict.yaml, with a line that explains it. */
+  suggest?(project: Project): Promise<{ settings: object; comment: string } | undefined>;
+
   /** The subjects that one of the entry's `events` names, and the commit that HEAD must hold for it. */
   triggered?(project: Project, event: LoggedEvent): Promise<{ subjects: string[]; commit?: string }>;
   /** The subject that another tool's `verify.completed` answers. */

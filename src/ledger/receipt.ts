@@ -1,5 +1,4 @@
 import fs from "node:fs";
-import path from "node:path";
 import { isRecord } from "../base/collections.ts";
 import { digestOf } from "../base/digest.ts";
 import { messageOf } from "../base/errors.ts";
@@ -49,16 +48,23 @@ export function writeReceipt(root: string, receipt: Receipt): void {
 
 /** Reads a receipt, checking its schema, its digest and its place. */
 export function readReceipt(root: string, file: string): Receipt | Damage {
-  let descriptor: number | undefined;
   try {
-    const flags = fs.constants.O_RDONLY | fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK;
-    descriptor = fs.openSync(path.join(root, file), flags);
-    assertSize("it", fs.fstatSync(descriptor).size, LIMITS.receiptBytes);
-    return parseReceipt(fs.readFileSync(descriptor), file);
+    return parseReceipt(readLedgerFile(root, file), file);
   } catch (error) {
     return { path: file, code: "UNREADABLE", message: `cannot be read: ${messageOf(error)}` };
+  }
+}
+
+/** A branch can put anything in the ledger, so a symlink, a device or an enormous file is never read. */
+export function readLedgerFile(root: string, file: string): Buffer {
+  const descriptor = fs.openSync(`${root}/${file}`, fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
+  try {
+    const { size } = fs.fstatSync(descriptor);
+    assertSize("It", size, LIMITS.receiptBytes);
+    const bytes = Buffer.allocUnsafe(size);
+    return bytes.subarray(0, fs.readSync(descriptor, bytes));
   } finally {
-    if (descriptor !== undefined) fs.closeSync(descriptor);
+    fs.closeSync(descriptor);
   }
 }
 

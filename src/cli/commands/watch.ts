@@ -1,11 +1,24 @@
+import { explain } from "../../base/errors.ts";
+import { printable } from "../../base/text.ts";
+import { BACKGROUND } from "../../daemon/background.ts";
+import { LogFile } from "../../daemon/log-file.ts";
 import { watch } from "../../daemon/watch.ts";
+import { Repository } from "../../git/repository.ts";
 import { EXIT, type Invocation } from "../command.ts";
 
 export async function run({ flags, call, terminal }: Invocation): Promise<number> {
-  const once = flags.once === true;
+  const logFile = process.env[BACKGROUND] ? new LogFile(await Repository.open(process.cwd())) : undefined;
+  // The checks that the daemon runs must not inherit it.
+  delete process.env[BACKGROUND];
+  const write = logFile?.write ?? terminal.say;
   const onProgress = (line: string): void =>
-    terminal.say(`${new Date().toISOString().replace(/\.\d+Z$/, "Z")} ${line}`);
-  await watch({ ...call, onProgress, once, fromNow: flags.fromNow === true });
+    write(`${new Date().toISOString().replace(/\.\d+Z$/, "Z")} ${printable(line)}`);
+  try {
+    await watch({ ...call, onProgress, once: flags.once === true, fromNow: flags.fromNow === true });
+  } catch (error) {
+    if (logFile) onProgress(`Error: ${explain(error).message}`);
+    throw error;
+  }
   const stopped = call.signal?.aborted === true;
   onProgress(stopped ? "Stopped." : "Caught up.");
   terminal.json({ stopped });

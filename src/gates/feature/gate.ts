@@ -1,7 +1,7 @@
 import path from "node:path";
 import { stringsIn } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
-import { didYouMean, listSome } from "../../base/text.ts";
+import { didYouMean, listSome, plural } from "../../base/text.ts";
 import { outcomeOf } from "../../deciding/criterion.ts";
 import type { FeatureDetails } from "../../generated/feature.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
@@ -35,6 +35,18 @@ export const featureGate: Gate<FeatureDetails, PreparedFeature> = {
   restate: (receipt, criteria, { root, ledger }) => {
     const earlier = ledger.history("feature", receipt.subject).verdicts() as unknown as FeatureReceipt[];
     return conclude(root, receipt.subject, earlier, criteria, receipt);
+  },
+
+  async detect(project) {
+    const listed = await listFeatures(project);
+    const eligible = listed.filter(({ skip }) => skip === undefined).length;
+    return listed.length > 0 ? `${plural(listed.length, "SpecScore Feature")}, ${eligible} eligible` : undefined;
+  },
+  async suggest(project) {
+    const comment = "With `tests`, a bound test or a check stands in for a missing Verifies: claim.";
+    return (await listFeatures(project)).length > 0
+      ? { settings: { map_by: ["commits", "tests"] }, comment }
+      : undefined;
   },
 
   triggered: featuresOfEvent,

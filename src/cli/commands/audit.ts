@@ -1,0 +1,21 @@
+import { plural } from "../../base/text.ts";
+import { audit } from "../../engine/audit.ts";
+import { EXIT, type Invocation, textFlag } from "../command.ts";
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { call, terminal } = invocation;
+  const result = await audit({ ...call, since: textFlag(invocation, "since") });
+  const { ok, receipts, evidence, problems } = result;
+  const counted = `${plural(receipts, "receipt")} and ${plural(evidence, "evidence file")}`;
+  const cure = problems.every(({ code }) => code === "NEWER_FORMAT")
+    ? "Upgrade verdict."
+    : 'Restore each from git, as in "git checkout <commit> -- <path>".';
+  for (const { path, message } of problems) terminal.print(terminal.paint(`${path} ${message}`));
+  terminal.print(
+    ok
+      ? terminal.paint(`${counted}: all intact.`, "green")
+      : terminal.paint(`${plural(problems.length, "problem")} in ${counted}. ${cure}`, "red"),
+  );
+  terminal.json(result);
+  return ok ? EXIT.passed : EXIT.failed;
+}

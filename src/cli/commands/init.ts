@@ -1,0 +1,3 @@
+export async function run(): Promise<number> {
+  throw new Error("This command is not built yet.");
+}

@@ -1,0 +1,50 @@
+import { spawn } from "node:child_process";
+import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { childEnvironment } from "../base/environment.ts";
+import { errorCode, Refusal } from "../base/errors.ts";
+import type { Repository } from "../git/repository.ts";
+import { type DaemonStatus, readPresence } from "./presence.ts";
+
+/** Set for a daemon that was started in the background, which writes its own log. */
+export const BACKGROUND = "VERDICT_BACKGROUND";
+const POLL_MS = 25;
+const STOP_MS = 15_000;
+
+/** Starts `argv` (a `verdict watch`) apart from this terminal, and returns once it holds the daemon's lock. */
+export async function startInBackground(repository: Repository, argv: readonly string[]): Promise<DaemonStatus> {
+  fs.mkdirSync(repository.stateDir, { recursive: true });
+  const env = { ...childEnvironment(), [BACKGROUND]: "1" };
+  const child = spawn(process.execPath, argv, { cwd: repository.root, env, detached: true, stdio: "ignore" });
+  let hasEnded = false;
+  const end = (): void => {
+    hasEnded = true;
+  };
+  child.once("exit", end).once("error", end).unref();
+  for (;;) {
+    await sleep(POLL_MS);
+    const status = await readPresence(repository);
+    if (status.running && (status.pid === child.pid || hasEnded)) return status;
+    if (hasEnded) throw new Refusal("DAEMON_FAILED", 'The daemon ended at once. "verdict daemon logs" says why.');
+  }
+}
+
+/** Asks the daemon to stop, and kills it if it does not. Either way no receipt is lost, and no trigger. */
+export async function stopDaemon(repository: Repository, { pid }: DaemonStatus): Promise<void> {
+  if (pid === undefined) throw new Refusal("DAEMON_STARTING", "The daemon is still starting. Try again in a moment.");
+  for (const signal of ["SIGTERM", "SIGKILL"]) {
+    try {
+      process.kill(pid, signal);
+    } catch (error) {
+      if (errorCode(error) !== "ESRCH") throw error;
+    }
+    for (const deadline = Date.now() + STOP_MS; Date.now() < deadline; await sleep(POLL_MS)) {
+      const status = await readPresence(repository);
+      if (!status.running || status.pid !== pid) return;
+    }
+  }
+  throw new Refusal(
+    "DAEMON_STUCK",
+    `The daemon (process ${pid}) did not stop. If it runs in a container, stop it there.`,
+  );
+}
