@@ -1,3 +1,4 @@
+import type { Environment } from "../base/environment.ts";
 import type { Redactor } from "../base/redact.ts";
 import type { Evidence } from "../generated/receipt.ts";
 import type { Settings } from "../generated/settings.ts";
@@ -10,6 +11,8 @@ export interface CheckContext {
   /** The user's working tree, where an `env_file` is read. */
   root: string;
   settings: Settings;
+  /** Turns search paths that lead into the working tree, as an activated virtual environment's do, to the checkout. */
+  repoint?: (env: Environment) => Environment;
   evidence: EvidenceBox;
   redactor: Redactor;
   signal: AbortSignal | undefined;

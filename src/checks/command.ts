@@ -32,10 +32,11 @@ export async function observe(
 ): Promise<Observation> {
   const { workspace, settings } = context;
   const timeoutMs = toMilliseconds(options.timeout ?? settings.timeout ?? DEFAULT_TIMEOUT);
+  const env = { ...checkEnvironment(settings.judge?.api_key_env), ...options.env };
   workspace.touch();
   const result = await runShell(command, {
     cwd: workspace.folder,
-    env: { ...checkEnvironment(settings.judge?.api_key_env), ...options.env },
+    env: context.repoint?.(env) ?? env,
     timeoutMs,
     signal: options.signal ?? context.signal,
     onStdout: options.onStdout,

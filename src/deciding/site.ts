@@ -32,15 +32,14 @@ export class Site {
 
   /** Runs `work` in a pristine checkout, so that no check sees what another left behind. */
   async pristine<T>(work: (context: CheckContext) => Promise<T>): Promise<T> {
-    const workspace = await this.workspace();
-    await workspace.reset();
-    return work({ ...this.#context, workspace });
+    await (await this.workspace()).reset();
+    return work(await this.#checkContext());
   }
 
   /** Runs a command in the checkout as the last one left it. If setup failed, it "could not start". */
   async exec(command: string, options?: CommandOptions): Promise<Observation> {
     try {
-      return await observe({ ...this.#context, workspace: await this.workspace() }, command, options);
+      return await observe(await this.#checkContext(), command, options);
     } catch (error) {
       const { summary, evidence } = this.afterSetupFailure(error);
       const silent = {
@@ -108,6 +107,13 @@ export class Site {
     const workspace = await this.#opened();
     this.#workspace = undefined;
     await workspace?.close();
+  }
+
+  async #checkContext(): Promise<CheckContext> {
+    const workspace = await this.workspace();
+    const { Repointer } = await import("../git/checkout/repoint.ts");
+    const repointer = workspace.inPlace ? undefined : new Repointer(this.#context.repository, workspace.folder);
+    return { ...this.#context, workspace, repoint: repointer && ((env) => repointer.environment(env)) };
   }
 
   async #opened(): Promise<Workspace | undefined> {

@@ -9,6 +9,7 @@ import { ownerOf } from "../git/claims.ts";
 import type { Pin } from "../git/pin.ts";
 import { SetupFailure } from "../git/workspace.ts";
 import type { Judge } from "../judges/judge.ts";
+import { assertUsable } from "../judges/settings.ts";
 import type { Project } from "../project/project.ts";
 import { draftReceipt } from "./draft.ts";
 import { inputsOf } from "./inputs.ts";
@@ -27,7 +28,9 @@ export interface RunOptions {
 
 /** Step 1: reads the subject, or refuses it. Nothing is written. */
 export async function prepareRun(request: Request, { gate, subject }: Target): Promise<Prepared> {
-  request.project.events.locate();
+  const { events, settings } = request.project;
+  events.locate();
+  if (settings.judge) assertUsable(settings.judge);
   const prepared = await gate.prepare(request, subject);
   if (prepared.criteria.length <= LIMITS.criteria) return prepared;
   throw new Refusal(

@@ -157,18 +157,21 @@ describe("carry-forward", () => {
     const repo = featureRepo({ criteria: { adds: "Adds" }, settings: { judge: judge.settings } });
     repo.commit("Library", { "lib/cited.js": "1\n" });
     const first = await verify(repo);
-    const after = async (files, message = "Change", ...flags) => {
+    const decidedAfter = async (files, message = "Change", ...flags) => {
       repo.commit(message, files);
       return (await verify(repo, ...flags)).criteria[0];
     };
-    expect(await after({ "other.js": "1" })).toMatchObject({ verdict: "pass", by: "carried", from: first.id });
-    expect(await after({ "other.js": "2" }, "Change", "--no-judge")).toMatchObject({ by: "carried", from: first.id });
+    expect(await decidedAfter({ "other.js": "1" })).toMatchObject({ verdict: "pass", by: "carried", from: first.id });
+    expect(await decidedAfter({ "other.js": "2" }, "Change", "--no-judge")).toMatchObject({
+      by: "carried",
+      from: first.id,
+    });
     expect([judge.calls().length, await checked(repo), await checked(repo, "--strict")]).toEqual([1, 0, 1]);
-    expect((await after({ "lib/cited.js": "2\n" })).by).toBe("judge");
-    expect((await after({ "src/cart.js": "touched by the claim" })).by).toBe("judge");
-    expect((await after({ [CART]: featureText({ adds: "Adds twice" }) })).by).toBe("judge");
-    expect((await after({}, "Again\n\nVerifies: shop/cart#ac:adds")).by).toBe("judge");
-    expect((await after({}, "Nothing", "--fresh")).by).toBe("judge");
+    expect((await decidedAfter({ "lib/cited.js": "2\n" })).by).toBe("judge");
+    expect((await decidedAfter({ "src/cart.js": "touched by the claim" })).by).toBe("judge");
+    expect((await decidedAfter({ [CART]: featureText({ adds: "Adds twice" }) })).by).toBe("judge");
+    expect((await decidedAfter({}, "Again\n\nVerifies: shop/cart#ac:adds")).by).toBe("judge");
+    expect((await decidedAfter({}, "Nothing", "--fresh")).by).toBe("judge");
   });
 
   it.each([

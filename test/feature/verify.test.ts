@@ -115,6 +115,16 @@ describe("verifying a Feature", () => {
     expect(repo.read("src/cart.js")).toBe("cart\n");
   });
 
+  it("does not let a search path lead a check back to a fix in the working tree", async () => {
+    const script = (code) => ({ "bin/cart-check": `#!/bin/sh\nexit ${code}\n` });
+    const repo = featureRepo({ settings: checksFor({ adds: "cart-check", totals: "true" }) }).write(script(1));
+    fs.chmodSync(repo.path("bin/cart-check"), 0o755);
+    repo.commit("Add a failing check");
+    repo.write(script(0)).env.PATH = `${repo.path("bin")}:${process.env.PATH}`;
+    const run = await repo.verdict("verify", "shop/cart", "--json");
+    expect(verdictsOf(run.json.receipts[0]).adds).toBe("fail/check");
+  });
+
   it("gives each check a pristine checkout", async () => {
     const repo = featureRepo({ settings: checksFor({ adds: "touch left-behind", totals: "test -e left-behind" }) });
     const run = await repo.verdict("verify", "shop/cart", "--json");
