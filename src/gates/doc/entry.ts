@@ -1,11 +1,22 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Project } from "../../project/project.ts";
 import type { GateEntry } from "../gate.ts";
 
 export const doc: GateEntry = {
   name: "doc",
-  summary: "not built yet",
-  load: async () => ({ subjects: notBuilt, prepare: notBuilt, verify: notBuilt }),
+  summary: "any Markdown spec (OpenSpec, spec-kit, a checklist), by its path or folder",
+  standing: true,
+  recognises,
+  load: async () => (await import("./gate.ts")).docGate,
 };
 
-function notBuilt(): never {
-  throw new Error("This gate is not built yet.");
+/** A `.md` word or a folder, unless it is a SpecScore Feature's path or slug. */
+function recognises(word: string, { root, cwd }: Project): boolean {
+  const places = [path.resolve(fs.realpathSync(cwd), word), path.resolve(root, word)];
+  const features = path.join(root, "spec/features/");
+  if (places.some((place) => `${place}/`.startsWith(features))) return false;
+  if (/\.md$/i.test(word)) return true;
+  const isSlug = fs.existsSync(path.join(features, word, "README.md")) && !word.startsWith(".");
+  return word !== "" && !isSlug && places.some((place) => fs.existsSync(`${place}/`));
 }

@@ -1,0 +1,69 @@
+import { oneLine, truncate } from "../../base/text.ts";
+import { readLiteral } from "../../checks/literal.ts";
+import type { Criterion } from "../../deciding/criterion.ts";
+import type { Finding } from "../../generated/receipt.ts";
+import { type Item, withoutEmphasis } from "./forms/item.ts";
+import { withoutLabel } from "./forms/label.ts";
+import { fullText, nameItems, ownerOfFile } from "./ids.ts";
+
+type Worded = { id: string; text: string };
+
+const GAP = String.raw`(?:\[[^[\]\n]*[a-z][^\n]{0,200}?\]|<[a-z][\w ,-]*>|TBD|TODO|\.{3}|…)`;
+const PLACEHOLDERS = [
+  /\[?NEEDS[ _]CLARIFICATION[^\]\n]{0,200}\]?/,
+  /\[needs clarification[^\]\n]{0,200}\]|\[(?:TBD|TODO|placeholder)\b[^\]\n]{0,200}\]|\[[^[\]\n]{0,80}\be\.g\.[^\]\n]{0,200}\](?!\()/i,
+  // Brackets elsewhere are usually meant, as in "shows [name] in bold".
+  new RegExp(
+    String.raw`(?<=^(?:Scenario: )?|\b(?:Given|GIVEN|When|WHEN|Then|THEN|MUST|SHALL|able to):? )${GAP}(?= *(?:[,.]|$| THEN))`,
+    "m",
+  ),
+];
+
+/** A document's items as criteria. `earlier` is what its last receipt decided. */
+export function criteriaOf(file: string, items: readonly Item[], earlier: readonly Worded[] = []): Criterion[] {
+  const names = nameItems(items, new Map(earlier.map(({ id, text }) => [id.slice(id.lastIndexOf("#") + 1), text])));
+  return items.map((item) => {
+    const location = `${file}:${item.line}`;
+    const gap = gapIn(item);
+    return {
+      id: `${ownerOfFile(file)}#${names.get(item)}`,
+      text: fullText(item),
+      location,
+      problem: gap && `${location} ${gap}. Say what must hold, then verify again.`,
+      literal: item.isScenario || !item.text.includes("`") ? undefined : readLiteral(withoutLabel(item.text)),
+      context: `It is written at ${location}${item.under && `, under "${item.under}"`}. A ticked box or a status there is no evidence.`,
+    };
+  });
+}
+
+/** Why an item cannot be decided as written. */
+function gapIn({ text, setting = "" }: Item): string | undefined {
+  const plain = (words: string): string => withoutEmphasis(words.replace(/```.*?```|`[^`\n]*`/gs, "code"));
+  const body = plain(withoutLabel(text)).replace(/^(?:Scenario|Requirement):.*/, "");
+  const isBlank = !/[\p{L}\p{N}]/u.test(body.replace(/\b(?:given|when|then|and)\b/gi, ""));
+  // A one-line scenario has its steps in its title.
+  if (isBlank && !/\bthen\b/i.test(text.split("\n", 1)[0] ?? "")) return "has no text to verify";
+  const isOutline = /^Scenario (?:Outline|Template)|^Examples:/im.test(text);
+  const own = plain(withoutLabel(text)).replace(isOutline ? /<[^<>\n]*>/g : /$^/, "value");
+  const found =
+    PLACEHOLDERS.map((pattern) => pattern.exec(own)?.[0]).find(Boolean) ?? PLACEHOLDERS[0]?.exec(plain(setting))?.[0];
+  if (found === undefined) return undefined;
+  const what = /needs.clarification/i.test(found) ? "still needs clarification" : "has an unfilled placeholder";
+  return `${what}: ${truncate(found, 100)}`;
+}
+
+/** An author's own number passes to another criterion when a list is renumbered, and the bound tests go with it. */
+export function renumbered(criteria: readonly Criterion[], earlier: readonly Worded[]): Finding[] {
+  const wordsOf = (text: string): string => oneLine(withoutLabel(text));
+  const before = new Map(earlier.map(({ id, text }) => [id, wordsOf(text)]));
+  const oldIds = new Map(earlier.map(({ id, text }) => [wordsOf(text), id]));
+  const newIds = new Map(criteria.map(({ id, text }) => [wordsOf(text), id]));
+  return criteria.flatMap(({ id, text, location }): Finding[] => {
+    const old = before.get(id);
+    if (old === undefined || old === wordsOf(text)) return [];
+    const [went, came] = [newIds.get(old), oldIds.get(wordsOf(text))];
+    const move = went ? `What ${id} said is now ${went}` : came && `${id} now says what ${came} said`;
+    const summary = `${move}. Make sure that the tests and checks which name it moved too.`;
+    return move ? [{ severity: "warning", summary, location }] : [];
+  });
+}

@@ -1,0 +1,134 @@
+import type { Heading, Span } from "../../../markdown/document.ts";
+import { parseField, within } from "../../../markdown/query.ts";
+import { ACCEPTANCE, type Reading, STEP, withoutEmphasis } from "./item.ts";
+import { labelOf } from "./label.ts";
+import { readList } from "./lists.ts";
+
+// What stands under "Acceptance Criteria" or "Acceptance Scenarios", as a heading or as a bold lead-in.
+
+const LEAD_IN = /^\W{0,6}acceptance (?:criteria|scenarios?|tests?)(?: ?\([^)]*\))? ?[:：]?$/i;
+const NOT_CRITERIA = /^\W*(?:out of scope|non-goals?|notes?|open questions)\W*$/i;
+const STORY = /\bstory\b/i;
+
+export function readAcceptance(reading: Reading): void {
+  const { headings, items } = reading.document;
+  for (const heading of headings) {
+    // A title such as "Acceptance tests for the cart" does not make the whole file a list of criteria.
+    const isTitle = heading.level === 1 && within(heading, headings).some(({ title }) => ACCEPTANCE.test(title));
+    if (ACCEPTANCE.test(heading.title) && !isTitle && reading.isFree(heading)) readSection(reading, heading);
+  }
+  for (const section of leadIns(reading)) readSection(reading, section);
+  for (const story of storiesOf(reading)) {
+    // The lead-in may be missing, or in another language than the steps.
+    const isScenario = ({ text }: { text: string }): boolean =>
+      /^given\b.*\bthen\b/is.test(withoutEmphasis(text)) || /^\*\*\S+\*\*(?:[^*]+, \*\*\S+\*\*){2}/.test(text);
+    readList(reading, within(story, items).filter(isScenario));
+    if (within({ ...story, line: story.line - 1 }, reading.items).length === 0)
+      reading.passOver({ line: story.line, end: story.line }, "a user story with no acceptance scenario");
+  }
+}
+
+/** spec-kit's `### User Story 1 - Title (Priority: P1)`. */
+export function storiesOf({ document }: Reading): Heading[] {
+  return document.headings.filter(
+    ({ title, level }) =>
+      level > 1 && (/\(Priority: P\d/i.test(title) || (STORY.test(title) && /story \d/i.test(title))),
+  );
+}
+
+function leadIns(reading: Reading): Span[] {
+  const { prose, headings, items } = reading.document;
+  return prose.flatMap((text, index): Span[] => {
+    const line = index + 1;
+    if (text.startsWith("#") || !LEAD_IN.test(withoutEmphasis(text)) || !reading.isFree({ line })) return [];
+    const holder = items.find((item) => item.line <= line && line <= item.end);
+    if (holder?.children.length) return [{ line, end: holder.end }];
+    const limit = (headings.find((heading) => heading.line > line)?.line ?? prose.length + 1) - 1;
+    const below = prose.slice(line, limit);
+    const isField = (row: string): boolean =>
+      row.startsWith("**") && parseField(row) !== undefined && !STEP.test(row) && !labelOf(row);
+    // Where the list opens with a caption, the later captions are its own too.
+    const next = isField(below.find((row) => row.trim()) ?? "") ? -1 : below.findIndex(isField);
+    if (next < 0) return [{ line, end: limit }];
+    for (const item of within({ line: line + next, end: limit }, items).slice(0, 1))
+      if (reading.isFree(item)) reading.note(item, "a list under another lead-in, after the criteria");
+    return [{ line, end: line + next }];
+  });
+}
+
+function readSection(reading: Reading, section: Span): void {
+  const { headings, items, tables, paragraphs, fences } = reading.document;
+  const inside = <T extends { line: number }>(blocks: readonly T[], span = section): T[] =>
+    within(span, blocks).filter((block) => reading.isFree(block));
+
+  for (const heading of within(section, headings)) {
+    if (!reading.isFree(heading) || ACCEPTANCE.test(heading.title)) continue;
+    const isGroup = [headings, items, tables, reading.items].some((blocks) => within<Span>(heading, blocks).length > 0);
+    const hasGherkin = within(heading, fences).some(({ language }) => language === "gherkin");
+    if (NOT_CRITERIA.test(heading.title)) reading.passOver(heading, "a section that lists no criteria");
+    else if (labelOf(heading.title) || /^AC ?:/i.test(heading.title) || !(isGroup || hasGherkin)) {
+      const title = withoutEmphasis(heading.title);
+      const text = `${title}\n${reading.textOf({ line: heading.line + 1, end: heading.end })}`.trim();
+      const under = reading.topicOf(heading.line);
+      reading.add({
+        line: heading.line,
+        end: heading.end,
+        title,
+        text,
+        under,
+        label: labelOf(title),
+        isScenario: true,
+      });
+    }
+  }
+  const holder = items.find(({ line, end }) => line <= section.line && section.line <= end);
+  readList(reading, [...outermostIn(section, holder ? [holder] : []), ...inside(items)]);
+  for (const { header, rows } of within(section, tables)) {
+    for (const { line, cells } of inside(rows)) readRow(reading, line, header, cells);
+  }
+  for (const { line, end, text } of inside(paragraphs)) {
+    const label = labelOf(text);
+    if (label || STEP.test(text)) readParagraph(reading, { line, end });
+    else if (!/[:：][*_]*$|^\*\*[^*]+\*\*$/.test(text)) reading.passOver({ line, end }, "prose among the criteria");
+  }
+}
+
+function outermostIn<T extends Span & { children: T[] }>(span: Span, items: readonly T[]): T[] {
+  return items.flatMap((item) => {
+    if (item.line <= span.line) return outermostIn(span, item.children);
+    return item.line <= span.end ? [item] : [];
+  });
+}
+
+function readRow(reading: Reading, line: number, header: readonly string[], cells: readonly string[]): void {
+  const label = labelOf(cells[0] ?? "");
+  // A row's number and its status change while the criterion does not.
+  const kept = cells.flatMap((cell, column) => {
+    const name = withoutEmphasis(header[column] ?? "");
+    const isAside = /^(?:#|no\.?|id|status|done|met|result|pass\W*fail)\??$/i.test(name) || !/\p{L}{2}/u.test(cell);
+    return isAside && !(name && /\d/.test(cell) && column > 0) ? [] : [STEP.test(name) ? `${name} ${cell}` : cell];
+  });
+  const text = kept.join(" | ");
+  reading.add({ line, end: line, text, title: text, label, under: reading.topicOf(line), isScenario: true });
+}
+
+/** A paragraph of steps, or of numbered lines. Steps in later paragraphs continue it until the next Given. */
+function readParagraph(reading: Reading, span: Span): void {
+  const lines = reading.document.prose.slice(span.line - 1, span.end);
+  const starts = lines.flatMap((text, offset) => (offset === 0 || labelOf(text) ? span.line + offset : []));
+  for (const [index, line] of starts.entries()) {
+    const part = { line, end: (starts[index + 1] ?? span.end + 1) - 1 };
+    const text = reading.textOf(part);
+    const last = reading.items.at(-1);
+    const step = STEP.exec(text)?.[1]?.toLowerCase();
+    const goesOn = step === "when" ? !/\bthen\b/i.test(last?.text ?? "") : step !== undefined && step !== "given";
+    if (last?.isScenario && last.end >= line - 2 && last.end < line && goesOn) {
+      reading.items.pop();
+      const joined = `${last.text}\n${text}`;
+      reading.add({ ...last, end: part.end, text: joined, title: joined });
+    } else {
+      const label = labelOf(text);
+      reading.add({ ...part, text, title: text, label, under: reading.topicOf(line), isScenario: !label });
+    }
+  }
+}

@@ -1,0 +1,98 @@
+import { mapLimited } from "../../base/collections.ts";
+import { orRefusal, Refusal } from "../../base/errors.ts";
+import { plural, shellQuote } from "../../base/text.ts";
+import { outcomeOf } from "../../deciding/criterion.ts";
+import type { DocDetails } from "../../generated/doc.ts";
+import type { Decision } from "../../generated/receipt.ts";
+import { claimsAt, claimsIn } from "../../git/claims.ts";
+import type { Commit } from "../../git/history.ts";
+import type { ReceiptOf } from "../../ledger/receipt.ts";
+import type { Project } from "../../project/project.ts";
+import type { Gate, Inspected, Prepared, Request, Result } from "../gate.ts";
+import { documentsNamed, listDocuments, specAt } from "./catalogue.ts";
+import { criteriaOf, renumbered } from "./criteria.ts";
+import { fileOfId } from "./ids.ts";
+import { type Form, readSpec, type Spec } from "./read.ts";
+import { detect, suggest } from "./workflows.ts";
+
+/** What reading a document found, besides its criteria. */
+type Read = Pick<Result<DocDetails>, "details" | "findings" | "unseen">;
+
+const FORM_NAMES: Record<Form, string> = {
+  openspec: "OpenSpec",
+  "spec-kit": "spec-kit",
+  scenarios: "titled scenarios",
+  "acceptance-criteria": "an Acceptance Criteria list",
+  checklist: "a checklist",
+  gherkin: "Gherkin",
+};
+
+export const docGate: Gate<DocDetails, Prepared & Read> = {
+  async subjects(request, words) {
+    if (words.length > 0) return (await mapLimited(words, 1, (word) => documentsNamed(request, word))).flat();
+    throw new Refusal("USAGE", 'Name a Markdown spec or a folder, as in "verdict verify docs/spec.md", or give --all.');
+  },
+  list: listDocuments,
+  inspect,
+  prepare,
+  verify: async (run, prepared) => conclude(prepared, await run.decide(prepared.criteria)),
+  restate: conclude,
+  criteriaAt: async (pin, file) => criteriaOf(file, readSpec(file, (await pin.read(file)) ?? "").items),
+  subjectOfCriterion: fileOfId,
+  claimed: (id) => (id.startsWith("spec/features/") ? undefined : fileOfId(id)),
+  closing,
+  detect,
+  suggest,
+};
+
+async function inspect({ project }: Request, file: string): Promise<Inspected & { spec: Spec }> {
+  const spec = await specAt(project, file);
+  // Documents share one snapshot, and so one run of the suite, unless git ignores them.
+  const shared = await project.pins.workingTree();
+  const pin = (await shared.files()).has(file) ? shared : await project.pins.workingTree([file]);
+  return { pin, spec, criteria: criteriaOf(file, spec.items, lastDecisions(project, file)) };
+}
+
+async function prepare(request: Request, file: string): Promise<Prepared & Read> {
+  const { project, say } = request;
+  const { pin, spec, criteria } = await inspect(request, file);
+  const claims = await claimsOf(project);
+  say(`Read ${file} as ${describe(spec.forms)}: ${plural(criteria.length, "criterion", "criteria")}.`);
+  return {
+    pin,
+    criteria: criteria.map((criterion) => ({ ...criterion, claims: claims.get(criterion.id) ?? [] })),
+    rules: { carry: true },
+    details: { forms: spec.forms },
+    findings: renumbered(criteria, lastDecisions(project, file)),
+    unseen: spec.notes,
+  };
+}
+
+function lastDecisions({ ledger }: Project, file: string): Decision[] {
+  return ledger.history("doc", file).latest().at(-1)?.criteria ?? [];
+}
+
+/** Claims only guide a judge here, so a history that is short or absent is no obstacle. */
+async function claimsOf({ repository, cache }: Project): Promise<Map<string, Commit[]>> {
+  const head = await repository.head();
+  if (head === undefined) return new Map();
+  // The cache would keep a shallow clone's answer after its history has been fetched.
+  const isShallow = (await orRefusal(async () => repository.assertFullHistory("claims"))) instanceof Refusal;
+  return isShallow ? claimsIn(repository.git, [head]) : claimsAt(repository.git, head, cache);
+}
+
+function conclude({ details, findings, unseen }: Read, criteria: Decision[]): Result<DocDetails> {
+  const outcome = outcomeOf(criteria);
+  return { ...outcome, label: outcome.outcome, criteria, details, findings, unseen };
+}
+
+function closing({ subject, details, outcome, criteria }: ReceiptOf<DocDetails>): string {
+  const form = `Read as ${describe(details.forms)}.`;
+  if (outcome === "pass") return `${form} "verdict check" confirms, here or in CI, that the verdict still holds.`;
+  if (!criteria.some(({ cause }) => cause === "unbound")) return form;
+  return `${form} For the comments that bind the rest, run: verdict status --unbound ${shellQuote(subject)}`;
+}
+
+function describe(forms: readonly Form[]): string {
+  return forms.map((form) => FORM_NAMES[form]).join(" and ");
+}

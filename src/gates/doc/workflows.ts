@@ -1,0 +1,39 @@
+import { plural } from "../../base/text.ts";
+import type { Project } from "../../project/project.ts";
+import { markdownFiles } from "./catalogue.ts";
+
+// What `verdict init` learns of the specs in a repository.
+
+const LAYOUTS = [
+  { noun: "OpenSpec spec", glob: "openspec/specs/**/spec.md" },
+  { noun: "OpenSpec delta", glob: "openspec/changes/*/specs/**/spec.md" },
+  { noun: "spec-kit spec", glob: "specs/*/spec.md" },
+  { noun: "Kiro spec", glob: ".kiro/specs/*/requirements.md" },
+];
+
+async function layoutsIn(root: string): Promise<{ noun: string; glob: string; count: number }[]> {
+  const counted = LAYOUTS.map(async (layout) => ({
+    ...layout,
+    count: (await markdownFiles(root, [layout.glob])).length,
+  }));
+  return (await Promise.all(counted)).filter(({ count }) => count > 0);
+}
+
+export async function detect({ root, ledger }: Project): Promise<string | undefined> {
+  const found = (await layoutsIn(root)).map(({ count, noun }) => plural(count, noun));
+  const verified = ledger.subjects("doc").length;
+  return found.join(", ") || (verified > 0 ? plural(verified, "verified document") : undefined);
+}
+
+export async function suggest({ root, ledger }: Project): Promise<{ settings: object; comment: string } | undefined> {
+  const globs = (await layoutsIn(root)).map(({ glob }) => glob);
+  if (globs.length === 0) return undefined;
+  // Setting the key must not drop what `check` covers without it.
+  const matched = await markdownFiles(root, globs);
+  const present = await markdownFiles(root, ["**"]);
+  const verified = ledger.subjects("doc").filter((file) => present.includes(file) && !matched.includes(file));
+  return {
+    settings: { include: [...globs, ...verified] },
+    comment: 'The specs that "verdict verify --all" and "verdict check" cover.',
+  };
+}
