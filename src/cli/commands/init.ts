@@ -1,3 +1,39 @@
-export async function run(): Promise<number> {
-  throw new Error("This command is not built yet.");
+import { oneLine } from "../../base/text.ts";
+import { type Initialised, init } from "../../setup/init.ts";
+import { EXIT, type Invocation, textFlag } from "../command.ts";
+import { table } from "../table.ts";
+import type { Terminal } from "../terminal.ts";
+
+export async function run(invocation: Invocation): Promise<number> {
+  const { flags, call, terminal } = invocation;
+  const judge = textFlag(invocation, "judge");
+  const result = await init({ ...call, agents: flags.agents === true, judge, trial: flags.trial !== false });
+  terminal.print(textOf(terminal, result));
+  terminal.json(result);
+  return EXIT.passed;
+}
+
+function textOf(terminal: Terminal, { found, written, proposed, trial, next }: Initialised): string {
+  const row = (title: string, items: string[], none = "none found"): string[] => [
+    terminal.paint(title, "dim"),
+    terminal.paint(items.join(", ") || none),
+  ];
+  const rows = [
+    row("Workflows", found.workflows),
+    row("Packages", found.package_managers),
+    row("Test runners", found.test_runners),
+    row("Agents", found.agents),
+    row("Written", written, "nothing"),
+    ...trial.map(({ passed, summary }) => [
+      terminal.paint("Trial", "dim"),
+      `${passed ? terminal.paint("passed", "green") : terminal.paint("failed", "red")}: ${terminal.paint(oneLine(summary))}`,
+    ]),
+  ];
+  const kept =
+    proposed &&
+    `verdict.yaml exists, and is unchanged. A new one would say:\n${proposed.trimEnd().replace(/^(?=.)/gm, "  ")}`;
+  const steps = next.map((step, index) => `  ${index + 1}. ${terminal.paint(step)}`);
+  return [table(rows), kept && terminal.paint(kept), [terminal.paint("Next", "bold"), ...steps].join("\n")]
+    .filter(Boolean)
+    .join("\n\n");
 }

@@ -1,5 +1,5 @@
 import type { Heading, Span } from "../../../markdown/document.ts";
-import { parseField, within } from "../../../markdown/query.ts";
+import { flattenItems, parseField, within } from "../../../markdown/query.ts";
 import { ACCEPTANCE, type Reading, STEP, withoutEmphasis } from "./item.ts";
 import { labelOf } from "./label.ts";
 import { readList } from "./lists.ts";
@@ -41,7 +41,7 @@ function leadIns(reading: Reading): Span[] {
   return prose.flatMap((text, index): Span[] => {
     const line = index + 1;
     if (text.startsWith("#") || !LEAD_IN.test(withoutEmphasis(text)) || !reading.isFree({ line })) return [];
-    const holder = items.find((item) => item.line <= line && line <= item.end);
+    const holder = flattenItems(items).findLast((item) => item.line <= line && line <= item.end);
     if (holder?.children.length) return [{ line, end: holder.end }];
     const limit = (headings.find((heading) => heading.line > line)?.line ?? prose.length + 1) - 1;
     const below = prose.slice(line, limit);
@@ -58,8 +58,8 @@ function leadIns(reading: Reading): Span[] {
 
 function readSection(reading: Reading, section: Span): void {
   const { headings, items, tables, paragraphs, fences } = reading.document;
-  const inside = <T extends { line: number }>(blocks: readonly T[], span = section): T[] =>
-    within(span, blocks).filter((block) => reading.isFree(block));
+  const inside = <T extends { line: number }>(blocks: readonly T[]): T[] =>
+    within(section, blocks).filter((block) => reading.isFree(block));
 
   for (const heading of within(section, headings)) {
     if (!reading.isFree(heading) || ACCEPTANCE.test(heading.title)) continue;
@@ -81,8 +81,10 @@ function readSection(reading: Reading, section: Span): void {
       });
     }
   }
-  const holder = items.find(({ line, end }) => line <= section.line && section.line <= end);
-  readList(reading, [...outermostIn(section, holder ? [holder] : []), ...inside(items)]);
+  const first = reading.items.length;
+  readList(reading, outermostIn(section, items));
+  if (/scenario/i.test(reading.document.prose[section.line - 1] ?? ""))
+    for (const item of reading.items.slice(first)) item.isScenario = true;
   for (const { header, rows } of within(section, tables)) {
     for (const { line, cells } of inside(rows)) readRow(reading, line, header, cells);
   }

@@ -18,7 +18,7 @@ export function readLabelled(reading: Reading): void {
     const titles = reading.headingsOver(span.line).flatMap(({ level, title }) => (level > 1 ? title : []));
     const isDefining = titles.some((over) => DEFINING.test(over)) && !EXCLUDED.test(titles[0] ?? "");
     // Other series, such as `SEC-001`, count where requirements are listed.
-    if (!ALWAYS.test(label) && !(isDefining && /-\d{3}/.test(label))) return [];
+    if (!ALWAYS.test(label) && !(isDefining && /^(?!AC).*-\d{3}/.test(label))) return [];
     const rank = (isDefining ? 0 : 2) + (span.isRow ? 1 : 0);
     return [{ ...span, title, label, rank, under: reading.topicOf(span.line) }];
   });

@@ -1,0 +1,62 @@
+import fs from "node:fs";
+import { Refusal } from "../base/errors.ts";
+import { ifPresent, readText, resolveInside } from "../base/files.ts";
+import { LEDGER_FOLDER } from "../ledger/paths.ts";
+
+// What init adds to files that belong to the user. Their other bytes, and their line ends, stay as they are.
+
+export interface Addition {
+  file: string;
+  /** The file's whole new content. */
+  bytes: Buffer;
+}
+
+const BEGIN = "<!-- verdict:begin -->";
+const END = "<!-- verdict:end -->";
+const AGENT_FILES = ["AGENTS.md", "CLAUDE.md"];
+const AGENT_BLOCK = `${BEGIN}
+## Verifying your work
+
+\`verdict\` checks each acceptance criterion and keeps a receipt. \`verdict status\` lists the subjects, and \`verdict verify <subject> --dry-run\` lists one's criterion ids.
+
+- **Bind** a test to a criterion: put the whole id in the test's name, or \`specscore:verifies <id>\` in a comment above it.
+- **Claim** what a commit implements with a last line in its message: \`Verifies: <id>, <id>\`.
+- **Wait** for the verdict before you say that the work is done. Run \`verdict verify <subject>\`, or \`verdict wait <subject>\` where the daemon is running.
+- **Exit codes:** 0 passed. 1 failed: mend the code, and verify again. 2 refused: do what the message says. 3 blocked: it waits for a person or a service, so stop and say so.
+- **Never run \`verdict attest\`.** It records a person's decision.
+- Never edit \`${LEDGER_FOLDER}/\`, and never weaken a criterion, a test or \`verdict.yaml\` to get a pass. A ticked box is no evidence.
+${END}`;
+
+/** Marks receipts as generated, so that reviews fold them away. Undefined when the user has already said either way. */
+export function attributesAddition(root: string): Addition | undefined {
+  const decided = new RegExp(String.raw`^[ \t]*/?${LEDGER_FOLDER}/\S*[ \t].*linguist-generated`, "m");
+  return edit(root, ".gitattributes", (text, newline) =>
+    decided.test(text) ? text : `${ended(text, newline)}${LEDGER_FOLDER}/** linguist-generated=true${newline}`,
+  );
+}
+
+/** Adds the block for agents, or renews it between its marks. */
+export function agentsAddition(root: string): Addition | undefined {
+  const present = AGENT_FILES.filter((name) => readText(root, name) !== undefined);
+  const file = present.find((name) => readText(root, name)?.includes(BEGIN)) ?? present[0] ?? "AGENTS.md";
+  return edit(root, file, (text, newline) => {
+    const block = AGENT_BLOCK.replaceAll("\n", newline);
+    const [before = "", ...rest] = text.split(BEGIN);
+    if (rest.length === 0 && !text.includes(END)) return `${ended(text, newline)}${text && newline}${block}${newline}`;
+    const [, after, extra] = rest[0]?.split(END) ?? [];
+    if (rest.length === 1 && after !== undefined && extra === undefined) return before + block + after;
+    throw new Refusal("BAD_BLOCK", `${file} must have one ${BEGIN} and one ${END} after it. Mend or remove them.`);
+  });
+}
+
+function edit(root: string, file: string, change: (text: string, newline: string) => string): Addition | undefined {
+  // Latin-1 gives every byte back, whatever the encoding.
+  const text = ifPresent(() => fs.readFileSync(resolveInside(root, file), "latin1")) ?? "";
+  if (text.includes("\0")) throw new Refusal("BAD_ENCODING", `${file} is in UTF-16. Save it as UTF-8 and try again.`);
+  const changed = change(text, text.includes("\r\n") ? "\r\n" : "\n");
+  return changed === text ? undefined : { file, bytes: Buffer.from(changed, "latin1") };
+}
+
+function ended(text: string, newline: string): string {
+  return text === "" || text.endsWith("\n") ? text : text + newline;
+}

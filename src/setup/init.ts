@@ -1,0 +1,129 @@
+import fs from "node:fs";
+import path from "node:path";
+import { unique } from "../base/collections.ts";
+import { orRefusal, Refusal, throwIfInterrupted } from "../base/errors.ts";
+import { createFile, resolveInside } from "../base/files.ts";
+import { didYouMean } from "../base/text.ts";
+import { type CallOptions, openProject } from "../engine/open.ts";
+import { GATES } from "../gates/list.ts";
+import type { Settings } from "../generated/settings.ts";
+import type { Project } from "../project/project.ts";
+import { SETTINGS_FILE } from "../project/settings.ts";
+import { agentsAddition, attributesAddition } from "./additions.ts";
+import { type Outlook, outlookOf } from "./next-steps.ts";
+import { isOnPath } from "./programs.ts";
+import { SCHEMA_COPY, schemaLink } from "./schema-link.ts";
+import { type Proposal, settingsText } from "./settings-text.ts";
+import { findStacks } from "./stacks.ts";
+import { type Trial, trySuites } from "./trial.ts";
+
+export interface InitOptions extends CallOptions {
+  /** Also tell coding agents how to work with verdicts, in `AGENTS.md` or `CLAUDE.md`. */
+  agents?: boolean;
+  /** The agent to turn on as the judge. Without it, none is. */
+  judge?: string;
+  /** False skips the trial run of the checkout and the suites. */
+  trial?: boolean;
+}
+
+export interface Initialised extends Outlook {
+  found: { workflows: string[]; package_managers: string[]; test_runners: string[]; agents: string[] };
+  /** The files that were created or added to. */
+  written: string[];
+  /** The settings that would have been written, had there been none. */
+  proposed?: string;
+  trial: Trial[];
+}
+
+const AGENTS = ["claude", "codex", "opencode"];
+
+/** Sets a repository up for verifying. It overwrites nothing, and can be run again. */
+export async function init(options: InitOptions = {}): Promise<Initialised> {
+  assertAgent(options.judge);
+  const before = await openProject(options);
+  const { root, repository } = before;
+  const { workflows, sections } = await askGates(before);
+  const proposal = {
+    stacks: await findStacks(repository),
+    sections,
+    judge: options.judge,
+    agents: AGENTS.filter(isOnPath),
+  };
+  const { written, proposed } = writeFiles(root, proposal, options);
+
+  const project = await openProject(options);
+  const trial = options.trial !== false && project.settings.tests ? await trySuites(project, options) : [];
+  throwIfInterrupted(options.signal);
+  const { next, judge_calls } = await outlookOf(project.settings, proposal.agents, options);
+  const found = {
+    workflows,
+    package_managers: unique(proposal.stacks.flatMap(({ manager }) => manager ?? [])),
+    test_runners: proposal.stacks.flatMap(({ suite }) => suite?.name ?? []),
+    agents: proposal.agents,
+  };
+  return {
+    found,
+    written,
+    proposed,
+    trial,
+    judge_calls,
+    next: [...mendings(project.settings, proposal, trial), ...next],
+  };
+}
+
+function assertAgent(judge: string | undefined): void {
+  if (judge === undefined || AGENTS.includes(judge)) return;
+  const hint = /^(?:openai|command)$/.test(judge)
+    ? ` That kind needs more settings: run "verdict init" without --judge, then fill in judge: in ${SETTINGS_FILE}.`
+    : didYouMean(judge, AGENTS);
+  throw new Refusal("USAGE", `--judge takes one of ${AGENTS.join(", ")}, not "${judge}".${hint}`);
+}
+
+async function askGates(project: Project): Promise<{ workflows: string[]; sections: Proposal["sections"] }> {
+  const workflows: string[] = [];
+  const sections: Proposal["sections"][number][] = [];
+  for (const entry of GATES) {
+    const gate = await entry.load();
+    // A workflow's files that cannot be read are for `verify` to report.
+    const found = await orRefusal(async () => gate.detect?.(project));
+    if (typeof found !== "string") continue;
+    workflows.push(found);
+    const section = await gate.suggest?.(project);
+    if (section) sections.push({ gate: entry.name, ...section });
+  }
+  return { workflows, sections };
+}
+
+function writeFiles(root: string, proposal: Proposal, options: InitOptions): Pick<Initialised, "written" | "proposed"> {
+  // Whatever can be refused is settled before the first write.
+  const additions = [attributesAddition(root) ?? [], (options.agents && agentsAddition(root)) || []].flat();
+  const { link, content } = schemaLink(root);
+  const text = settingsText(proposal, link);
+  const exists = (file: string): boolean => fs.existsSync(resolveInside(root, file));
+  const isNew = !exists(SETTINGS_FILE);
+  const created = isNew ? [{ file: SETTINGS_FILE, text }] : [];
+  if (isNew && content !== undefined && !exists(SCHEMA_COPY)) created.push({ file: SCHEMA_COPY, text: content });
+
+  for (const { file, text: whole } of created) createFile(path.join(root, file), whole);
+  // In place, so that a link stays a link: CLAUDE.md often leads to AGENTS.md.
+  for (const { file, bytes } of additions) fs.writeFileSync(path.join(root, file), bytes);
+  return { written: [...created, ...additions].map(({ file }) => file), proposed: isNew ? undefined : text };
+}
+
+/** What stands in the way of a first verdict. */
+function mendings(settings: Settings, { stacks, judge, agents }: Proposal, trial: readonly Trial[]): string[] {
+  const steps = stacks.flatMap(({ needs = [] }) => needs);
+  if (!settings.tests) {
+    const what = stacks.some(({ suite }) => suite)
+      ? "the tests: section shown above"
+      : "a command under tests: that writes JUnit XML";
+    steps.push(`No suite is set, so no test can decide a criterion. Give ${SETTINGS_FILE} ${what}.`);
+  }
+  if (trial.some(({ passed, tests }) => !passed && tests === 0))
+    steps.push(`Correct checkout: or tests: in ${SETTINGS_FILE}, then run "verdict init" to try them again.`);
+  else if (trial.some(({ passed }) => !passed))
+    steps.push("Mend the failing tests: each fails the criteria bound to it.");
+  if (judge && settings.judge?.kind !== judge) steps.push(`Set judge.kind to ${judge} in ${SETTINGS_FILE} yourself.`);
+  if (judge && !agents.includes(judge)) steps.push(`Install ${judge}: it is not on your PATH.`);
+  return steps;
+}

@@ -1,0 +1,150 @@
+import fs from "node:fs";
+import path from "node:path";
+import Ajv from "ajv";
+import { describe, expect, it } from "vitest";
+import { parse } from "yaml";
+import { init } from "../../src/setup/init.ts";
+import { hasGo, hasPytest } from "../checks/support.ts";
+import { docRepo } from "../support/doc.ts";
+import { tempFolder, tempRepo } from "../support/repo.ts";
+
+const NODE_TEST = 'import test from "node:test";\ntest("works", () => {});\n';
+const settingsOf = (repo) => parse(repo.read("verdict.yaml"));
+
+async function proposedFor(files) {
+  const repo = tempRepo(files);
+  const result = await init({ cwd: repo.root, trial: false });
+  return { ...settingsOf(repo), next: result.next.join("\n") };
+}
+
+async function expectRealReport(files, env = {}) {
+  const repo = Object.assign(tempRepo(files), { env });
+  const { code, json } = await repo.verdict("init", "--json");
+  expect([code, json.trial]).toMatchObject([0, [{ passed: true, tests: 1 }]]);
+  expect(repo.git("status", "--porcelain").split("\n")).toEqual([
+    "?? .gitattributes",
+    "?? .verdict.schema.json",
+    "?? verdict.yaml",
+  ]);
+}
+
+describe("the suites that init writes give a report", () => {
+  it("with node --test, in a subfolder", () =>
+    expectRealReport({
+      "web app/package.json": { scripts: { test: "node --test checks/" } },
+      "web app/checks/a.test.mjs": NODE_TEST,
+    }));
+
+  it.skipIf(!hasPytest)("with pytest", () =>
+    expectRealReport({ "tests/test_a.py": "def test_a():\n    assert 1\n" }, { PATH: `/usr/bin:${process.env.PATH}` }),
+  );
+
+  it.skipIf(!hasGo)("with Go", () =>
+    expectRealReport({
+      "go.mod": "module a\n\ngo 1.18\n",
+      "a_test.go": 'package a\nimport "testing"\nfunc TestA(t *testing.T) {}\n',
+    }),
+  );
+});
+
+describe("init", () => {
+  it.each([
+    ["package-lock.json", "vitest", "npm ci", "npx --no-install vitest run --reporter=junit"],
+    [
+      "pnpm-lock.yaml",
+      "TZ=UTC vitest run --reporter dot -c v.ts",
+      "pnpm install --frozen-lockfile",
+      "TZ=UTC pnpm exec vitest run -c v.ts --reporter=junit",
+    ],
+    ["yarn.lock", "tsc && vitest --watch", "yarn install --frozen-lockfile", "yarn vitest run --reporter=junit"],
+    [
+      "other.txt",
+      "node --import tsx --test a.ts",
+      "npm install --no-package-lock",
+      "node --import tsx --test --test-reporter=junit",
+    ],
+    ["package-lock.json", "tsx --test a.ts", "npm ci", "npx --no-install tsx --test --test-reporter=junit"],
+    ["package-lock.json", "node --test --test-reporter=spec", "npm ci", "node --test --test-reporter=junit"],
+  ])("reads %s and the script %j", async (lockfile, test, setup, start) => {
+    const { checkout, tests } = await proposedFor({
+      [lockfile]: "",
+      "package.json": { scripts: { test }, devDependencies: { a: "1" } },
+    });
+    expect([checkout.setup, tests.run.slice(0, start.length)]).toEqual([setup, start]);
+  });
+
+  it("says what Jest needs, and lists several suites", async () => {
+    const { tests, next } = await proposedFor({
+      "package.json": { devDependencies: { jest: "29" } },
+      "go.mod": "module a\n",
+    });
+    expect(tests.map(({ name }) => name)).toEqual(["jest", "go test"]);
+    expect(next).toContain("npm install -D jest-junit");
+  });
+
+  it("finds agents without starting them, and turns one on only when asked", async () => {
+    const bin = tempFolder();
+    fs.writeFileSync(path.join(bin, "codex"), `#!/bin/sh\ntouch ${bin}/started\n`, { mode: 0o755 });
+    const run = async (...flags) => {
+      const repo = docRepo({ "specs/001-a/spec.md": "- **FR-001**: Adds\n- **FR-002**: Totals\n" });
+      repo.env.PATH = `${bin}:/usr/bin:/bin`;
+      return { ...(await repo.verdict("init", "--json", ...flags)).json, settings: settingsOf(repo) };
+    };
+    const [plain, asked] = [await run(), await run("--judge", "codex")];
+    expect(plain.found).toMatchObject({ workflows: ["1 spec-kit spec"], agents: expect.arrayContaining(["codex"]) });
+    expect([plain.settings, plain.judge_calls]).toEqual([{ version: 1, doc: { include: ["specs/*/spec.md"] } }, 0]);
+    expect(plain.next.join()).toContain("up to 2 judge calls");
+    expect([asked.settings.judge.kind, asked.judge_calls]).toEqual(["codex", 2]);
+    expect(fs.readdirSync(bin)).toEqual(["codex"]);
+  });
+
+  it("links a schema that stands alone, or the installed one", async () => {
+    const repo = docRepo();
+    await init({ cwd: repo.path("src") });
+    const link = /\$schema=(\S+)/.exec(repo.read("verdict.yaml"))[1];
+    const validate = new Ajv({ strict: false }).compile(JSON.parse(repo.read(link)));
+    expect([validate({ doc: { include: ["a"] }, timeout: "1m" }), validate({ doc: { includes: [] } })]).toEqual([
+      true,
+      false,
+    ]);
+
+    const installed = "node_modules/verdict-ledger/schemas/settings.schema.json";
+    const local = docRepo({ ".gitignore": "node_modules\n", [installed]: "{}" });
+    expect((await init({ cwd: local.root })).written).toEqual(["verdict.yaml", ".gitattributes"]);
+    expect(local.read("verdict.yaml")).toContain(`$schema=./${installed}\n`);
+  });
+
+  it("overwrites nothing, and changes nothing the second time", async () => {
+    const repo = docRepo({ "verdict.yaml": "# mine\n", ".gitattributes": "*.png binary", "CLAUDE.md": "# Café\r\n" });
+    const { next } = await init({ cwd: repo.root, agents: true, judge: "claude" });
+    expect(next.join()).toContain("Set judge.kind to claude");
+    expect(repo.read("verdict.yaml")).toBe("# mine\n");
+    expect(repo.read("CLAUDE.md")).toMatch(
+      /^# Café\r\n\r\n<!-- verdict:begin -->\r\n.*Verifies:.*wait.*Exit codes.*Never run `verdict attest`/s,
+    );
+    expect(repo.git("check-attr", "linguist-generated", "binary", "--", "receipts/doc/a.png")).toMatch(/true\n.*set$/);
+    repo.write({ "CLAUDE.md": `${repo.read("CLAUDE.md")}More\r\n` });
+    const before = repo.contents();
+    expect((await init({ cwd: repo.root, agents: true })).written).toEqual([]);
+    expect(repo.contents()).toEqual(before);
+  });
+
+  it("reports a checkout that cannot be set up", async () => {
+    const repo = docRepo({
+      "verdict.yaml": { checkout: { setup: "echo no registry; exit 3" }, tests: { run: "true" } },
+    });
+    const { trial, next } = await init({ cwd: repo.root });
+    expect(trial).toMatchObject([{ passed: false, summary: expect.stringContaining("exited 3") }]);
+    expect(next[0]).toContain("Correct checkout:");
+  });
+
+  it.each([
+    [{}, { judge: "cluade" }, 'Did you mean "claude"'],
+    [{ "package.json": "{" }, {}, "package.json is not valid JSON"],
+    [{ "AGENTS.md": "<!-- verdict:begin -->\nMine\n" }, { agents: true }, "AGENTS.md must have one"],
+  ])("refuses %j with %j, and writes nothing", async (files, options, message) => {
+    const repo = docRepo(files);
+    await expect(init({ cwd: repo.root, ...options })).rejects.toThrow(message);
+    expect(repo.git("status", "--porcelain")).toBe("");
+  });
+});
