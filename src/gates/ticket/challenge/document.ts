@@ -1,0 +1,62 @@
+import fs from "node:fs";
+import os from "node:os";
+import { join, posix } from "node:path";
+import { readText, replaceFile } from "../../../base/files.ts";
+import type { Pin } from "../../../git/pin.ts";
+import { parseMarkdown } from "../../../markdown/document.ts";
+import { bodyOf, codeSpans, fieldsOf, plainTitle } from "../../../markdown/query.ts";
+import type { Project } from "../../../project/project.ts";
+import { holdsLine, readDocument } from "../documents.ts";
+
+/** A spec or plan, with the operator's request taken out of its text. */
+export interface Challenged {
+  path: string;
+  type: "spec" | "plan";
+  text: string;
+  request: string | undefined;
+  /** The spec that a plan names. */
+  specPath: string | undefined;
+}
+
+/** The document, and for a plan its spec, if that exists. */
+export function readChallenged(project: Project, file: string): { document: Challenged; spec?: Challenged } {
+  const document = parseChallenged(readDocument(project, file), file);
+  const { specPath } = document;
+  const text = specPath && readText(project.root, specPath);
+  return { document, spec: specPath && text ? parseChallenged(text, specPath) : undefined };
+}
+
+function parseChallenged(text: string, path: string): Challenged {
+  const document = parseMarkdown(text, path, { allowUnclosed: true });
+  const requests = document.headings.filter(({ title }) => /^original request\b/.test(plainTitle(title)));
+  const hasTasks = document.headings.some(({ title }) => /^task \d/.test(plainTitle(title)));
+  const isPlan = /(^|\/)plans\/|\bplan\.md$/i.test(path) || (hasTasks && !/(^|\/)specs\//.test(path));
+  const named = isPlan ? fieldsOf(document).find(({ key }) => key === "spec")?.value : undefined;
+  return {
+    path,
+    type: isPlan ? "plan" : "spec",
+    // Blanked and not removed, so that the judge's line numbers are the file's.
+    text: document.lines
+      .map((line, index) => (requests.some((span) => holdsLine(span, index + 1)) ? "" : line))
+      .join("\n"),
+    request: requests.map((section) => bodyOf(document, section)).join("\n\n") || undefined,
+    specPath: named && posix.normalize(codeSpans(named)[0]?.code ?? named),
+  };
+}
+
+/** The pin as pass 1 may see it: an agent that opens the document must not find the request there either. */
+export async function withoutRequest(project: Project, pin: Pin, documents: readonly Challenged[]): Promise<Pin> {
+  const telling = documents.filter(({ request }) => request !== undefined);
+  if (telling.length === 0 || project.settings.checkout?.in_place) return pin;
+  const folder = fs.mkdtempSync(join(os.tmpdir(), "verdict-blind-"));
+  try {
+    for (const { path, text } of telling) replaceFile(join(folder, path), text);
+    return await project.pins.overlay(
+      pin,
+      folder,
+      telling.map(({ path }) => path),
+    );
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+}

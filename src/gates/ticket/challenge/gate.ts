@@ -1,0 +1,137 @@
+import { mapLimited } from "../../../base/collections.ts";
+import { Refusal } from "../../../base/errors.ts";
+import { oneLine } from "../../../base/text.ts";
+import type { ChallengeDetails } from "../../../generated/challenge.ts";
+import type { Finding } from "../../../generated/receipt.ts";
+import type { Pin } from "../../../git/pin.ts";
+import type { Answer, ReviewReply } from "../../../judges/judge.ts";
+import type { ReceiptOf } from "../../../ledger/receipt.ts";
+import type { Gate, Prepared, Request, Result, Run } from "../../gate.ts";
+import { interfaceLanguage, readGuidance } from "../guidance.ts";
+import { keywordOf, located, noJudge, requireJudge, textOf, textsOf, translationsIn } from "../replies.ts";
+import { findingText, numbered, reportOf } from "../report.ts";
+import { readChallenged, withoutRequest } from "./document.ts";
+import { blindQuestion, intentQuestion, type Material } from "./prompts.ts";
+import { confidenceOf, solvesOf, verdictOf, worstVerdict } from "./verdict.ts";
+
+interface Ready extends Prepared, Material {
+  intent: string | undefined;
+}
+
+const HEADINGS = {
+  feasibility: "Feasibility",
+  alternative: "Alternatives",
+  "failure-mode": "Failure modes",
+  other: "Other findings",
+  intent: "Drift from the request",
+};
+
+export const challengeGate: Gate<ChallengeDetails, Ready> = {
+  async subjects({ project }, words) {
+    if (words.length === 0)
+      throw new Refusal("USAGE", 'Name a spec or a plan, as in "verdict challenge docs/spec.md".');
+    return words.map((word) => project.repository.relative(word, project.cwd));
+  },
+  inspect,
+  async prepare(request, file) {
+    if (!request.project.settings.judge) throw noJudge("challenge");
+    return inspect(request, file);
+  },
+  verify,
+  report,
+};
+
+/** A document is often challenged before it is committed, so the pin is the working tree. */
+async function inspect({ project, options, ask }: Request, file: string): Promise<Ready> {
+  const { document, spec } = readChallenged(project, file);
+  const written = document.request ?? spec?.request;
+  const question = "What was the original request, in a sentence or two? (Enter skips pass 2.) ";
+  const given = String(options.intent ?? "").trim() || (written ? undefined : (await ask?.(question))?.trim());
+  const intent = given || written;
+  const guidance = readGuidance(project.root, "challenger");
+  return {
+    ...{ pin: await project.pins.workingTree([file]), criteria: [], rules: {}, reviews: intent ? 2 : 1 },
+    ...{ document, spec, guidance, intent, language: interfaceLanguage(project.root) },
+    options: given ? { intent: given } : undefined,
+    alsoCriteria: { document, spec, guidance, intent },
+  };
+}
+
+async function verify(run: Run<ChallengeDetails>, ready: Ready): Promise<Result<ChallengeDetails>> {
+  const judge = requireJudge(run, "challenge");
+  const { document, spec, intent, pin } = ready;
+  run.say("Running pass 1: blind technical review...");
+  const blindPin = await withoutRequest(run.project, pin, spec ? [document, spec] : [document]);
+  const blindJudge = blindPin === pin ? judge : requireJudge(await run.at(blindPin), "challenge");
+  const first = await blindJudge.review(blindQuestion(ready));
+  let second: Answer<ReviewReply> | undefined;
+  if (intent && first.status === "answered") {
+    run.say("Running pass 2: alignment with the original request...");
+    second = await judge.review(intentQuestion(ready, intent, first.value));
+  }
+  const answers = second ? [first, second] : [first];
+  const [blind, aligned] = answers.map((answer) => (answer.status === "answered" ? answer.value : undefined));
+  return {
+    ...conclude(answers),
+    criteria: [],
+    findings: [...(await findingsOf(pin, blind)), ...(await findingsOf(pin, aligned, "intent"))],
+    unseen: [
+      ...answers.flatMap((answer) => (answer.status === "answered" ? [] : [answer.reason])),
+      ...(intent ? [] : ["Pass 2 did not run: give the original request with --intent."]),
+      ...(document.specPath && !spec ? [`The plan's spec, ${document.specPath}, was not found.`] : []),
+    ],
+    details: {
+      ...{ type: document.type, spec: spec?.path, intent, criteria: textsOf(blind?.extra.criteria) },
+      ...(blind && { confidence: confidenceOf(blind), blind_verdict: verdictOf(blind) }),
+      ...(aligned && { solves: solvesOf(aligned), specifics: textOf(aligned.extra.specifics) || undefined }),
+      translations: translationsIn([...(blind?.findings ?? []), ...(aligned?.findings ?? [])]),
+      evidence: answers.flatMap(({ evidence }) => evidence.map(({ ref }) => ref)),
+    },
+  };
+}
+
+/** Pass 2 can make the verdict worse, never better. Proceed needs an answer from every pass that was due. */
+function conclude(answers: readonly Answer<ReviewReply>[]): Pick<Result, "outcome" | "waiting_for" | "label"> {
+  const label = worstVerdict(
+    answers.flatMap((answer) => (answer.status === "answered" ? [verdictOf(answer.value)] : [])),
+  );
+  if (label !== "Proceed") return { outcome: "fail", label };
+  if (answers.some(({ status }) => status === "malformed")) return { outcome: "fail", label: "error" };
+  if (answers.every(({ status }) => status === "answered")) return { outcome: "pass", label };
+  return { outcome: "blocked", waiting_for: "service", label: "blocked" };
+}
+
+/** None is dropped and none is triaged: all go to the operator. */
+function findingsOf(pin: Pin, reply: ReviewReply | undefined, kind?: string): Promise<Finding[]> {
+  return mapLimited(reply?.findings ?? [], 1, async (found) => {
+    const given = keywordOf(found.extra.kind).replace(/s$/, "");
+    return {
+      ...(await located(pin, found)),
+      kind: kind ?? (Object.hasOwn(HEADINGS, given) ? given : "other"),
+      severity: keywordOf(found.extra.severity) || "unrated",
+    };
+  });
+}
+
+function report(receipt: ReceiptOf<ChallengeDetails>): string {
+  const { type, confidence, blind_verdict, criteria, intent, solves, specifics, translations } = receipt.details;
+  const groups = Object.entries(HEADINGS).map(([kind, title]) => {
+    const own = receipt.findings.filter((finding) => finding.kind === kind);
+    return own.length === 0
+      ? []
+      : numbered(
+          title,
+          own.map((finding) => findingText(finding, translations)),
+        );
+  });
+  const rating = confidence ? `${confidence}/5` : "not given";
+  return reportOf(receipt, [
+    [
+      ...(blind_verdict ? [`Pass 1, the ${type} alone: ${blind_verdict}. Confidence: ${rating}.`] : []),
+      ...(intent ? [`Request: ${oneLine(intent)}`] : []),
+      ...(solves ? [`Pass 2, solves the problem: ${solves}.${specifics ? ` ${specifics}` : ""}`] : []),
+    ],
+    ...groups,
+    criteria.length > 0 ? numbered("Project criteria", criteria) : [],
+  ]);
+}

@@ -1,0 +1,165 @@
+import { orRefusal, Refusal } from "../../base/errors.ts";
+import { listSome } from "../../base/text.ts";
+import type { Finding } from "../../generated/receipt.ts";
+import type { Assessment, TicketDetails, VaultState } from "../../generated/ticket.ts";
+import type { Project } from "../../project/project.ts";
+import type { Gate, Inspected, Listed, Request, Result, Run } from "../gate.ts";
+import { interfaceLanguage, readGuidance } from "./guidance.ts";
+import { proofFindings, proofWord, proveWork } from "./proof.ts";
+import { stagesReport } from "./report.ts";
+import { followUp, type OpenFinding, openFindings } from "./stages/follow-up.ts";
+import { WHOLE_CRAFT } from "./stages/prompts.ts";
+import { type Plan, runStages } from "./stages/stages.ts";
+import { combine, outcomeFor } from "./stages/status.ts";
+import { inheritedVerdicts, type TicketReceipt, verdictPath } from "./vault/history.ts";
+import { readTicket, TICKETS, type Ticket, ticketIdOf, ticketIds } from "./vault/ticket.ts";
+import { newestPickup, PREFERENCE_FILE, SCHEMA_FILE, vaultState, workerReports } from "./vault/vault.ts";
+import { ruleNotesOf, vaultViews } from "./vault/views.ts";
+import { warnOfUncommitted, workOfTicket } from "./work.ts";
+
+interface Read extends Inspected, Pick<Plan, "guidance"> {
+  ticket: Ticket;
+  vault: VaultState;
+}
+
+export const ticketGate: Gate<TicketDetails, Read & Plan> = {
+  subjects,
+  list,
+  inspect,
+  prepare,
+  verify,
+  views: vaultViews,
+  subjectOfCriterion: (id) => /^(TCK-[^#/]+)#ac:\d+$/i.exec(id)?.[1],
+  report: (receipt) => {
+    const { test_output, lint_output } = receipt.details.proof;
+    return stagesReport(receipt, [`Proof of work: tests ${proofWord(test_output)}, lint ${proofWord(lint_output)}.`]);
+  },
+  closing,
+};
+
+async function subjects(request: Request, words: readonly string[]): Promise<string[]> {
+  const { root } = request.project;
+  const flagged = typeof request.options.ticket === "string" ? ticketIdOf(root, request.options.ticket) : undefined;
+  const named = words.map((word) => ticketIdOf(root, word));
+  if (flagged && named.some((id) => id !== flagged)) {
+    throw new Refusal(
+      "USAGE",
+      `--ticket names ${flagged}, and the arguments ${listSome(named)}. Give only one of them.`,
+    );
+  }
+  if (flagged) return [flagged];
+  return named.length > 0 ? named : [ticketIdOf(root, await unnamedTicket(request))];
+}
+
+async function unnamedTicket({ project: { root }, say, ask }: Request): Promise<string> {
+  const picked = await newestPickup(root);
+  if (picked) {
+    say(`Verifying ${picked}, which has the newest pickup signal.`);
+    return picked;
+  }
+  const ids = ticketIds(root);
+  const instead = 'To review work that has no ticket, run "verdict review".';
+  if (ids.length === 0) throw new Refusal("NO_VAULT", `There is no ticket in ${TICKETS}/. ${instead}`);
+  const answer = (await ask?.(`No pickup signal names a ticket. Which one (${listSome(ids)})? `))?.trim();
+  if (answer) return answer;
+  throw new Refusal(
+    "NO_TICKET_ID",
+    `No ticket is named, and no pickup signal names one. Name it, as in "verdict verify ticket ${ids[0]}". ${instead}`,
+  );
+}
+
+/** A ticket that cannot be read stays in the list, so that its run says why. */
+async function list({ root }: Project): Promise<Listed[]> {
+  const listed: Listed[] = [];
+  for (const subject of ticketIds(root)) {
+    const ticket = await orRefusal(() => readTicket(root, subject));
+    const isWaiting = !(ticket instanceof Refusal) && ticket.status === "ready";
+    listed.push({ subject, skip: isWaiting ? "its status is ready, so nobody has worked on it" : undefined });
+  }
+  return listed;
+}
+
+async function inspect({ project }: Request, id: string): Promise<Read> {
+  const { root } = project;
+  const ticket = readTicket(root, id);
+  const vault = vaultState(root);
+  const guidance = { spec: readGuidance(root, "spec"), craft: readGuidance(root, "craft") };
+  const alsoCriteria = { requirements: ticket.requirements, guidance, vault };
+  return { pin: await project.pins.head(), criteria: ticket.criteria, alsoCriteria, ticket, vault, guidance };
+}
+
+async function prepare(request: Request, id: string): Promise<Read & Plan> {
+  const { project, options } = request;
+  const read = await inspect(request, id);
+  const { requirements: text, notes } = read.ticket;
+  const work = await workOfTicket(project, id, typeof options.range === "string" ? options.range : undefined);
+  return {
+    ...read,
+    criteria: read.criteria.map((criterion) => ({ ...criterion, claims: work.commits })),
+    rules: { context: `The ticket that this criterion belongs to:\n\n${text}` },
+    ...{ work, lenses: [WHOLE_CRAFT], reviews: 2, language: interfaceLanguage(project.root) },
+    requirements: { text, reports: [...notes, ...workerReports(project.root, id)] },
+  };
+}
+
+async function verify(run: Run<TicketDetails>, plan: Read & Plan): Promise<Result<TicketDetails>> {
+  const { ticket, vault } = plan;
+  await warnOfUncommitted(run);
+  const proof = await proveWork(run);
+  const open = openFindings(run.earlier().at(-1));
+  const staged = await runStages(run, plan, open);
+
+  const notes = [...proofFindings(proof), ...violationFindings(staged.assessment)];
+  const outages = Object.values(proof).flatMap(({ result, summary = "" }) =>
+    result === "unavailable" ? [summary] : [],
+  );
+  const status = combine(
+    staged.status,
+    notes.length > 0 ? "approved_with_notes" : "approved",
+    outages.length > 0 ? "blocked" : "approved",
+  );
+  const findings = [...staged.findings, ...notes];
+  const rechecked = (finding: OpenFinding): boolean => {
+    const { kind, criterion } = finding;
+    if (kind === "proof")
+      return Object.entries(proof).some(([name, { result }]) => name === criterion && result === "passed");
+    return staged.rechecked(finding);
+  };
+  const caveat =
+    notes.length > 0 && staged.assessment.spec.status !== "escalate" ? notes.map(({ summary }) => summary) : [];
+  const assessment = {
+    ...staged.assessment,
+    summary: [staged.assessment.summary, ...caveat].join(" "),
+    follow_up: followUp(open, { findings, repeated: staged.repeated, rechecked }),
+  };
+  const inherited = vault === "active" ? inheritedVerdicts(run.project.root, run.subject, run.earlier()) : [];
+  return {
+    ...outcomeFor(status),
+    ...{ criteria: staged.criteria, findings, unseen: [...staged.unseen, ...outages] },
+    details: { title: ticket.title, vault, assessment, proof, inherited },
+  };
+}
+
+function violationFindings(assessment: Assessment): Finding[] {
+  return ruleNotesOf(assessment)
+    .filter(({ state }) => state === "violation")
+    .map(({ number, name, evidence }) => ({
+      ...{ kind: "rule", criterion: `rule ${number}`, severity: "Important", route: "ask-operator" },
+      summary: `Rule ${number} (${name}) is violated.`,
+      detail: evidence || undefined,
+    }));
+}
+
+function closing({ subject, outcome, details }: TicketReceipt, { settings }: Project): string {
+  if (outcome === "blocked") return "This is no verdict, so the vault's files are as they were. Verify again later.";
+  const suggestion = `Suggested ticket status: ${outcome === "pass" ? "done" : "escalate"}.`;
+  const unwritten = {
+    absent: `${SCHEMA_FILE} does not exist`,
+    disabled: `${PREFERENCE_FILE} disables them`,
+    active: settings.views === "off" ? "verdict.yaml turns views off" : undefined,
+  }[details.vault];
+  if (unwritten) return `No verdict files were written: ${unwritten}. ${suggestion}`;
+  const craft = details.assessment.craft.status === "skipped" ? "" : `, ${subject}-craft-quality.md`;
+  const files = `${verdictPath(subject, "combined")} (combined), ${subject}-spec-compliance.md${craft}`;
+  return `Verdicts written to ${files}. Mission-control will pick up state transitions per its own rules. ${suggestion}`;
+}

@@ -1,0 +1,99 @@
+import path from "node:path";
+import { listFolder } from "../../../base/files.ts";
+import type { ReviewDetails } from "../../../generated/review.ts";
+import type { Gate, Inspected, Request, Result, Run } from "../../gate.ts";
+import { readDocument } from "../documents.ts";
+import { interfaceLanguage, readGuidance } from "../guidance.ts";
+import { noJudge, requireJudge } from "../replies.ts";
+import { stagesReport } from "../report.ts";
+import { followUp, openFindings } from "../stages/follow-up.ts";
+import { WHOLE_CRAFT } from "../stages/prompts.ts";
+import { type Plan, runStages } from "../stages/stages.ts";
+import { outcomeFor } from "../stages/status.ts";
+import { assertSomeWork, type Range, resolveRange, warnOfUncommitted, workIn } from "../work.ts";
+import { pullRequestLenses, readPullRequest } from "./pull-request.ts";
+import { pullRequestOf, reviewSubjects } from "./subject.ts";
+
+const PLANS = "docs/gigo/plans";
+
+interface Read extends Inspected, Pick<Plan, "guidance"> {
+  range: Range;
+  document: string | undefined;
+}
+
+interface Ready extends Plan {
+  against: string | undefined;
+  unseen: string[];
+}
+
+export const reviewGate: Gate<ReviewDetails, Ready> = {
+  subjects: reviewSubjects,
+  inspect,
+  prepare,
+  verify,
+  report: (receipt) => stagesReport(receipt, receipt.details.against ? [`Against: ${receipt.details.against}`] : []),
+};
+
+/** It never calls gh: a pull request's range is in the options that its receipt kept. */
+async function inspect({ project, options }: Request, subject: string): Promise<Read> {
+  const { root, pins } = project;
+  const range = await resolveRange(project, String(options.range ?? subject));
+  const document = typeof options.against === "string" ? readDocument(project, options.against) : undefined;
+  const guidance = { spec: readGuidance(root, "spec"), craft: readGuidance(root, "craft") };
+  return {
+    ...{ pin: range.tip, criteria: [], range, document, guidance },
+    alsoSource: range.base && (await pins.commit(range.base).sourceDigest()),
+    alsoCriteria: { document, guidance },
+  };
+}
+
+async function prepare(request: Request, subject: string): Promise<Ready> {
+  const { project } = request;
+  if (!project.settings.judge) throw noJudge("review");
+  const number = pullRequestOf(subject);
+  const pull = number ? await readPullRequest(project, number) : undefined;
+  const against = await documentToMeet(request);
+  const options = { ...(against && { against }), ...(pull && { range: pull.range }) };
+  const read = await inspect({ ...request, options }, subject);
+  const name = number ? `pull request ${number}` : subject;
+  const work = assertSomeWork(await workIn(read.range, name, number ? "pull_request" : "range"));
+  const { lenses, unseen } = number
+    ? await pullRequestLenses(project, number, work.files)
+    : { lenses: [WHOLE_CRAFT], unseen: [] };
+  return {
+    ...read,
+    ...{ rules: {}, options, work, lenses, unseen, against, language: interfaceLanguage(project.root) },
+    reviews: lenses.length + (against ? 1 : 0),
+    requirements: read.document ? { text: read.document, reports: pull ? [pull.description] : [] } : undefined,
+  };
+}
+
+/** `--against`; otherwise the newest plan, if a person at the terminal wants it. */
+async function documentToMeet({ project, options, ask }: Request): Promise<string | undefined> {
+  if (typeof options.against === "string") return project.repository.relative(options.against, project.cwd);
+  const plans = listFolder(path.join(project.root, PLANS)).map(({ name }) => `${PLANS}/${name}`);
+  const newest = plans
+    .filter((file) => file.endsWith(".md"))
+    .sort()
+    .at(-1);
+  if (!newest || !ask) return undefined;
+  const answer = await ask(`Review against ${newest} (s), or just craft quality (c)? [s/C] `);
+  return /^\s*[sy]/i.test(answer) ? newest : undefined;
+}
+
+async function verify(run: Run<ReviewDetails>, plan: Ready): Promise<Result<ReviewDetails>> {
+  requireJudge(run, "review");
+  const { repository } = run.project;
+  const isHead = plan.pin.commit === (await repository.head());
+  if (isHead) await warnOfUncommitted(run);
+  // `main..HEAD` names other work on every branch.
+  const branch = /HEAD|\.\.$/.test(run.subject) ? await repository.branch() : undefined;
+  const open = openFindings(run.earlier().findLast(({ details }) => details.branch === branch));
+  const staged = await runStages(run, plan, open);
+  const assessment = { ...staged.assessment, follow_up: followUp(open, staged) };
+  return {
+    ...outcomeFor(staged.status),
+    ...{ criteria: [], findings: staged.findings, unseen: [...staged.unseen, ...plan.unseen] },
+    details: { assessment, against: plan.against, branch },
+  };
+}

@@ -1,0 +1,167 @@
+import { mapLimited } from "../../../base/collections.ts";
+import { plural } from "../../../base/text.ts";
+import { outcomeOf } from "../../../deciding/criterion.ts";
+import type { Decision, Finding } from "../../../generated/receipt.ts";
+import type { Assessment, Stage } from "../../../generated/ticket.ts";
+import type { ReviewQuestion } from "../../../judges/judge.ts";
+import type { Prepared, Run } from "../../gate.ts";
+import type { Guidance } from "../guidance.ts";
+import type { Work } from "../work.ts";
+import type { OpenFinding } from "./follow-up.ts";
+import { type Briefing, craftQuestion, type Lens, type Requirements, specQuestion } from "./prompts.ts";
+import { type Review, readAnswers } from "./reviewer.ts";
+import { combine, craftStatus, type Status, specStatus } from "./status.ts";
+import type { StageName } from "./triage.ts";
+
+const SKIP_REASON = "spec compliance failed — craft review skipped per pipeline policy";
+const NO_JUDGE = "The spec and craft reviews did not run, as there was no judge.";
+
+/** What the two stages work from. */
+export interface Plan extends Prepared {
+  work: Work;
+  /** Without them, stage 1 is left out. */
+  requirements: Requirements | undefined;
+  lenses: readonly Lens[];
+  guidance: Record<StageName, Guidance>;
+  language: string | undefined;
+}
+
+export interface Staged {
+  status: Status;
+  criteria: Decision[];
+  findings: Finding[];
+  unseen: string[];
+  assessment: Assessment;
+  /** The open findings that a reviewer says it has reported again. */
+  repeated: OpenFinding[];
+  rechecked(finding: OpenFinding): boolean;
+}
+
+type StageResult = Review & Pick<Stage, "status" | "summary">;
+
+interface Staging {
+  run: Pick<Run<{ assessment: Assessment }>, "judge" | "say" | "decide" | "earlier">;
+  plan: Plan;
+  open: readonly OpenFinding[];
+}
+
+/** Spec compliance, and then, only after a pass, craft. */
+export async function runStages(run: Staging["run"], plan: Plan, open: readonly OpenFinding[]): Promise<Staged> {
+  const staging = { run, plan, open };
+  run.say(`Reviewing ${plan.work.description}.`);
+  if (plan.requirements) run.say("Running Stage 1: Spec compliance review...");
+  const criteria = await run.decide(plan.criteria);
+  const spec = plan.requirements
+    ? await specStage(staging, plan.requirements, criteria)
+    : await skip(staging, "spec", "There is no spec or plan to review against.");
+  const craft = await craftStage(staging, spec);
+  run.say(`${spec.reviewed && craft.reviewed ? "Both stages complete. " : ""}Triaging findings...`);
+  const { chosenBy, description, commits } = plan.work;
+  const ran = [spec, craft].filter(({ status }) => status !== "skipped");
+  return {
+    status: combine(spec.status, craft.status),
+    criteria,
+    findings: [...spec.findings, ...craft.findings],
+    unseen: [...(run.judge ? [] : [NO_JUDGE]), ...[spec, craft].flatMap(({ outage }) => outage ?? [])],
+    assessment: {
+      summary: spec.status === "escalate" ? SKIP_REASON : ran.map(({ summary }) => summary).join(" "),
+      work: { chosen_by: chosenBy, description, commits: commits.map(({ sha }) => sha) },
+      ...{ spec: stageOf(spec), craft: stageOf(craft), strengths: craft.strengths },
+      translations: [...spec.translations, ...craft.translations],
+    },
+    repeated: [...spec.repeated, ...craft.repeated],
+    rechecked: ({ kind, criterion }) =>
+      kind === "criterion"
+        ? criteria.every(({ id, verdict }) => id !== criterion || verdict === "pass")
+        : (kind === "spec" ? spec : craft).reviewed,
+  };
+}
+
+async function specStage(staging: Staging, requirements: Requirements, criteria: Decision[]): Promise<StageResult> {
+  const review = await consult(staging, "spec", (briefing) => [
+    { lens: "spec", question: specQuestion(briefing, requirements, criteria) },
+  ]);
+  const unmet = criteria.filter(({ verdict, cause }) => verdict !== "pass" && cause !== "unavailable");
+  const findings = [...unmet.map(findingOf), ...review.findings];
+  const status = combine(
+    specStatus(findings),
+    review.outage || outcomeOf(criteria).outcome === "blocked" ? "blocked" : "approved",
+    review.reviewed ? "approved" : "approved_with_notes",
+  );
+  const met = criteria.filter(({ verdict }) => verdict === "pass").length;
+  const counted = criteria.length > 0 ? `Exit criteria met: ${met} of ${criteria.length}. ` : "";
+  const reviewed = staging.run.judge ? sentenceOn("spec", review) : NO_JUDGE;
+  return { ...review, findings, status, summary: `${counted}${reviewed}` };
+}
+
+async function craftStage(staging: Staging, spec: StageResult): Promise<StageResult> {
+  const { run, plan } = staging;
+  if (spec.status === "escalate" || spec.status === "blocked") {
+    const hasFailed = spec.status === "escalate";
+    run.say(`Stage 1 ${hasFailed ? "failed" : "is blocked"}. Skipping Stage 2.`);
+    return skip(staging, "craft", hasFailed ? SKIP_REASON : "Stage 1 is blocked.");
+  }
+  const next = run.judge ? "Running Stage 2: Craft quality review..." : "Skipping Stage 2: there is no judge.";
+  run.say(`${spec.status === "skipped" ? "" : "Stage 1 passed. "}${next}`);
+  const review = await consult(staging, "craft", (briefing) =>
+    plan.lenses.map((lens) => ({ lens: lens.name, question: craftQuestion(briefing, lens) })),
+  );
+  if (!run.judge && review.findings.length === 0) return { ...review, status: "skipped", summary: NO_JUDGE };
+  const status = combine(craftStatus(review.findings), review.outage ? "blocked" : "approved");
+  return { ...review, status, summary: sentenceOn("craft", review) };
+}
+
+async function consult(
+  staging: Staging,
+  stage: StageName,
+  questionsFor: (briefing: Briefing) => { lens: string; question: ReviewQuestion }[],
+): Promise<Review> {
+  const { run, plan } = staging;
+  const { judge } = run;
+  const briefing = briefingOf(staging, stage);
+  if (!judge) {
+    // Leaving the judge out must not clear what it found in this same source.
+    const source = await plan.pin.sourceDigest();
+    const last = run
+      .earlier()
+      .findLast(({ inputs, details }) => inputs.source === source && details.assessment[stage].reviewed);
+    const standing = last?.findings.filter(({ kind }) => kind === stage) ?? [];
+    return { ...(await readAnswers(plan.pin, stage, briefing, [])), findings: standing };
+  }
+  const questions = questionsFor(briefing);
+  const answers = await mapLimited(questions, judge.concurrency, async ({ lens, question }) => {
+    if (questions.length > 1) run.say(`Reviewing for ${lens}`);
+    return { ...(await judge.review(question)), lens };
+  });
+  return readAnswers(plan.pin, stage, briefing, answers);
+}
+
+async function skip(staging: Staging, stage: StageName, summary: string): Promise<StageResult> {
+  return {
+    ...(await readAnswers(staging.plan.pin, stage, briefingOf(staging, stage), [])),
+    status: "skipped",
+    summary,
+  };
+}
+
+function briefingOf({ plan: { work, guidance, language }, open }: Staging, stage: StageName): Briefing {
+  return { work, language, guidance: guidance[stage], earlier: open.filter(({ kind }) => kind === stage) };
+}
+
+function findingOf({ id, text, verdict, justification, location }: Decision): Finding {
+  const summary = `Exit criterion ${verdict === "fail" ? "not met" : "not shown to be met"}: ${text}`;
+  const routed = { kind: "criterion", severity: "Critical", route: "ask-operator" };
+  return { ...routed, summary, location, criterion: id, detail: justification };
+}
+
+function sentenceOn(stage: StageName, { reviewed, findings }: Review): string {
+  const own = findings.filter(({ kind }) => kind === stage);
+  const critical = own.filter(({ severity }) => severity === "Critical").length;
+  const found = `${plural(own.length, "issue")}, ${critical || "none"} critical`;
+  if (reviewed) return `The ${stage} review found ${own.length > 0 ? found : "no issues"}.`;
+  return `The ${stage} review was not completed${own.length > 0 ? `; still open: ${found}` : ""}.`;
+}
+
+function stageOf({ status, summary, reviewed, rules, evidence }: StageResult): Stage {
+  return { status, summary, reviewed, rules, evidence };
+}

@@ -1,0 +1,26 @@
+import type { ReviewFinding } from "../../../judges/judge.ts";
+import { keywordOf } from "../replies.ts";
+
+export type StageName = "spec" | "craft";
+export type Route = "auto-fix" | "ask-operator" | "accept";
+
+const REPORTED_FROM = 80;
+const CRITICAL_FROM = 90;
+
+/** Severity is confidence alone. Undefined for a finding too doubtful to report. */
+export function severityOf(confidence: number): "Critical" | "Important" | undefined {
+  if (confidence >= CRITICAL_FROM) return "Critical";
+  return confidence >= REPORTED_FROM ? "Important" : undefined;
+}
+
+/** The reviewer only suggests a route. Any answer that is not understood is a doubt, and doubts go to the operator. */
+export function triage(stage: StageName, { confidence, extra }: ReviewFinding): Route {
+  const [suggested, impact, gap] = [extra.triage, extra.impact, extra.gap].map(keywordOf);
+  if (impact !== "" && impact !== "local") return "ask-operator";
+  if (suggested === "accept") {
+    const isHarmless = severityOf(confidence) !== "Critical" && (stage === "craft" || gap === "extra");
+    return isHarmless ? "accept" : "ask-operator";
+  }
+  if (stage === "craft") return suggested === "" || suggested === "auto-fix" ? "auto-fix" : "ask-operator";
+  return suggested === "auto-fix" && ["", "missing", "extra"].includes(gap ?? "") ? "auto-fix" : "ask-operator";
+}

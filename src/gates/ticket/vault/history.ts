@@ -1,0 +1,78 @@
+import { readText } from "../../../base/files.ts";
+import { oneLine, truncate } from "../../../base/text.ts";
+import type { PastVerdict, TicketDetails, VerdictFile } from "../../../generated/ticket.ts";
+import type { ReceiptOf } from "../../../ledger/receipt.ts";
+import { parseMarkdown } from "../../../markdown/document.ts";
+import { fieldsOf, findSection, within } from "../../../markdown/query.ts";
+
+export type TicketReceipt = ReceiptOf<TicketDetails>;
+
+export const VERDICT_FILES = { combined: "", spec: "-spec-compliance", craft: "-craft-quality" };
+const ENTRY = /^(\d{4}-\d\d-\d\d\S*|undated): ([\w-]+)\.(?: (.*))?$/;
+const SUMMARY_CHARACTERS = 500;
+
+export function verdictPath(id: string, file: VerdictFile): string {
+  return `vault/agents/reviewer/${id}${VERDICT_FILES[file]}.md`;
+}
+
+/** A blocked run is no verdict on the code, so it leaves the vault as it is. */
+export function reachesVault({ outcome, details }: Pick<TicketReceipt, "outcome" | "details">): boolean {
+  return details.vault === "active" && outcome !== "blocked";
+}
+
+/** What a run says in one file; undefined if it skipped that stage. */
+export function verdictIn({ label, finished_at, details }: TicketReceipt, file: VerdictFile): PastVerdict | undefined {
+  const { status, summary } = file === "combined" ? { ...details.assessment, status: label } : details.assessment[file];
+  return status === "skipped" ? undefined : { file, status, summary, timestamp: finished_at.replace(/\.\d+Z$/, "Z") };
+}
+
+/** Every verdict that a file has held, oldest first. The last receipt's own comes last, if it has one. */
+export function verdictsOf(receipts: readonly TicketReceipt[], file: VerdictFile): PastVerdict[] {
+  const verdicts: PastVerdict[] = [];
+  for (const receipt of receipts.filter(reachesVault)) {
+    // Two merged branches may each have inherited the same verdict.
+    const inherited = receipt.details.inherited.filter((past) => past.file === file && !isAmong(verdicts, past));
+    verdicts.push(...inherited, ...[verdictIn(receipt, file) ?? []].flat());
+  }
+  return verdicts;
+}
+
+/** The verdicts in the files on disk that the receipts do not give: another tool's, or a person's. */
+export function inheritedVerdicts(root: string, id: string, earlier: readonly TicketReceipt[]): PastVerdict[] {
+  return (Object.keys(VERDICT_FILES) as VerdictFile[]).flatMap((file) => {
+    const known = verdictsOf(earlier, file);
+    return parseVerdicts(readText(root, verdictPath(id, file)) ?? "", file).filter((past) => !isAmong(known, past));
+  });
+}
+
+/** A file's History, then its own verdict. Front matter is read line by line, since gigo's is not valid YAML. */
+export function parseVerdicts(text: string, file: VerdictFile): PastVerdict[] {
+  const document = parseMarkdown(text, file, { allowUnclosed: true });
+  const header = (key: string): string | undefined =>
+    new RegExp(`^${key} *:[ "']*([^"'\n]+)`, "im").exec(document.frontMatter ?? "")?.[1]?.trim() ??
+    fieldsOf(document).find((field) => field.key === key)?.value;
+  const blocksIn = <T extends { line: number }>(title: string, blocks: readonly T[]): T[] => {
+    const section = findSection(document, title);
+    return section ? within(section, blocks) : [];
+  };
+  const entry = (timestamp = "", status = "unknown", summary = ""): PastVerdict => ({
+    ...{ file, timestamp: oneLine(timestamp) || "undated", status: oneLine(status).toLowerCase() },
+    summary: truncate(oneLine(summary), SUMMARY_CHARACTERS),
+  });
+  const history = blocksIn("History", [...document.items, ...document.paragraphs])
+    .sort((a, b) => a.line - b.line)
+    .map(({ text: line }) => {
+      const [, timestamp, status, summary] = ENTRY.exec(oneLine(line)) ?? [line, undefined, undefined, line];
+      return entry(timestamp, status, summary);
+    });
+  const status = header("status");
+  const summary = blocksIn("Summary", document.paragraphs)[0]?.text;
+  return status ? [...history, entry(header("timestamp"), status, summary)] : history;
+}
+
+/** Writing escapes some marks, so only letters and digits are compared; words too, where there is no date. */
+function isAmong(verdicts: readonly PastVerdict[], verdict: PastVerdict): boolean {
+  const key = ({ timestamp, status, summary }: PastVerdict): string =>
+    `${timestamp}${status}${timestamp === "undated" ? summary : ""}`.replace(/&lt;|&#58;|[^\p{L}\p{N}]/gu, "");
+  return verdicts.some((other) => key(other) === key(verdict));
+}

@@ -1,0 +1,51 @@
+import fs from "node:fs";
+import path from "node:path";
+import { compareText } from "../../../base/collections.ts";
+import { orRefusal, Refusal } from "../../../base/errors.ts";
+import { listFolder, readText } from "../../../base/files.ts";
+import type { VaultState } from "../../../generated/ticket.ts";
+import { parseMarkdown } from "../../../markdown/document.ts";
+import { frontMatterOf } from "../../../markdown/front-matter.ts";
+import { bodyOf } from "../../../markdown/query.ts";
+
+export const SCHEMA_FILE = "vault/_schema/ticket.md";
+export const PREFERENCE_FILE = ".claude/references/mission-control-preference.md";
+const SIGNALS = "vault/agents/logs";
+const PICKUP = "-execute-pickup.md";
+const PREFERENCES = ["enabled", "disabled", "never-ask"];
+
+/** `mc-init` need not be on PATH: a verifier often runs where mission-control itself does not. */
+export function vaultState(root: string): VaultState {
+  if (!fs.existsSync(path.join(root, SCHEMA_FILE))) return "absent";
+  const text = readText(root, PREFERENCE_FILE) ?? "";
+  const given = frontMatterOf(parseMarkdown(text, PREFERENCE_FILE, { allowUnclosed: true }))["mc-integration"];
+  const preference = String(given || "enabled").toLowerCase();
+  if (PREFERENCES.includes(preference)) return preference === "disabled" ? "disabled" : "active";
+  throw new Refusal(
+    "BAD_PREFERENCE",
+    `${PREFERENCE_FILE} sets mc-integration to "${preference}". Write one of ${PREFERENCES.join(", ")}.`,
+  );
+}
+
+/** The ticket that was picked up last. A signal's own timestamp counts first, as a clone resets file times. */
+export async function newestPickup(root: string): Promise<string | undefined> {
+  const pickups: { id: string; time: number }[] = [];
+  for (const { name } of listFolder(path.join(root, SIGNALS)).filter((entry) => entry.name.endsWith(PICKUP))) {
+    const file = `${SIGNALS}/${name}`;
+    const fields = await orRefusal(() => frontMatterOf(parseMarkdown(readText(root, file) ?? "", file)));
+    const stated = fields instanceof Refusal ? Number.NaN : Date.parse(String(fields.timestamp));
+    const time = Number.isNaN(stated) ? fs.lstatSync(path.join(root, file)).mtimeMs : stated;
+    pickups.push({ id: name.slice(0, -PICKUP.length), time });
+  }
+  return pickups.sort((a, b) => a.time - b.time || compareText(a.id, b.id)).at(-1)?.id;
+}
+
+/** What the worker wrote below the heading of each of its signals. */
+export function workerReports(root: string, id: string): string[] {
+  return ["pickup", "blocked", "complete"].flatMap((signal) => {
+    const file = `${SIGNALS}/${id}-execute-${signal}.md`;
+    const document = parseMarkdown(readText(root, file) ?? "", file, { allowUnclosed: true });
+    const line = document.headings.find(({ title }) => /^signal\b/i.test(title))?.line ?? 0;
+    return bodyOf(document, { line, end: document.lines.length }) || [];
+  });
+}

@@ -1,0 +1,121 @@
+import type { Decision, Finding } from "../../../generated/receipt.ts";
+import type { Assessment, PastVerdict, RuleNote, VerdictFile } from "../../../generated/ticket.ts";
+import { inlineText } from "../../../markdown/write.ts";
+import type { View } from "../../gate.ts";
+import { proofWord } from "../proof.ts";
+import type { StageName } from "../stages/triage.ts";
+import { reachesVault, type TicketReceipt, VERDICT_FILES, verdictIn, verdictPath, verdictsOf } from "./history.ts";
+
+const REVIEWER = "verdict";
+const STAGES = { spec: "spec-compliance", craft: "craft-quality" };
+const KINDS = { spec: ["criterion", "spec", "spec-error"], craft: ["craft", "craft-error"] };
+
+/** The combined file and the two stage files. A stage that was skipped has no file. */
+export function vaultViews(receipts: readonly TicketReceipt[]): View[] {
+  const latest = receipts.findLast(reachesVault);
+  if (!latest) return [];
+  return (Object.keys(VERDICT_FILES) as VerdictFile[]).map((file) => {
+    const path = verdictPath(latest.subject, file);
+    const verdict = verdictIn(latest, file);
+    if (!verdict) return { path, content: null };
+    const blocks = file === "combined" ? combinedFile(latest, verdict) : stageFile(latest, file, verdict);
+    const history = verdictsOf(receipts, file).slice(0, -1).map(historyLine);
+    return {
+      path,
+      content: `${[...blocks, ...(history.length > 0 ? ["## History", history.join("\n")] : [])].join("\n\n")}\n`,
+    };
+  });
+}
+
+function combinedFile({ subject, criteria, findings, details }: TicketReceipt, verdict: PastVerdict): string[] {
+  const { title, assessment, proof } = details;
+  const stageLine = (name: string, stage: StageName): string => {
+    const { status } = assessment[stage];
+    return `- ${name}: ${status}${status === "skipped" ? "" : ` — see \`${subject}${VERDICT_FILES[stage]}.md\``}`;
+  };
+  const checklist = criteria.map(({ text, verdict: decided, justification }) =>
+    decided === "pass"
+      ? `- [x] ${inert(text)} — met: ${inert(justification)}`
+      : `- [ ] ${inert(text)} — unmet: ${inert(justification)}`,
+  );
+  const proofLines = (["test_output", "lint_output"] as const).map(
+    (name) => `- \`${name}\`: ${proof[name].log ?? "n/a"} — ${proofWord(proof[name])}`,
+  );
+  const header = { Status: verdict.status, Reviewer: REVIEWER, Timestamp: verdict.timestamp, Ticket: inert(title) };
+  return [
+    `# Reviewer Verdict — ${subject}`,
+    Object.entries(header)
+      .map(([label, value]) => `**${label}:** ${value}`)
+      .join("\n"),
+    ...["## Summary", inert(verdict.summary)],
+    ...["## Findings", findingLines(findings)],
+    ...["## Exit criteria checklist", checklist.join("\n")],
+    ...["## Automated proof-of-work", proofLines.join("\n")],
+    ...["## Rule adherence", ruleLines(ruleNotesOf(assessment))],
+    "## Stage verdicts (gigo extension)",
+    `${stageLine("Spec compliance", "spec")}\n${stageLine("Craft quality", "craft")}`,
+  ];
+}
+
+function stageFile(receipt: TicketReceipt, stage: StageName, { status, timestamp, summary }: PastVerdict): string[] {
+  const { subject, criteria, details } = receipt;
+  const findings = receipt.findings.filter(({ kind = "" }) => KINDS[stage].includes(kind));
+  const frontMatter = {
+    type: "reviewer-verdict",
+    // YAML would read an id such as 007 as a number.
+    ticket: /^[a-z]+-/i.test(subject) ? subject : JSON.stringify(subject),
+    ...{ stage: STAGES[stage], status, reviewer: REVIEWER, timestamp, findings_count: findings.length },
+  };
+  return [
+    ["---", ...Object.entries(frontMatter).map(([key, value]) => `${key}: ${value}`), "---"].join("\n"),
+    `# Stage Verdict: ${subject} — ${STAGES[stage]}`,
+    `## Summary\n${inert(summary)}`,
+    `## Findings\n${findingLines(findings)}`,
+    `## Exit-Criteria Checklist\n${criteria.map(stageChecklistLine).join("\n")}`,
+    `## Rule-Adherence Notes\n${ruleLines(details.assessment[stage].rules)}`,
+  ];
+}
+
+function stageChecklistLine({ text, verdict }: Decision): string {
+  const [box, word] = verdict === "pass" ? ["x", "met"] : verdict === "fail" ? ["!", "not-met"] : [" ", "n/a"];
+  return `- [${box}] ${inert(text)}: ${word}`;
+}
+
+function findingLines(findings: readonly Finding[]): string {
+  const lines = findings.map(({ summary, location, severity, confidence, route }) => {
+    const rating = [severity, ...(confidence === undefined ? [] : [`confidence ${confidence}`]), route].join(", ");
+    // A leading box would pass for a line of the checklist.
+    return `- ${inert(location ? `${location} — ${summary}` : summary).replace(/^\[/, "\\[")} (${rating})`;
+  });
+  return lines.join("\n") || "No findings.";
+}
+
+/** Both stages' notes on each rule as one: a violation if either saw one. */
+export function ruleNotesOf({ spec, craft }: Assessment): RuleNote[] {
+  return spec.rules.map((note, index) => {
+    const other = craft.rules[index];
+    return other && (other.state === "violation" || note.state === "unchecked") ? other : note;
+  });
+}
+
+function ruleLines(notes: readonly RuleNote[]): string {
+  if (notes.length === 0) return "No governance rules to check against.";
+  const words = { respected: "respected", violation: "**violation**", unchecked: "not checked" };
+  const lines = notes.map(
+    ({ number, name, state, evidence }) =>
+      `- Rule ${number} (${inert(name)}): ${words[state]} — ${inert(evidence) || "no reviewer gave evidence"}`,
+  );
+  return `Against \`vault/_governance/PROJECT_RULES.md\`:\n\n${lines.join("\n")}`;
+}
+
+function historyLine({ timestamp, status, summary }: PastVerdict): string {
+  return `- ${inert(`${timestamp}: ${status}. ${summary}`)}`;
+}
+
+/** Mission-control reads these files with patterns that we cannot see, so even an unbolded status label is broken up. */
+function inert(text: string): string {
+  return inlineText(text).replace(
+    /(?<=(?:status|quality|compliance)\W{0,6}):(?=\W{0,8}(?:auto-)?(?:approved|escalate))/gi,
+    "&#58;",
+  );
+}
