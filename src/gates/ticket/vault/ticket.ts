@@ -75,7 +75,10 @@ export function parseTicket(text: string, id: string, file: string): Ticket {
     ),
     listed("Files to produce", stringsIn(fields.produced_files)),
     listed("Acceptance tests", stringsIn(fields.acceptance_tests)),
-    body.join("\n").trim(),
+    body
+      .map((line) => line.trimEnd())
+      .join("\n")
+      .trim(),
   ];
   return {
     ...{ title, criteria, status: scalar("status").toLowerCase() },
