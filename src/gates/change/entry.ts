@@ -2,10 +2,11 @@ import type { GateEntry } from "../gate.ts";
 
 export const change: GateEntry = {
   name: "change",
-  summary: "not built yet",
-  load: async () => ({ subjects: notBuilt, prepare: notBuilt, verify: notBuilt }),
+  summary: "a branch against its vibekit spec and plan; by default the newest approved spec",
+  flags: [
+    { usage: "--base <branch>", description: "The branch that this one was cut from" },
+    { usage: "--plan <path>", description: "The spec's plan" },
+    { usage: "--fix", description: "Let the judge fix, once, what cannot change behaviour" },
+  ],
+  load: async () => (await import("./gate.ts")).changeGate,
 };
-
-function notBuilt(): never {
-  throw new Error("This gate is not built yet.");
-}

@@ -1,0 +1,62 @@
+import { Refusal } from "../../base/errors.ts";
+import { listSome } from "../../base/text.ts";
+import type { ChangeBase, ChangeFile } from "../../generated/change.ts";
+import type { Receipt } from "../../generated/receipt.ts";
+import { findBaseBranch } from "../../git/history.ts";
+import type { Pin } from "../../git/pin.ts";
+import type { Repository } from "../../git/repository.ts";
+import type { Project } from "../../project/project.ts";
+import { isSpecOrPlan } from "./documents.ts";
+
+/** Uncommitted source. Receipts are no source, and specs and plans that git does not track are let be. */
+export async function dirtySource(project: Project, documents: readonly string[]): Promise<string[]> {
+  const [dirty, head] = await Promise.all([project.repository.dirtyPaths(), project.pins.head()]);
+  const tracked = await head.files();
+  const isLooseDocument = (file: string): boolean =>
+    !tracked.has(file) && (documents.includes(file) || isSpecOrPlan(file));
+  return dirty.filter((file) => project.isSource(file) && !isLooseDocument(file));
+}
+
+export async function assertCleanTree(project: Project, documents: readonly string[]): Promise<void> {
+  const operation = project.repository.operationUnderWay();
+  if (operation) throw new Refusal("DIRTY_TREE", `A ${operation} is under way. Finish or abort it, then try again.`);
+  const dirty = await dirtySource(project, documents);
+  if (dirty.length === 0) return;
+  throw new Refusal("DIRTY_TREE", `The working tree is not clean: ${listSome(dirty, 10)}. Commit or stash that first.`);
+}
+
+/** Whether HEAD, read afresh, has the source that a receipt is about. */
+export async function isHeadSwept(
+  { repository, pins }: Project,
+  { inputs }: Pick<Receipt, "inputs">,
+): Promise<boolean> {
+  const head = await repository.head();
+  return head !== undefined && (await pins.commit(head).sourceDigest()) === inputs.source;
+}
+
+export async function baseOf(repository: Repository, pin: Pin, named: string | undefined): Promise<ChangeBase> {
+  if (named === undefined) {
+    const found = await findBaseBranch(repository);
+    if (found) return { name: found.name, merge_base: found.mergeBase };
+    const cure = "Switch to the branch that holds the change, or give --base <branch>.";
+    throw new Refusal("NO_BASE", `${(await repository.branch()) ?? "HEAD"} was cut from no other branch. ${cure}`);
+  }
+  repository.assertFullHistory("the merge base");
+  for (const name of [named, `origin/${named}`]) {
+    const tip = await repository.git.resolveCommit(name);
+    const merge_base = tip && (await repository.git.attempt(["merge-base", tip, pin.revision]));
+    if (merge_base) return { name, merge_base };
+  }
+  throw new Refusal("NO_BASE", `${named} is no branch that shares history with HEAD. Give another with --base.`);
+}
+
+/** The source files that differ from the merge base, with their counts of lines. */
+export async function diffOf(pin: Pin, { merge_base }: ChangeBase): Promise<ChangeFile[]> {
+  const records = await pin.git.records(["diff-tree", "-r", "-z", "--no-renames", "--numstat", merge_base, pin.commit]);
+  return records
+    .map((record): ChangeFile => {
+      const [added, removed, ...name] = record.split("\t");
+      return { path: name.join("\t"), ...(added !== "-" && { added: Number(added), removed: Number(removed) }) };
+    })
+    .filter(({ path }) => pin.isSource(path));
+}

@@ -1,0 +1,72 @@
+import { messageOf } from "../../base/errors.ts";
+import { oneLine } from "../../base/text.ts";
+import type { ChangeDetails } from "../../generated/change.ts";
+import type { Git } from "../../git/git.ts";
+import { readEvidence } from "../../ledger/evidence.ts";
+import type { Project } from "../../project/project.ts";
+import type { Publishing } from "../gate.ts";
+import { dirtySource, isHeadSwept } from "./branch.ts";
+import type { ChangeReceipt } from "./ladder.ts";
+
+/** Commits an accepted fix, if the user's branch and tree are as they were. Otherwise it stays a patch. */
+export async function deliverFix({
+  project,
+  receipt,
+  say,
+}: Publishing<ChangeDetails>): Promise<Record<string, unknown> | undefined> {
+  const { fix } = receipt.details;
+  if (fix?.status !== "accepted" || !fix.patch || receipt.attestation) return undefined;
+  try {
+    const commit = await commitFix(project, receipt, fix.patch, fix.files);
+    say(`Committed the fix as ${commit.slice(0, 12)}.`);
+    return { resolved_actions: ["commit"], executed_actions: ["commit"], commit_sha: commit };
+  } catch (error) {
+    const reason = oneLine(messageOf(error)).replaceAll(project.root, ".");
+    say(`The fix was not committed: ${reason}\nThe verdict holds only for source that has it: git apply ${fix.patch}`);
+    return { resolved_actions: ["commit"], skipped_actions: [{ action: "commit", reason }] };
+  }
+}
+
+/** Commits these paths alone, through the user's hooks. Whatever else is staged stays staged. */
+export async function commitOnly(git: Git, files: readonly string[], message: string): Promise<void> {
+  await git.text(["commit", "--only", "-m", message, ...PATHS_ON_STDIN], { input: pathspecs(files), detached: true });
+}
+
+export const PATHS_ON_STDIN = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+
+export function pathspecs(files: readonly string[]): string {
+  return files.map((file) => `:(literal)${file}\0`).join("");
+}
+
+/** A crash repeats this, so it may find the patch applied, or committed. */
+async function commitFix(project: Project, receipt: ChangeReceipt, patch: string, files: string[]): Promise<string> {
+  const { repository, pins } = project;
+  const { git } = repository;
+  const { swept, branch, plan, title } = receipt.details;
+  const head = (await repository.head()) ?? "";
+  if (await isHeadSwept(project, receipt)) return head;
+  if (head !== swept || ((await repository.branch()) ?? null) !== branch || repository.operationUnderWay()) {
+    throw new Error("the branch moved during the run.");
+  }
+  const input = readEvidence(project.root, patch);
+  const apply = (...flags: string[]): Promise<string> =>
+    git.text(["apply", "--index", "--whitespace=nowarn", ...flags], { input, detached: true });
+
+  const dirty = await dirtySource(project, [receipt.subject, plan]);
+  if (dirty.length === 0) {
+    await git.run(["update-index", "-q", "--refresh"], { detached: true });
+    await apply();
+  } else {
+    const found = await pins.overlay(pins.commit(head), project.root, dirty);
+    if ((await found.sourceDigest()) !== receipt.inputs.source)
+      throw new Error("the working tree changed during the run.");
+  }
+  const body = receipt.details.fix?.findings.map((finding) => `- ${oneLine(finding)}`).join("\n");
+  try {
+    await commitOnly(git, files, `Apply review fixes to ${oneLine(title)}\n\n${body}\n`);
+  } catch (error) {
+    await apply("--reverse");
+    throw error;
+  }
+  return (await repository.head()) ?? "";
+}

@@ -1,0 +1,75 @@
+import { listSome, oneLine, truncate } from "../../base/text.ts";
+import type { ChangeDetails, ChangeFix } from "../../generated/change.ts";
+import type { Finding } from "../../generated/receipt.ts";
+import type { Run } from "../gate.ts";
+import { type ChangeResult, conclude } from "./ladder.ts";
+import { fixBrief } from "./prompts.ts";
+import { type PreparedChange, round } from "./round.ts";
+
+const SUCCESS = /^\W{0,8}(?:status\W{1,8})?(?:done|success|fixed)\b/im;
+const DOUBT = /\bstatus\W{1,8}(?:blocked|failed|needs)|\?$/i;
+
+/** One fixer, one brief, one round. The rerun is the only gate on the fix, and whatever stays open is not retried. */
+export async function fixOnce(
+  run: Run<ChangeDetails>,
+  prepared: PreparedChange,
+  first: ChangeResult,
+): Promise<ChangeResult> {
+  const fixable = first.findings.filter(({ fix }) => fix !== undefined);
+  if (fixable.length === 0 || !run.judge) return first;
+  // The spec and the plan grade the change, so they are not the fixer's to edit.
+  const allowed = first.details.files
+    .map(({ path }) => path)
+    .filter((file) => file !== prepared.spec.path && file !== prepared.plan.path);
+
+  run.say("Sending one fixer");
+  const answer = await run.judge.fix(fixBrief(fixable, allowed));
+  const workspace = await run.site.workspace();
+  const files = await workspace.changes();
+  const noted = (
+    result: ChangeResult,
+    fix: Omit<ChangeFix, "findings" | "files">,
+    ...more: Finding[]
+  ): ChangeResult => {
+    const transcripts = [...(result.details.transcripts ?? []), ...answer.evidence.map(({ ref }) => ref)];
+    const details = { ...result.details, transcripts, fix: { ...fix, findings: fixable.map(describe), files } };
+    return conclude({ ...result, findings: [...result.findings, ...more], details });
+  };
+
+  const outside = files.filter((file) => !allowed.includes(file));
+  if (outside.length > 0) {
+    const reason = `the fixer reached outside the diff's files: ${listSome(outside, 10)}`;
+    const blocker = {
+      severity: "blocker",
+      kind: "fix",
+      route: "exec",
+      summary: `The fix was not applied, as ${reason}`,
+    };
+    return noted(first, { status: "outside", reason }, blocker);
+  }
+  if (answer.status !== "answered") return noted(first, { status: "unfinished", reason: answer.reason });
+  if (!SUCCESS.test(answer.value) || DOUBT.test(answer.value)) {
+    const reason = `the fixer did not report success: "${truncate(oneLine(answer.value), 400)}"`;
+    return noted(first, { status: "unfinished", reason });
+  }
+  const fixed = await run.project.pins.overlay(prepared.pin, workspace.folder, files);
+  if (!fixed.isSnapshot) return noted(first, { status: "unfinished", reason: "the fixer changed nothing" });
+
+  const diff = await fixed.git.bytes([
+    "diff-tree",
+    "-r",
+    "-p",
+    "--binary",
+    "--no-renames",
+    fixed.revision,
+    fixed.commit,
+  ]);
+  const patch = run.evidence.addBinary("fix", diff, "patch").ref;
+  run.say("Verifying again, with the fix");
+  const second = await round(await run.at(fixed), prepared);
+  return noted(second, { status: second.outcome === "pass" ? "accepted" : "withheld", patch });
+}
+
+function describe({ location, summary }: Finding): string {
+  return location ? `${location}: ${summary}` : summary;
+}

@@ -1,0 +1,84 @@
+import { stringsIn } from "../../base/collections.ts";
+import { Refusal } from "../../base/errors.ts";
+import type { ChangeDetails } from "../../generated/change.ts";
+import type { Gate, Inspected, Request, Result, Run } from "../gate.ts";
+import { assertCleanTree, baseOf } from "./branch.ts";
+import { deliverFix } from "./deliver.ts";
+import { matchingPlan, newestApprovedSpec, readPlan, readSpec } from "./documents.ts";
+import { fixOnce } from "./fix.ts";
+import { goalsOf, specOfGoal } from "./goals.ts";
+import { conclude } from "./ladder.ts";
+import { renderReport } from "./report.ts";
+import { type PreparedChange, round } from "./round.ts";
+import { signOff } from "./sign-off.ts";
+
+/** The requests that named no spec. A subject is only a path, which does not say how it was found. */
+const unnamed = new WeakSet<Request>();
+
+export const changeGate: Gate<ChangeDetails, PreparedChange> = {
+  async subjects(request, words) {
+    const { repository, cwd, root } = request.project;
+    if (words.length > 0) return words.map((word) => repository.relative(word, cwd));
+    unnamed.add(request);
+    return [newestApprovedSpec(root)];
+  },
+  inspect: ({ project, options }, spec) => read(project, spec, stringsIn(options.plan)[0]),
+  prepare,
+  verify,
+  subjectOfCriterion: specOfGoal,
+  report: renderReport,
+  publish: deliverFix,
+  restate: (receipt, criteria) => conclude({ ...receipt, criteria }),
+  attest: signOff,
+};
+
+/** The base is left out, so that a verdict outlives the merge of its branch. */
+async function read(
+  project: Request["project"],
+  subject: string,
+  planPath: string | undefined,
+): Promise<Inspected & Pick<PreparedChange, "criteria" | "spec" | "plan">> {
+  const spec = readSpec(project.root, subject);
+  const plan = readPlan(project.root, planPath ?? matchingPlan(project.root, subject), subject);
+  const alsoCriteria = {
+    nonGoals: spec.nonGoals.map(({ text }) => text),
+    tasks: plan.tasks.map(({ name, files, manifests }) => ({ name, files, manifests })),
+  };
+  return { pin: await project.pins.head(), criteria: goalsOf(spec), alsoCriteria, spec, plan };
+}
+
+async function prepare(request: Request, subject: string): Promise<PreparedChange> {
+  const { project, options, say } = request;
+  const { repository } = project;
+  const [[namedPlan], [namedBase]] = [stringsIn(options.plan), stringsIn(options.base)];
+  const found = await read(project, subject, namedPlan && repository.relative(namedPlan, project.cwd));
+  const { pin, spec, plan } = found;
+  await assertCleanTree(project, [subject, plan.path]);
+  const base = await baseOf(repository, pin, namedBase);
+  if ((await pin.changesSince(base.merge_base)).length === 0) {
+    const cure = "Commit the work, or name the branch that it was cut from with --base <branch>.";
+    throw new Refusal("EMPTY_DIFF", `No source differs from ${base.name}, so there is no change to verify. ${cure}`);
+  }
+
+  const names = { spec: subject, plan: plan.path, base: base.name };
+  const isNamed = { spec: !unnamed.has(request), plan: namedPlan, base: namedBase };
+  const derived = (["spec", "plan", "base"] as const).filter((input) => !isNamed[input]);
+  for (const input of derived) say(`Derived the ${input}: ${names[input]}`);
+  return {
+    ...found,
+    origin: { branch: (await repository.branch()) ?? null, base, derived },
+    rules: { whenUnbound: "error" },
+    options: { plan: plan.path },
+    reviews: spec.nonGoals.length > 0 ? 2 : 1,
+  };
+}
+
+async function verify(run: Run<ChangeDetails>, prepared: PreparedChange): Promise<Result<ChangeDetails>> {
+  if (run.options.fix !== true) return round(run, prepared);
+  if (!run.judge)
+    throw new Refusal("NO_JUDGE", "--fix needs a judge. Set one in verdict.yaml, and leave out --no-judge.");
+  if (run.project.settings.checkout?.in_place) {
+    throw new Refusal("USAGE", "--fix needs an isolated checkout. Turn off checkout.in_place in verdict.yaml.");
+  }
+  return fixOnce(run, prepared, await round(run, prepared));
+}

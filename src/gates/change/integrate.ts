@@ -1,0 +1,148 @@
+import fs from "node:fs";
+import path from "node:path";
+import { messageOf, Refusal } from "../../base/errors.ts";
+import { ifPresent, replaceFile } from "../../base/files.ts";
+import { listSome, oneLine, shellQuote } from "../../base/text.ts";
+import type { Repository } from "../../git/repository.ts";
+import { receiptPath } from "../../ledger/paths.ts";
+import type { Project } from "../../project/project.ts";
+import { assertCleanTree, baseOf, dirtySource, isHeadSwept } from "./branch.ts";
+import { commitOnly, PATHS_ON_STDIN, pathspecs } from "./deliver.ts";
+import type { ChangeReceipt } from "./ladder.ts";
+import { assertCanOpen, openPullRequest } from "./pull-request.ts";
+import { signOffOf } from "./sign-off.ts";
+
+export const OPTIONS = ["merge", "pr", "keep"] as const;
+export type Option = (typeof OPTIONS)[number];
+
+export interface Integration {
+  option: Option;
+  subject: string;
+  /** `conflict` and `failed` stopped part of the way, and leave the sign-off unspent. */
+  status: "done" | "conflict" | "failed";
+  message: string;
+  url?: string;
+}
+
+type Ending = Pick<Integration, "status" | "message" | "url">;
+
+interface Branches {
+  branch: string;
+  base: string;
+}
+
+/** Carries out one option for a current receipt. A `Refusal` means that nothing was changed. */
+export async function integrate(project: Project, receipt: ChangeReceipt, option: Option): Promise<Integration> {
+  const { repository } = project;
+  assertSignedOff(repository, receipt);
+  await assertCleanTree(project, [receipt.subject, receipt.details.plan]);
+  const ending: Ending =
+    option === "keep"
+      ? { status: "done", message: "Kept as is: nothing was run." }
+      : await ship(project, receipt, option);
+  if (ending.status === "done") replaceFile(spentNote(repository, receipt), option);
+  return { option, subject: receipt.subject, ...ending };
+}
+
+/** Kept outside the ledger, where it would leave a new uncommitted file behind each integration. */
+function spentNote({ stateDir }: Repository, { id }: ChangeReceipt): string {
+  return path.join(stateDir, "integrated", id);
+}
+
+function assertSignedOff(repository: Repository, receipt: ChangeReceipt): void {
+  const { subject, label } = receipt;
+  const attest = `verdict attest change ${shellQuote(subject)} --approve`;
+  if (signOffOf(receipt)?.decision !== "approve") {
+    const note = receipt.outcome === "pass" || label === "rejected" ? "" : ' --note "<the gap>"';
+    throw new Refusal("NOT_SIGNED_OFF", `${subject} is ${label}, and is not signed off. To sign off: ${attest}${note}`);
+  }
+  const spent = ifPresent(() => fs.readFileSync(spentNote(repository, receipt), "utf8"));
+  if (spent === undefined) return;
+  throw new Refusal(
+    "SIGN_OFF_SPENT",
+    `This sign-off went to "${spent}". A second option needs a second one: ${attest}`,
+  );
+}
+
+async function ship(project: Project, receipt: ChangeReceipt, option: "merge" | "pr"): Promise<Ending> {
+  const { repository } = project;
+  const branches = await branchesOf(project, receipt);
+  await (option === "pr" ? assertCanOpen(repository) : assertCanSwitch(repository, branches));
+  try {
+    await commitReceipts(project, receipt);
+    if (option === "merge") return await merge(project, receipt, branches);
+    const url = await openPullRequest(repository, receipt, branches);
+    return { status: "done", message: url, url };
+  } catch (error) {
+    return { status: "failed", message: `${messageOf(error)}\nMend that, then integrate again.` };
+  }
+}
+
+async function branchesOf({ repository, pins }: Project, { details }: ChangeReceipt): Promise<Branches> {
+  const branch = await repository.branch();
+  if (!branch) throw new Refusal("NO_BRANCH", "HEAD is detached. Switch to the branch that holds the change.");
+  const { name } = details.base;
+  const ref = await repository.git.attempt(["rev-parse", "--symbolic-full-name", "--verify", "--end-of-options", name]);
+  const base = /^refs\/(?:heads|remotes\/[^/]+)\/(.+)$/.exec(ref ?? "")?.[1];
+  const again = "Verify again with --base <branch>.";
+  if (!base) throw new Refusal("NO_BASE", `The base, ${name}, is no branch here. ${again}`);
+
+  const head = await pins.head();
+  const changes = await head.changesSince((await baseOf(repository, head, name)).merge_base);
+  if (base === branch || changes.length === 0) {
+    throw new Refusal("EMPTY_DIFF", `${base} already holds all of ${branch}, so there is nothing to integrate.`);
+  }
+  const swept = new Set(details.files.map((file) => file.path));
+  const unswept = changes.map((file) => file.path).filter((file) => !swept.has(file));
+  if (unswept.length === 0) return { branch, base };
+  throw new Refusal(
+    "STALE",
+    `${name} has moved, and the diff now holds ${listSome(unswept)}, which was not swept. ${again}`,
+  );
+}
+
+async function assertCanSwitch({ git }: Repository, { base }: Branches): Promise<void> {
+  const holder = await git.text(["for-each-ref", "--format=%(worktreepath)", `refs/heads/${base}`]);
+  if (holder === "") return;
+  const cure = 'Switch that worktree to another branch, or choose "pr".';
+  throw new Refusal("BASE_IN_USE", `${base} is checked out in ${holder}, so it cannot be merged into here. ${cure}`);
+}
+
+/** The verdict and its sign-off travel with the change. Receipts that git ignores stay where they are. */
+async function commitReceipts(project: Project, receipt: ChangeReceipt): Promise<void> {
+  const { repository, ledger } = project;
+  const history = ledger.history(receipt.gate, receipt.subject).all();
+  const own = new Set(history.flatMap((each) => [receiptPath(each), ...each.evidence]));
+  const files = (await repository.dirtyPaths()).filter((file) => own.has(file));
+  if (files.length === 0) return;
+  await repository.git.text(["add", ...PATHS_ON_STDIN], { input: pathspecs(files) });
+  await commitOnly(repository.git, files, `Record the verdict on ${oneLine(receipt.details.title)}`);
+  const isAsSwept = await isHeadSwept(project, receipt);
+  if (!isAsSwept || (await dirtySource(project, [receipt.subject, receipt.details.plan])).length > 0) {
+    throw new Error("Source changed while the receipts were committed, perhaps by a hook, so the verdict is stale.");
+  }
+}
+
+async function merge(project: Project, receipt: ChangeReceipt, { branch, base }: Branches): Promise<Ending> {
+  const { repository } = project;
+  const { git } = repository;
+  await git.text(["switch", "--no-overwrite-ignore", base]);
+  const message = `Merge branch '${branch}'\n\n${oneLine(receipt.details.title)}`;
+  const merged = await git.run(["merge", "--no-ff", "--no-edit", "-m", message, `refs/heads/${branch}`]);
+  if (merged.exitCode === 0) {
+    const isAsSwept = await isHeadSwept(project, receipt);
+    const caveat = isAsSwept ? "" : ` ${base} had moved on, so the merged source as a whole has not been swept.`;
+    return {
+      status: "done",
+      message: `Merged ${branch} into ${base}. Nothing was pushed, and ${branch} stays.${caveat}`,
+    };
+  }
+  const conflicts = await git.records(["diff", "-z", "--name-only", "--diff-filter=U"]);
+  const cure = 'commit, or run "git merge --abort"';
+  if (conflicts.length > 0) {
+    const stopped = `Merging ${branch} into ${base} conflicts in ${listSome(conflicts, 10)}.`;
+    return { status: "conflict", message: `${stopped} It is left as it is: resolve it and ${cure}.` };
+  }
+  const next = repository.operationUnderWay() ? `Mend that and ${cure}.` : `Mend that, and switch back to ${branch}.`;
+  return { status: "failed", message: `git merge failed on ${base}: ${oneLine(merged.stderr)}\n${next}` };
+}

@@ -1,0 +1,58 @@
+import type { ChangeDetails } from "../../generated/change.ts";
+import type { Decision, Finding } from "../../generated/receipt.ts";
+import type { ReceiptOf } from "../../ledger/receipt.ts";
+import type { Result } from "../gate.ts";
+import { numberOfGoal } from "./goals.ts";
+
+export type ChangeReceipt = ReceiptOf<ChangeDetails>;
+export type ChangeResult = Result<ChangeDetails> & { findings: Finding[]; unseen: string[] };
+
+/** The kind of a blocker that says nothing about the code. */
+export const UNAVAILABLE = "unavailable";
+
+export function goalVerdict({ id, verdict, by, cause, evidence }: Decision): "satisfied" | "partial" | "not satisfied" {
+  if (verdict === "pass") return "satisfied";
+  // Past the checks, the only output that is not the judge's own comes from commands that passed.
+  const commandsPassed = evidence.some(({ kind, label }) => kind === "output" && !label?.startsWith(id));
+  return verdict === "error" && by !== "check" && cause !== "unobserved" && commandsPassed
+    ? "partial"
+    : "not satisfied";
+}
+
+/** Only a blocker makes a change not ready. The goals' findings follow from `criteria`, so any given ones are replaced. */
+export function conclude(
+  parts: Pick<ChangeResult, "criteria" | "findings" | "unseen" | "details" | "pin">,
+): ChangeResult {
+  const { criteria, unseen, details, pin } = parts;
+  const findings = [...parts.findings.filter(({ criterion }) => !criterion), ...criteria.flatMap(goalFindings)];
+  const blockers = blockersIn(findings);
+  const result = { criteria, findings, unseen, details, pin };
+  if (blockers.length === 0) return { ...result, outcome: "pass", label: "ready" };
+  return blockers.every(({ kind }) => kind === UNAVAILABLE)
+    ? { ...result, outcome: "blocked", waiting_for: "service", label: "not ready" }
+    : { ...result, outcome: "fail", label: "not ready" };
+}
+
+export function blockersIn(findings: readonly Finding[]): Finding[] {
+  return findings.filter(({ severity }) => severity === "blocker");
+}
+
+function goalFindings(decision: Decision): Finding[] {
+  const { id, verdict, cause, by, justification, location, rerun } = decision;
+  if (verdict === "pass") return [];
+  const goal = `Goal ${numberOfGoal(id)}`;
+  const about = { criterion: id, location, kind: "goal" };
+  const blocker = { ...about, severity: "blocker", detail: rerun && `rerun: ${rerun}` };
+  if (verdict === "fail") {
+    return [{ ...blocker, summary: `${goal} failed: ${justification}`, route: by === "check" ? "debug" : "plan" }];
+  }
+  const route = cause === "unavailable" || cause === "malformed" ? "verify" : by === "check" ? "debug" : "plan";
+  const unmeasured = { ...blocker, route, kind: cause === "unavailable" ? UNAVAILABLE : "goal" };
+  if (goalVerdict(decision) !== "partial")
+    return [{ ...unmeasured, summary: `${goal} is unmeasured: ${justification}` }];
+  // The parts that passed never launder the one that was not observed.
+  return [
+    { ...about, severity: "warn", summary: `${goal} is partial` },
+    { ...unmeasured, summary: `${goal} has an unobserved part: ${justification}` },
+  ];
+}

@@ -1,0 +1,122 @@
+import { oneLine, plural, truncate } from "../../base/text.ts";
+import type { ChangeDetails, NonGoal } from "../../generated/change.ts";
+import type { Evidence, Finding } from "../../generated/receipt.ts";
+import type { Answer, ReviewFinding, ReviewReply } from "../../judges/judge.ts";
+import type { Run } from "../gate.ts";
+import { UNAVAILABLE } from "./ladder.ts";
+import { type Diff, lazyQuestion, nonGoalsQuestion } from "./prompts.ts";
+import type { Spec } from "./spec.ts";
+
+/** What a judge's reading of the diff gave. */
+export interface Reading {
+  findings: Finding[];
+  unseen: string[];
+  transcripts: Evidence[];
+}
+
+const RISKS = 3;
+const LONGEST_TEXT = 600;
+
+/** The walk inverted: whatever the spec ruled out and the diff built is a blocker. */
+export async function readNonGoals(
+  run: Run<ChangeDetails>,
+  spec: Spec,
+  diff: Diff,
+): Promise<Reading & { nonGoals: NonGoal[] }> {
+  const marked = (statusOf: (number: number) => NonGoal["status"]): NonGoal[] =>
+    spec.nonGoals.map(({ number, text }) => ({ number, text, status: statusOf(number) }));
+  if (spec.nonGoals.length === 0) return { nonGoals: [], findings: [], unseen: [], transcripts: [] };
+  if (!run.judge) {
+    // Leaving the judge out must not clear what it found in this same source.
+    const findings = run.same()?.findings.filter(({ kind }) => kind === "non-goal") ?? [];
+    const unseen = [`${plural(spec.nonGoals.length, "non-goal")}: no judge read the diff for them.`];
+    return { nonGoals: marked(() => "unseen"), findings, unseen, transcripts: [] };
+  }
+  run.say("Reading the diff for non-goals");
+  const answer = await run.judge.review(nonGoalsQuestion(spec, diff));
+  if (answer.status !== "answered")
+    return { ...unanswered("The non-goals walk", answer), nonGoals: marked(() => "unseen") };
+
+  const numberOf = ({ extra }: ReviewFinding): number | undefined =>
+    spec.nonGoals.find(({ number }) => number === Number(extra.non_goal))?.number;
+  const built = answer.value.findings.map(numberOf);
+  const findings = answer.value.findings.map((found) => ({
+    ...toFinding(found),
+    summary: `The diff builds ${numberOf(found) ? `non-goal ${numberOf(found)}` : "a non-goal"}: ${found.summary}`,
+    ...{ severity: "blocker", kind: "non-goal", route: "plan" },
+  }));
+  // A finding that names no non-goal could be about any of them.
+  const others = built.includes(undefined) ? "unseen" : "not built";
+  const nonGoals = marked((number) => (built.includes(number) ? "built" : others));
+  return { nonGoals, findings, unseen: [], transcripts: answer.evidence };
+}
+
+/** The lazy ladder against the diff. Whatever severity the judge claims, nothing that it finds here gates. */
+export async function readLazily(
+  run: Run<ChangeDetails>,
+  spec: Spec,
+  diff: Diff,
+): Promise<Reading & { risks: string[] }> {
+  if (!run.judge) {
+    const unseen = ["The lazy read and the three risks: no judge read the diff."];
+    return { risks: [], findings: [], unseen, transcripts: [] };
+  }
+  run.say("Reading the diff against the lazy ladder");
+  const answer = await run.judge.review(lazyQuestion(spec, diff));
+  if (answer.status !== "answered") return { ...unanswered("The lazy read", answer), risks: [] };
+  const findings = answer.value.findings.map((found) => {
+    const rung = textOf(found.extra.rung);
+    const summary = rung ? `${found.summary} (rung: ${rung})` : found.summary;
+    return {
+      ...toFinding(found),
+      summary,
+      severity: keepsBehaviour(found) ? "nit" : "warn",
+      kind: "ladder",
+      route: "exec",
+    };
+  });
+  const risks = [answer.value.extra.risks].flat().map(textOf).filter(Boolean).slice(0, RISKS);
+  const unseen =
+    risks.length < RISKS ? [`The judge named ${risks.length} of the ${RISKS} risks that were asked for.`] : [];
+  return { risks, findings, unseen, transcripts: answer.evidence };
+}
+
+/** `fix` is set only on a finding that the fixer may have, whatever its severity. */
+function toFinding(found: ReviewFinding): Omit<Finding, "summary" | "severity"> {
+  const advice = textOf(found.extra.fix);
+  const isFixable = keepsBehaviour(found) && !isNo(found.extra.auto_fixable);
+  return {
+    location: found.location || undefined,
+    confidence: found.confidence,
+    ...(isFixable ? { fix: advice || found.summary } : { detail: advice || undefined }),
+  };
+}
+
+/** Only a plain "no" counts: in doubt, a fix changes behaviour. */
+function keepsBehaviour({ extra }: ReviewFinding): boolean {
+  return isNo(extra.changes_behaviour ?? extra.changes_behavior);
+}
+
+function isNo(value: unknown): boolean {
+  return /^(?:no|false)$/i.test(textOf(value));
+}
+
+function textOf(value: unknown): string {
+  const text =
+    typeof value === "object"
+      ? Object.entries(value ?? {})
+          .flat()
+          .join(": ")
+      : String(value ?? "");
+  return truncate(oneLine(text), LONGEST_TEXT);
+}
+
+function unanswered(what: string, answer: Exclude<Answer<ReviewReply>, { status: "answered" }>): Reading {
+  const summary = `${what} has no answer. ${answer.reason}`;
+  const kind = answer.status === "unavailable" ? UNAVAILABLE : "review";
+  return {
+    findings: [{ summary, severity: "blocker", kind, route: "verify" }],
+    unseen: [summary],
+    transcripts: answer.evidence,
+  };
+}

@@ -1,0 +1,79 @@
+import { combineChecks } from "../../checks/check.ts";
+import { toDecision } from "../../deciding/criterion.ts";
+import { rulingOfCheck } from "../../deciding/decide.ts";
+import type { ChangeDetails, SweepCheck } from "../../generated/change.ts";
+import type { Decision, Finding } from "../../generated/receipt.ts";
+import type { Prepared, Run } from "../gate.ts";
+import { diffOf } from "./branch.ts";
+import type { Goal } from "./goals.ts";
+import { type ChangeResult, conclude, UNAVAILABLE } from "./ladder.ts";
+import type { Plan } from "./plan.ts";
+import { goalContext } from "./prompts.ts";
+import { readLazily, readNonGoals } from "./reviews.ts";
+import type { Spec } from "./spec.ts";
+import { type Swept, sweep } from "./sweep.ts";
+
+export interface PreparedChange extends Prepared {
+  criteria: Goal[];
+  spec: Spec;
+  plan: Plan;
+  origin: Pick<ChangeDetails, "branch" | "base" | "derived">;
+}
+
+const NO_BUILD: SweepCheck = { name: "build", status: "none", summary: "no build or check command is known" };
+
+/** Everything from the top, on the run's pin: the sweep, the goals, the non-goals and the lazy read. */
+export async function round(run: Run<ChangeDetails>, prepared: PreparedChange): Promise<ChangeResult> {
+  const { spec, plan, origin } = prepared;
+  const { pin } = run.site;
+  const files = await diffOf(pin, origin.base);
+  const diff = { mergeBase: origin.base.merge_base, files: files.map(({ path }) => path) };
+
+  const { tests, builds, tree, scope } = await sweep(run, plan, diff.files);
+  const decided = await run.decide(prepared.criteria, { context: goalContext(spec, diff) });
+  const ruledOut = await readNonGoals(run, spec, diff);
+  const lazy = await readLazily(run, spec, diff);
+
+  const hasBuild = builds.length > 0;
+  return conclude({
+    pin,
+    criteria: decided.map((decision, index) => settleUnbound(decision, prepared.criteria[index], tests)),
+    findings: [...[...tests, ...builds, tree, scope].flatMap(sweepFindings), ...ruledOut.findings, ...lazy.findings],
+    unseen: [
+      ...(hasBuild ? [] : ["A build: if the project has one, set build in verdict.yaml."]),
+      ...[...ruledOut.unseen, ...lazy.unseen, ...spec.notes, ...plan.notes],
+    ],
+    details: {
+      ...{ title: spec.title, plan: plan.path, ...origin, swept: pin.revision, files },
+      sweep: [...tests.map(toCheck), ...(hasBuild ? builds.map(toCheck) : [NO_BUILD]), toCheck(tree), toCheck(scope)],
+      non_goals: ruledOut.nonGoals,
+      risks: lazy.risks,
+      transcripts: [...ruledOut.transcripts, ...lazy.transcripts].map(({ ref }) => ref),
+    },
+  });
+}
+
+/** For a goal that no test, check or person decided: the sweep's suite if that is its criterion, else the reason. */
+function settleUnbound(decision: Decision, goal: Goal | undefined, tests: readonly Swept[]): Decision {
+  if (decision.cause !== "unbound" || !goal) return decision;
+  const suite = goal.observable === "suite" ? combineChecks(tests) : undefined;
+  if (suite) return toDecision(goal, rulingOfCheck(suite));
+  if (goal.observable === "nothing") return { ...decision, justification: "no observable criterion" };
+  if (goal.literal?.commands.length) return decision;
+  const cause =
+    goal.observable === "reading"
+      ? "its criterion is a file's wording, and no judge read it"
+      : "its criterion is a run that never ran, and no reading stands in for one";
+  return { ...decision, justification: `${cause}. Bind a test or a check to ${goal.id}, or attest it.` };
+}
+
+function toCheck({ name, status, summary, evidence }: Swept): SweepCheck {
+  return { name, status, summary, evidence: evidence.filter(({ kind }) => kind === "output").map(({ ref }) => ref) };
+}
+
+function sweepFindings({ name, status, summary, evidence, rerun, route }: Swept): Finding[] {
+  if (status === "passed") return [];
+  const origin = status === "unavailable" ? { kind: UNAVAILABLE, route: "verify" } : { kind: "sweep", route };
+  const detail = rerun ? `rerun: ${rerun}` : undefined;
+  return [{ ...origin, severity: "blocker", summary: `${name} ${status}: ${summary}`, evidence, detail }];
+}

@@ -1,0 +1,148 @@
+import path from "node:path";
+import { readLiteral } from "../../checks/literal.ts";
+import { type ListItem, type MarkdownDocument, parseMarkdown, type Span } from "../../markdown/document.ts";
+import { flattenItems, plainTitle, within } from "../../markdown/query.ts";
+import { fenced } from "../../markdown/write.ts";
+
+/** A goal or a non-goal. Specs give them no ids, so `number` is the place in the section. */
+export interface Statement {
+  number: number;
+  text: string;
+  line: number;
+}
+
+export interface SpecHeader {
+  title: string;
+  status: string | undefined;
+  /** `YYYY-MM-DD`, or empty. */
+  date: string;
+}
+
+export interface Spec extends SpecHeader {
+  path: string;
+  /** Undefined when there is no such section. */
+  goals: Statement[] | undefined;
+  nonGoals: Statement[];
+  /** What stands in those sections and is not walked. */
+  notes: string[];
+}
+
+interface Block extends Span {
+  kind: "item" | "paragraph" | "fence";
+  text: string;
+}
+
+export const MARKER = /\bobservable(?: success criterion)?[*_ ]{0,3}:/i;
+const GOALS = /^goals?(?: \(.*\))?$/;
+const NON_GOALS = /^non[-‐‑– ]?goals?(?: \(.*\))?$/;
+const NOT_APPLICABLE = /^[*_]*(?:n\/a\b|none[*_]*(?:[.:]|$| [—–-]))/i;
+const WITHDRAWN = /^[*_]*~~[^~]+~~[\s*_.:(—–-]*(?:$|withdrawn|dropped|removed|retracted)/i;
+
+/** Enough to choose among specs. A fault further down in an old spec must not stand in the way of a new one. */
+export function parseSpecHeader(text: string, file: string): SpecHeader {
+  return headerOf(parseMarkdown(text, file, { allowUnclosed: true }));
+}
+
+export function parseSpec(text: string, file: string): Spec {
+  const document = parseMarkdown(text, file);
+  const [goalSections, nonGoalSections] = [sectionsOf(document, GOALS), sectionsOf(document, NON_GOALS)];
+  const nested = goalSections.flatMap((section) => within(section, nonGoalSections));
+  const nestedLines = new Set(blocksIn(document, nested).map(({ line }) => line));
+  const goalBlocks = blocksIn(document, goalSections).filter(({ line }) => !nestedLines.has(line));
+  const goals = statementsIn(file, "Goal", goalBlocks, statesCriterion);
+  const nonGoals = statementsIn(file, "Non-goal", blocksIn(document, nonGoalSections), () => true);
+  return {
+    ...headerOf(document),
+    path: file,
+    goals: goalSections.length > 0 ? goals.statements : undefined,
+    nonGoals: nonGoals.statements,
+    notes: [...goals.notes, ...nonGoals.notes],
+  };
+}
+
+function headerOf({ frontMatter = "", headings, path: file }: MarkdownDocument): SpecHeader {
+  // Read by line, since a title such as `fix: slugs` is seldom quoted and would make all of it invalid YAML.
+  const field = (key: string): string | undefined =>
+    [...frontMatter.matchAll(new RegExp(`^${key}[ \\t]*:(.*)$`, "gim"))]
+      .at(-1)?.[1]
+      ?.trim()
+      .replace(/^(["'])(.*)\1$/, "$2");
+  const name = path.posix.basename(file, ".md");
+  const heading = headings.find(({ level }) => level === 1)?.title.replace(/(?: [—–-]|:) design$/i, "");
+  return {
+    title: field("title") || heading || name,
+    status: field("status")?.split(" #")[0]?.replace(/["']/g, "").trim().toLowerCase(),
+    date: [name, field("date") ?? ""].flatMap((text) => /^\d{4}-\d\d-\d\d/.exec(text) ?? [])[0] ?? "",
+  };
+}
+
+function sectionsOf({ headings }: MarkdownDocument, title: RegExp): Span[] {
+  const found = headings.filter((heading) => title.test(plainTitle(heading.title)));
+  // A deeper heading of the same name belongs to another section, such as an alternative that was turned down.
+  const top = Math.max(2, Math.min(...found.map(({ level }) => level)));
+  return found.filter(({ level }) => level <= top);
+}
+
+function blocksIn(document: MarkdownDocument, sections: readonly Span[]): Block[] {
+  const { items, paragraphs, tables, fences } = document;
+  const blocks: Block[] = [
+    ...items.map((item) => ({ ...item, kind: "item" as const, text: itemText(document, item) })),
+    ...tables.flatMap(({ rows }) =>
+      rows.map(({ line, cells }) => ({ kind: "item" as const, line, end: line, text: cells.join(" — ") })),
+    ),
+    ...paragraphs.map((paragraph) => ({ ...paragraph, kind: "paragraph" as const })),
+    ...fences
+      .filter((fence) => !items.some((item) => item.line <= fence.line && fence.line <= item.end))
+      .map((fence) => ({ ...fence, kind: "fence" as const, text: fenced(fence.content, fence.language) })),
+  ];
+  return blocks
+    .filter((block) => block.text !== "" && sections.some((section) => within(section, [block]).length > 0))
+    .sort((a, b) => a.line - b.line);
+}
+
+function itemText({ fences }: MarkdownDocument, item: ListItem): string {
+  return [
+    item.text,
+    ...flattenItems(item.children).map(({ text }) => `- ${text}`),
+    ...within(item, fences).map(({ content, language }) => fenced(content, language)),
+  ]
+    .join("\n")
+    .trim();
+}
+
+/** Every item is a statement. So is a paragraph, if there is no list or if `standsAlone` says so. */
+function statementsIn(
+  file: string,
+  noun: string,
+  blocks: readonly Block[],
+  standsAlone: (text: string) => boolean,
+): { statements: Statement[]; notes: string[] } {
+  const hasList = blocks.some(({ kind }) => kind === "item");
+  const all: Statement[] = [];
+  const notes: string[] = [];
+  for (const [index, { kind, text, line }] of blocks.entries()) {
+    const last = all.at(-1);
+    const isLeadIn = kind === "paragraph" && text.endsWith(":") && blocks[index + 1]?.kind === "item";
+    if ((isLeadIn && !statesCriterion(text)) || (blocks.length === 1 && NOT_APPLICABLE.test(text))) continue;
+    if (last && continues(last, kind, text)) last.text += `\n${text}`;
+    else if (kind === "item" || (kind === "paragraph" && (!hasList || standsAlone(text)))) {
+      all.push({ number: all.length + 1, text, line });
+    } else notes.push(`The ${kind} at ${file}:${line} was not read as a ${noun.toLowerCase()}.`);
+  }
+  const withdrawn = all.filter(({ text }) => WITHDRAWN.test(text));
+  return {
+    statements: all.filter((statement) => !withdrawn.includes(statement)),
+    notes: [...notes, ...withdrawn.map(({ number }) => `${noun} ${number} is struck through, so it was not walked.`)],
+  };
+}
+
+/** A criterion that lost its indent still belongs to the claim above it. */
+function continues(last: Statement, kind: Block["kind"], text: string): boolean {
+  if (kind === "fence") return /:[*_]*$/.test(last.text);
+  return kind === "paragraph" && text.replace(/^[*_]+/, "").search(MARKER) === 0 && !MARKER.test(last.text);
+}
+
+function statesCriterion(text: string): boolean {
+  const { commands, unrunnable } = readLiteral(text);
+  return MARKER.test(text) || commands.length + unrunnable.length > 0 || /\b(?:must|shall)\b/i.test(text);
+}

@@ -1,0 +1,101 @@
+import { isRecord, mapLimited } from "../../base/collections.ts";
+import { listSome, plural } from "../../base/text.ts";
+import type { CheckResult } from "../../checks/check.ts";
+import { byExitCode } from "../../checks/command.ts";
+import type { Pin } from "../../git/pin.ts";
+import type { Run } from "../gate.ts";
+import { claimMatcher } from "./files-block.ts";
+import type { Plan } from "./plan.ts";
+
+export interface Swept extends CheckResult {
+  name: string;
+  /** Who should act if it did not pass. */
+  route: "debug" | "plan" | "settings";
+}
+
+export interface Sweep {
+  tests: Swept[];
+  /** Empty when the project has no build or check command. */
+  builds: Swept[];
+  tree: Swept;
+  scope: Swept;
+}
+
+/** The checks that no single task could make. The tasks' own clauses describe earlier trees, and are not run. */
+export async function sweep(run: Run, plan: Plan, changed: readonly string[]): Promise<Sweep> {
+  const scripts = await packageScripts(run.site.pin);
+  const tests = await runTests(run, scripts);
+  const { build, lint } = run.project.settings;
+  const commands = [
+    ...(build === undefined
+      ? ["build", "check"]
+          .filter((name) => scripts.includes(name))
+          .map((name) => ({ name, command: `npm run ${name}` }))
+      : [{ name: "build", command: build }]),
+    ...(lint === undefined ? [] : [{ name: "lint", command: lint }]),
+  ];
+  const builds = await mapLimited(commands, 1, ({ name, command }) => runCommand(run, name, command));
+  return { tests, builds, tree: await checkTree(run), scope: await checkScope(run, plan, changed) };
+}
+
+async function runTests(run: Run, scripts: readonly string[]): Promise<Swept[]> {
+  const suites = await run.site.suites();
+  if (suites.length > 0) return suites.map(({ name, result }) => ({ ...result, name, route: "debug" }));
+  if (scripts.includes("test")) return [await runCommand(run, "tests", "npm test")];
+  const summary = 'no test command is known. Set tests.run in verdict.yaml, or run "verdict init"';
+  return [{ name: "tests", status: "unobserved", summary, evidence: [], rerun: "", route: "settings" }];
+}
+
+async function runCommand({ site, say }: Run, name: string, command: string): Promise<Swept> {
+  say(`Running ${name}: ${command}`);
+  return { ...byExitCode(await site.exec(command)), name, route: "debug" };
+}
+
+/** The scripts that stand in for absent settings. */
+async function packageScripts(pin: Pin): Promise<string[]> {
+  const text = await pin.read("package.json");
+  try {
+    const { scripts } = JSON.parse(text ?? "{}");
+    if (!isRecord(scripts)) return [];
+    return Object.keys(scripts).filter((name) => !String(scripts[name]).includes("no test specified"));
+  } catch {
+    // npm says best what is wrong with the file.
+    return ["test"];
+  }
+}
+
+/** The user's tree was clean at the start. A build that rewrites committed files shows that they are out of date. */
+async function checkTree({ site }: Run): Promise<Swept> {
+  const common = {
+    name: "clean tree",
+    route: "debug",
+    evidence: [],
+    rerun: "git status --porcelain",
+  } satisfies Partial<Swept>;
+  try {
+    const [changes, tracked] = await Promise.all([(await site.workspace()).changes(), site.pin.files()]);
+    const rewritten = changes.filter((file) => tracked.has(file) && site.pin.isSource(file));
+    return rewritten.length === 0
+      ? { ...common, status: "passed", summary: "no uncommitted source, and the commands rewrote no committed file" }
+      : { ...common, status: "failed", summary: `the commands above rewrote ${listSome(rewritten, 10)}` };
+  } catch (error) {
+    return { ...common, ...site.afterSetupFailure(error) };
+  }
+}
+
+async function checkScope({ site, subject }: Run, plan: Plan, changed: readonly string[]): Promise<Swept> {
+  const manifests = plan.tasks.flatMap((task) => task.manifests);
+  const listed = await mapLimited(manifests, 1, async (file) => (await site.pin.read(file))?.split("\n") ?? []);
+  const inManifest = new Set(listed.flat().map((line) => line.trim()));
+  const isClaimed = claimMatcher(plan.tasks.flatMap((task) => task.files));
+  const files = changed.filter((file) => file !== subject && file !== plan.path);
+  const unclaimed = files.filter((file) => !isClaimed(file) && !inManifest.has(file));
+  const common = { name: "scope", route: "plan", evidence: [], rerun: "" } satisfies Partial<Swept>;
+  if (unclaimed.length === 0) {
+    const summary = `${plural(files.length, "changed file")} besides the spec and plan, each in a Files block`;
+    return { ...common, status: "passed", summary };
+  }
+  const vague = plan.tasks.flatMap(({ name, unnamed }) => unnamed.map((entry) => `${name}: "${entry}"`));
+  const hint = vague.length > 0 ? ` (an entry claims only what it names; see ${listSome(vague)})` : "";
+  return { ...common, status: "failed", summary: `no task's Files block claims ${listSome(unclaimed, 50)}${hint}` };
+}
