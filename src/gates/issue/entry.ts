@@ -2,10 +2,17 @@ import type { GateEntry } from "../gate.ts";
 
 export const issue: GateEntry = {
   name: "issue",
-  summary: "not built yet",
-  load: async () => ({ subjects: notBuilt, prepare: notBuilt, verify: notBuilt }),
+  summary: "Docket issues, a branch, staged, uncommitted, or paths",
+  flags: [
+    { usage: "--criteria <file>", description: "Read acceptance criteria from this Markdown file" },
+    { usage: "--command <command>", description: "A mandatory verification command; may repeat", repeats: true },
+    { usage: "--base <branch>", description: "The branch that the change is measured from" },
+    { usage: "--depth <depth>", description: "light or full; by default the change decides" },
+    { usage: "--paired", description: "Run two independent verifiers and merge their reports" },
+    { usage: "--post", description: "Comment on the issue, and reopen it on BLOCK" },
+    { usage: "--as <role>", description: "The calling agent; only @sdet may verify" },
+  ],
+  recognises: (word) => /^DKT-\d+$/.test(word),
+  isBookkeeping: (path) => path.startsWith(".docket/"),
+  load: async () => (await import("./gate.ts")).issueGate,
 };
-
-function notBuilt(): never {
-  throw new Error("This gate is not built yet.");
-}

@@ -1,0 +1,103 @@
+import { unique } from "../../base/collections.ts";
+import { Refusal } from "../../base/errors.ts";
+import { globMatcher } from "../../base/glob.ts";
+import { type Commit, findBaseBranch, pathsTouched, readCommits } from "../../git/history.ts";
+import type { Pin } from "../../git/pin.ts";
+import type { Project } from "../../project/project.ts";
+import type { Scope } from "./scope.ts";
+
+/** What a scope changed. An issue records no diff, so `base` may be unknown. */
+export interface Change {
+  base?: string;
+  files: string[];
+  commits: Commit[];
+}
+
+const DOCUMENT = /\.(?:md|markdown|rst|adoc)$|(?:^|\/)(?:LICEN[CS]E|NOTICE|AUTHORS|README)(?:\.txt)?$|^docs\/.*\.txt$/i;
+const CONFIGURATION = /\.(?:json|ya?ml|toml|ini|cfg|conf)$|(?:^|\/)\.(?:editorconfig|gitignore|gitattributes)$/i;
+export const TEST_FILE = /(?:^|\/)(?:tests?|__tests__|e2e)\/|[._-](?:test|spec)\.\w+$|(?:^|\/)test_[^/]+$/i;
+export const SENSITIVE_FILE =
+  /auth(?!or)|authori[sz]|login|secret|crypt|token|passw|credential|permission|sandbox|secur|package\.json$|lock\.\w+$|\.lock$/i;
+
+export function pinOf({ pins }: Project, scope: Scope): Promise<Pin> | Pin {
+  if (scope.kind === "issue") return pins.head();
+  if (scope.kind === "branch") return pins.commit(scope.commit);
+  if (scope.kind === "staged") return pins.staged();
+  return pins.workingTree(scope.kind === "paths" ? scope.paths.filter((file) => file !== ".") : []);
+}
+
+export async function changeOf(project: Project, scope: Scope, pin: Pin, base: string | undefined): Promise<Change> {
+  if (scope.kind === "paths") {
+    const isNamed = (file: string): boolean =>
+      scope.paths.some((named) => named === "." || file === named || file.startsWith(`${named}/`));
+    return { files: [...(await pin.files()).keys()].filter(isNamed).filter(pin.isSource), commits: [] };
+  }
+  if (scope.kind === "staged" || scope.kind === "uncommitted") {
+    const head = await project.repository.head();
+    return { base: head, files: await filesSince(pin, head), commits: [] };
+  }
+  const onBranch = await branchChange(project, scope.kind === "branch" ? scope.name : undefined, pin, base);
+  return scope.kind === "issue" && onBranch.files.length === 0 ? changeNaming(pin, scope.issue.id) : onBranch;
+}
+
+/** What a branch (by default the current one) adds to its base. A trunk adds nothing. */
+export async function branchChange(
+  { repository }: Project,
+  branch: string | undefined,
+  pin: Pin,
+  named: string | undefined,
+): Promise<Change> {
+  const { git } = repository;
+  let base: string | undefined;
+  if (named === undefined) base = (await findBaseBranch(repository, branch))?.mergeBase;
+  else {
+    const tip = await git.resolveCommit(named);
+    base = tip && (await git.attempt(["merge-base", tip, pin.revision]));
+    if (!base) throw new Refusal("BAD_BASE", `--base ${named} shares no commit with this scope. Name another branch.`);
+  }
+  if (!base) return { files: [], commits: [] };
+  return { base, files: await filesSince(pin, base), commits: await readCommits(git, [pin.revision, `^${base}`]) };
+}
+
+/** On a trunk, an issue's change is the commits whose messages name it. */
+async function changeNaming(pin: Pin, id: string): Promise<Change> {
+  const commits = (await readCommits(pin.git, [pin.commit], id)).filter(({ message }) =>
+    idsIn(message).includes(id.toUpperCase()),
+  );
+  const shas = commits.map(({ sha }) => sha);
+  const files = unique([...(await pathsTouched(pin.git, shas)).values()].flat()).filter(pin.isSource);
+  return { base: shas[0] && (await pin.git.resolveCommit(`${shas[0]}^`)), files: files.sort(), commits };
+}
+
+/** The words of a branch name or a message that have the form of an issue id. */
+export function idsIn(text: string): string[] {
+  return unique(text.toUpperCase().match(/(?<![A-Z\d])[A-Z]{1,8}-\d+(?![A-Z\d])/g) ?? []);
+}
+
+/** The files that an attachment stands for: it may be a file, a folder or a glob. */
+export function matching(attachment: string, files: readonly string[]): string[] {
+  const matches = globMatcher([attachment]);
+  return files.filter((file) => file === attachment || matches(file));
+}
+
+/** Documents only, or one line of configuration. Any doubt makes a change not trivial. */
+export async function isTrivial(pin: Pin, { base, files }: Change): Promise<boolean> {
+  const [other, ...more] = files.filter((file) => !DOCUMENT.test(file));
+  if (other === undefined) return files.length > 0;
+  if (more.length > 0 || !base || !CONFIGURATION.test(other) || SENSITIVE_FILE.test(other)) return false;
+  const counts = await pin.git.text([
+    "--literal-pathspecs",
+    "diff-tree",
+    "-r",
+    "--numstat",
+    base,
+    pin.commit,
+    "--",
+    other,
+  ]);
+  return /^[01]\t[01]\t/.test(counts);
+}
+
+async function filesSince(pin: Pin, base: string | undefined): Promise<string[]> {
+  return (await pin.changesSince(base)).map(({ path }) => path);
+}

@@ -1,0 +1,125 @@
+import { mapLimited, unique } from "../../base/collections.ts";
+import { Refusal } from "../../base/errors.ts";
+import type { IssueDetails, Pairing } from "../../generated/issue.ts";
+import type { Decision, Finding } from "../../generated/receipt.ts";
+import type { Run } from "../gate.ts";
+import { isBlocking, markOf, rungOf, SEVERITIES, type Severity } from "./ladder.ts";
+import type { PreparedIssue } from "./prepare.ts";
+import { type Found, type Review, review } from "./review.ts";
+import { decideCriteria } from "./verifier.ts";
+
+export interface Opinion {
+  criteria: Decision[];
+  review?: Review;
+  paired?: Pairing;
+}
+
+interface Verifier {
+  name: string;
+  criteria: Decision[];
+  review: Review;
+}
+
+const FOCUS = {
+  "verifier-criteria": "Concentrate on the behaviour around each acceptance criterion.",
+  "verifier-integration":
+    "Concentrate on how the pieces fit: naming and references across files and issues, and drift from the design documents.",
+};
+/** Worst first. */
+const VERDICTS: Decision["verdict"][] = ["fail", "error", "unmapped", "pass"];
+
+/** Two verifiers that share no answer, merged. `shared` is what the commands showed, which counts for both. */
+export async function verifyPaired(
+  run: Run<IssueDetails>,
+  prepared: PreparedIssue,
+  shared: readonly Finding[],
+): Promise<Opinion> {
+  const { judge } = run;
+  if (!judge) throw new Refusal("NO_JUDGE", "--paired needs a judge. Set one in verdict.yaml, and omit --no-judge.");
+  // They take turns, since each resets the one checkout.
+  const verifiers = await mapLimited(Object.entries(FOCUS), 1, async ([name, focus]) => {
+    const attempt = async (): Promise<Verifier> => ({
+      name,
+      criteria: await decideCriteria(run, prepared.criteria, name),
+      review: await review(judge, prepared.background, `You are ${name}. ${focus}`, name),
+    });
+    const first = await attempt();
+    // A malformed reply has had its second try already. Answers that were given are kept, and not asked for again.
+    const wasDown =
+      first.review.failure?.status === "unavailable" ||
+      first.criteria.some((decision) => isLapse(decision) && decision.cause === "unavailable");
+    return wasDown ? attempt() : first;
+  });
+  return merge(verifiers, shared);
+}
+
+function merge(verifiers: readonly Verifier[], shared: readonly Finding[]): Opinion {
+  const isDegraded = verifiers.filter(hasFailed).length === 1;
+  const contradictions: string[] = [];
+  const criteria = (verifiers[0]?.criteria ?? []).flatMap((_, index) => {
+    const given = verifiers.flatMap(({ name, criteria: own }) => (own[index] ? [{ name, decision: own[index] }] : []));
+    const decided = given.filter(({ decision }) => !isLapse(decision));
+    if (unique(decided.map(({ decision }) => markOf(decision))).length > 1) {
+      const views = decided.map(({ name, decision }) => `${name} says ${markOf(decision)}`);
+      contradictions.push(`${decided[0]?.decision.id}: ${views.join(", ")}`);
+    }
+    // What a failed verifier did decide still counts: its FAIL is never lost.
+    const counted = (isDegraded ? decided : given).map(({ decision }) => decision);
+    const [worst] = counted.toSorted((a, b) => VERDICTS.indexOf(a.verdict) - VERDICTS.indexOf(b.verdict));
+    const stored = given.flatMap(({ decision }) => decision.evidence).filter(({ kind }) => /prompt|reply/.test(kind));
+    return worst ? [{ ...worst, evidence: unique([...worst.evidence, ...stored]) }] : [];
+  });
+  const reviews = verifiers.map((verifier) => verifier.review);
+  const merged: Review = {
+    findings: mergeFindings(verifiers, contradictions),
+    edgeCases: [
+      ...new Map(reviews.flatMap(({ edgeCases }) => edgeCases).map((each) => [JSON.stringify(each), each])).values(),
+    ],
+    evidence: unique(reviews.flatMap(({ evidence }) => evidence)),
+    failure: isDegraded ? undefined : reviews.find(({ failure }) => failure)?.failure,
+  };
+  const verdicts = verifiers.map((verifier) => ({
+    name: verifier.name,
+    verdict: hasFailed(verifier) ? null : rungOf(verifier.criteria, [...shared, ...verifier.review.findings]),
+  }));
+  return { criteria, review: merged, paired: { verifiers: verdicts, contradictions } };
+}
+
+/** One finding for each file and symbol that both name, at the higher severity and with the words of both. */
+function mergeFindings(verifiers: readonly Verifier[], contradictions: string[]): Found[] {
+  const merged: Found[] = [];
+  for (const { name, review: own } of verifiers) {
+    for (const finding of own.findings) {
+      const index = merged.findIndex((other) => !other.sources?.includes(name) && placeOf(other) === placeOf(finding));
+      const twin = merged[index];
+      if (!twin) {
+        merged.push({ ...finding, sources: [name] });
+        continue;
+      }
+      const [worse, milder] = rankOf(finding) < rankOf(twin) ? [finding, twin] : [twin, finding];
+      const summary = unique([worse.summary, milder.summary]).join("; also: ");
+      merged[index] = { ...worse, summary, sources: [...(twin.sources ?? []), name] };
+      if (!isBlocking(worse) && twin.fix && finding.fix && twin.fix !== finding.fix)
+        contradictions.push(`${placeOf(finding)}: ${twin.sources} advises "${twin.fix}", ${name} "${finding.fix}"`);
+    }
+  }
+  return merged;
+}
+
+function placeOf({ location, symbol, summary }: Found): string {
+  if (location && symbol) return `${location.replace(/^\.\/|:\d.*$/g, "")} ${symbol.replace(/\(\)$/, "")}`;
+  return location && /:\d/.test(location) ? location : `${location ?? ""} ${summary}`.trim();
+}
+
+function rankOf({ severity }: Found): number {
+  return SEVERITIES.indexOf(severity as Severity);
+}
+
+/** The judge gave no usable answer. A suite that is down is no lapse of the verifier's. */
+function isLapse({ cause, by }: Decision): boolean {
+  return by !== "check" && (cause === "unavailable" || cause === "malformed");
+}
+
+function hasFailed({ criteria, review: own }: Verifier): boolean {
+  return own.failure !== undefined || criteria.some(isLapse);
+}

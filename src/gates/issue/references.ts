@@ -1,0 +1,83 @@
+import path from "node:path";
+import { mapLimited, stringsIn, unique } from "../../base/collections.ts";
+import { readText } from "../../base/files.ts";
+import { oneLine } from "../../base/text.ts";
+import type { Pin } from "../../git/pin.ts";
+import { parseMarkdown } from "../../markdown/document.ts";
+import { frontMatterOf } from "../../markdown/front-matter.ts";
+import { codeSpans } from "../../markdown/query.ts";
+import type { Project } from "../../project/project.ts";
+import { tddMissing, tddNotAccepted } from "./aborts.ts";
+import { SENSITIVE_FILE, TEST_FILE } from "./change.ts";
+import { documentBody, type Issue } from "./docket.ts";
+
+/** A design document: a path, or the id of a document in Docket. */
+export interface Reference {
+  name: string;
+  text: string;
+}
+
+const NAMED = /\bdocs\/(?:tdd|ux|spec)\/[\p{L}\p{M}\p{N}_./+@-]{1,200}\.md\b/gu;
+const SPEC_FILE = /^docs\/(?:ux|spec)\/.+\.md$/;
+const USER_FACING =
+  /\.(?:html?|s?css|less|[jt]sx|vue|svelte|erb|hbs)$|(?:^|\/)(?:ui|views?|pages?|components?|templates?)\//i;
+const AREAS: Record<string, RegExp> = {
+  testing: TEST_FILE,
+  security: SENSITIVE_FILE,
+  performance: /perf|bench|cache|query|hot/i,
+  operations: /docker|deploy|^\.github\/|\.tf$/i,
+};
+
+/** The TDDs that the text or an issue's links name, each of which must be accepted, and the other documents named. */
+export async function namedReferences(
+  project: Project,
+  pin: Pin,
+  texts: readonly string[],
+  issues: readonly Issue[],
+): Promise<Reference[]> {
+  const files = await mapLimited(unique(texts.flatMap(pathsIn)), 1, async (name) => {
+    // Teams often keep design documents out of git.
+    const text = (await pin.read(name)) ?? readText(project.root, name);
+    if (/^docs\/tdd\/(?!adr\/)/.test(name)) {
+      if (text === undefined) throw tddMissing(name);
+      assertAccepted(name, stringsIn(frontMatterOf(parseMarkdown(text, name, { allowUnclosed: true })).status)[0]);
+    }
+    return text === undefined ? [] : [{ name, text }];
+  });
+  const linked = issues.flatMap(({ docs }) => docs).filter(({ type }) => type.toLowerCase() === "tdd");
+  const documents = await mapLimited(linked, 1, async ({ id, status }) => {
+    assertAccepted(id, status);
+    return { name: id, text: (await documentBody(project, id)) ?? "Docket did not give this document's text." };
+  });
+  return [...files.flat(), ...documents];
+}
+
+/** The UX and project specs whose names match the changed areas or the title. */
+export async function relatedReferences(pin: Pin, changed: readonly string[], title: string): Promise<Reference[]> {
+  const code = changed.filter((file) => !SPEC_FILE.test(file));
+  const words = new Set(wordsOf([title, ...code].join(" ")));
+  const isRelated = (file: string): boolean => {
+    const stem = path.posix.basename(file, ".md").toLowerCase();
+    const area = file.startsWith("docs/ux/") ? USER_FACING : Object.hasOwn(AREAS, stem) ? AREAS[stem] : undefined;
+    return wordsOf(stem).some((word) => words.has(word)) || code.some((each) => area?.test(each));
+  };
+  const names = [...(await pin.files()).keys()].filter((file) => SPEC_FILE.test(file) && isRelated(file));
+  return mapLimited(names, 1, async (name) => ({ name, text: (await pin.read(name)) ?? "" }));
+}
+
+function assertAccepted(name: string, status: string | undefined): void {
+  const given = oneLine(status ?? "");
+  if (given.toLowerCase() !== "accepted") throw tddNotAccepted(name, given || "none");
+}
+
+function pathsIn(text: string): string[] {
+  // Only a code span shows where a path with spaces ends.
+  const spaced = codeSpans(text).flatMap(({ code }) => /^docs\/(?:tdd|ux|spec)\/[^<>*{}]+?\.md\b/.exec(code) ?? []);
+  return [...(text.match(NAMED) ?? []), ...spaced].map((file) => path.posix.normalize(file));
+}
+
+function wordsOf(text: string): string[] {
+  return (text.toLowerCase().match(/\p{L}{3,}/gu) ?? [])
+    .map((word) => word.replace(/s$/, ""))
+    .filter((word) => !/^(?:and|the|for|src|doc|spec|readme|index)$/.test(word));
+}

@@ -1,0 +1,108 @@
+import { mapLimited, unique } from "../../base/collections.ts";
+import { orRefusal } from "../../base/errors.ts";
+import { listSome } from "../../base/text.ts";
+import type { CheckResult } from "../../checks/check.ts";
+import { byExitCode } from "../../checks/command.ts";
+import type { CommandRun, IssueDetails } from "../../generated/issue.ts";
+import type { Finding } from "../../generated/receipt.ts";
+import type { Project } from "../../project/project.ts";
+import type { Run } from "../gate.ts";
+import { matching, TEST_FILE } from "./change.ts";
+import type { PreparedIssue } from "./prepare.ts";
+
+// What a run observes besides the criteria and the judge's review.
+
+const lastVerified = new WeakMap<Project, string>();
+
+/** The suites, then the mandatory commands in order, starting from a clean checkout. */
+export async function runCommands(
+  { site, say }: Run<IssueDetails>,
+  commands: readonly string[],
+): Promise<CommandRun[]> {
+  const suites = (await site.suites()).map(({ command, result }) => toRun("suite", command, result));
+  await site.reset();
+  const mandatory = await mapLimited(commands, 1, async (command) => {
+    say(`Running ${command}`);
+    return toRun("mandatory", command, byExitCode(await site.exec(command)));
+  });
+  return [...suites, ...mandatory];
+}
+
+function toRun(kind: CommandRun["kind"], command: string, { status, summary, evidence }: CheckResult): CommandRun {
+  const stored = evidence.filter((item) => item.kind === "output").map(({ ref }) => ref);
+  return { kind, command, status, summary, evidence: stored };
+}
+
+export function commandFindings(runs: readonly CommandRun[]): Finding[] {
+  return runs
+    .filter(({ status }) => status === "failed" || status === "unobserved")
+    .map(({ kind, status, summary }) => ({
+      summary: `${kind === "suite" ? "The test suite" : "A mandatory command"} ${status === "failed" ? "fails" : "gave no result"}`,
+      severity: "High",
+      kind,
+      detail: `expected exit 0, but ${summary}`,
+    }));
+}
+
+/** What is amiss with the issue, or with how the run was asked for. */
+export async function preflightFindings(run: Run<IssueDetails>, prepared: PreparedIssue): Promise<Finding[]> {
+  const { pin, change, requirements, trivial, commands } = prepared;
+  const known = unique([...(await pin.files()).keys(), ...change.files]);
+  const findings: Finding[] = [];
+  const add = (severity: string, kind: string, summary: string, detail: string): void =>
+    void findings.push({ summary, severity, kind, detail });
+  for (const { issue, attachments, criteria, unapplied } of requirements) {
+    if (!issue) continue;
+    if (attachments.length === 0)
+      add(
+        "Low",
+        "planning",
+        `Planning gap: ${issue.id} has no file attachments`,
+        "it does not say which files it changes",
+      );
+    for (const missing of attachments.filter((attachment) => matching(attachment, known).length === 0))
+      add(
+        "Medium",
+        "attachment",
+        `Planning gap: the file attachment ${missing} is missing`,
+        "no verified file matches it",
+      );
+    if (criteria.length === 0)
+      add("Medium", "gap", `${issue.id} has no acceptance criteria`, "nothing of it was verified");
+    if (unapplied.length > 0 && !run.judge) {
+      const ids = listSome(unapplied.map(String), 10);
+      add("Medium", "gap", `Comments on ${issue.id} may change its criteria (${ids})`, "no judge read them");
+    }
+  }
+  if (!trivial && commands.length === 0) {
+    const summary = "Caller-contract gap: dispatch brief omits Mandatory verification commands subsection";
+    add("Low", "caller-contract", summary, "the criteria's own commands stood in; give others with --command");
+  }
+  const prior = lastVerified.get(run.project);
+  lastVerified.set(run.project, run.subject);
+  if (prior !== undefined && run.project.settings.checkout?.in_place) {
+    const summary = `Cross-issue contamination risk: prior verification of ${prior} may have mutated ignored files; current verification not isolated`;
+    add("Low", "contamination", summary, "checkout.in_place is set");
+  }
+  return findings;
+}
+
+/** The reported tests whose names are new in the changed test files; a file that no report covers stands for itself. */
+export async function newTests(
+  { site, project }: Run<IssueDetails>,
+  { pin, change }: PreparedIssue,
+): Promise<string[]> {
+  if (change.base === undefined) return [];
+  const [base, present] = [project.pins.commit(change.base), await pin.files()];
+  const cases = (await site.suites()).flatMap((suite) => suite.cases);
+  const files = change.files.filter((file) => TEST_FILE.test(file) && present.has(file));
+  const found = await mapLimited(files, 1, async (file) => {
+    const before = await orRefusal(() => base.read(file));
+    const own = cases.filter((testCase) => testCase.file === file);
+    if (own.length === 0) return before === undefined ? [file] : [];
+    return own
+      .filter(({ name }) => typeof before !== "string" || !before.includes(name))
+      .map(({ name }) => `${file}:${name}`);
+  });
+  return unique(found.flat());
+}

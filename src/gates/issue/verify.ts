@@ -1,0 +1,106 @@
+import { plural } from "../../base/text.ts";
+import type { CommandRun, CriterionNote, IssueDetails } from "../../generated/issue.ts";
+import type { Decision, Finding } from "../../generated/receipt.ts";
+import type { Result, Run } from "../gate.ts";
+import { conclude, markOf } from "./ladder.ts";
+import { type Opinion, verifyPaired } from "./pairing.ts";
+import type { PreparedIssue } from "./prepare.ts";
+import { type Review, review } from "./review.ts";
+import { commandFindings, newTests, preflightFindings, runCommands } from "./signals.ts";
+import { decideCriteria } from "./verifier.ts";
+
+export async function verify(run: Run<IssueDetails>, prepared: PreparedIssue): Promise<Result<IssueDetails>> {
+  const unseen = [...prepared.requirements.flatMap(({ remarks }) => remarks), ...(await uncommitted(run, prepared))];
+  const commands = await runCommands(run, prepared.commands);
+  const observed = [...commandFindings(commands), ...(await preflightFindings(run, prepared))];
+  const opinion: Opinion = prepared.paired
+    ? await verifyPaired(run, prepared, observed)
+    : { criteria: await decideCriteria(run, prepared.criteria) };
+  const { criteria } = opinion;
+  const ranSomething = commands.length > 0 || criteria.some(wasRun);
+  if (!ranSomething && !prepared.trivial) observed.push(NOTHING_RAN);
+
+  // Neither --no-judge nor a LIGHT run may clear what a review of these same inputs found.
+  const standing = run.same()?.findings.filter(({ kind }) => kind === "review") ?? [];
+  const hasCommand = commands.length > 0 || criteria.some(({ rerun }) => rerun);
+  const isClean =
+    observed.length + standing.length + unseen.length === 0 && criteria.every(({ verdict }) => verdict === "pass");
+  const depth = prepared.depth === "LIGHT" && hasCommand && isClean ? "LIGHT" : "FULL";
+  if (depth !== prepared.depth) run.say("A LIGHT report cannot be issued; switching to FULL.");
+  const reviewed =
+    opinion.review ?? (depth === "FULL" && run.judge ? await review(run.judge, prepared.background) : undefined);
+  const kept = reviewed && !reviewed.failure ? [] : standing;
+
+  return conclude(criteria, [...observed, ...kept, ...reviewFindings(reviewed)], unseen, {
+    scope: prepared.scope,
+    title: prepared.title,
+    issues: prepared.issues,
+    round: 1 + run.earlier().reduce((most, { details }) => Math.max(most, details.round), 0),
+    depth,
+    base: prepared.change.base,
+    files: prepared.change.files,
+    references: prepared.references.map(({ name }) => name),
+    commands,
+    edge_cases: reviewed?.edgeCases ?? [],
+    review: reviewed?.evidence,
+    new_tests: await newTests(run, prepared),
+    notes: notesOn(run, prepared, criteria),
+    waiting: waitingFor(commands, reviewed),
+    paired: opinion.paired,
+    post: prepared.post,
+  });
+}
+
+const NOTHING_RAN: Finding = {
+  summary: "No test or command ran",
+  severity: "Medium",
+  kind: "gap",
+  detail: "the verdict rests on reading alone; set tests: in verdict.yaml, or give --command",
+};
+
+function wasRun({ by, evidence }: Decision): boolean {
+  return by === "check" || evidence.some(({ kind }) => kind === "output" || kind === "test");
+}
+
+/** An issue is verified at HEAD, which a user with unsaved work may not expect. */
+async function uncommitted({ project, say }: Run<IssueDetails>, { scope, change }: PreparedIssue): Promise<string[]> {
+  const dirty = scope === "issue" ? (await project.repository.dirtyPaths()).filter(project.isSource) : [];
+  if (dirty.length > 0) say('Verifying HEAD. For the uncommitted work, run "verdict verify issue uncommitted".');
+  const own = dirty.filter((file) => change.files.includes(file)).length;
+  return own > 0 ? [`HEAD was verified, without the uncommitted edits to ${plural(own, "file")} of this change`] : [];
+}
+
+function reviewFindings(reviewed: Review | undefined): Finding[] {
+  const findings = (reviewed?.findings ?? []).map(({ symbol: _, ...finding }) => finding);
+  if (reviewed?.failure?.status !== "malformed") return findings;
+  const summary = "The testing beyond the criteria gave no usable result";
+  return [...findings, { summary, severity: "High", kind: "malformed-review", detail: reviewed.failure.reason }];
+}
+
+function waitingFor(commands: readonly CommandRun[], reviewed: Review | undefined): string[] {
+  const down = commands.filter(({ status }) => status === "unavailable").map(({ summary }) => summary);
+  return reviewed?.failure?.status === "unavailable" ? [...down, reviewed.failure.reason] : down;
+}
+
+function notesOn(
+  run: Run<IssueDetails>,
+  prepared: PreparedIssue,
+  criteria: readonly Decision[],
+): IssueDetails["notes"] {
+  const written: IssueDetails["notes"] = Object.assign({}, ...prepared.requirements.map(({ notes }) => notes));
+  const route = prepared.references.some(({ name }) => name.startsWith("docs/ux/")) ? "design-qa" : "verify";
+  const earlier = run.earlier();
+  const beforeFix = run.same() ? undefined : earlier.at(-1);
+  const noteOn = (decision: Decision): CriterionNote => {
+    const { id, text, verdict, by, from } = decision;
+    const failedBefore = beforeFix?.criteria.some((old) => old.text === text && old.verdict === "fail");
+    return {
+      ...written[id],
+      route: markOf(decision) === "OUT-OF-SCOPE" ? route : undefined,
+      since_round: by === "carried" ? earlier.find((receipt) => receipt.id === from)?.details.round : undefined,
+      failed_in_round: verdict === "fail" && failedBefore ? beforeFix?.details.round : undefined,
+    };
+  };
+  const notes = criteria.map((decision) => [decision.id, noteOn(decision)] as const);
+  return Object.fromEntries(notes.filter(([, note]) => Object.values(note).some((value) => value !== undefined)));
+}

@@ -1,0 +1,46 @@
+import { oneLine } from "../../base/text.ts";
+import { codeSpans } from "../../markdown/query.ts";
+import { inlineCode, inlineText } from "../../markdown/write.ts";
+
+// A report may hold no placeholder and no word of confidence. Other people's words are made to fit as they are quoted,
+// so that they cannot cost a finished run its receipt, which keeps them as they were.
+
+export const PLACEHOLDER = /\{(?:Issue ID|count|evidence)\}|TBD|TODO/g;
+export const CONFIDENCE = /\b(?:clearly|obviously|should work|definitely|guaranteed)\b|100%/gi;
+
+const EMPTY_CLAIM =
+  /^\W*(?:(?:the|all|it|this) )?(?:criteri(?:on|a) (?:is |are )?met|tests pass|looks (?:correct|good|fine)|lgtm)\W*$/i;
+const SPAN = "\ue002";
+
+/** Whether a justification asserts the result where it should report an observation. */
+export function isAssertion(text: string): boolean {
+  return EMPTY_CLAIM.test(text) || outsideCode(text).replaceAll("100%", "").search(CONFIDENCE) >= 0;
+}
+
+/** Quoted words on one line, with their code spans intact and any placeholder set as code. */
+export function quote(text: string): string {
+  return rewriteProse(text, (prose) => prose);
+}
+
+/** The same for evidence, which also loses its words of confidence. */
+export function quoteEvidence(text: string): string {
+  return rewriteProse(text, (prose) => prose.replace(CONFIDENCE, (word) => (word === "100%" ? "100 percent" : "[…]")));
+}
+
+export function outsideCode(line: string): string {
+  return codeSpans(line).reduceRight((rest, { start, end }) => rest.slice(0, start) + SPAN + rest.slice(end), line);
+}
+
+function rewriteProse(text: string, rewrite: (prose: string) => string): string {
+  const line = oneLine(text.replaceAll(SPAN, ""));
+  const spans = codeSpans(line).map(({ code }) => code);
+  // A stray backtick would pair with one in the next quotation on the line.
+  const prose = rewrite(inlineText(outsideCode(line).replaceAll("`", "'")));
+  const codes = new RegExp(`${SPAN}|${PLACEHOLDER.source}`, "g");
+  return prose.replace(codes, (found, at: number) => {
+    const code = found === SPAN ? (spans.shift() ?? "") : found;
+    const touches =
+      prose[at - 1] === "\\" || new RegExp(`(?:${codes.source})$`).test(prose.slice(Math.max(0, at - 10), at));
+    return `${touches ? " " : ""}${code.trim() === "" ? " " : inlineCode(code)}`;
+  });
+}
