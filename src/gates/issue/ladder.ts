@@ -1,5 +1,6 @@
 import type { IssueDetails } from "../../generated/issue.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
+import { inlineCode } from "../../markdown/write.ts";
 import type { Result } from "../gate.ts";
 
 export const SEVERITIES = ["Critical", "High", "Medium", "Low"] as const;
@@ -56,6 +57,6 @@ function unmetFinding({ id, verdict, justification, rerun, evidence }: Decision)
     kind: "criterion",
     criterion: id,
     location: evidence.find(({ location }) => location)?.location,
-    detail: rerun ? `${justification} (rerun: ${rerun})` : justification,
+    detail: rerun ? `${justification} (rerun: ${inlineCode(rerun)})` : justification,
   };
 }

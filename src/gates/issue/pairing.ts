@@ -34,23 +34,33 @@ export async function verifyPaired(
   prepared: PreparedIssue,
   shared: readonly Finding[],
 ): Promise<Opinion> {
-  const { judge } = run;
-  if (!judge) throw new Refusal("NO_JUDGE", "--paired needs a judge. Set one in verdict.yaml, and omit --no-judge.");
   // They take turns, since each resets the one checkout.
-  const verifiers = await mapLimited(Object.entries(FOCUS), 1, async ([name, focus]) => {
-    const attempt = async (): Promise<Verifier> => ({
-      name,
-      criteria: await decideCriteria(run, prepared.criteria, name),
-      review: await review(judge, prepared.background, `You are ${name}. ${focus}`, name),
-    });
-    const first = await attempt();
-    // A malformed reply has had its second try already. Answers that were given are kept, and not asked for again.
-    const wasDown =
-      first.review.failure?.status === "unavailable" ||
-      first.criteria.some((decision) => isLapse(decision) && decision.cause === "unavailable");
-    return wasDown ? attempt() : first;
-  });
+  const verifiers = await mapLimited(Object.entries(FOCUS), 1, async ([name, focus]) =>
+    attempt(run, prepared, { name, focus }, await attempt(run, prepared, { name, focus })),
+  );
   return merge(verifiers, shared);
+}
+
+/** Asks what `first` left open through an outage. A malformed reply has had its second try already. */
+async function attempt(
+  run: Run<IssueDetails>,
+  { pin, criteria, background }: PreparedIssue,
+  { name, focus }: { name: string; focus: string },
+  first?: Verifier,
+): Promise<Verifier> {
+  // A judge gives up for good after one outage, so each attempt has its own.
+  const own = await run.at(pin);
+  if (!own.judge)
+    throw new Refusal("NO_JUDGE", "--paired needs a judge. Set one in verdict.yaml, and omit --no-judge.");
+  const kept = first?.criteria.filter(({ by, cause }) => by === "check" || cause !== "unavailable") ?? [];
+  const open = criteria.filter(({ id }) => !kept.some((decision) => decision.id === id));
+  const decided = [...kept, ...(await decideCriteria(own, open, name))];
+  const isReviewed = first !== undefined && first.review.failure?.status !== "unavailable";
+  return {
+    name,
+    criteria: criteria.flatMap(({ id }) => decided.filter((decision) => decision.id === id)),
+    review: isReviewed ? first.review : await review(own.judge, background, `You are ${name}. ${focus}`, name),
+  };
 }
 
 function merge(verifiers: readonly Verifier[], shared: readonly Finding[]): Opinion {

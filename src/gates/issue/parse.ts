@@ -16,6 +16,8 @@ export interface Parsed {
 
 /** The lines under one label or heading. `lines` starts on the label's own line, with whatever followed the label. */
 interface Part {
+  title: string;
+  /** The title, reduced for comparison. */
   label: string;
   line: number;
   lines: string[];
@@ -28,57 +30,70 @@ const CRITERIA =
 const CONTINUES = /criteri|^verif|^definition of done|^done when/;
 const OTHER_MATTER =
   /^(?:what|where|why|estimated size|constraints|specs|claim ritual|notes?|context|background|non-goals|out of scope)$/;
+const LABEL_LEVEL = 7;
 const NUMBERED = /^(?:\*\*)?AC[ -]?\d+\b/i;
 
 /** The criteria in free Markdown. With no section of them, its task items count; in a file of criteria, all items. */
 export function parseCriteria(text: string, name: string, unlabelled: "tasks" | "items" | "none"): Parsed {
   const parts = partsOf(parseMarkdown(text, name));
   const hasSection = parts.some(({ label }) => CRITERIA.test(label));
-  const parsed: Parsed = { criteria: [], unread: [] };
+  const criteria: Written[] = [];
+  const unread: string[] = [];
   let section: Part | undefined;
   for (const part of parts) {
     const isOther = OTHER_MATTER.test(part.label);
-    const isNested = section?.level !== undefined && (part.level ?? 7) > section.level;
-    const follows = section !== undefined && !isOther;
+    const isInside = section !== undefined && !isOther && holds(section, part);
+    if (CRITERIA.test(part.label) && !(isInside && section?.level)) section = part;
+    else if (!isInside && (isOther || part.level) && (part.level ?? LABEL_LEVEL) <= (section?.level ?? LABEL_LEVEL))
+      section = undefined;
     const document = parseMarkdown(dedent(part.lines).join("\n"), name, { allowUnclosed: true });
+    const tasks = document.items.filter((item) => flattenItems([item]).some(isTask));
     let found: Written[] = [];
-    if (CRITERIA.test(part.label) || (follows && (isNested || CONTINUES.test(part.label)))) {
-      found = everythingIn(document);
-      if (!isNested) section = part;
+    if (section === part || isInside || (hasSection && CONTINUES.test(part.label))) {
+      // In "**Speed**: under a second" the label is part of the criterion.
+      const opening = section === part || !part.lines[0] ? "" : `${part.title}: `;
+      found = everythingIn(document).map((each) => (each.line === 1 ? { ...each, text: opening + each.text } : each));
     } else if (hasSection ? !isOther : unlabelled !== "none") {
-      const takesAll = !hasSection && unlabelled === "items" && !isOther;
-      const taken = document.items.filter((item) => takesAll || flattenItems([item]).some(isTask));
-      found = taken.flatMap((item) => fromItem(document, item));
-      if (follows)
-        parsed.unread.push(...document.items.filter((item) => !taken.includes(item)).map(({ text }) => text));
-    } else if (hasSection) {
-      parsed.unread.push(
-        ...flattenItems(document.items)
-          .filter(isTask)
-          .map(({ text }) => text),
-      );
-    }
-    parsed.criteria.push(...found.map((written) => ({ ...written, line: written.line + part.line - 1 })));
-    const stray = document.fences.filter(
-      ({ language, content }) =>
-        /^(?:bash|sh|shell)$/.test(language) && !found.some(({ text }) => text.includes(content)),
+      const items = !hasSection && unlabelled === "items" && !isOther ? document.items : tasks;
+      found = items.flatMap((item) => fromItem(document, item));
+      const mayContinue = section !== undefined && part.level === undefined;
+      if (mayContinue) unread.push(...document.items.filter((item) => !tasks.includes(item)).map((item) => item.text));
+    } else unread.push(...tasks.map((item) => item.text));
+    criteria.push(...found.map((written) => ({ ...written, line: written.line + part.line - 1 })));
+    const scripts = document.fences.filter(({ language }) => /^(?:bash|sh|shell)$/.test(language));
+    unread.push(
+      ...scripts.map(({ content }) => content).filter((code) => !found.some((each) => each.text.includes(code))),
     );
-    parsed.unread.push(...stray.map(({ content }) => content));
   }
-  const unread = parsed.unread.map((skipped) => truncate(oneLine(skipped), 120));
-  return { criteria: parsed.criteria.filter(({ text }) => /[\p{L}\p{N}]/u.test(text)), unread };
+  return {
+    criteria: criteria.filter((each) => /[\p{L}\p{N}]/u.test(each.text)),
+    unread: unread.map((skipped) => truncate(oneLine(skipped), 120)),
+  };
+}
+
+/** A heading holds what is below its level. A label with nothing of its own holds the labels that follow it. */
+function holds(section: Part, part: Part): boolean {
+  if (section.level !== undefined) return (part.level ?? LABEL_LEVEL) > section.level;
+  return part.level === undefined && section.lines.join("").trim() === "";
 }
 
 /** Labels are cut at first, since Markdown would join one that follows a list to the list's last item. */
 function partsOf({ lines, prose, headings, frontMatter }: MarkdownDocument): Part[] {
-  const parts: Part[] = [{ label: "", line: 1, lines: [] }];
+  const parts: Part[] = [{ title: "", label: "", line: 1, lines: [] }];
   const start = frontMatter === undefined ? 0 : prose.findIndex((line) => line.trim() !== "");
   for (const [index, line] of lines.entries()) {
     const heading = headings.find((candidate) => candidate.line === index + 1);
     const label = heading ? { key: heading.title, value: "" } : labelOn(prose[index] ?? "");
     if (!label) parts.at(-1)?.lines.push(index < start ? "" : line);
     else if (NUMBERED.test(label.key)) parts.at(-1)?.lines.push(line.replace(/^#+\s*/, ""));
-    else parts.push({ label: plainTitle(label.key), line: index + 1, lines: [label.value], level: heading?.level });
+    else
+      parts.push({
+        title: label.key,
+        label: plainTitle(label.key),
+        line: index + 1,
+        lines: [label.value],
+        level: heading?.level,
+      });
   }
   return parts;
 }
@@ -93,7 +108,9 @@ function labelOn(line: string): { key: string; value: string } | undefined {
   if (isKnown && !/^[-*+\d]+[.)]?\s/.test(text) && (!/^\s{2}/.test(line) || (isBold && CRITERIA.test(title))))
     return { key, value: value.trim() };
   if (!/^(?:\*\*|__)\p{L}/u.test(line)) return undefined;
-  return parseField(text) ?? (/^\*\*[^*]{1,80}\*\*$/.test(text) ? { key: text, value: "" } : undefined);
+  return parseField(text) || /^\*\*[^*]{1,80}\*\*$/.test(text)
+    ? { key: key.replace(/[*_]{2}/g, ""), value: value.trim() }
+    : undefined;
 }
 
 function dedent([first = "", ...rest]: readonly string[]): string[] {

@@ -22,8 +22,9 @@ export interface Requirement {
   attachments: string[];
   criteria: Criterion[];
   notes: Record<string, CriterionNote>;
-  /** What was superseded or not read as a criterion, so that nothing is dropped in silence. */
-  remarks: string[];
+  /** What comments superseded, and what was not read as a criterion: nothing is dropped in silence. */
+  replaced: string[];
+  unread: string[];
   /** Comments that only a judge can apply. */
   unapplied: number[];
 }
@@ -50,8 +51,18 @@ export async function issueRequirement(project: Project, issue: Issue): Promise<
     const rest = `${criterion.literal.rest} what comment ${contestedBy} changes`.trim();
     return { ...criterion, literal: { ...criterion.literal, settles: false, rest } };
   });
-  const remarks = [...amended.replaced, ...parsed.unread.map(unreadRemark)];
-  return { issue, text: description, comments, attachments, criteria, notes, remarks, unapplied: amended.unapplied };
+  const { replaced, unapplied } = amended;
+  return {
+    issue,
+    text: description,
+    comments,
+    attachments,
+    criteria,
+    notes,
+    replaced,
+    unread: parsed.unread,
+    unapplied,
+  };
 }
 
 /** The criteria of `--criteria` belong to the subject, and are numbered after the `taken` that it already has. */
@@ -65,8 +76,16 @@ export function fileRequirement({ root }: Project, file: CriteriaFile, subject: 
   const criteria = parsed.criteria.map((written, index) =>
     toCriterion(`${subject}#ac:${taken + index + 1}`, written.text, name && `${name}:${written.line}`),
   );
-  const remarks = parsed.unread.map(unreadRemark);
-  return { text, comments: [], attachments: [], criteria, notes: {}, remarks, unapplied: [] };
+  return {
+    text,
+    comments: [],
+    attachments: [],
+    criteria,
+    notes: {},
+    replaced: [],
+    unread: parsed.unread,
+    unapplied: [],
+  };
 }
 
 export function locateCriteriaFile({ root, cwd }: Project, typed: string): CriteriaFile {
@@ -81,10 +100,6 @@ export async function issuesNamedIn(project: Project, texts: readonly string[]):
   const found = await mapLimited(unique(texts.flatMap(idsIn)), 1, (id) => showIssue(project, id));
   const issues = found.filter((issue) => "id" in issue);
   return [...new Map(issues.map((issue) => [issue.id, issue])).values()];
-}
-
-function unreadRemark(text: string): string {
-  return `Outside the acceptance criteria, and not verified: ${text}`;
 }
 
 function noCriteriaFile(name: string): Refusal {

@@ -1,10 +1,11 @@
 import { mapLimited, unique } from "../../base/collections.ts";
-import { orRefusal } from "../../base/errors.ts";
+import { orRefusal, Refusal } from "../../base/errors.ts";
 import { listSome } from "../../base/text.ts";
 import type { CheckResult } from "../../checks/check.ts";
 import { byExitCode } from "../../checks/command.ts";
 import type { CommandRun, IssueDetails } from "../../generated/issue.ts";
 import type { Finding } from "../../generated/receipt.ts";
+import type { Pin } from "../../git/pin.ts";
 import type { Project } from "../../project/project.ts";
 import type { Run } from "../gate.ts";
 import { matching, TEST_FILE } from "./change.ts";
@@ -51,7 +52,14 @@ export async function preflightFindings(run: Run<IssueDetails>, prepared: Prepar
   const findings: Finding[] = [];
   const add = (severity: string, kind: string, summary: string, detail: string): void =>
     void findings.push({ summary, severity, kind, detail });
-  for (const { issue, attachments, criteria, unapplied } of requirements) {
+  for (const { issue, attachments, criteria, unapplied, unread } of requirements) {
+    for (const text of unread)
+      add(
+        "Low",
+        "gap",
+        `Not verified: ${text}`,
+        "it stands outside the acceptance criteria; move it there if it is one",
+      );
     if (!issue) continue;
     if (attachments.length === 0)
       add(
@@ -97,12 +105,16 @@ export async function newTests(
   const cases = (await site.suites()).flatMap((suite) => suite.cases);
   const files = change.files.filter((file) => TEST_FILE.test(file) && present.has(file));
   const found = await mapLimited(files, 1, async (file) => {
-    const before = await orRefusal(() => base.read(file));
-    const own = cases.filter((testCase) => testCase.file === file);
+    const [before, now] = await Promise.all([textIn(base, file), textIn(pin, file)]);
+    const own = cases.filter((testCase) => (testCase.file ? testCase.file === file : now?.includes(testCase.name)));
     if (own.length === 0) return before === undefined ? [file] : [];
-    return own
-      .filter(({ name }) => typeof before !== "string" || !before.includes(name))
-      .map(({ name }) => `${file}:${name}`);
+    return own.filter(({ name }) => !before?.includes(name)).map(({ name }) => `${file}:${name}`);
   });
   return unique(found.flat());
+}
+
+/** A file that is too large to read, such as a fixture, holds no test names. */
+async function textIn(pin: Pin, file: string): Promise<string | undefined> {
+  const text = await orRefusal(() => pin.read(file));
+  return text instanceof Refusal ? "" : text;
 }

@@ -10,7 +10,7 @@ import { commandFindings, newTests, preflightFindings, runCommands } from "./sig
 import { decideCriteria } from "./verifier.ts";
 
 export async function verify(run: Run<IssueDetails>, prepared: PreparedIssue): Promise<Result<IssueDetails>> {
-  const unseen = [...prepared.requirements.flatMap(({ remarks }) => remarks), ...(await uncommitted(run, prepared))];
+  const unseen = [...prepared.requirements.flatMap(({ replaced }) => replaced), ...(await uncommitted(run, prepared))];
   const commands = await runCommands(run, prepared.commands);
   const observed = [...commandFindings(commands), ...(await preflightFindings(run, prepared))];
   const opinion: Opinion = prepared.paired

@@ -19,28 +19,28 @@ export function isAssertion(text: string): boolean {
 
 /** Quoted words on one line, with their code spans intact and any placeholder set as code. */
 export function quote(text: string): string {
-  return rewriteProse(text, (prose) => prose);
+  const line = oneLine(text.replaceAll(SPAN, ""));
+  const spans = codeSpans(line).map(({ code }) => code);
+  // A stray backtick would pair with one in the next quotation on the line.
+  const prose = inlineText(outsideCode(line).replaceAll("`", "'"));
+  const pieces = prose.split(new RegExp(`(${SPAN}|${PLACEHOLDER.source})`));
+  return pieces.reduce((quoted, piece, index) => {
+    if (index % 2 === 0) return quoted + piece;
+    const code = piece === SPAN ? (spans.shift() ?? "") : piece;
+    return `${quoted}${/[\\`]$/.test(quoted) ? " " : ""}${code.trim() ? inlineCode(code) : "''"}`;
+  }, "");
 }
 
 /** The same for evidence, which also loses its words of confidence. */
 export function quoteEvidence(text: string): string {
-  return rewriteProse(text, (prose) => prose.replace(CONFIDENCE, (word) => (word === "100%" ? "100 percent" : "[…]")));
+  const quoted = quote(text);
+  const spans = codeSpans(quoted);
+  return quoted.replace(CONFIDENCE, (word, at: number) => {
+    if (spans.some(({ start, end }) => at > start && at < end)) return word;
+    return word === "100%" ? "100 percent" : "[…]";
+  });
 }
 
 export function outsideCode(line: string): string {
   return codeSpans(line).reduceRight((rest, { start, end }) => rest.slice(0, start) + SPAN + rest.slice(end), line);
-}
-
-function rewriteProse(text: string, rewrite: (prose: string) => string): string {
-  const line = oneLine(text.replaceAll(SPAN, ""));
-  const spans = codeSpans(line).map(({ code }) => code);
-  // A stray backtick would pair with one in the next quotation on the line.
-  const prose = rewrite(inlineText(outsideCode(line).replaceAll("`", "'")));
-  const codes = new RegExp(`${SPAN}|${PLACEHOLDER.source}`, "g");
-  return prose.replace(codes, (found, at: number) => {
-    const code = found === SPAN ? (spans.shift() ?? "") : found;
-    const touches =
-      prose[at - 1] === "\\" || new RegExp(`(?:${codes.source})$`).test(prose.slice(Math.max(0, at - 10), at));
-    return `${touches ? " " : ""}${code.trim() === "" ? " " : inlineCode(code)}`;
-  });
 }
