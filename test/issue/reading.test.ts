@@ -1,0 +1,117 @@
+import { describe, expect, it } from "vitest";
+import { amend, isDirection } from "../../src/gates/issue/comments.ts";
+import { parseCriteria } from "../../src/gates/issue/parse.ts";
+import { toCriterion } from "../../src/gates/issue/runtime.ts";
+
+const texts = (markdown, unlabelled = "tasks") =>
+  parseCriteria(markdown, "DKT-1", unlabelled).criteria.map(({ text }) => text);
+
+describe("criteria in free Markdown", () => {
+  it.each([
+    ["the template", "**What**: x\n**Acceptance Criteria**:\n- [ ] one\n- [x] two\n**Estimated Size**: small"],
+    ["a colon inside the bold", "**acceptance criteria:**\n* one\n* two\n**Specs:** None"],
+    ["a qualified label", "**Acceptance Criteria** (all must hold):\n- one\n- two"],
+    ["a plain label", "Acceptance criteria:\n1. one\n2. two\nConstraints: none"],
+    ["a heading", "# T\n- no\n## Acceptance Criteria\n\n- one\n\n- two\n\n## Design\n- no"],
+    ["subheadings", "## Acceptance Criteria\n### A\n- one\n### B\n- two\n## Notes\n- no"],
+    ["an indented list", "**Acceptance Criteria**:\n\n    - one\n    - two"],
+    ["a criterion on the label's line", "**Acceptance Criteria**: one\n- two"],
+    ["a table", "**Acceptance Criteria**:\n\n| # | Text |\n|---|---|\n| AC1 | one |\n| AC2 | two |"],
+    ["a list that goes on under another label", "**Acceptance Criteria**:\n- one\n**Docs**:\n- [ ] two"],
+    ["a decoy in a fence", "```\n**Acceptance Criteria**:\n- no\n```\n**Acceptance Criteria**:\n- one\n- two"],
+    ["nested tasks", "**Acceptance Criteria**:\n- [ ] one\n  - [ ] two"],
+    ["a lead-in", "**Acceptance Criteria**:\nAll of these:\n- one\n- two"],
+    ["tasks with no label", "Do it.\n- no\n- [ ] one\n- [ ] two"],
+    ["prose after a rule", "**Acceptance Criteria**:\n- one\n\n---\n\ntwo"],
+  ])("reads %s", (_, markdown) => expect(texts(markdown)).toEqual(["one", "two"]));
+
+  it("keeps wrapped lines, nested points and fences with their criterion", () => {
+    expect(texts("**Acceptance Criteria**:\n- a\n  b\n  - c\n- Run:\n  ```sh\n  make\n  ```")).toEqual([
+      "a b\n- c",
+      "Run:\n```sh\nmake\n```",
+    ]);
+    expect(texts("**Acceptance Criteria**:\n- When empty:\n  - [ ] a\n  - [ ] b")).toEqual([
+      "When empty: a",
+      "When empty: b",
+    ]);
+  });
+
+  it("reads numbered lines, in bold or not", () => {
+    expect(texts("**Acceptance Criteria**:\nAC1: a\n**AC2**: b\n**Why**: c")).toEqual(["AC1: a", "**AC2**: b"]);
+  });
+
+  it("keeps a criterion that is written as a labelled line, and a fence with its lead-in", () => {
+    expect(texts("**Acceptance Criteria**:\n**Speed**: under 1 s\n**Size**: under 1 kB\n**Specs**: None")).toEqual([
+      "Speed: under 1 s",
+      "Size: under 1 kB",
+    ]);
+    expect(texts("**Acceptance Criteria**:\n- a\n\nIt prints this:\n\n```\nhello\n```")).toEqual([
+      "a",
+      "It prints this:\n```\nhello\n```",
+    ]);
+  });
+
+  it("names what it passes over", () => {
+    const markdown =
+      "**What**:\n```sh\nmake demo\n```\n**Acceptance Criteria**:\n- a\n**Hints**:\n- b\n**Constraints**:\n- [ ] c";
+    expect(parseCriteria(markdown, "DKT-1", "tasks").unread).toEqual(["make demo", "b", "c"]);
+  });
+
+  it("takes every item of a file of criteria, with its line", () => {
+    expect(parseCriteria("---\na: b\n---\n# List\n\n- one\n- two\n", "c.md", "items").criteria).toEqual([
+      { text: "one", line: 6 },
+      { text: "two", line: 7 },
+    ]);
+  });
+
+  it("refuses a fence that hides the criteria", () => {
+    expect(() => texts("```\nx\n**Acceptance Criteria**:\n- a")).toThrow("DKT-1:1: this code fence never closes");
+  });
+});
+
+describe("comments", () => {
+  const WRITTEN = ["`wc -l < a.js` is at most 40", "`npm test` exits 0"];
+  const amendedBy = (body) => amend(WRITTEN, [{ id: 5, body }]);
+
+  it.each([
+    ["The size limit is now 60 lines, not 40.", ["`wc -l < a.js` is at most 60", WRITTEN[1]]],
+    ["Lowered the limit from 40 to 20", ["`wc -l < a.js` is at most 20", WRITTEN[1]]],
+    ["Override: AC2: `make test` exits 0", [WRITTEN[0], "`make test` exits 0"]],
+    ["**Acceptance Criteria**:\n- [ ] new", ["new"]],
+    ["Revised acceptance criteria:\n- new", ["new"]],
+    ["Override:\n**Acceptance Criteria**:\n- new", ["new"]],
+    ["**Additional acceptance criteria**:\n- new", [...WRITTEN, "new"]],
+    ["**Acceptance Criteria**:\n- [x] `npm test` exits 0", WRITTEN],
+    ["Should we say the limit is now 60, not 40?", WRITTEN],
+    ["We now have 3 tests, not 0.", WRITTEN],
+  ])("applies %j", (body, expected) => {
+    const { criteria, replaced } = amendedBy(body);
+    expect(criteria.map(({ text }) => text)).toEqual(expected);
+    expect(replaced).toHaveLength(WRITTEN.filter((text) => !expected.includes(text)).length);
+  });
+
+  it("marks the criterion that a comment may change in other words", () => {
+    const { criteria, unapplied } = amendedBy("Override: 40 is too generous, halve it");
+    expect(criteria.map(({ contestedBy }) => contestedBy)).toEqual([5, undefined]);
+    expect(unapplied).toEqual([5]);
+  });
+
+  it.each([
+    ["Completed: the limit is now 90, not 40", false],
+    ["## Verification: DKT-7 — x\n### Acceptance Criteria\n- [x] PASS — a", false],
+    ["BLOCK: criterion 2 failed", false],
+    ["Block the request if it is empty", true],
+  ])("takes %j as direction: %s", (body, expected) => expect(isDirection({ id: 1, body })).toBe(expected));
+});
+
+it.each([
+  ["The article page shows the slug in the address bar", true],
+  ["The chart renders correctly on a phone", true],
+  ["`npm run build` exits 0 and the banner is visible", true],
+  ["Health checks answer in production", true],
+  ["`renderPage()` returns a string", false],
+  ["`grep -q 'address bar' help.md` exits 0", false],
+  ["The command displays its version", false],
+])("takes %j as runtime-only: %s", (text, expected) => {
+  expect(toCriterion("DKT-1#ac:1", text).judge === false).toBe(expected);
+});
