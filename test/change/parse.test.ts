@@ -37,6 +37,11 @@ describe("a spec", () => {
     expect(spec.nonGoals.map(({ text }) => text)).toEqual(["A cache."]);
   });
 
+  it("reads goals that are headings", () => {
+    const { goals } = specWith("## Goals\n\n### Safe\n\n- It is safe.\n\n### It is fast\n\n## Approach\n");
+    expect(goals.map(({ text }) => text)).toEqual(["It is safe.", "It is fast"]);
+  });
+
   it.each(["N/A — none apply", "N/A: none apply", "None.", "- None"])("reads %s as no non-goal", (text) => {
     expect(specWith(`## Non-goals\n\n${text}\n`).nonGoals).toEqual([]);
   });

@@ -66,6 +66,7 @@ describe("the aborts", () => {
     ["another spec's plan", commit({ "p.md": planText({ spec: "x.md" }) }), ["--plan", "p.md"], "is the plan of x.md"],
     ["no task", commit({ [PLAN]: "# Plan\n" }), [], "has no task"],
     ["an open task", commit({ [PLAN]: planText({ box: " " }) }), [], "Task 1: 1 of 2 steps open"],
+    ["a stray step", commit({ [PLAN]: `${planText()}\n### Tsak 2\n\n- [ ] Step 1\n` }), [], "an open step below no"],
     ["an untracked file", (repo) => repo.write({ "new.js": "" }), [], "not clean: new.js"],
     ["an uncommitted tick", (repo) => repo.write({ [PLAN]: planText({ box: "X" }) }), [], `not clean: ${PLAN}`],
     ["a trunk", (repo) => repo.git("branch", "-M", "main"), [], "cut from no other branch"],

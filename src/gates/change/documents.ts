@@ -80,6 +80,7 @@ export function readPlan(root: string, file: string, spec: string): Plan {
     throw new Refusal("NO_TASKS", `${file} has no task. Give each a heading such as "### Task 1: <name>".`);
   }
   const open = plan.tasks.filter((task) => task.open).map((task) => `\n  ${task.name}: ${task.open}`);
+  if (plan.strayStep) open.push(`\n  line ${plan.strayStep}: an open step below no "Task <n>" heading`);
   if (open.length === 0) return plan;
   const cure = "Finish and tick them. A task that can only follow verification belongs outside the plan's tasks.";
   throw new Refusal("UNFINISHED_PLAN", `${file} has tasks that are not ticked:${open.join("")}\n${cure}`);

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { printable } from "../../base/text.ts";
 import { type ListItem, type MarkdownDocument, parseMarkdown } from "../../markdown/document.ts";
 import { codeSpans, fieldsOf, flattenItems, within } from "../../markdown/query.ts";
 import { type Claims, claimsOfTask } from "./files-block.ts";
@@ -17,13 +18,15 @@ export interface Plan {
   /** What its `**Spec:**` line names. */
   spec: string | undefined;
   tasks: Task[];
+  /** The line of an open step that belongs to no task. */
+  strayStep: number | undefined;
   notes: string[];
 }
 
 const TASK = /^[*_✓✔✅\s]*task\s*(\d[\w.]*?)\.?(?![\w.])/iu;
 
 export function parsePlan(text: string, file: string): Plan {
-  const document = parseMarkdown(text, file);
+  const document = parseMarkdown(printable(text), file);
   // A box with another mark, such as `[~]`, is a step that is not done.
   const boxes = flattenItems(document.items).filter(
     ({ checked, text }) => checked !== undefined || /^\[.\]\s/u.test(text),
@@ -40,10 +43,11 @@ export function parsePlan(text: string, file: string): Plan {
     };
   });
   const inTasks = new Set(headings.flatMap((heading) => within(heading, boxes)));
-  const notes = boxes
-    .filter((box) => !box.checked && !inTasks.has(box))
-    .map(({ line }) => `The open box at ${file}:${line} belongs to no task, so it was not counted.`);
-  return { path: file, spec: specNamedIn(document), tasks, notes };
+  const loose = boxes.filter((box) => !box.checked && !inTasks.has(box));
+  // An open step outside every task most likely stands below a mistyped task heading.
+  const strayStep = loose.find(({ text }) => /^[*_]*step\b/i.test(text))?.line;
+  const notes = loose.map(({ line }) => `The open box at ${file}:${line} belongs to no task, so it was not counted.`);
+  return { path: file, spec: specNamedIn(document), tasks, strayStep, notes };
 }
 
 /** Enough to match a plan with its spec, whatever is wrong further down. */

@@ -1,3 +1,4 @@
+import { truncate } from "../../base/text.ts";
 import { combineChecks } from "../../checks/check.ts";
 import { toDecision } from "../../deciding/criterion.ts";
 import { rulingOfCheck } from "../../deciding/decide.ts";
@@ -20,6 +21,8 @@ export interface PreparedChange extends Prepared {
   origin: Pick<ChangeDetails, "branch" | "base" | "derived">;
 }
 
+const REMAINS = ", but a condition remains";
+const LONGEST_REST = 160;
 const NO_BUILD: SweepCheck = { name: "build", status: "none", summary: "no build or check command is known" };
 
 /** Everything from the top, on the run's pin: the sweep, the goals, the non-goals and the lazy read. */
@@ -59,12 +62,14 @@ function settleUnbound(decision: Decision, goal: Goal | undefined, tests: readon
   const suite = goal.observable === "suite" ? combineChecks(tests) : undefined;
   if (suite) return toDecision(goal, rulingOfCheck(suite));
   if (goal.observable === "nothing") return { ...decision, justification: "no observable criterion" };
-  if (goal.literal?.commands.length) return decision;
-  const cause =
+  const [cause, cure] =
     goal.observable === "reading"
-      ? "its criterion is a file's wording, and no judge read it"
-      : "its criterion is a run that never ran, and no reading stands in for one";
-  return { ...decision, justification: `${cause}. Bind a test or a check to ${goal.id}, or attest it.` };
+      ? ["is a file's wording, and no judge read it", "Set a judge in verdict.yaml, bind a check"]
+      : ["is a run that never ran, and no reading stands in for one", "Bind a test or a check"];
+  const [seen, rest] = decision.justification.split(REMAINS);
+  const open = truncate(goal.literal?.rest ?? "", LONGEST_REST).replace(/\.$/, "");
+  const reason = rest === undefined ? `its criterion ${cause}` : `${seen}${REMAINS}: ${open}. That ${cause}`;
+  return { ...decision, justification: `${reason}. ${cure}, or attest ${goal.id}` };
 }
 
 function toCheck({ name, status, summary, evidence }: Swept): SweepCheck {

@@ -84,12 +84,16 @@ function sectionsOf({ headings }: MarkdownDocument, title: RegExp): Span[] {
 }
 
 function blocksIn(document: MarkdownDocument, sections: readonly Span[]): Block[] {
-  const { items, paragraphs, tables, fences } = document;
+  const { items, paragraphs, tables, fences, headings } = document;
+  const hasNoBody = ({ line, end }: Span): boolean => document.prose.slice(line, end).every((text) => !text.trim());
   const blocks: Block[] = [
     ...items.map((item) => ({ ...item, kind: "item" as const, text: itemText(document, item) })),
     ...tables.flatMap(({ rows }) =>
       rows.map(({ line, cells }) => ({ kind: "item" as const, line, end: line, text: cells.join(" — ") })),
     ),
+    ...headings
+      .filter((heading) => hasNoBody(heading) && !NON_GOALS.test(plainTitle(heading.title)))
+      .map((heading) => ({ ...heading, kind: "item" as const, text: heading.title })),
     ...paragraphs.map((paragraph) => ({ ...paragraph, kind: "paragraph" as const })),
     ...fences
       .filter((fence) => !items.some((item) => item.line <= fence.line && fence.line <= item.end))
