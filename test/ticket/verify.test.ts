@@ -65,6 +65,17 @@ describe("the combined status", () => {
     expect(repo.read(CRAFT_FILE)).toContain("Issue at 95");
   });
 
+  it("waits for the suite's services, and notes failed tests until they pass", async () => {
+    const { repo } = judgedRepo({}, { settings: { tests: { ready: "test -f up", run: "test -f fixed" } } });
+    expect([(await verify(repo)).code, repo.files(REVIEWER)]).toEqual([3, []]);
+    repo.commit("Start the services", { up: "" });
+    await verify(repo);
+    expect(statusIn(repo)).toBe("approved_with_notes");
+    repo.commit("Mend the tests", { fixed: "" });
+    expect((await verify(repo)).stdout).toContain("Resolved: Proof of work failed");
+    expect(statusIn(repo)).toBe("approved");
+  });
+
   it.each(BOTH)("escalates when the %s is malformed", async (task) => {
     const { repo } = judgedRepo({ [task]: "Looks good to me!" });
     expect([(await verify(repo)).code, statusIn(repo)]).toEqual([1, "escalate"]);

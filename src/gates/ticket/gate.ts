@@ -1,20 +1,20 @@
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { listSome } from "../../base/text.ts";
-import type { Finding } from "../../generated/receipt.ts";
-import type { Assessment, TicketDetails, VaultState } from "../../generated/ticket.ts";
+import type { TicketDetails, VaultState } from "../../generated/ticket.ts";
 import type { Project } from "../../project/project.ts";
 import type { Gate, Inspected, Listed, Request, Result, Run } from "../gate.ts";
+import { withCaveats } from "./caveats.ts";
 import { interfaceLanguage, readGuidance } from "./guidance.ts";
-import { proofFindings, proofWord, proveWork } from "./proof.ts";
+import { proofWord, proveWork } from "./proof.ts";
 import { stagesReport } from "./report.ts";
-import { followUp, type OpenFinding, openFindings } from "./stages/follow-up.ts";
+import { followUp, openFindings } from "./stages/follow-up.ts";
 import { WHOLE_CRAFT } from "./stages/prompts.ts";
 import { type Plan, runStages } from "./stages/stages.ts";
-import { combine, outcomeFor } from "./stages/status.ts";
+import { outcomeFor } from "./stages/status.ts";
 import { inheritedVerdicts, type TicketReceipt, verdictPath } from "./vault/history.ts";
 import { readTicket, TICKETS, type Ticket, ticketIdOf, ticketIds } from "./vault/ticket.ts";
 import { newestPickup, PREFERENCE_FILE, SCHEMA_FILE, vaultState, workerReports } from "./vault/vault.ts";
-import { ruleNotesOf, vaultViews } from "./vault/views.ts";
+import { vaultViews } from "./vault/views.ts";
 import { warnOfUncommitted, workOfTicket } from "./work.ts";
 
 interface Read extends Inspected, Pick<Plan, "guidance"> {
@@ -107,47 +107,14 @@ async function verify(run: Run<TicketDetails>, plan: Read & Plan): Promise<Resul
   await warnOfUncommitted(run);
   const proof = await proveWork(run);
   const open = openFindings(run.earlier().at(-1));
-  const staged = await runStages(run, plan, open);
-
-  const notes = [...proofFindings(proof), ...violationFindings(staged.assessment)];
-  const outages = Object.values(proof).flatMap(({ result, summary = "" }) =>
-    result === "unavailable" ? [summary] : [],
-  );
-  const status = combine(
-    staged.status,
-    notes.length > 0 ? "approved_with_notes" : "approved",
-    outages.length > 0 ? "blocked" : "approved",
-  );
-  const findings = [...staged.findings, ...notes];
-  const rechecked = (finding: OpenFinding): boolean => {
-    const { kind, criterion } = finding;
-    if (kind === "proof")
-      return Object.entries(proof).some(([name, { result }]) => name === criterion && result === "passed");
-    return staged.rechecked(finding);
-  };
-  const caveat =
-    notes.length > 0 && staged.assessment.spec.status !== "escalate" ? notes.map(({ summary }) => summary) : [];
-  const assessment = {
-    ...staged.assessment,
-    summary: [staged.assessment.summary, ...caveat].join(" "),
-    follow_up: followUp(open, { findings, repeated: staged.repeated, rechecked }),
-  };
-  const inherited = vault === "active" ? inheritedVerdicts(run.project.root, run.subject, run.earlier()) : [];
+  const staged = withCaveats(await runStages(run, plan, open), proof);
+  const assessment = { ...staged.assessment, follow_up: followUp(open, staged) };
+  const inherited = vault === "active" ? await inheritedVerdicts(run.project.root, run.subject, run.earlier()) : [];
   return {
-    ...outcomeFor(status),
-    ...{ criteria: staged.criteria, findings, unseen: [...staged.unseen, ...outages] },
+    ...outcomeFor(staged.status),
+    ...{ criteria: staged.criteria, findings: staged.findings, unseen: staged.unseen },
     details: { title: ticket.title, vault, assessment, proof, inherited },
   };
-}
-
-function violationFindings(assessment: Assessment): Finding[] {
-  return ruleNotesOf(assessment)
-    .filter(({ state }) => state === "violation")
-    .map(({ number, name, evidence }) => ({
-      ...{ kind: "rule", criterion: `rule ${number}`, severity: "Important", route: "ask-operator" },
-      summary: `Rule ${number} (${name}) is violated.`,
-      detail: evidence || undefined,
-    }));
 }
 
 function closing({ subject, outcome, details }: TicketReceipt, { settings }: Project): string {

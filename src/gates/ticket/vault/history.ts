@@ -1,4 +1,6 @@
+import { orRefusal } from "../../../base/errors.ts";
 import { readText } from "../../../base/files.ts";
+import { LIMITS } from "../../../base/limits.ts";
 import { oneLine, truncate } from "../../../base/text.ts";
 import type { PastVerdict, TicketDetails, VerdictFile } from "../../../generated/ticket.ts";
 import type { ReceiptOf } from "../../../ledger/receipt.ts";
@@ -38,11 +40,19 @@ export function verdictsOf(receipts: readonly TicketReceipt[], file: VerdictFile
 }
 
 /** The verdicts in the files on disk that the receipts do not give: another tool's, or a person's. */
-export function inheritedVerdicts(root: string, id: string, earlier: readonly TicketReceipt[]): PastVerdict[] {
-  return (Object.keys(VERDICT_FILES) as VerdictFile[]).flatMap((file) => {
+export async function inheritedVerdicts(
+  root: string,
+  id: string,
+  earlier: readonly TicketReceipt[],
+): Promise<PastVerdict[]> {
+  const inherited: PastVerdict[] = [];
+  for (const file of Object.keys(VERDICT_FILES) as VerdictFile[]) {
+    // A file that cannot be read must not cost the run its receipt. Writing it fails too, and is reported then.
+    const text = await orRefusal(() => readText(root, verdictPath(id, file), LIMITS.receiptBytes));
     const known = verdictsOf(earlier, file);
-    return parseVerdicts(readText(root, verdictPath(id, file)) ?? "", file).filter((past) => !isAmong(known, past));
-  });
+    if (typeof text === "string") inherited.push(...parseVerdicts(text, file).filter((past) => !isAmong(known, past)));
+  }
+  return inherited;
 }
 
 /** A file's History, then its own verdict. Front matter is read line by line, since gigo's is not valid YAML. */

@@ -1,7 +1,8 @@
 import type { Decision, Finding } from "../../../generated/receipt.ts";
-import type { Assessment, PastVerdict, RuleNote, VerdictFile } from "../../../generated/ticket.ts";
+import type { PastVerdict, RuleNote, VerdictFile } from "../../../generated/ticket.ts";
 import { inlineText } from "../../../markdown/write.ts";
 import type { View } from "../../gate.ts";
+import { ruleNotesOf } from "../caveats.ts";
 import { proofWord } from "../proof.ts";
 import type { StageName } from "../stages/triage.ts";
 import { reachesVault, type TicketReceipt, VERDICT_FILES, verdictIn, verdictPath, verdictsOf } from "./history.ts";
@@ -88,14 +89,6 @@ function findingLines(findings: readonly Finding[]): string {
     return `- ${inert(location ? `${location} — ${summary}` : summary).replace(/^\[/, "\\[")} (${rating})`;
   });
   return lines.join("\n") || "No findings.";
-}
-
-/** Both stages' notes on each rule as one: a violation if either saw one. */
-export function ruleNotesOf({ spec, craft }: Assessment): RuleNote[] {
-  return spec.rules.map((note, index) => {
-    const other = craft.rules[index];
-    return other && (other.state === "violation" || note.state === "unchecked") ? other : note;
-  });
 }
 
 function ruleLines(notes: readonly RuleNote[]): string {

@@ -1,0 +1,4 @@
+export function slug(title) {
+  const words = title.toLowerCase().split(/[^a-z0-9]+/);
+  return words.join("-");
+}
