@@ -30,7 +30,7 @@ export interface Initialised extends Outlook {
   found: { workflows: string[]; package_managers: string[]; test_runners: string[]; agents: string[] };
   /** The files that were created or added to. */
   written: string[];
-  /** The settings that would have been written, had there been none. */
+  /** What a new `verdict.yaml` would say, when the one that exists sets no suite. */
   proposed?: string;
   trial: Trial[];
 }
@@ -64,7 +64,7 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
   return {
     found,
     written,
-    proposed,
+    proposed: project.settings.tests ? undefined : proposed,
     trial,
     judge_calls,
     next: [...mendings(project.settings, proposal, trial), ...next],
@@ -86,10 +86,9 @@ async function askGates(project: Project): Promise<{ workflows: string[]; sectio
     const gate = await entry.load();
     // A workflow's files that cannot be read are for `verify` to report.
     const found = await orRefusal(async () => gate.detect?.(project));
-    if (typeof found !== "string") continue;
-    workflows.push(found);
-    const section = await gate.suggest?.(project);
-    if (section) sections.push({ gate: entry.name, ...section });
+    if (typeof found === "string") workflows.push(found);
+    const section = await orRefusal(async () => gate.suggest?.(project));
+    if (section && !(section instanceof Refusal)) sections.push({ gate: entry.name, ...section });
   }
   return { workflows, sections };
 }

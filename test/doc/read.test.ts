@@ -81,6 +81,18 @@ describe("forms", () => {
       "acceptance-criteria",
       ["adds-items", "it-totals", "writes-csv"],
     ],
+    [
+      "lists under numbered stories and requirements",
+      "## Requirements\n### US-001: Export\nAs a user.\n\n**Acceptance Criteria:**\n- [ ] Writes CSV\n\n**Tasks:**\n- [ ] Build it\n\n### FR-001: Import\nIt imports.\n## Acceptance Criteria\n- FR-001: holds for big files\n",
+      ["spec-kit", "acceptance-criteria"],
+      ["us-001", "writes-csv", "fr-001", "fr-001-holds-for-big-files"],
+    ],
+    [
+      "boxes under titles",
+      "## Scenario 1: Offline\n- [ ] Saves drafts\n\n## Scenario 2: A tour\nLook.\n",
+      "checklist",
+      ["saves-drafts"],
+    ],
     ["an underlined heading", "Acceptance Criteria\n---\n\n* Adds items\n", "acceptance-criteria", ["adds-items"]],
     [
       "boxes",
@@ -96,7 +108,7 @@ describe("forms", () => {
     ],
   ])("reads %s", (_, text, form, names) => {
     const spec = read(text);
-    expect([spec.forms, spec.names]).toEqual([[form], names]);
+    expect([spec.forms, spec.names]).toEqual([[form].flat(), names]);
     expect(spec.criteria.flatMap(({ problem }) => problem ?? [])).toEqual([]);
   });
 
@@ -149,6 +161,8 @@ describe("ids", () => {
     const words = fc.uniqueArray(fc.stringMatching(/^[a-cé字]{1,3} [0-9a]{1,2}$/u), { minLength: 2, maxLength: 8 });
     const layouts = [
       (items, mark) => items.map((item) => `- [${mark}] ${mark === "x" ? item.replace(" ", "\n  ") : item}\n`).join(""),
+      (items) =>
+        `## Acceptance Criteria\n${items.map((item, at) => `### Criterion ${at}: ${item}\nIt holds.\n`).join("")}`,
       (items) => items.map((item) => requirement(item, scenario("Same title"))).join(""),
       (items) =>
         items
@@ -180,6 +194,18 @@ describe("ids", () => {
     // With no receipt to say which came first, neither has the plain id.
     expect(read(requirement("A", second, first)).ids).not.toContain(alone.ids[0]);
     expect(new Set(read("- [ ] Same\n- [ ] Same\n- [ ] FR-001: a\n- [ ] FR-001: b\n").ids).size).toBe(4);
+  });
+
+  it.each([
+    (name) => `## ${name}\n### Tests\n- [ ] It works\n`,
+    (name) => `- ${name}\n  - [ ] It works\n`,
+    (name) => `# ${name}\n- [ ] It works\n`,
+    (name) => `**${name}:**\n- [ ] It works\n\n`,
+  ])("do not pass between like items in different places (%#)", (part) => {
+    const [old] = read(part("Phase 2")).ids;
+    const both = read(part("Phase 1") + part("Phase 2")).ids;
+    expect(both[0]).not.toBe(old);
+    expect(read(part("Phase 2") + part("Phase 1")).ids).toEqual(both.toReversed());
   });
 
   it("warns when a number has moved to another criterion", () => {

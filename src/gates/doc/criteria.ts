@@ -31,7 +31,7 @@ export function criteriaOf(file: string, items: readonly Item[], earlier: readon
       location,
       problem: gap && `${location} ${gap}. Say what must hold, then verify again.`,
       literal: item.isScenario || !item.text.includes("`") ? undefined : readLiteral(withoutLabel(item.text)),
-      context: `It is written at ${location}${item.under && `, under "${item.under}"`}. A ticked box or a status there is no evidence.`,
+      context: `It is written at ${location}${item.under.map((title) => `, under "${title}"`).join("")}. A ticked box or a status there is no evidence.`,
     };
   });
 }

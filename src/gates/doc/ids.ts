@@ -36,7 +36,7 @@ export function fullText({ text, setting }: Item): string {
 export function nameItems(items: readonly Item[], earlier: ReadonlyMap<string, string> = new Map()): Map<Item, string> {
   const names = new Map<Item, string>();
   for (const [plain, twins] of groupBy(items, plainName)) {
-    const exactName = ({ under, text }: Item): string => `${plain}-${digest([under, text], 4)}`;
+    const exactName = ({ under, nearby = "", text }: Item): string => `${plain}-${digest([...under, nearby, text], 4)}`;
     const open = twins.filter((item) => !earlier.has(exactName(item)));
     const isAlone = unique(twins.map(exactName)).length === 1;
     const heirs = isAlone ? open : open.filter((item) => oneLine(fullText(item)) === oneLine(earlier.get(plain) ?? ""));
@@ -52,21 +52,23 @@ export function nameItems(items: readonly Item[], earlier: ReadonlyMap<string, s
 
 function plainName({ label, title, under }: Item): string {
   if (label) return label.toLowerCase();
-  const words = withoutEmphasis(title);
+  const words = withoutEmphasis(title).replace(/^(?:(?:criterion|scenario) )?\d+[.):]\s+/i, "");
   // An untitled scenario is best known by its outcome.
   const slug = slugOf(/^(?:given|when)\b/i.test(words) ? words.replace(/^.*?\b(?:then|shall)\b/is, "") : words);
-  const identity = [withoutNumbering(under), title];
+  const identity = [...under.map(withoutNumbering), words];
   return slug.length < 6 ? `${slug || "c"}-${digest(identity, 8)}` : `${slug}-${digest(identity, 4)}`;
 }
 
 /** Stories and sections are renumbered, reprioritised and ticked off while their criteria stay the same. */
-function withoutNumbering(under: string): string {
-  return withoutEmphasis(under)
-    .replace(
-      /\(priority:[^)]*\)|\p{Extended_Pictographic}.*$(?<=MVP)|\p{Extended_Pictographic}|\ufe0f|\[[ xX]\]/giu,
-      "",
-    )
-    .replace(/^\s*(?:(?:user story|story|requirement|phase|step|task|feature) )?\d[\d.]*(?:$|[\s:.)—–-]+)/i, "");
+function withoutNumbering(heading: string): string {
+  const plain = withoutEmphasis(heading)
+    .replace(/\((?:priority:[^()]*|mandatory)\)|\p{Extended_Pictographic}(?: MVP)?|\ufe0f|\[[ xX]\]/giu, "")
+    .trim();
+  // "Phase 2" has only its number to tell it from "Phase 1".
+  return plain.replace(
+    /^(?:(?:user story|story|requirement|phase|step|task|feature) )?\d[\d.]*[\s:.)—–-]+(?=\S)|^requirement \d+$/i,
+    "",
+  );
 }
 
 function slugOf(text: string): string {

@@ -1,12 +1,13 @@
 import type { Heading, Span } from "../../../markdown/document.ts";
 import { flattenItems, parseField, within } from "../../../markdown/query.ts";
+import { isGherkin } from "./gherkin.ts";
 import { ACCEPTANCE, type Reading, STEP, withoutEmphasis } from "./item.ts";
 import { labelOf } from "./label.ts";
 import { readList } from "./lists.ts";
 
 // What stands under "Acceptance Criteria" or "Acceptance Scenarios", as a heading or as a bold lead-in.
 
-const LEAD_IN = /^\W{0,6}acceptance (?:criteria|scenarios?|tests?)(?: ?\([^)]*\))? ?[:：]?$/i;
+const LEAD_IN = /^\W{0,6}acceptance (?:criteria|scenarios?|tests?)(?: ?\([^)]*\))? ?(?:$|[:：](.*))/i;
 const NOT_CRITERIA = /^\W*(?:out of scope|non-goals?|notes?|open questions)\W*$/i;
 const STORY = /\bstory\b/i;
 
@@ -38,11 +39,14 @@ export function storiesOf({ document }: Reading): Heading[] {
 
 function leadIns(reading: Reading): Span[] {
   const { prose, headings, items } = reading.document;
+  const nested = flattenItems(items);
   return prose.flatMap((text, index): Span[] => {
     const line = index + 1;
-    if (text.startsWith("#") || !LEAD_IN.test(withoutEmphasis(text)) || !reading.isFree({ line })) return [];
-    const holder = flattenItems(items).findLast((item) => item.line <= line && line <= item.end);
-    if (holder?.children.length) return [{ line, end: holder.end }];
+    const leadIn = text.startsWith("#") || !reading.isFree({ line }) ? null : LEAD_IN.exec(withoutEmphasis(text));
+    if (!leadIn) return [];
+    if (leadIn[1]?.trim()) reading.note({ line }, "words on the line that introduces the criteria");
+    const holder = nested.findLast((item) => item.line <= line && line <= item.end);
+    if (holder && (holder.children.length > 0 || leadIn[1]?.trim())) return [{ line, end: holder.end }];
     const limit = (headings.find((heading) => heading.line > line)?.line ?? prose.length + 1) - 1;
     const below = prose.slice(line, limit);
     const isField = (row: string): boolean =>
@@ -64,7 +68,7 @@ function readSection(reading: Reading, section: Span): void {
   for (const heading of within(section, headings)) {
     if (!reading.isFree(heading) || ACCEPTANCE.test(heading.title)) continue;
     const isGroup = [headings, items, tables, reading.items].some((blocks) => within<Span>(heading, blocks).length > 0);
-    const hasGherkin = within(heading, fences).some(({ language }) => language === "gherkin");
+    const hasGherkin = within(heading, fences).some(isGherkin);
     if (NOT_CRITERIA.test(heading.title)) reading.passOver(heading, "a section that lists no criteria");
     else if (labelOf(heading.title) || /^AC ?:/i.test(heading.title) || !(isGroup || hasGherkin)) {
       const title = withoutEmphasis(heading.title);

@@ -31,7 +31,7 @@ export function readGherkin(reading: Reading): void {
       else if (keyword === "rule") [rule, backgrounds] = [title, backgrounds.filter((each) => each.rule === "")];
       else if (keyword === "background") backgrounds.push({ text, rule });
       else if (keyword !== "" || lines.some((each) => STEP.test(each))) {
-        const under = [feature || reading.topicOf(fence.line), rule].filter(Boolean).join(": ");
+        const under = [feature || reading.topicOf(fence.line), rule || []].flat();
         const setting = backgrounds.map((each) => each.text).join("\n") || undefined;
         reading.add({ line, end: line, text, title: title || text, under, setting, isScenario: true });
       }
@@ -40,7 +40,7 @@ export function readGherkin(reading: Reading): void {
   }
 }
 
-function isGherkin({ language, content }: Fence): boolean {
+export function isGherkin({ language, content }: Fence): boolean {
   if (LANGUAGES.includes(language)) return content.trim() !== "";
   return PLAIN.includes(language) && /^[ \t]*(?:given|when) /im.test(content) && /^[ \t]*then /im.test(content);
 }

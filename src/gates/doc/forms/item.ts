@@ -8,8 +8,10 @@ export interface Item extends Span {
   title: string;
   /** The author's own number, such as `FR-001`. */
   label?: string;
-  /** What it stands under: a requirement, a story, a heading or a parent item. */
-  under: string;
+  /** What it stands under, outermost first: a requirement, or headings and parent items. */
+  under: string[];
+  /** The file's title and the paragraph above it. They tell apart items that are otherwise the same. */
+  nearby?: string;
   /** What a judge needs besides `text`. It is kept with the text, so that editing it voids an earlier pass. */
   setting?: string;
   /** Commands in a scenario describe a situation; they are never run. */
@@ -60,10 +62,22 @@ export class Reading {
     return heading ? [heading, ...this.headingsOver(heading.line)] : [];
   }
 
-  /** The title of the nearest heading that says what a line is about. The document's own title says nothing. */
-  topicOf(line: number): string {
+  /** The headings that say what a line is about, outermost first. The document's own title says nothing. */
+  topicOf(line: number): string[] {
     const isTopic = ({ level, title }: Heading): boolean => level > 1 && !ACCEPTANCE.test(title);
-    return this.headingsOver(line).find(isTopic)?.title ?? "";
+    return this.headingsOver(line)
+      .filter(isTopic)
+      .map(({ title }) => title)
+      .reverse();
+  }
+
+  nearby(line: number): string {
+    const headings = this.headingsOver(line);
+    const from = headings.find(({ title }) => !ACCEPTANCE.test(title))?.line ?? 0;
+    const above = this.document.paragraphs.findLast(
+      ({ end, text }) => end < line && !/^\W*acceptance \w+\W*$/i.test(text),
+    );
+    return `${headings.at(-1)?.title ?? ""}\n${above && above.line > from ? above.text : ""}`;
   }
 
   /** Lines as written, without comments, boxes or a closing rule. Ticking a box must change nothing. */

@@ -17,3 +17,8 @@ export function withoutLabel(text: string): string {
     ? text.replace(/^[\s*_`[]*[A-Za-z-]+ ?[\w.-]*(?:[*`\]:：)]|\s[—–:-]\s|\s)*?(?=[^\s*\]:：)—–-]|$)/, "")
     : text;
 }
+
+/** spec-kit's own series, which are criteria wherever they are defined. */
+export function isRequirementLabel(label: string): boolean {
+  return /^(?:N?FR|SC)[-\d]/i.test(label);
+}

@@ -2,33 +2,31 @@ import { groupBy } from "../../../base/collections.ts";
 import type { Span } from "../../../markdown/document.ts";
 import { flattenItems } from "../../../markdown/query.ts";
 import { type Item, type Reading, withoutEmphasis } from "./item.ts";
-import { labelOf } from "./label.ts";
+import { isRequirementLabel, labelOf } from "./label.ts";
 import { itemText } from "./lists.ts";
 
 // spec-kit's `FR-001` and `SC-001`, as list items, lines, headings or table rows.
 
-const ALWAYS = /^(?:N?FR|SC)[-\d]/i;
 const DEFINING = /\b(?:requirements?|success criteria|outcomes)\b/i;
 const EXCLUDED = /\b(?:out of scope|non-goals?|assumptions?|dependencies|entities|traceability|coverage|mapping)\b/i;
 
-export function readLabelled(reading: Reading): void {
+/** Reads each number where it is defined, and gives back its other mentions, which a list of criteria may yet hold. */
+export function readLabelled(reading: Reading): Span[] {
   const found = candidates(reading).flatMap(({ title, ...span }): (Item & { rank: number })[] => {
     const label = reading.isFree(span) ? labelOf(title) : undefined;
     if (!label) return [];
     const titles = reading.headingsOver(span.line).flatMap(({ level, title }) => (level > 1 ? title : []));
     const isDefining = titles.some((over) => DEFINING.test(over)) && !EXCLUDED.test(titles[0] ?? "");
     // Other series, such as `SEC-001`, count where requirements are listed.
-    if (!ALWAYS.test(label) && !(isDefining && /^(?!AC).*-\d{3}/.test(label))) return [];
+    if (!isRequirementLabel(label) && !(isDefining && /^(?!AC).*-\d{3}/.test(label))) return [];
     const rank = (isDefining ? 0 : 2) + (span.isRow ? 1 : 0);
     return [{ ...span, title, label, rank, under: reading.topicOf(span.line) }];
   });
-  for (const namesakes of groupBy(found, ({ label }) => label?.toLowerCase()).values()) {
+  return [...groupBy(found, ({ label }) => label?.toLowerCase()).values()].flatMap((namesakes) => {
     const best = Math.min(...namesakes.map(({ rank }) => rank));
-    for (const item of namesakes) {
-      if (item.rank === best) reading.add(item);
-      else reading.passOver(item, "a further mention of a numbered requirement");
-    }
-  }
+    for (const item of namesakes) if (item.rank === best) reading.add(item);
+    return namesakes.filter(({ rank }) => rank !== best);
+  });
 }
 
 function candidates(reading: Reading): (Span & { title: string; text: string; isRow?: boolean })[] {
@@ -39,7 +37,10 @@ function candidates(reading: Reading): (Span & { title: string; text: string; is
   });
   const titled = headings
     .filter(({ title }) => labelOf(title))
-    .map(({ line, end, title }) => {
+    .map(({ line, end: last, title }) => {
+      // Its own list of acceptance criteria is read item by item.
+      const list = prose.slice(line, last).findIndex((text) => /^\W*acceptance \w+\W*$/i.test(text));
+      const end = list < 0 ? last : line + list;
       const body = reading.textOf({ line: line + 1, end });
       return { line, end, title, text: `${withoutEmphasis(title)}\n${body}`.trim() };
     });

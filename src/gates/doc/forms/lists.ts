@@ -1,7 +1,7 @@
 import type { ListItem, Span } from "../../../markdown/document.ts";
 import { flattenItems } from "../../../markdown/query.ts";
 import { type Reading, STEP, withoutEmphasis } from "./item.ts";
-import { labelOf } from "./label.ts";
+import { isRequirementLabel, labelOf } from "./label.ts";
 
 /** A list item without its marker or its box, with what is nested in it but for `except`. */
 export function itemText(reading: Reading, item: ListItem, except: readonly Span[] = []): string {
@@ -19,35 +19,38 @@ export function hasBox({ checked, text }: ListItem): boolean {
 }
 
 /** Reads each item as a criterion. Nested boxes are criteria of their own; other nested items belong to their parent. */
-export function readList(reading: Reading, items: readonly ListItem[], parent?: string): void {
+export function readList(reading: Reading, items: readonly ListItem[], parents: readonly string[] = []): void {
   for (const run of joinSteps(items.filter((item) => reading.isFree(item)))) {
     const [first, last] = [run[0], run.at(-1)];
     if (!first || !last) continue;
-    const under = parent ?? reading.topicOf(first.line);
-    if (run.length > 1) {
-      const text = run.map((step) => itemText(reading, step)).join("\n");
-      reading.add({ line: first.line, end: last.end, text, title: text, under, isScenario: true });
-    } else readItem(reading, first, under, parent);
+    const text = run.map((step) => itemText(reading, step, boxesIn(step.children))).join("\n");
+    const title = run.length > 1 ? text : first.text.replace(/^\[[~-]\] /, "");
+    const before = reading.items.length;
+    for (const step of run) readBoxes(reading, step.children, [...parents, title]);
+    const isCaption = !hasBox(first) && text === title && /^\*\*[^*]+\*\*$|:\**$/.test(title);
+    if (isCaption && reading.items.length > before) continue;
+    const label = labelOf(title);
+    reading.add({
+      ...{ line: first.line, end: last.end, text, title },
+      under: [...reading.topicOf(first.line), ...parents],
+      // An item that only cites a requirement's number must not compete for it.
+      label: label && isRequirementLabel(label) ? undefined : label,
+      setting: parents.length > 0 ? `It is listed under "${parents.join('", "')}".` : undefined,
+      isScenario: STEP.test(title) || /\b(?:given|when|if|unless)\b/i.test(parents.join(" ")),
+    });
   }
 }
 
-function readItem(reading: Reading, item: ListItem, under: string, parent: string | undefined): void {
-  const title = item.text.replace(/^\[[~-]\] /, "");
-  const boxes = boxesIn(item.children);
-  const text = itemText(reading, item, boxes);
-  readList(reading, boxes, `${under}: ${title}`);
-  const isCaption = boxes.length > 0 && !hasBox(item) && text === title && /^\*\*[^*]+\*\*$|:\**$/.test(title);
-  if (isCaption) return;
-  reading.add({
-    ...{ line: item.line, end: item.end, text, title, under },
-    label: labelOf(title),
-    setting: parent && `It is listed under "${parent.replace(/^: /, "")}".`,
-    isScenario: STEP.test(title) || /\b(?:given|when|if|unless)\b/i.test(parent ?? ""),
-  });
+/** Reads the items that have a box, at any depth. */
+export function readBoxes(reading: Reading, items: readonly ListItem[], parents: readonly string[] = []): void {
+  readList(reading, items.filter(hasBox), parents);
+  for (const item of items) {
+    if (!hasBox(item) && reading.isFree(item)) readBoxes(reading, item.children, [...parents, item.text]);
+  }
 }
 
 /** The outermost items that have a box. */
-export function boxesIn(items: readonly ListItem[]): ListItem[] {
+function boxesIn(items: readonly ListItem[]): ListItem[] {
   return items.flatMap((item) => (hasBox(item) ? [item] : boxesIn(item.children)));
 }
 

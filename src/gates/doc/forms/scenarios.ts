@@ -1,6 +1,8 @@
 import type { Heading, Span } from "../../../markdown/document.ts";
 import { plainTitle, within } from "../../../markdown/query.ts";
+import { isGherkin } from "./gherkin.ts";
 import { ACCEPTANCE, type Reading, STEP, withoutEmphasis } from "./item.ts";
+import { hasBox } from "./lists.ts";
 
 // OpenSpec's requirements and scenarios. Other documents write titled scenarios in the same way.
 
@@ -35,7 +37,7 @@ export function readScenarios(reading: Reading): void {
     reading.add({
       ...scenario,
       text: `Scenario: ${scenario.title}\n${body}`.trim(),
-      under: requirement ? nameOf(requirement) : reading.topicOf(scenario.line),
+      under: requirement ? [nameOf(requirement)] : reading.topicOf(scenario.line),
       setting: requirement && statementOf(reading, requirement, within(requirement, scenarios)[0]),
       isScenario: true,
     });
@@ -67,10 +69,22 @@ function findScenarios(reading: Reading, requirements: ReadonlySet<Heading>): Sc
     const title = mark && SCENARIO.exec(tidy(text.slice(mark[0].length)))?.[1];
     return typeof title === "string" ? [{ line, end: endOfBlock(reading, line, isRequired), title }] : [];
   });
-  return starts.map((start, index) => ({
-    ...start,
-    end: Math.min(start.end, (starts[index + 1]?.line ?? Number.POSITIVE_INFINITY) - 1),
-  }));
+  return starts
+    .map((start, index) => ({ ...start, end: Math.min(start.end, (starts[index + 1]?.line ?? prose.length + 1) - 1) }))
+    .filter((scenario) => isCriterion(reading, scenario, requirements));
+}
+
+/** Guides title their examples "Scenario" too, and a title may only introduce boxes or Gherkin. */
+function isCriterion(reading: Reading, scenario: Scenario, requirements: ReadonlySet<Heading>): boolean {
+  const { prose, fences, items } = reading.document;
+  const over = reading.headingsOver(scenario.line);
+  if (over.some((heading) => requirements.has(heading)) || /\bthen\b/i.test(scenario.title)) return true;
+  if (prose.slice(scenario.line, scenario.end).some((line) => STEP.test(line))) return true;
+  if (within(scenario, fences).some(isGherkin) || within(scenario, items).some(hasBox)) return false;
+  if (over.some(({ title }) => ACCEPTANCE.test(title)) || /^#### +scenario:/i.test(prose[scenario.line - 1] ?? ""))
+    return true;
+  reading.note(scenario, "a scenario with no steps and no requirement");
+  return false;
 }
 
 /** Under a requirement, any heading with steps is a scenario, whatever language names it. */
@@ -108,7 +122,7 @@ function readRest(reading: Reading, requirement: Heading, hasScenarios: boolean)
   const title = nameOf(requirement);
   const body = reading.textOf({ line: requirement.line + 1, end: requirement.end });
   const text = `Requirement: ${title}\n${body}`.trim();
-  reading.add({ line: requirement.line, end: requirement.end, title, text, under: "", isScenario: true });
+  reading.add({ line: requirement.line, end: requirement.end, title, text, under: [], isScenario: true });
 }
 
 function nameOf({ title }: Heading): string {
