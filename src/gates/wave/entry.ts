@@ -1,11 +1,11 @@
 import type { GateEntry } from "../gate.ts";
+import { isBookkeeping, receiptFolders } from "./read/layout.ts";
 
 export const wave: GateEntry = {
   name: "wave",
-  summary: "not built yet",
-  load: async () => ({ subjects: notBuilt, prepare: notBuilt, verify: notBuilt }),
+  summary: "one wave of a wave plan, by its number",
+  isBookkeeping,
+  events: ["wave.completed"],
+  folders: receiptFolders,
+  load: async () => (await import("./gate.ts")).waveGate,
 };
-
-function notBuilt(): never {
-  throw new Error("This gate is not built yet.");
-}

@@ -1,0 +1,112 @@
+import { shellQuote } from "../../base/text.ts";
+import type { CheckResult } from "../../checks/check.ts";
+import { byExitCode, type Observation } from "../../checks/command.ts";
+import { shortName } from "./clauses.ts";
+import { fieldValue } from "./read/fields.ts";
+import { figuresIn, meets } from "./read/threshold.ts";
+import { failureLineIn } from "./red-flags.ts";
+import { placeOf } from "./review.ts";
+import type { Context, Fault } from "./sheet.ts";
+import { weaknessOf } from "./weak-command.ts";
+
+/** What the wave's own command showed. A `weak` pass decides nothing. */
+export interface Proof extends CheckResult {
+  weak?: string;
+  /** The end of what it printed. */
+  output?: string;
+}
+
+/** Whether the services that the wave's `ready` command asks after are there. */
+export async function isReady(context: Context): Promise<boolean> {
+  const command = fieldValue(context.wave.fields, "ready");
+  if (!command) return true;
+  const { status, summary, evidence } = byExitCode(await exec(context, command));
+  if (status === "passed") return true;
+  context.sheet.skip({ id: "ready", description: "The wave's services are ready", tier: 1 }, summary, evidence);
+  context.sheet.wait("service", `A service that the wave needs is not ready: ${summary}`);
+  return false;
+}
+
+/** The wave's `diagnostics` command, else the project's `lint`. */
+export async function runDiagnostics(context: Context): Promise<void> {
+  const own = fieldValue(context.wave.fields, "diagnostics", "diagnostics command");
+  const command = own ?? context.run.project.settings.lint;
+  if (!command) return;
+  const observed = await exec(context, command, own ? undefined : ".");
+  recordCommand(context, "diagnostics", "Diagnostics are clean", byExitCode(observed));
+}
+
+/** Runs the verification command, and reads its output as well as its exit status. Undefined if there is none to run. */
+export async function runProof(context: Context): Promise<Proof | undefined> {
+  const { sheet, wave, mode } = context;
+  if (!wave.command) return undefined;
+  const subject = { id: "command", description: "Verification command", tier: 1 } as const;
+  const observed = await exec(context, wave.command);
+  if (wave.fromProse && observed.ending === "missing") {
+    sheet.skip(subject, `\`${wave.command}\`, from the plan's prose, could not start`, [observed.evidence]);
+    return undefined;
+  }
+  const result = readOutput(context, observed);
+  const weak = mode === "Measurement" ? undefined : weaknessOf(wave.command);
+  if (weak) sheet.advise("weak-command", `The verification command proves little: ${weak}.`, wave.location);
+  if (weak && result.status === "passed") sheet.skip(subject, `${result.summary}, but ${weak}`, result.evidence);
+  else recordCommand(context, subject.id, subject.description, result);
+  return { ...result, weak, output: observed.output.slice(-4_000) };
+}
+
+/** The project's suites, for a Test wave that has no command of its own. */
+export async function runSuites(context: Context): Promise<CheckResult[]> {
+  const suites = await context.run.site.suites();
+  for (const { name, result } of suites) recordCommand(context, `suite:${name}`, `The suite "${name}"`, result);
+  return suites.map(({ result }) => result);
+}
+
+export function recordCommand(context: Context, id: string, description: string, result: CheckResult): void {
+  const { sheet, wave, own } = context;
+  const { status, summary, evidence, rerun } = result;
+  const subject = { id, description, tier: 1 } as const;
+  if (status === "unavailable") {
+    sheet.skip(subject, summary, evidence);
+    sheet.wait("service", summary);
+    return;
+  }
+  const criteria = own.map(shortName).join(", ");
+  const [checkpoint] = id === "command" ? wave.checkpoints : [];
+  const fault: Fault = {
+    severity: "P1",
+    summary: `${description}${criteria && id === "command" ? ` for ${criteria}` : ""}: ${summary}`,
+    fix: `${checkpoint ? `This should hold: ${checkpoint.replace(/\.$/, "")}. ` : ""}Find the cause, then make \`${rerun}\` pass.`,
+    location: placeOf(context),
+  };
+  sheet.record(subject, summary, status === "passed" ? [] : [fault], evidence);
+}
+
+async function exec({ run, task }: Context, command: string, folder = task.layout.home): Promise<Observation> {
+  run.say(`Running ${command}`);
+  await run.site.reset();
+  return run.site.exec(folder === "." ? command : `cd ${shellQuote(folder)} || exit 127; ${command}`);
+}
+
+function readOutput({ wave, thresholds }: Context, observed: Observation): CheckResult {
+  const result = byExitCode(observed);
+  if (result.status !== "passed") return result;
+  const but = (status: CheckResult["status"], what: string): CheckResult => ({
+    ...result,
+    status,
+    summary: `${result.summary}, but ${what}`,
+  });
+  const failure = failureLineIn(observed.output);
+  if (failure) return but("failed", `its output reports a failure (I10): ${failure}`);
+  const prints = wave.fromProse?.prints;
+  if (prints && !new RegExp(`\\b${prints}\\b`, "i").test(observed.output))
+    return but("failed", `it did not print ${prints}`);
+  const measured: string[] = [];
+  for (const threshold of thresholds) {
+    const figures = figuresIn(observed.stdout, threshold);
+    if (figures.length === 0) return but("unobserved", `it printed no figure to compare with ${threshold.text}`);
+    const seen = `measured ${figures.join(", ")} against the threshold ${threshold.text}`;
+    if (!figures.every((figure) => meets(figure, threshold))) return but("failed", seen);
+    measured.push(seen);
+  }
+  return { ...result, summary: [result.summary, ...measured].join("; ") };
+}

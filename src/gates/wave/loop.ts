@@ -1,0 +1,137 @@
+import { digestOf } from "../../base/digest.ts";
+import { Refusal } from "../../base/errors.ts";
+import { toDecision } from "../../deciding/criterion.ts";
+import { rulingOfPerson } from "../../deciding/earlier.ts";
+import type { Attestation, Decision, Finding } from "../../generated/receipt.ts";
+import type { WaveDetails, WaveHold } from "../../generated/wave.ts";
+import type { Result } from "../gate.ts";
+import { verdictsOf, type WaveReceipt } from "./files.ts";
+import { type Context, isBlocking } from "./sheet.ts";
+
+// The REVISE loop, counted from the ledger, and the person's decision that ends it.
+
+export const MOST_CYCLES = 3;
+export const SANTA_AFTER = 2;
+
+/** The wave's history in this task since a person last decided on it. */
+export interface Round {
+  /** Failed attempts other than this one. Attempts on the same inputs are one attempt. */
+  used: number;
+  isExhausted: boolean;
+  /** The receipt of that person's decision. */
+  attested?: WaveReceipt;
+}
+
+type WaveResult = Result<WaveDetails>;
+type Decided = NonNullable<WaveDetails["decided"]>;
+
+const EXHAUSTED: WaveHold = {
+  cause: "cycles",
+  reason: `The wave still failed after ${MOST_CYCLES} REVISE cycles, so a person must decide.`,
+};
+
+export function roundOf({ run, task, wave }: Context): Round {
+  const earlier = verdictsOf(run.project, task, wave.number);
+  const attestedAt = earlier.findLastIndex(({ attestation }) => attestation);
+  const since = earlier.slice(attestedAt + 1).filter(({ details }) => !details.decided);
+  const failed = new Set(since.filter(({ outcome }) => outcome === "fail").map(({ inputs }) => digestOf(inputs)));
+  failed.delete(digestOf(run.same()?.inputs));
+  const isExhausted = since.some(({ details }) => details.hold?.cause === "cycles");
+  return {
+    used: isExhausted ? MOST_CYCLES : Math.min(failed.size, MOST_CYCLES),
+    isExhausted,
+    attested: earlier[attestedAt],
+  };
+}
+
+/** The verdict. A failure outranks a wait, until the cycles are spent. */
+export function concludeRun(
+  { run, sheet }: Context,
+  round: Round,
+  criteria: Decision[],
+  details: WaveDetails,
+): WaveResult {
+  const isSpent = round.isExhausted || (sheet.hasFailed && round.used >= MOST_CYCLES);
+  const hold = isSpent ? EXHAUSTED : sheet.hasFailed ? undefined : sheet.hold;
+  const findings = sheet.findings.toSorted((a, b) => a.severity.localeCompare(b.severity));
+  const found = { criteria, findings, unseen: sheet.unseen, details: { ...details, hold } };
+  const result: WaveResult = hold
+    ? { ...found, outcome: "blocked", label: "BLOCKED", waiting_for: hold.cause === "service" ? "service" : "person" }
+    : { ...found, outcome: sheet.hasFailed ? "fail" : "pass", label: sheet.hasFailed ? "FAIL" : "PASS" };
+
+  const { attested } = round;
+  const decided = attested?.details.decided;
+  if (!attested || !decided) return result;
+  const stands =
+    decided.decision === "approve"
+      ? result.outcome !== "pass" && !round.isExhausted && isCovered(result, attested)
+      : digestOf(run.same()?.inputs) === digestOf(attested.inputs);
+  if (stands) {
+    const { hold: heldFor, cycles_used } = attested.details;
+    return withDecision(
+      { ...result, details: { ...result.details, hold: heldFor, cycles_used } },
+      { ...decided, from: attested.id },
+    );
+  }
+  if (decided.decision === "reject" || result.outcome === "pass") return result;
+  const lapsed = `The approval by ${decided.by} does not cover this run: the outputs, the plan or the findings have changed.`;
+  return { ...result, unseen: [...sheet.unseen, lapsed] };
+}
+
+/** An approval covers the outputs that the person saw, and the faults that were before them. */
+function isCovered({ details, findings = [] }: WaveResult, attested: WaveReceipt): boolean {
+  const keyOf = ({ kind, location }: Finding): string => `${kind} ${location}`;
+  const accepted = new Set(attested.findings.filter(isBlocking).map(keyOf));
+  const isSameWait = !details.hold || details.hold.cause === attested.details.hold?.cause;
+  return (
+    details.basis === attested.details.basis &&
+    isSameWait &&
+    findings.filter(isBlocking).every((each) => accepted.has(keyOf(each)))
+  );
+}
+
+export function attest(receipt: WaveReceipt, { decision, by, note }: Attestation): WaveResult {
+  const { details, subject, label } = receipt;
+  const waitsForPerson = details.hold !== undefined && details.hold.cause !== "service";
+  if (!waitsForPerson && (decision === "approve" || receipt.outcome !== "pass")) {
+    const next = {
+      pass: "There is nothing to approve.",
+      fail: `Mend it and verify again; a person decides only after ${MOST_CYCLES} REVISE cycles.`,
+      blocked: `${details.hold?.reason} Verify again once it is there.`,
+    }[receipt.outcome];
+    throw new Refusal("NOTHING_TO_ATTEST", `Wave ${subject} is ${label}, and does not wait for a person. ${next}`);
+  }
+  const { outcome, unseen } = receipt;
+  // A person who changes their mind starts from the run, not from their last decision.
+  const findings = receipt.findings.filter(({ kind }) => kind !== "rejected");
+  const criteria = receipt.criteria.filter(({ id }) => !id.endsWith("#gate"));
+  return withDecision({ outcome, label, criteria, findings, unseen, details }, { decision, by, note });
+}
+
+/** An approval lets the task go on, and decides what nothing else could. It changes no failed check. */
+function withDecision({ criteria, findings = [], unseen, details }: WaveResult, decided: Decided): WaveResult {
+  const ruling = { ...rulingOfPerson(decided), from: decided.from };
+  const settled = criteria.map((each) =>
+    each.cause === "unbound" && decided.decision === "approve" ? toDecision(each, ruling) : each,
+  );
+  const common = { unseen, details: { ...details, decided } };
+  if (decided.decision === "reject") {
+    const location = details.outputs.join(", ") || undefined;
+    const fix = decided.note ?? "The wave should be as the person who rejected it asks.";
+    const rejected = {
+      severity: "P1",
+      kind: "rejected",
+      summary: `Wave ${details.wave} was rejected by ${decided.by}.`,
+      fix,
+      location,
+    };
+    return { ...common, outcome: "fail", label: "FAIL", criteria: settled, findings: [...findings, rejected] };
+  }
+  // `verdict check` reads criteria, so a failure that no criterion shows gets one of its own.
+  const fault = findings.find(isBlocking);
+  if (fault && settled.every(({ verdict }) => verdict === "pass" || verdict === "deferred")) {
+    const gate = { id: `wave-${details.wave}#gate`, text: "The wave passes its own checks." };
+    settled.push(toDecision(gate, { verdict: "fail", by: "check", justification: fault.summary }));
+  }
+  return { ...common, outcome: "pass", label: "PASS", criteria: settled, findings };
+}

@@ -1,0 +1,125 @@
+import { unique } from "../../base/collections.ts";
+import { digestOf } from "../../base/digest.ts";
+import { Refusal } from "../../base/errors.ts";
+import { oneLine } from "../../base/text.ts";
+import type { Criterion } from "../../deciding/criterion.ts";
+import type { Finding } from "../../generated/receipt.ts";
+import type { WaveMode } from "../../generated/wave.ts";
+import type { Pin } from "../../git/pin.ts";
+import type { Project } from "../../project/project.ts";
+import type { Prepared, Request } from "../gate.ts";
+import { baseOf, filesUnder, uncommittedOutputs } from "./files.ts";
+import { budgetsOf, type DeclaredHash, hashesOf, thresholdsOf } from "./read/demands.ts";
+import type { Report } from "./read/executor.ts";
+import { covers } from "./read/outputs.ts";
+import { modeOf, type Wave } from "./read/plan.ts";
+import { criterionId, readTask, type Task, waveOf, wavesFor } from "./read/task.ts";
+import type { Threshold } from "./read/threshold.ts";
+import { type Flag, flagsInReport } from "./red-flags.ts";
+import { findingsInReport } from "./reported.ts";
+import { assertFinished } from "./unfinished.ts";
+
+export interface PreparedWave extends Prepared {
+  task: Task;
+  wave: Wave;
+  mode: WaveMode;
+  /** The criteria that this wave answers for. The other prepared ones are deferred. */
+  own: Criterion[];
+  hashes: DeclaredHash[];
+  thresholds: Threshold[];
+  budgets: Threshold[];
+  /** The executor's newest receipt for this wave, with what is wrong in it. */
+  report?: Report;
+  reported: Finding[];
+  flags: Flag[];
+  /** Files that the wave was to commit and has not; absent if it promises no commit. */
+  uncommitted?: string[];
+  base?: string;
+  basis: string;
+}
+
+const REVIEWED: WaveMode[] = ["Audit", "Review", "Demonstration"];
+
+export async function prepare({ project, options }: Request, subject: string): Promise<PreparedWave> {
+  const task = readTask(project, typeof options.workspace === "string" ? options.workspace : undefined);
+  const wave = waveOf(task, Number(subject));
+  const mode = modeOf(wave);
+  const demands = {
+    hashes: hashesOf(wave),
+    thresholds: mode === "Measurement" ? thresholdsOf(wave) : [],
+    budgets: budgetsOf(wave),
+  };
+  const report = task.reports.findLast((each) => each.kind === "wave" && each.wave === wave.number);
+  const pin = await pinOutputs(project, task, wave);
+  const base = await baseOf(project, task, wave);
+  await assertFinished(project, { task, wave, report, pin, base });
+
+  const criteria = task.card.clauses.map((clause) => ({
+    id: criterionId(wave.number, clause),
+    text: clause.text,
+    location: clause.location,
+    judge: wavesFor(task, clause).includes(wave.number),
+  }));
+  const own = criteria.filter(({ judge }) => judge);
+  const reported = report ? await findingsInReport(project, task, report, pin) : [];
+  const flags = report ? flagsInReport(report) : [];
+  const uncommitted = await uncommittedOutputs(project, task, wave, pin);
+  const files = await pin.files();
+  const outputs = wave.outputs.flatMap(({ path }) => filesUnder(files, path)).map((file) => [file, files.get(file)]);
+  const alsoCriteria = [task.key, task.layout.home, oneLine(wave.text), own.map(({ id }) => id), task.scope];
+  return {
+    ...{ task, wave, mode, own, report, reported, flags, uncommitted, base, pin, criteria, alsoCriteria, ...demands },
+    // Of the executor's receipt only what it changes counts, so that writing it again spends no cycle.
+    alsoSource: [
+      outputs,
+      uncommitted,
+      [...reported, ...flags].map(({ summary }) => summary),
+      unique(task.reports.flatMap(({ deviations }) => deviations)).sort(),
+    ],
+    basis: digestOf([
+      alsoCriteria,
+      own.map(({ text }) => text),
+      outputs.length > 0 ? outputs : await pin.sourceDigest(),
+    ]),
+    rules: { whenUnbound: "error", context: describeWave(task, wave, base) },
+    options: { workspace: task.layout.workspace },
+    reviews: REVIEWED.includes(mode) ? 1 : 0,
+  };
+}
+
+/** The working tree, with the outputs so far even where git ignores them or they count as bookkeeping. */
+async function pinOutputs(project: Project, task: Task, wave: Wave): Promise<Pin> {
+  const { pins, root, repository } = project;
+  const declared = task.waves.filter(({ number }) => number <= wave.number).flatMap(({ outputs }) => outputs);
+  const paths = unique(declared.map(({ path }) => path));
+  const outside = paths.find((file) => /^(?:\.\.|\.git)(?:\/|$)/.test(file));
+  if (outside) {
+    const cure = "Declare a path inside it.";
+    throw new Refusal(
+      "OUTSIDE_REPOSITORY",
+      `${task.layout.plan}: the output ${outside} is outside the repository's files. ${cure}`,
+    );
+  }
+  const roots = unique(paths.map((file) => file.replace(/\/?[^/]*[*?{].*$/, ""))).filter(
+    (file) => file && file !== ".",
+  );
+  const pin = await pins.workingTree(roots);
+  const aside = roots.filter((file) => !project.isSource(file) || !project.isSource(`${file}/file`));
+  if (aside.length === 0) return pin;
+  const listed = await repository.git.records(["--literal-pathspecs", "ls-files", "-zco", "--", ...aside]);
+  return pins.overlay(
+    pin,
+    root,
+    listed.filter((file) => paths.some((each) => covers(each, file))),
+  );
+}
+
+function describeWave({ card }: Task, wave: Wave, base: string | undefined): string {
+  return [
+    `The task's goal: ${card.goal || "not stated"}`,
+    `The work under review is wave ${wave.number} (${wave.name}) of the task's plan. Later waves are not built yet.`,
+    `Its outputs: ${[...wave.outputs.map(({ path }) => path), ...wave.others].join(", ") || "none"}`,
+    ...wave.checkpoints.map((text) => `It should leave this true: ${text}`),
+    ...(base ? [`The task began at commit ${base}; "git diff ${base}" shows its changes.`] : []),
+  ].join("\n");
+}

@@ -1,0 +1,70 @@
+import { oneLine, truncate } from "../../base/text.ts";
+import type { Evidence, Finding } from "../../generated/receipt.ts";
+import type { WaveCheck, WaveDetails, WaveHold } from "../../generated/wave.ts";
+import type { Run } from "../gate.ts";
+import type { PreparedWave } from "./prepare.ts";
+
+/** A fault, with all three parts of its advice: what failed, what is right, and where to change it. */
+export interface Fault extends Finding {
+  severity: "P0" | "P1" | "P2";
+  fix: string;
+  location: string;
+}
+
+/** What each step of a run works with. */
+export interface Context extends PreparedWave {
+  run: Run<WaveDetails>;
+  sheet: Sheet;
+}
+
+type Subject = Pick<WaveCheck, "id" | "description" | "tier">;
+
+export function isBlocking({ severity }: Finding): boolean {
+  return severity !== "P2";
+}
+
+/** What a run has found so far. */
+export class Sheet {
+  readonly checks: WaveCheck[] = [];
+  readonly findings: Finding[] = [];
+  /** What could not be observed, and why. */
+  readonly unseen: string[] = [];
+  hold: WaveHold | undefined;
+  /** Why a pass would rest on less than full evidence. */
+  partial: string | undefined;
+
+  get hasFailed(): boolean {
+    return this.findings.some(isBlocking);
+  }
+
+  /** Records a check that ran. `seen` is the evidence of a pass, and any blocking fault makes it a failure. */
+  record(subject: Subject, seen: string, faults: readonly Finding[] = [], evidence: readonly Evidence[] = []): void {
+    const blocking = faults.filter(isBlocking);
+    const detail = blocking.length > 0 ? blocking.map(({ summary }) => summary).join(" ") : seen;
+    this.#add(subject, blocking.length > 0 ? "FAIL" : "PASS", detail, evidence);
+    const sources = [`tier ${subject.tier}`];
+    const stored = evidence.length > 0 ? [...evidence] : undefined;
+    this.findings.push(...faults.map((fault) => ({ kind: subject.id, sources, evidence: stored, ...fault })));
+  }
+
+  /** Records a check that did not run, or that left no evidence. */
+  skip(subject: Subject, why: string, evidence: readonly Evidence[] = []): void {
+    this.#add(subject, "NOT_TESTED", why, evidence);
+    this.unseen.push(`${subject.description}: ${why}`);
+  }
+
+  /** Advice that blocks nothing. */
+  advise(kind: string, summary: string, location?: string): void {
+    this.findings.push({ severity: "P2", kind, summary, location });
+  }
+
+  /** A missing service outranks a wait for a person, who could not yet see the whole picture. */
+  wait(cause: WaveHold["cause"], reason: string): void {
+    if (!this.hold || (cause === "service" && this.hold.cause !== "service")) this.hold = { cause, reason };
+  }
+
+  #add(subject: Subject, result: WaveCheck["result"], detail: string, evidence: readonly Evidence[]): void {
+    const refs = evidence.filter(({ resolved }) => resolved !== false).map(({ ref }) => ref);
+    this.checks.push({ ...subject, result, detail: truncate(oneLine(detail), 2_000), evidence: refs });
+  }
+}

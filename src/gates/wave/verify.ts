@@ -1,0 +1,130 @@
+import { Refusal } from "../../base/errors.ts";
+import { unboundRefusal } from "../../deciding/unbound.ts";
+import type { Decision } from "../../generated/receipt.ts";
+import type { WaveDetails } from "../../generated/wave.ts";
+import type { Result, Run } from "../gate.ts";
+import { decideClauses, deferredNames, isOpen, settleByCommand, shortName, withDeferred } from "./clauses.ts";
+import type { Proof } from "./commands.ts";
+import { checkCompliance } from "./compliance.ts";
+import { concludeRun, roundOf, SANTA_AFTER } from "./loop.ts";
+import { type ModeRun, runMode } from "./modes.ts";
+import type { PreparedWave } from "./prepare.ts";
+import { checkPreservation } from "./preservation.ts";
+import { fieldValue } from "./read/fields.ts";
+import { checkRedFlags } from "./red-flags.ts";
+import { santaMode } from "./review.ts";
+import { type Context, type Fault, isBlocking, Sheet } from "./sheet.ts";
+import { sweep } from "./sweep.ts";
+
+export async function verify(run: Run<WaveDetails>, prepared: PreparedWave): Promise<Result<WaveDetails>> {
+  const sheet = new Sheet();
+  const context = { ...prepared, run, sheet };
+  const round = roundOf(context);
+
+  const isDeadlocked = holdDeadlock(context);
+  if (!isDeadlocked) await checkCompliance(context);
+  const decided = isDeadlocked || sheet.hasFailed ? [] : await decideClauses(context);
+  const complies = !sheet.hasFailed;
+  if (complies && !isDeadlocked) await checkPreservation(context);
+
+  const reachesMode = !sheet.hasFailed && !isDeadlocked && !holdIrreversible(context);
+  const { proof, visual }: ModeRun = reachesMode ? await runMode(context, decided) : {};
+  if (!reachesMode)
+    sheet.unseen.push(`The ${prepared.mode} check did not run: ${sheet.hold?.reason ?? "an earlier check failed."}`);
+  const modeResult = sheet.hasFailed ? "FAIL" : sheet.hold ? "BLOCKED" : "PASS";
+  const decisions = settleByCommand(context, decided, proof);
+
+  if (!sheet.hasFailed) await beforePass(context, decisions, proof);
+  const santa = round.used >= SANTA_AFTER && !isDeadlocked ? await santaMode(context) : undefined;
+  keepObjections(context);
+
+  const criteria = withDeferred(context, decisions);
+  return concludeRun(context, round, criteria, {
+    ...identityOf(context),
+    ...{ checks: sheet.checks, partial: sheet.partial, cycles_used: round.used, santa, visual },
+    spec_compliance: complies ? "PASS" : "FAIL",
+    mode_result: reachesMode ? modeResult : undefined,
+    sweep: await sweep(context, criteria),
+  });
+}
+
+type Identity = Omit<WaveDetails, "checks" | "cycles_used" | "spec_compliance">;
+
+function identityOf(context: Context): Identity {
+  const { task, wave, mode, base, basis, report } = context;
+  return {
+    ...{ task: task.key, session_id: task.session ?? report?.sessionId, task_id: report?.taskId },
+    ...{ wave: wave.number, wave_of: task.waves.length, folder: task.layout.receipts, mode, base, basis },
+    outputs: wave.outputs.map(({ path }) => path),
+    deferred: deferredNames(context),
+    executor_receipts: report ? [report.path] : [],
+  };
+}
+
+/** Waves that need each other can never be built in order, and no revision cures that. */
+function holdDeadlock({ task, wave, sheet }: Context): boolean {
+  const reached = new Set(wave.needs);
+  for (const number of reached)
+    for (const next of task.waves.find((each) => each.number === number)?.needs ?? []) reached.add(next);
+  if (!reached.has(wave.number)) return false;
+  const circle = [...reached].sort((a, b) => a - b).join(", ");
+  sheet.wait("deadlock", `Waves ${circle} depend on each other. Change their inputs at ${wave.location}.`);
+  return true;
+}
+
+/** The command of such a wave is not run: it may be the very step that cannot be undone. */
+function holdIrreversible({ wave, sheet }: Context): boolean {
+  const declared = fieldValue(wave.fields, "irreversible");
+  if (!declared || /^(?:false|no)\b/i.test(declared)) return false;
+  sheet.wait("irreversible", "The plan marks this wave as irreversible, so it needs a person's judgement.");
+  return true;
+}
+
+/** The red flags and the four questions. Questions 1 and 3 are about claims, so the red flags raise them. */
+async function beforePass(context: Context, decisions: readonly Decision[], proof: Proof | undefined): Promise<void> {
+  const { run, sheet, wave } = context;
+  const hasPassingRun =
+    (proof?.status === "passed" && !proof.weak) ||
+    decisions.some(({ by, verdict }) => by === "check" && verdict === "pass");
+  if (sheet.hold?.cause !== "service") await checkRedFlags(context, hasPassingRun);
+  if (sheet.hold || sheet.hasFailed) return;
+
+  const open = decisions.filter(isOpen);
+  if (open.length > 0 && open.length === decisions.length && !proof?.weak) {
+    throw new Refusal("NOTHING_DECIDES", unboundRefusal(open, run.project.settings));
+  }
+  const faults = open.map(
+    (decision): Fault => ({
+      ...{ severity: "P1", criterion: decision.id, location: decision.location ?? wave.location },
+      summary: `Question 2: nothing shows that ${shortName(decision)} is met${proof?.weak ? `; as for the wave's command, ${proof.weak}` : ""}.`,
+      fix: `Each criterion should have a check that can fail. ${decision.justification}`,
+    }),
+  );
+  const hasEvidence = sheet.checks.some(
+    ({ id, result, evidence }) => result === "PASS" && (id === "outputs" || evidence.length > 0),
+  );
+  if (!hasEvidence && !proof && decisions.length === 0) {
+    const fix =
+      "A pass should rest on a file, a hash or a command's output. Give the wave outputs or a verification_command.";
+    faults.push({
+      severity: "P1",
+      location: wave.location,
+      summary: "Question 4: there is no evidence of this wave's work.",
+      fix,
+    });
+  } else if (!hasEvidence || (proof?.weak && decisions.length === 0 && context.uncommitted === undefined)) {
+    sheet.partial ??= "No check of the wave's behaviour left evidence.";
+  }
+  const subject = { id: "four-questions", description: "Tests, criteria, assumptions and evidence", tier: 1 } as const;
+  if (faults.length > 0 || !sheet.partial)
+    sheet.record(subject, `criteria decided: ${decisions.map(shortName).join(", ") || "none due"}`, faults);
+}
+
+/** A run with no judge must not drop what a reviewer held against this same content. */
+function keepObjections({ run, sheet }: Context): void {
+  if (run.judge) return;
+  const judged = run.same()?.findings.filter((each) => isBlocking(each) && each.sources?.includes("tier 3")) ?? [];
+  const kept = judged.filter(({ summary }) => !sheet.findings.some((each) => each.summary === summary));
+  if (kept.length > 0)
+    sheet.record({ id: "earlier-review", description: "An earlier review of this content", tier: 3 }, "", kept);
+}

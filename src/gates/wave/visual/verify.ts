@@ -1,0 +1,119 @@
+import path from "node:path";
+import { isInside } from "../../../base/files.ts";
+import { byExitCode } from "../../../checks/command.ts";
+import type { WaveVisual } from "../../../generated/wave.ts";
+import { recordCommand } from "../commands.ts";
+import { fieldValue } from "../read/fields.ts";
+import { fromRoot } from "../read/task.ts";
+import { meets } from "../read/threshold.ts";
+import type { Context, Fault } from "../sheet.ts";
+import type { Capture } from "./capture.ts";
+
+const VISUAL = { id: "visual", description: "Visual verification", tier: 1 } as const;
+const MOST_LISTED = 10;
+
+/** Looks at the wave's page in a real browser. Undefined for a wave that has no page. A missing tool blocks nothing. */
+export async function verifyVisually(context: Context): Promise<WaveVisual | undefined> {
+  const { run, sheet, wave, task, mode } = context;
+  const { root, settings } = run.project;
+  const declared = fieldValue(wave.fields, "serve");
+  if (!declared && mode !== "Review" && mode !== "Demonstration") return undefined;
+  const pages = declared
+    ? [fromRoot(root, task.layout.home, declared)]
+    : wave.outputs.flatMap((output) =>
+        output.action !== "delete" && /^[^*]+\.html?$/i.test(output.path) ? [output.path] : [],
+      );
+  const notRun = (reason: string): WaveVisual => {
+    sheet.skip(VISUAL, `NOT-RUN, since ${reason}`);
+    return { result: "NOT-RUN", reason };
+  };
+  if (pages.length === 0) {
+    return /\b(?:web|visual)/i.test(task.card.target)
+      ? notRun("the wave names no page; add **serve:** to it")
+      : undefined;
+  }
+
+  const { openBrowser } = await import("./browser.ts");
+  const browser = await openBrowser(settings.wave?.browser);
+  if (typeof browser === "string") return notRun(browser);
+  try {
+    await run.site.reset();
+    if (settings.build) recordCommand(context, "build", "The build", byExitCode(await run.site.exec(settings.build)));
+    if (sheet.hasFailed) return notRun("the build failed");
+    const { folder } = await run.site.workspace();
+    const { capturePage } = await import("./capture.ts");
+    const captures = new Map<string, Capture | string>();
+    for (const page of pages) {
+      run.say(`Looking at ${page} in a browser`);
+      const file = path.join(folder, page);
+      captures.set(page, isInside(folder, file) ? await capturePage(browser, file) : "it is outside the repository");
+    }
+    record(context, captures);
+    return { result: sheet.hasFailed ? "FAIL" : "PASS" };
+  } finally {
+    await browser.close();
+  }
+}
+
+function record(context: Context, captures: ReadonlyMap<string, Capture | string>): void {
+  const { run, sheet } = context;
+  const loaded = [...captures].flatMap(([page, capture]) =>
+    typeof capture === "string" ? [] : [{ page, ...capture }],
+  );
+  const evidence = loaded.flatMap(({ page, screenshot, tree, trace, dom }) => [
+    run.evidence.addBinary(`screenshot of ${page}`, screenshot, "png"),
+    run.evidence.add("file", `accessibility tree of ${page}`, tree),
+    run.evidence.add("file", `performance trace of ${page}`, trace),
+    run.evidence.add("file", `DOM of ${page}`, dom),
+  ]);
+  const seen = loaded.map(
+    ({ page, metrics, measured }) => `${page}: contrast of ${measured} texts, keyboard, ${JSON.stringify(metrics)}`,
+  );
+  sheet.record(
+    VISUAL,
+    seen.join("; "),
+    [...captures].flatMap(([page, capture]) => faultsOf(context, page, capture)),
+    evidence,
+  );
+  for (const { page, unmeasured, refused } of loaded) {
+    if (unmeasured > 0) sheet.unseen.push(`${page}: the contrast of ${unmeasured} texts over images was not measured.`);
+    if (refused > 0)
+      sheet.unseen.push(`${page}: ${refused} requests to other hosts were refused, and count in no budget.`);
+  }
+}
+
+function faultsOf({ budgets }: Context, page: string, capture: Capture | string): Fault[] {
+  const fault = (summary: string, fix: string, severity: Fault["severity"] = "P0"): Fault => ({
+    severity,
+    summary,
+    fix,
+    location: page,
+  });
+  if (typeof capture === "string")
+    return [fault(`${page} did not load: ${capture}.`, "The built page should load from that path.", "P1")];
+  const { faint, unreachable, metrics, errors } = capture;
+  return [
+    ...faint
+      .slice(0, MOST_LISTED)
+      .map(({ element, ratio, needed }) =>
+        fault(
+          `Contrast: ${element} has a ratio of ${ratio}:1.`,
+          `It should have at least ${needed}:1. Change its colour or its background.`,
+        ),
+      ),
+    ...unreachable
+      .slice(0, MOST_LISTED)
+      .map((element) =>
+        fault(
+          `Keyboard: Tab never reaches ${element}.`,
+          "Every control should take focus. Use a button or a link, and trap no focus.",
+        ),
+      ),
+    ...budgets
+      .filter((budget) => !meets(metrics[budget.metric] ?? Number.NaN, budget) || metrics[budget.metric] === undefined)
+      .map(({ metric, text }) => fault(`Budget: ${metric} is ${metrics[metric]}.`, `The page should keep to ${text}.`)),
+    ...errors
+      .slice(0, MOST_LISTED)
+      .map((message) => fault(`The page threw: ${message}`, "Its scripts should run without error.", "P1")),
+  ];
+}
