@@ -9,6 +9,10 @@ import { placeOf } from "./review.ts";
 import type { Context, Fault } from "./sheet.ts";
 import { weaknessOf } from "./weak-command.ts";
 
+// Several runners exit 0 when they find nothing to run.
+const NO_TESTS = /^[#ℹ] pass 0$|^No test(?:s| files) found|^Ran 0 tests|^ *0 passing|\[no tests to run\]$/m;
+const SOME_TESTS = /^[#ℹ] pass [1-9]|\b[1-9]\d* pass(?:ed|ing)\b|^Ran [1-9]|^ok .*(?:\ds|\(cached\))$/m;
+
 /** What the wave's own command showed. A `weak` pass decides nothing. */
 export interface Proof extends CheckResult {
   weak?: string;
@@ -97,6 +101,7 @@ function readOutput({ wave, thresholds }: Context, observed: Observation): Check
   });
   const failure = failureLineIn(observed.output);
   if (failure) return but("failed", `its output reports a failure (I10): ${failure}`);
+  if (NO_TESTS.test(observed.output) && !SOME_TESTS.test(observed.output)) return but("unobserved", "no test ran");
   const prints = wave.fromProse?.prints;
   if (prints && !new RegExp(`\\b${prints}\\b`, "i").test(observed.output))
     return but("failed", `it did not print ${prints}`);

@@ -13,6 +13,7 @@ export interface Output {
 
 const PATH = /^[\p{L}\p{N}_.@~+*?[\]{},()$/\\-]+$/u;
 const FILE_NAME = /\.[A-Za-z]\w{0,9}$|\/|^(?:Makefile|Dockerfile|LICENSE|README|Gemfile|Procfile|CODEOWNERS)$/;
+const LEADING_VERB = /^(new|created?|updated?|modif(?:y|ied)|patched|deleted?|removed?)(?: file)?:? +(.+)/i;
 const matchers = new Map<string, (file: string) => boolean>();
 
 /** The entries of `[a, b (x, y)]`. Commas in brackets or code spans separate nothing. */
@@ -41,13 +42,15 @@ export function readOutputs(entries: readonly string[]): { outputs: Output[]; ot
     else {
       if (files.length === 0) others.push(entry);
       outputs.push(...files);
-      inProse = files.length === 0 && namesIn(entry).length > 0;
+      inProse = files.length === 0 && /\b(?:commit|containing|including|with|of)\b/i.test(entry);
     }
   }
   return { outputs, others };
 }
 
 function filesOf(entry: string): Output[] {
+  const [, verb, rest] = LEADING_VERB.exec(entry) ?? [];
+  if (rest && FILE_NAME.test(bareFile(rest) ?? "")) return filesOf(`${rest} (${verb})`);
   const text = entry.replace(/^(?:\*\*(?=[`\w])(.+?)\*\*|"(.+?)"|\[([^\]]+)\]\([^)]*\))/, (_, bold, quoted, link) =>
     quoted ? `\`${quoted}\`` : (bold ?? link),
   );

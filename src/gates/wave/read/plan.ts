@@ -99,7 +99,9 @@ function readWave(document: MarkdownDocument, heading: Heading): Wave {
       ),
     ),
   ].map(readOutputs);
-  const needed = named(/^(?:inputs|depends on)$/).flatMap(({ text }) => [...text.matchAll(/\bwave (\d+)/gi)]);
+  const needed = named(/^(?:inputs|depends on)$/).flatMap(({ text }) => [
+    ...text.matchAll(/(?<!\b(?:for|by|until|before) )\bwave (\d+)/gi),
+  ]);
   const citing = document.prose.slice(heading.line - 1, heading.end).filter((line) => !/rollback.to/i.test(line));
   return {
     ...{ number, name, fields, location: `${document.path}:${heading.line}`, text: bodyOf(document, heading) },

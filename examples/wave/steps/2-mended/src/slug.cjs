@@ -1,0 +1,1 @@
+module.exports = (title) => title.toLowerCase().replace(/\W+/g, "-");
