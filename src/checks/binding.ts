@@ -3,7 +3,7 @@ import { listSome, plural } from "../base/text.ts";
 import type { Pin } from "../git/pin.ts";
 import { type CheckResult, combineChecks } from "./check.ts";
 import { evidenceOf, failureOf, labelOf, MOST_LISTED, reasonOf, rerunOf } from "./failure.ts";
-import { countCases, type TestCase } from "./reports/test-case.ts";
+import { countCases, NESTING, type TestCase } from "./reports/test-case.ts";
 import { IdIndex } from "./source/ids.ts";
 import { Locator } from "./source/locate.ts";
 import { indexNamedCases } from "./source/named-cases.ts";
@@ -62,6 +62,10 @@ class TestIndex implements Bindings {
   readonly #declared = new IdIndex<Declaration>();
   /** Files that did not load or run to their end, by any id in their text: their tests' names are unknown. */
   readonly #broken = new IdIndex<TestCase>();
+  /** Table rows in files of which no test was reported. */
+  readonly #unrun = new IdIndex<TestFile["rows"][number]>();
+  /** Failed cases of JavaScript, by file and title. A group is reported as one when a hook of its own fails. */
+  readonly #failedScripts: Map<string, TestCase>;
   /** Suites that failed though their reports show no failure, so that the reports cannot be believed. */
   readonly #contradicted: Set<SuiteRun>;
 
@@ -76,11 +80,18 @@ class TestIndex implements Bindings {
       (mark) => mark.id,
     );
     const broken = cases.filter((testCase) => testCase.broken);
-    for (const { path, text, declarations } of files) {
+    for (const { path, text, declarations, rows } of files) {
       for (const declaration of declarations) this.#declared.add(declaration.written, declaration);
+      const isUnrun = rows.length > 0 && declarations.every((test) => this.#locator.locate(test).cases.length === 0);
+      for (const row of isUnrun ? rows : []) this.#unrun.add(row.text, row);
       const cause = broken.find(({ homes }) => homes?.includes(path));
       if (cause) this.#broken.add(text.replace(/(?<=\s)feature\//g, ""), cause);
     }
+    this.#failedScripts = new Map(
+      cases
+        .filter(({ status, file = "" }) => status === "failed" && languageOf(file) === "script")
+        .map((testCase) => [`${testCase.file}\0${testCase.title}`, testCase]),
+    );
     this.#contradicted = new Set(
       suites.filter((suite) => suite.complete && suite.result.status === "failed" && !failureOf(suite.cases)),
     );
@@ -123,6 +134,11 @@ class TestIndex implements Bindings {
     bound.gaps.push(
       ...this.#broken.get(id).map((cause) => `${labelOf(cause)} did not run in full: ${reasonOf(cause)}`),
     );
+    for (const row of this.#unrun.get(id)) {
+      const isReported = named.some(({ homes }) => homes?.includes(row.path) ?? true);
+      if (!isReported) bound.gaps.push(`the test of the row at ${placeOf(row)} is in no report`);
+    }
+    bound.gaps.push(...[...bound.cases.keys()].flatMap((testCase) => this.#hookFailures(testCase)));
     // The test meant may be one that failed, unless the comment only repeats what binds another way in its file.
     const places = [...bound.cases.values()];
     for (const mark of marks.filter(({ test }) => !test)) {
@@ -133,6 +149,13 @@ class TestIndex implements Bindings {
       if (!repeats) bound.gaps.push(`no test was recognised below the comment at ${placeOf(mark)}`);
     }
     return bound;
+  }
+
+  #hookFailures({ file, title }: TestCase): string[] {
+    const groups = title.split(NESTING).slice(0, -1);
+    return groups
+      .flatMap((_, depth) => this.#failedScripts.get(`${file}\0${groups.slice(0, depth + 1).join(NESTING)}`) ?? [])
+      .map((group) => `the group ${labelOf(group)} failed around its tests: ${reasonOf(group)}`);
   }
 
   #failure({ cases }: Bound, suites: readonly SuiteRun[]): CheckResult | undefined {

@@ -47,6 +47,9 @@ const SCENARIO = /(?:^|[.\n] ?)(?:given|when)\b/i;
 const FILLER = /\b(?:and|both|run|running|the commands?|verify|check)\b|[^\p{L}\p{N}\ue000]/giu;
 /** Stands where a command and its expectation were taken out. */
 const TAKEN = "\ue001";
+const EXPECTS = String.raw`→|->|=>|expect|should|must|prints?|exits?|returns?|outputs?\b|no |none\b|nothing|empty|zero|fails?\b`;
+const NOTE = new RegExp(String.raw`\s# ?((?:${EXPECTS}|[<>≥≤\d])[^'"\n]*)$`, "i");
+const LINE_OF_NOTE = new RegExp(String.raw`^# ?(?:${EXPECTS}|\d+$)`, "i");
 const LOOK_BACK = 400;
 const EXITS_ZERO = {
   expectations: [{ kind: "exit", codes: [0] }],
@@ -166,25 +169,36 @@ function readClause(
 function readFence({ language, content }: Fence, leadIn: string): Reading {
   const reading: Reading = { commands: [], unrunnable: [], rest: "" };
   if (!/^(bash|sh|shell)$/.test(language)) return { ...reading, rest: content };
-  const lines = content
+  const written = content
     .replaceAll("\\\n", "")
     .split("\n")
-    .map((line) => line.trim())
-    .filter((line) => line && !line.startsWith("#"));
+    .map((line) => line.trim());
+  const lines = written.filter((line) => line && !line.startsWith("#"));
   const isTranscript = lines.some((line) => line.startsWith("$ ")) && lines.some((line) => !line.startsWith("$ "));
   const isQualified = /:\W*$/.test(leadIn) && (CIRCUMSTANCE.test(leadIn) || /\b(fails?|non-?zero)\b/i.test(leadIn));
-  if (isTranscript || isQualified) return { ...reading, unrunnable: lines, rest: content };
   // Lines that depend on each other are one script, which stops at its first failure.
   const isScript = lines.some((line) =>
     /^(?:cd|export|set|source|\.|for|while|if|case) |^\w+=\S*$|<<|[|&{]$/.test(line),
   );
-  const script = `set -e\n${content.replace(/^\$ /gm, "").trim()}`;
-  for (const command of isScript && lines.length > 1 ? [script] : lines.map((line) => line.replace(/^\$ /, ""))) {
-    const note = /\s# ?((?:→|->|=>|expect|should|must|prints?|exits?|returns?|[<>≥≤\d])[^'"\n]*)$/i.exec(command)?.[1];
+  const asOne = isScript && lines.length > 1;
+  // Exit 0 must not stand in for an expectation that cannot be tied to one command's output.
+  const hasLooseNote =
+    written.some((line) => LINE_OF_NOTE.test(line)) || (asOne && lines.slice(0, -1).some((line) => NOTE.test(line)));
+  if (isTranscript || isQualified || hasLooseNote) return { ...reading, unrunnable: lines, rest: content };
+  for (const command of asOne ? [scriptOf(content)] : lines.map((line) => line.replace(/^\$ /, ""))) {
+    const note = NOTE.exec(command)?.[1];
     const noted = note ? readClause(command, ` ${note.replace(/^expect(?:s|ed)?:?/i, "→")}`, [], false) : undefined;
     if (noted) reading.commands.push(noted.literal);
     else if (note || !runsAsWritten(command)) reading.unrunnable.push(command);
     else reading.commands.push({ command, ...EXITS_ZERO });
   }
   return reading;
+}
+
+/** `set -e` passes over a failed `! a` or `a && b`. Where no block or quotation may hold it, its status is tested. */
+function scriptOf(content: string): string {
+  const script = content.replace(/^\$ /gm, "").trim();
+  const isFlat = !/^\s*(?:for|while|until|if|case) |<<|[{(]$/m.test(script) && script.split("\n").every(runsAsWritten);
+  const tested = isFlat ? script.replace(/^(?=[ \t]*! |[^#\n]*&&).*[^\\|&\s][ \t]*\n/gm, "$&(exit $?)\n") : script;
+  return `set -e\n${tested}`;
 }

@@ -8,7 +8,7 @@ export interface Mention {
   line: number;
 }
 
-/** Where test source names each id, by a comment or in a test's name. An id that it never names has no entry. */
+/** Where test source names each id, by a comment, a test's name or a row of its table. An id that it never names has no entry. */
 export async function findMentions(pin: Pin, ids: string[]): Promise<Map<string, Mention[]>> {
   const files = ids.length > 0 ? await readTestFiles(pin, (await filesWithIds(pin)).filter(isTestPath)) : [];
   const marks = groupBy(
@@ -17,6 +17,7 @@ export async function findMentions(pin: Pin, ids: string[]): Promise<Map<string,
   );
   const names = new IdIndex<Mention>();
   for (const declaration of files.flatMap((file) => file.declarations)) names.add(declaration.written, declaration);
+  for (const row of files.flatMap((file) => file.rows)) names.add(row.text, row);
   const mentions = new Map<string, Mention[]>();
   for (const id of ids) {
     const found = [...(marks.get(id) ?? []), ...names.get(id)].map(({ path, line }) => ({ path, line }));

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { groupBy, remember } from "../../base/collections.ts";
-import { oneLine } from "../../base/text.ts";
+import { escapeRegExp, oneLine } from "../../base/text.ts";
 import type { Pin } from "../../git/pin.ts";
 import { NESTING, type ReportedCase, type TestCase } from "./test-case.ts";
 
@@ -93,16 +93,26 @@ export class SourceMap {
   /** Python's `tests.test_cart.TestCart` and Java's `shop.CartTest$Nested`. */
   #asClass({ classname, name, broken }: ReportedCase, bases: readonly string[]): Placement | undefined {
     const dotted = classname || (broken ? name : "");
-    if (!/^[\p{L}\p{N}_.$-]+$/u.test(dotted) || SCRIPT.test(dotted) || dotted === "test") return undefined;
+    if (!/^[\p{L}\p{N}_.$ -]+$/u.test(dotted) || SCRIPT.test(dotted) || dotted === "test") return undefined;
     const parts = dotted.split(/[.$]/);
     for (let length = parts.length; length > 0; length--) {
       for (const extension of [".py", ".java", ".kt"]) {
-        const homes = this.#resolve(parts.slice(0, length).join("/") + extension, bases);
+        const module = parts.slice(0, length);
+        const resolved = this.#resolve(module.join("/") + extension, bases);
+        const homes = resolved.length > 0 ? resolved : this.#underDottedFolder(module, extension);
         const classes = parts.slice(extension === ".py" ? length : length - 1);
         if (homes.length > 0) return { homes, title: [...classes, name.replace(/[[({].*/s, "")].join(NESTING) };
       }
     }
     return undefined;
+  }
+
+  /** In `tests.v1.0.test_cart`, a dot may also be part of a folder's name. */
+  #underDottedFolder(module: readonly string[], extension: string): string[] {
+    const ending = `.${module.join(".")}${extension}`;
+    return (this.#byName.get(module.at(-1) + extension) ?? []).filter((file) =>
+      `.${file.replaceAll("/", ".")}`.endsWith(ending),
+    );
   }
 
   #asScript({ classname, name, suites, reportedFile }: ReportedCase, bases: readonly string[]): Placement {
@@ -133,6 +143,11 @@ export class SourceMap {
 
   /** The first line of the test's own file in a failure's text; failing that, the first of any source file. */
   #locate(detail: string, homes: readonly string[] | undefined, bases: readonly string[]): string | undefined {
+    // The pattern for paths in general stops at a space or a bracket.
+    for (const home of homes?.filter((file) => /[\s()[]/.test(file)) ?? []) {
+      const line = new RegExp(`${escapeRegExp(home)}:(\\d+)`).exec(detail)?.[1];
+      if (line) return `${home}:${line}`;
+    }
     const places = [...detail.matchAll(FILE_AND_LINE)].flatMap(([, written = "", line]) => {
       const own = homes?.find((home) => path.basename(home) === written);
       const file = own ?? this.#resolve(written, bases)[0];

@@ -3,8 +3,8 @@ export type Language = "script" | "go" | "python" | "rust" | "java" | "other";
 export interface Lexed {
   /** The text with comments blanked and strings emptied, so that every offset is the same. */
   code: string;
-  /** Each line of each comment that has a line to itself. */
-  comments: { text: string; start: number }[];
+  /** Each line of each comment. A `trailing` one follows code. */
+  comments: { text: string; start: number; trailing: boolean }[];
   /** The content of each string as written, by the offset of its opening quote. */
   strings: Map<number, { text: string; end: number }>;
 }
@@ -45,8 +45,11 @@ export function lex(text: string, language: Language): Lexed {
       continue;
     }
     lexed.code += token.replace(/[^\n]/g, " ");
-    if (!/(^|\n)[ \t]*$/.test(text.slice(Math.max(0, start - 200), start))) continue;
-    for (const line of token.matchAll(/.+/g)) lexed.comments.push({ text: line[0], start: start + line.index });
+    const trailing = !/(^|\n)[ \t]*$/.test(text.slice(Math.max(0, start - 200), start));
+    // In an unknown language, a mark after code is as likely to be an operator.
+    if (trailing && language === "other") continue;
+    for (const line of token.matchAll(/.+/g))
+      lexed.comments.push({ text: line[0], start: start + line.index, trailing });
   }
   lexed.code += text.slice(position);
   return lexed;

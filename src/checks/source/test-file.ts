@@ -4,8 +4,9 @@ import { GitError } from "../../git/git.ts";
 import type { Pin } from "../../git/pin.ts";
 import { NESTING } from "../reports/test-case.ts";
 import { type Declared, findDeclarations } from "./declarations.ts";
-import { readDirective } from "./ids.ts";
+import { withHeirs } from "./inheritance.ts";
 import { type Language, lex } from "./lexer.ts";
+import { directivesIn, recordedIn, rowsIn, testBeside, testFor } from "./marks.ts";
 
 export interface Declaration extends Declared {
   path: string;
@@ -27,6 +28,8 @@ export interface TestFile {
   text: string;
   declarations: Declaration[];
   marks: Mark[];
+  /** Strings that hold an id, where tests take their names from data. Only a run shows whether one becomes a name. */
+  rows: { text: string; path: string; line: number }[];
 }
 
 const EXTENSIONS: Record<Language, string> = {
@@ -44,7 +47,6 @@ const LANGUAGES = new Map(
 );
 const TEST_NAME = /(^|[/._-])(tests?|spec|cy|e2e)\.\w+$|(^|\/)test[_-][^/]*$|(Tests?|IT|Spec)\.\w+$|\.bats$/;
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|spec|e2e)\//;
-const LOOP_HEAD = /^(?:for \(|[\w.]+\.forEach\()[^\n]*(?:\n\s*)?$/;
 const NOT_OURS = /(^|\/)(node_modules|vendor|testdata|fixtures|__fixtures__)\//;
 
 export function languageOf(file: string): Language | undefined {
@@ -86,26 +88,16 @@ export function parseTestFile(file: string, text: string): TestFile {
   const declarations = nest(findDeclarations(lexed, language), file, lineCounter(text));
   const lineAt = lineCounter(text);
   const holdsTests = TEST_NAME.test(file) || (language !== "rust" && declarations.some(({ isGroup }) => !isGroup));
-  const marks = lexed.comments.flatMap((comment) => {
-    const directive = readDirective(comment.text);
-    if (!directive) return [];
-    const test = testFor(comment.start, lexed.code, declarations);
-    if (!test && !(directive.explicit && holdsTests)) return [];
-    return directive.ids.map((id) => ({ id, path: file, line: lineAt(comment.start), test }));
+  const commented = directivesIn(lexed).flatMap(({ ids, explicit, start, trailing }) => {
+    const test = (trailing ? testBeside : testFor)(start, lexed.code, declarations);
+    if (!test && !(explicit && holdsTests)) return [];
+    return ids.map((id) => ({ id, path: file, line: lineAt(start), test }));
   });
-  return { path: file, text, declarations, marks };
-}
-
-/** The test that starts right below a comment or, failing that, the one that the comment is inside. */
-function testFor(offset: number, code: string, declarations: readonly Declaration[]): Declaration | undefined {
-  const next = offset + code.slice(offset).search(/\S|$/);
-  const first = declarations.find(({ start }) => start >= next);
-  const isBelow = first && (first.start === next || LOOP_HEAD.test(code.slice(next, first.start)));
-  const below = isBelow ? first : undefined;
-  const around = declarations.findLast(({ start, end }) => start < offset && offset < end);
-  // Between a group's decorators and its body, the comment is still above the group.
-  const isInHead = around && !/[{:]\s*\n/.test(code.slice(around.start, offset));
-  return below ?? (around?.isGroup && !isInHead ? undefined : around);
+  const marks =
+    language === "python"
+      ? withHeirs([...commented, ...recordedIn(lexed, declarations)], declarations, lexed.code)
+      : commented;
+  return { path: file, text, declarations, marks, rows: rowsIn(lexed, declarations, file, lineCounter(text)) };
 }
 
 /** Gives each declaration its full title, and drops the groups that hold no test. */

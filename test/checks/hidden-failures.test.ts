@@ -1,0 +1,103 @@
+import { describe, expect, it } from "vitest";
+import { readLiteral } from "../../src/checks/literal.ts";
+import { findMentions } from "../../src/checks/mentions.ts";
+import { runLiteral } from "../../src/checks/run-literal.ts";
+import { checkContext, GO_TEST, hasGo, hasPytest, mark, PYTEST, runAndBind, VITEST } from "./support.ts";
+
+describe("a failing test is not left to the judge", () => {
+  it("under vitest: a group's hook, a comment after code, a wrapped list and a table that did not run", async () => {
+    const { statuses, result, pin } = await runAndBind(
+      {
+        "my tests/a b.test.js": `describe("group", () => {
+  afterAll(() => { throw new Error("left open"); });
+  it("shop/cart#ac:hook", () => {});
+});
+it("opens", () => { // ${mark("opening")}
+  expect(1).toBe(2);
+});
+it("one line", () => {}); // ${mark("beside")}
+// ${mark("first")},
+//   feature/shop/cart#ac:wrapped
+it("wraps", () => expect(1).toBe(2));
+it.each([["shop/cart#ac:data"]])("takes it as data", () => {});
+it.each([["shop/cart#ac:row"]])("%s holds", () => {});
+`,
+        "e2e/b.cy.js": 'it.each([["shop/cart#ac:unrun"]])("%s holds", () => {});',
+      },
+      VITEST,
+    );
+    const expected = {
+      ...{ hook: "unobserved", opening: "failed", beside: "passed", wrapped: "failed" },
+      ...{ data: undefined, row: "passed", unrun: "unobserved" },
+    };
+    expect(statuses(expected)).toEqual(expected);
+    expect(result("hook").summary).toContain("left open");
+    expect(result("opening").summary).toContain("at my tests/a b.test.js:6");
+    expect((await findMentions(pin, ["shop/cart#ac:row"])).get("shop/cart#ac:row")).toMatchObject([{ line: 13 }]);
+  });
+
+  it.skipIf(!hasPytest)("under pytest: heirs, mixins, a property never recorded and odd folders", async () => {
+    const { statuses } = await runAndBind(
+      {
+        "tests/test_a.py": `class TestBase:
+    n = 1
+    # ${mark("inherited")}
+    def test_n(self): assert self.n == 1
+class TestChild(TestBase):
+    n = 2
+class Mixin:
+    # ${mark("mixin")}
+    def test_m(self): pass
+class TestMixed(Mixin):
+    pass
+def test_late(record_property):
+    assert 0
+    record_property("verifies", "shop/cart#ac:late")
+def test_early(record_property):
+    record_property("verifies", "shop/cart#ac:early")
+`,
+        "my tests/v1.0/test_b.py": `# ${mark("folder")}\ndef test_b(): pass\n`,
+      },
+      PYTEST,
+    );
+    const expected = { inherited: "failed", mixin: "passed", late: "failed", early: "passed", folder: "passed" };
+    expect(statuses(expected)).toEqual(expected);
+  });
+
+  it.skipIf(!hasGo)("under Go: a table behind a build tag", async () => {
+    const table = (name, slug) => `package x\nimport "testing"\nfunc Test${name}(t *testing.T) {
+	for _, name := range []string{"shop/cart#ac:${slug} holds"} { t.Run(name, func(t *testing.T) {}) }\n}\n`;
+    const { statuses } = await runAndBind(
+      {
+        "go.mod": "module example.com/x\ngo 1.19\n",
+        "a_test.go": table("A", "built"),
+        "b_test.go": `//go:build integration\n\n${table("B", "tagged")}`,
+      },
+      GO_TEST,
+    );
+    const expected = { built: "passed", tagged: "unobserved" };
+    expect(statuses(expected)).toEqual(expected);
+  });
+});
+
+describe("a fence of commands", () => {
+  const read = (lines) => readLiteral(`\`\`\`bash\n${lines}\n\`\`\``);
+
+  it.each([
+    "grep -c TODO a.txt\n# Expected: 0",
+    "# should print nothing\ngrep TODO a.txt",
+    "grep TODO a.txt # no matches",
+    "cd .\ngrep -c TODO a.txt # → 0\ntrue",
+  ])("does not take exit 0 for the expectation in %j", (lines) => {
+    expect(read(lines)).toMatchObject({ commands: [], settles: false });
+  });
+
+  it.each([
+    ["cd .\n! grep -q TODO a.txt\ntrue", "failed"],
+    ["cd .\ntest -f b.txt && true\ntrue", "failed"],
+    ["cd .\n! grep -q DONE a.txt\ntest -f a.txt &&\n  true && true\ntrue", "passed"],
+  ])("stops at any failed line of %j", async (lines, status) => {
+    const context = await checkContext({ "a.txt": "TODO\n" });
+    expect((await runLiteral(context, read(lines).commands[0])).status).toBe(status);
+  });
+});
