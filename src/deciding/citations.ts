@@ -4,16 +4,15 @@ import { oneLine, truncate } from "../base/text.ts";
 import type { Evidence } from "../generated/receipt.ts";
 import type { Pin } from "../git/pin.ts";
 
-const MOST_CITATIONS = 50;
-const MOST_WORDS = 40;
+export const MOST_CITATIONS = 50;
+const MOST_WORDS = 80;
 const COMMIT = /^[0-9a-f]{7,64}$/;
 const LINES = /(?::|#L)(\d+)(?:[-–:,]L?\d+)*$/;
 
 /** Looks each citation up in the pin. `location` is then the file (and line) that it names, if it names one. */
-export async function resolveCitations(pin: Pin, citations: readonly string[], folder?: string): Promise<Evidence[]> {
+export async function resolveCitations(pin: Pin, citations: readonly string[]): Promise<Evidence[]> {
   const evidence: Evidence[] = [];
-  for (const citation of unique(citations.map(oneLine)).filter(Boolean).slice(0, MOST_CITATIONS)) {
-    const text = folder ? citation.replaceAll(`${folder}/`, "") : citation;
+  for (const text of unique(citations.map(oneLine)).filter(Boolean).slice(0, MOST_CITATIONS)) {
     const location = await citedFile(pin, text);
     const resolved = location !== undefined || (await citedCommit(pin, text)) !== undefined;
     evidence.push({ kind: "citation", ref: truncate(text, 400), resolved, location });
@@ -23,13 +22,7 @@ export async function resolveCitations(pin: Pin, citations: readonly string[], f
 
 async function citedFile(pin: Pin, citation: string): Promise<string | undefined> {
   const files = await pin.files();
-  // A path may hold spaces, and prose may follow it.
-  for (const candidate of [citation, citation.replace(/(:\d+)\D.*$/, "$1"), ...wordsOf(citation)]) {
-    const line = LINES.exec(candidate)?.[1];
-    const file = candidate
-      .replace(LINES, "")
-      .replace(/^[0-9a-f]{7,64}:|^\.\//, "")
-      .replace(/(?<=\.\w+)(?:::?|#)[A-Za-z_].*$/, "");
+  for (const { file, line } of placesIn(citation)) {
     if (!files.has(file)) continue;
     if (line === undefined) return file;
     const text = await orRefusal(() => pin.read(file));
@@ -37,6 +30,30 @@ async function citedFile(pin: Pin, citation: string): Promise<string | undefined
     return Number(line) >= 1 && Number(line) <= lineCount ? `${file}:${line}` : undefined;
   }
   return undefined;
+}
+
+/** Every file that a citation may mean: all that it lists, whatever their lines, by folder or by the end of a path. */
+export async function filesMeantBy(pin: Pin, citation: string): Promise<string[]> {
+  const files = await pin.files();
+  const names = unique(placesIn(citation).map(({ file }) => file));
+  const inexact = names
+    .filter((name) => !files.has(name) && !/\s/.test(name) && (name === citation || /[./]/.test(name)))
+    .map((name) => `/${name.replace(/\/\**$/, "")}/`);
+  // The second test finds the submodule that holds a cited file.
+  const isMeant = (file: string): boolean =>
+    inexact.some((name) => `/${file}/`.includes(name) || name.startsWith(`/${file}/`));
+  return [...names.filter((name) => files.has(name)), ...(inexact.length > 0 ? [...files.keys()].filter(isMeant) : [])];
+}
+
+/** What may be a path in a citation, the likeliest first. A path may hold spaces, and prose may follow it. */
+function placesIn(citation: string): { file: string; line?: string }[] {
+  return [citation, citation.replace(/(:\d+)\D.*$/, "$1"), ...wordsOf(citation)].map((candidate) => ({
+    line: LINES.exec(candidate)?.[1],
+    file: candidate
+      .replace(LINES, "")
+      .replace(/^[0-9a-f]{7,64}:|^\.\//, "")
+      .replace(/(?<=\.\w+)(?:::?|#)[A-Za-z_].*$/, ""),
+  }));
 }
 
 /** The commit in the pin's history that a citation names. */

@@ -5,7 +5,7 @@ import { byExitCode, observe } from "../checks/command.ts";
 import type { Decision } from "../generated/receipt.ts";
 import type { Judge } from "../judges/judge.ts";
 import { type Criterion, type Rules, type Ruling, toDecision } from "./criterion.ts";
-import { attested, carried, type Past } from "./earlier.ts";
+import { attested, carried, type Past, standingObjection } from "./earlier.ts";
 import { askJudge } from "./judging.ts";
 import type { Site } from "./site.ts";
 import { unboundRefusal, unboundRuling } from "./unbound.ts";
@@ -46,8 +46,14 @@ export function isUnclaimed({ mapBy }: Rules, { claims = [] }: Criterion): boole
   return mapBy !== undefined && !(mapBy.includes("commits") && claims.length > 0);
 }
 
+/** An attestation maps a criterion too, or it would stand in for a failing test that no commit has claimed. */
+export function mayBeChecked({ rules, history }: Past, criterion: Criterion): boolean {
+  if (!isUnclaimed(rules, criterion) || rules.mapBy?.includes("tests")) return true;
+  return attested(history, criterion) !== undefined;
+}
+
 async function check(deciding: Deciding, criterion: Criterion): Promise<Checked> {
-  const { site, rules } = deciding;
+  const { site } = deciding;
   throwIfInterrupted(deciding.signal);
   if (criterion.problem !== undefined) {
     return {
@@ -55,7 +61,7 @@ async function check(deciding: Deciding, criterion: Criterion): Promise<Checked>
       ruling: { verdict: "error", by: "none", cause: "undecidable", justification: criterion.problem },
     };
   }
-  if (isUnclaimed(rules, criterion) && !rules.mapBy?.includes("tests")) return { criterion };
+  if (!mayBeChecked(deciding, criterion)) return { criterion };
   const bound = (await site.bindings())?.resultFor(criterion.id);
   const { configured, literal } = await runCommands(deciding, criterion);
   const result = combineChecks([bound ?? [], configured ?? [], literal].flat());
@@ -112,22 +118,10 @@ async function secondOpinion(
   criterion: Criterion,
   passed: Ruling,
 ): Promise<Ruling> {
+  // A run with no judge must not turn the judge's fail of this same source into a pass.
   const opinion = judge
     ? await askJudge(deciding, judge, criterion, undefined)
     : await standingObjection(deciding, criterion);
   const evidence = [...(passed.evidence ?? []), ...(opinion?.evidence ?? [])];
   return { ...(opinion && opinion.verdict !== "pass" ? opinion : passed), evidence };
-}
-
-/** A run with no judge must not turn the judge's fail of this same source into a pass. */
-async function standingObjection({ history, pin }: Deciding, { id }: Criterion): Promise<Ruling | undefined> {
-  const source = await pin.sourceDigest();
-  const objection = history
-    .latest()
-    .filter(({ inputs }) => inputs.source === source)
-    .flatMap(({ criteria }) => criteria)
-    .find((earlier) => earlier.id === id && earlier.by === "judge" && earlier.verdict === "fail");
-  return (
-    objection && { verdict: "fail", by: "judge", justification: objection.justification, evidence: objection.evidence }
-  );
 }

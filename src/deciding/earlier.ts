@@ -1,11 +1,12 @@
 import { unique } from "../base/collections.ts";
 import { digestOf } from "../base/digest.ts";
-import type { Attestation, Evidence } from "../generated/receipt.ts";
+import type { Attestation, Decision, Evidence, Receipt } from "../generated/receipt.ts";
 import type { Settings } from "../generated/settings.ts";
 import { pathsTouched } from "../git/history.ts";
 import type { Pin } from "../git/pin.ts";
+import { decidingSettings } from "../judges/settings.ts";
 import type { History } from "../ledger/history.ts";
-import { citedCommit } from "./citations.ts";
+import { citedCommit, filesMeantBy, MOST_CITATIONS } from "./citations.ts";
 import { type Criterion, type Rules, type Ruling, textDigest } from "./criterion.ts";
 
 // What earlier receipts can say about a criterion: a person's decision, or a judged pass that still holds.
@@ -42,19 +43,38 @@ export async function carried(past: Past, criterion: Criterion): Promise<Ruling 
     const { justification, evidence, basis, from = receipt.id } = earlier;
     ruling = { verdict: "pass", by: "carried", justification, evidence, basis, from };
   }
-  return ruling;
+  return ruling && !(await standingObjection(past, criterion)) ? ruling : undefined;
+}
+
+/** The judge's fail of this very source, unless it has passed it since. A revert brings such a source back. */
+export async function standingObjection({ history, pin }: Past, { id }: Criterion): Promise<Ruling | undefined> {
+  const source = await pin.sourceDigest();
+  const judgedIn = ({ inputs, snapshot, revision, criteria }: Receipt): Decision[] =>
+    inputs.source === source || (snapshot ?? revision) === pin.commit
+      ? criteria.filter((earlier) => earlier.id === id && isJudged(earlier))
+      : [];
+  const lastWords = [...history.latest().flatMap(judgedIn), history.verdicts().flatMap(judgedIn).at(-1)];
+  const objection = lastWords.find((earlier) => earlier?.verdict === "fail");
+  return (
+    objection && { verdict: "fail", by: "judge", justification: objection.justification, evidence: objection.evidence }
+  );
+}
+
+/** Under `when: always`, a pass that the judge agreed with is the check's, with the reply among its evidence. */
+function isJudged({ verdict, by, evidence }: Decision): boolean {
+  if (verdict === "fail") return by === "judge";
+  return verdict === "pass" && by !== "carried" && evidence.some(({ kind }) => kind === "reply");
 }
 
 /** A digest of all that a judged pass rests on; undefined when it cites nothing that resolves. */
 export async function basisOf(past: Past, criterion: Criterion, evidence: Evidence[]): Promise<string | undefined> {
   const { pin, settings, rules } = past;
-  const citations = evidence.filter(({ kind, resolved }) => kind === "citation" && resolved);
-  if (citations.length === 0) return undefined;
+  const citations = evidence.filter(({ kind }) => kind === "citation");
+  // A full list may have been cut short, and what was dropped cannot be watched.
+  if (!citations.some(({ resolved }) => resolved) || citations.length >= MOST_CITATIONS) return undefined;
   const claims = criterion.claims ?? [];
-  const citedFiles = citations.flatMap(({ location }) => location?.replace(/:\d+$/, "") ?? []);
-  const citedCommits = await Promise.all(
-    citations.filter(({ location }) => !location).map(({ ref }) => citedCommit(pin, ref)),
-  );
+  const citedFiles = (await Promise.all(citations.map(({ ref }) => filesMeantBy(pin, ref)))).flat();
+  const citedCommits = await Promise.all(citations.map(({ ref }) => citedCommit(pin, ref)));
   const commits = unique([...claims.map(({ sha }) => sha), ...citedCommits.flatMap((sha) => sha ?? [])]);
   const touched = [...(await pathsTouched(pin.git, commits)).values()].flat();
   const paths = unique([...citedFiles, ...touched])
@@ -75,5 +95,5 @@ export async function basisOf(past: Past, criterion: Criterion, evidence: Eviden
 
 /** The judge's settings that can change a verdict. Its budget and its pace cannot. */
 export function judgeIdentity({ judge }: Settings): unknown {
-  return judge && { ...judge, concurrency: undefined, max_calls_per_day: undefined, timeout: undefined };
+  return judge && { ...decidingSettings(judge), when: judge.when === "always" ? judge.when : undefined };
 }

@@ -25,8 +25,7 @@ export async function askJudge(
       return { verdict: "error", by, cause: answer.status, justification: answer.reason, evidence: kept };
     }
     const { verdict, justification } = answer.value;
-    const { folder } = await site.workspace();
-    const evidence = [...(await resolveCitations(past.pin, answer.value.evidence, folder)), ...kept];
+    const evidence = [...(await resolveCitations(past.pin, answer.value.evidence)), ...kept];
     const basis = verdict === "pass" && rules.carry ? await basisOf(past, criterion, evidence) : undefined;
     return {
       verdict,

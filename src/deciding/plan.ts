@@ -2,7 +2,7 @@ import { mapLimited } from "../base/collections.ts";
 import { findMentions } from "../checks/mentions.ts";
 import type { Decider } from "../generated/receipt.ts";
 import type { Criterion } from "./criterion.ts";
-import { isUnclaimed } from "./decide.ts";
+import { isUnclaimed, mayBeChecked } from "./decide.ts";
 import { attested, carried, type Past } from "./earlier.ts";
 import { hasTestReports } from "./site.ts";
 
@@ -31,7 +31,7 @@ export async function planDecisions(
     const unclaimed = isUnclaimed(rules, criterion);
     const hasCheck =
       mentions?.get(criterion.id)?.length || settings.checks?.[criterion.id] || criterion.literal?.settles;
-    if (hasCheck && (!unclaimed || rules.mapBy?.includes("tests"))) return "check";
+    if (hasCheck && mayBeChecked(past, criterion)) return "check";
     if (attested(past.history, criterion)) return "person";
     if (unclaimed || criterion.judge === false) return "none";
     if (rules.carry && !past.fresh && (await carried(past, criterion))) return "carried";

@@ -1,10 +1,12 @@
 import { Refusal } from "../base/errors.ts";
 import { didYouMean, shellQuote } from "../base/text.ts";
+import { findMentions } from "../checks/mentions.ts";
 import { type Criterion, textDigest, toDecision } from "../deciding/criterion.ts";
 import { rulingOfPerson } from "../deciding/earlier.ts";
+import { hasTestReports } from "../deciding/site.ts";
 import type { Result } from "../gates/gate.ts";
 import { GATES } from "../gates/list.ts";
-import type { Attestation, Receipt } from "../generated/receipt.ts";
+import type { Attestation, Decision, Receipt } from "../generated/receipt.ts";
 import { ownerOf } from "../git/claims.ts";
 import type { Project } from "../project/project.ts";
 import { draftReceipt } from "./draft.ts";
@@ -57,6 +59,11 @@ async function propose(project: Project, options: AttestOptions): Promise<Propos
   const standing = await standingOf(project, target);
   const { now } = standing;
   if (!now) throw standing.refusal;
+  const [damage] = standing.damaged;
+  // A new receipt on top would hide that the one below it may have been overruled.
+  if (damage) {
+    throw new Refusal("DAMAGED_RECEIPT", `${damage.path} ${damage.message}. Restore it from git, or verify again.`);
+  }
   const current = standing.freshness === "current" ? standing.receipt : undefined;
   const signed = { decision: options.decision, by: await identity(project), note: options.note || undefined };
   const common = { target, now, options: standing.receipt?.options };
@@ -70,12 +77,14 @@ async function propose(project: Project, options: AttestOptions): Promise<Propos
       summary: `${verb} ${keyOf(target)} (${current?.label}, receipt ${current?.id}) as ${signed.by}`,
     };
   }
-  const criterion = attestable(project, now.criteria, id, current);
+  const decisions =
+    current && worstDecisions(current, project.ledger.history(target.name, target.subject).latestFor(now.inputs));
+  const criterion = await attestable(project, now, id, decisions);
   const decision = toDecision(criterion, rulingOfPerson(signed));
   const attestation = { ...signed, criterion: { id, text_digest: textDigest(criterion.text) } };
   const summary = `${criterion.text}\n\n${verb} ${id} as ${signed.by}`;
-  if (current && target.gate.restate) {
-    const criteria = current.criteria.map((earlier) =>
+  if (current && decisions && target.gate.restate) {
+    const criteria = decisions.map((earlier) =>
       earlier.id === id ? { ...decision, commits: earlier.commits } : earlier,
     );
     return { ...common, attestation, summary, result: target.gate.restate(current, criteria, project) };
@@ -88,6 +97,17 @@ async function propose(project: Project, options: AttestOptions): Promise<Propos
     details: {},
   };
   return { ...common, summary, result, attestation: { ...attestation, standalone: true } };
+}
+
+/** The new receipt succeeds all that a merge left, so it keeps what any of them did not pass. */
+function worstDecisions(current: Receipt, merged: readonly Receipt[]): Decision[] {
+  const unmet = [current, ...merged]
+    .flatMap(({ criteria }) => criteria)
+    .filter(({ verdict }) => verdict === "fail" || verdict === "error");
+  return current.criteria.map((decision) => {
+    const others = unmet.filter(({ id }) => id === decision.id);
+    return others.find(({ by }) => by === "check") ?? others[0] ?? decision;
+  });
 }
 
 async function findTarget(project: Project, selection: Selection): Promise<{ target: Target; id?: string }> {
@@ -123,12 +143,12 @@ function onSubject(
   );
 }
 
-function attestable(
+async function attestable(
   { settings }: Project,
-  criteria: readonly Criterion[],
+  { pin, criteria }: Proposal["now"],
   id: string,
-  current: Receipt | undefined,
-): Criterion {
+  decisions: readonly Decision[] | undefined,
+): Promise<Criterion> {
   const criterion = criteria.find((candidate) => candidate.id === id);
   if (!criterion) {
     const hint = didYouMean(
@@ -141,11 +161,17 @@ function attestable(
     );
   }
   if (criterion.problem) throw new Refusal("UNDECIDABLE", `${id} cannot be attested as written: ${criterion.problem}`);
-  const decided = current?.criteria.find((decision) => decision.id === id);
-  if (decided?.by !== "check" && settings.checks?.[id] === undefined && !criterion.literal?.settles) return criterion;
+  const decided = decisions?.find((decision) => decision.id === id);
+  const wasChecked = decided?.by === "check" || decided?.evidence.some(({ kind }) => kind === "test");
+  // Where no run has looked for its tests, their source tells.
+  const isUntried = hasTestReports(settings) && (!decided || decided.verdict === "unmapped");
+  const hasTest = isUntried && (await findMentions(pin, [id])).has(id);
+  if (!wasChecked && !hasTest && settings.checks?.[id] === undefined && !criterion.literal?.settles) return criterion;
+  const cure =
+    decided?.verdict === "unmapped" ? `Claim it in a commit with "Verifies: ${id}"` : "Mend the code or the check";
   throw new Refusal(
     "CHECK_DECIDES",
-    `A check decides ${id}, and no attestation changes that. Mend the code or the check, then verify again.`,
+    `A check decides ${id}, and no attestation changes that. ${cure}, then verify again.`,
   );
 }
 

@@ -1,14 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
 import { orRefusal, Refusal } from "../base/errors.ts";
-import { shellQuote } from "../base/text.ts";
+import { listSome, shellQuote } from "../base/text.ts";
+import { attested } from "../deciding/earlier.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import { claimsIn } from "../git/claims.ts";
 import type { Pin } from "../git/pin.ts";
 import { matchesName, readEvidence } from "../ledger/evidence.ts";
 import type { Project } from "../project/project.ts";
-import { baselineOf, verdictAt } from "./baseline.ts";
-import { type CallOptions, openProject } from "./open.ts";
+import { baselineOf, passedAt } from "./baseline.ts";
+import { type CallOptions, openProject, progressOf } from "./open.ts";
 import type { Freshness, Standing } from "./standing.ts";
 import { ChangeNamer, changedCriteria, safeStanding } from "./status.ts";
 import { listedTargets, namedTargets, type Selection, splitSelection, type Target } from "./targets.ts";
@@ -41,8 +42,15 @@ type Problem = CheckedSubject["problems"][number];
 export async function check(options: CheckOptions = {}): Promise<Checked> {
   const project = await openProject(options);
   const { entry, words } = splitSelection(options);
-  const targets =
-    words.length > 0 ? await namedTargets(project, options) : (await listedTargets(project, entry)).targets;
+  const say = progressOf(options);
+  const { targets, skipped } =
+    words.length > 0
+      ? { targets: await namedTargets(project, options), skipped: [] }
+      : await listedTargets(project, entry);
+  // A change of status would otherwise take a verified subject out of the gate in silence.
+  for (const { gate, subject, reason } of skipped) {
+    if (project.ledger.history(gate, subject).latest().length > 0) say(`Not checked: ${gate} ${subject}: ${reason}.`);
+  }
   const base = options.since === undefined ? undefined : await baselineOf(project, options.since);
   if (targets.length === 0) {
     const message =
@@ -58,11 +66,17 @@ export async function check(options: CheckOptions = {}): Promise<Checked> {
     const standing = await safeStanding(project, target);
     if (words.length > 0 && standing.refusal && !standing.receipt && standing.damaged.length === 0)
       throw standing.refusal;
-    const scope = base && (await scopeSince(base, claimed ?? [], target, standing));
+    const scope = base && (await scopeSince(project, base, claimed ?? [], target, standing));
+    const excused = scope ? failingOutside(scope, standing) : [];
+    if (excused.length > 0)
+      say(`Not counted, since no receipt shows a pass at ${options.since}: ${listSome(excused)}.`);
     if (scope?.size === 0) continue;
     const problems =
       standing.freshness === "current" && standing.receipt
-        ? [...damageIn(project, standing, standing.receipt), ...unmetIn(standing.receipt, scope, options.strict)]
+        ? [
+            ...damageIn(project, standing, standing.receipt),
+            ...unmetIn(withRejections(project, standing, standing.receipt), scope, options.strict),
+          ]
         : [notCurrent(target, standing, await changes.of(standing)), ...damageIn(project, standing)];
     subjects.push({
       gate: target.name,
@@ -77,6 +91,7 @@ export async function check(options: CheckOptions = {}): Promise<Checked> {
 
 /** The criteria that passed at the base, and those that the branch claims or edits. Undefined stands for all. */
 async function scopeSince(
+  project: Project,
   base: Pin,
   claimed: string[],
   target: Target,
@@ -84,9 +99,32 @@ async function scopeSince(
 ): Promise<Set<string> | undefined> {
   const before = await orRefusal(() => target.gate.criteriaAt?.(base, target.subject));
   if (!now || !before || before instanceof Refusal) return undefined;
-  const passed = (await verdictAt(base, target))?.criteria.filter(({ verdict }) => verdict === "pass") ?? [];
-  const wanted = new Set([...passed.map(({ id }) => id), ...claimed, ...changedCriteria(before, now.criteria)]);
+  const wanted = new Set([
+    ...(await passedAt(project, base, target)),
+    ...claimed,
+    ...changedCriteria(before, now.criteria),
+  ]);
   return new Set(now.criteria.map(({ id }) => id).filter((id) => wanted.has(id)));
+}
+
+function failingOutside(scope: Set<string>, { freshness, receipt }: Standing): string[] {
+  const decisions = freshness === "current" ? (receipt?.criteria ?? []) : [];
+  return decisions
+    .filter(({ id, verdict }) => !scope.has(id) && (verdict === "fail" || verdict === "error"))
+    .map(({ id }) => id);
+}
+
+/** A revert or a merge can make a receipt current that is older than a person's rejection. */
+function withRejections({ ledger }: Project, { now }: Standing, receipt: Receipt): Receipt {
+  const history = ledger.history(receipt.gate, receipt.subject);
+  const criteria = receipt.criteria.map((decision) => {
+    // The receipt's own text may be redacted.
+    const criterion = now?.criteria.find(({ id }) => id === decision.id);
+    const ruling =
+      criterion && decision.verdict === "pass" && decision.by !== "check" ? attested(history, criterion) : undefined;
+    return ruling?.verdict === "fail" ? { ...decision, ...ruling } : decision;
+  });
+  return { ...receipt, criteria };
 }
 
 function notCurrent({ name, subject }: Target, { freshness }: Standing, changed: string[]): Problem {

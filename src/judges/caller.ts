@@ -1,3 +1,4 @@
+import { remember } from "../base/collections.ts";
 import { toMilliseconds } from "../base/duration.ts";
 import { throwIfInterrupted } from "../base/errors.ts";
 import { listSome, plural } from "../base/text.ts";
@@ -11,6 +12,10 @@ import { KeptReplies } from "./kept-replies.ts";
 import { assertUsable, decidingSettings } from "./settings.ts";
 
 const DEFAULT_TIMEOUT = "10m";
+// One outage may be the question's own fault, such as a time-out on a hard one. It must not starve other subjects.
+const MOST_OUTAGES = 2;
+/** The outages since the last reply. All subjects of a command, or of a pass of the daemon, share one evidence box. */
+const outagesInARow = new WeakMap<JudgeContext["evidence"], Outcome[]>();
 
 export type Outcome =
   | ({ status: "replied" } & Reply)
@@ -27,6 +32,7 @@ export class Caller {
   readonly #models = new Set<string>();
   /** The kept replies whose cost is in `#spends`, but not yet in a receipt. */
   readonly #uncounted = new Set<string>();
+  readonly #outages: Outcome[];
   #outage: Outcome | undefined;
 
   constructor(context: JudgeContext) {
@@ -34,6 +40,8 @@ export class Caller {
     this.concurrency = context.settings.concurrency ?? 1;
     this.#kept = new KeptReplies(context.stateDir, context.scope);
     this.#guard = new CheckoutGuard(this.concurrency);
+    this.#outages = remember(outagesInARow, context.evidence, () => []);
+    this.#outage = this.#outages[MOST_OUTAGES - 1];
   }
 
   async reply(request: Request, sample?: string): Promise<Outcome> {
@@ -99,6 +107,7 @@ export class Caller {
     const result = await adapter({ ...request, settings, workspace, timeoutMs, signal });
     this.#spends.push(result.spend ?? {});
     if ("unavailable" in result) return this.#giveUp(result);
+    this.#outages.length = 0;
     this.#noteModels(result);
     // Agents cite files by their full path, and the checkout is elsewhere next time.
     const reply = { ...result, text: result.text.replaceAll(`${workspace.folder}/`, "") };
@@ -122,8 +131,11 @@ export class Caller {
   /** The rest of the run's questions get the same answer at once, in place of each waiting out a time limit. */
   #giveUp({ unavailable, output }: Outage): Outcome {
     const reason = this.#context.redactor.text(`The judge is unavailable: ${unavailable.replace(/\.$/, "")}.`);
-    if (!this.#outage) this.#context.say(reason);
-    this.#outage ??= { status: "unavailable", reason };
+    if (!this.#outage) {
+      this.#context.say(reason);
+      this.#outage = { status: "unavailable", reason };
+      this.#outages.push(this.#outage);
+    }
     return { status: "unavailable", reason, text: output };
   }
 }

@@ -15,6 +15,7 @@ export interface Feature {
 }
 
 const AC_HEADING = /^[*_`]*AC[*_`]*\s*:(.*)$/i;
+const MISSPELT = /^(?:\d+[.)] )?AC(?:[- ]?\d| ?[:：;–—-]| [a-z\d]+-[a-z\d-]+(?:$| ?\())/i;
 const AC_SLUG = /^[a-z0-9][\w.-]*$/i;
 
 /** Reads a Feature's README. An AC that cannot be named is refused, never dropped. */
@@ -26,7 +27,7 @@ export function parseFeature(slug: string, text: string): Feature {
   const criteria = headings.filter(({ level }) => level === 3).map((heading) => toCriterion(slug, document, heading));
   if (criteria.length === 0) return { slug, status, criteria, instead: describeInstead(document) };
   assertDistinct(criteria);
-  const stray = headings.find(({ level }) => level !== 3) ?? lookalikeIn(document);
+  const stray = headings.find(({ level }) => level !== 3) ?? misspeltIn(document) ?? lookalikeIn(document);
   if (stray) {
     const where = `${document.path}:${stray.line}`;
     throw new Refusal(
@@ -52,6 +53,14 @@ function toCriterion(slug: string, document: MarkdownDocument, heading: Heading)
 
 // The last AC of a file runs into the footer that every SpecScore document ends with.
 const FOOTER = /\n+-{3,}(?:\n+\*This document follows[^\n]*)?$/;
+
+/** A heading among the criteria, such as `### AC-2: x` or `### AC adds-item`. `### AC format` is none. */
+function misspeltIn(document: MarkdownDocument): Heading | undefined {
+  const section = findSection(document, "Acceptance Criteria");
+  return (section ? within(section, document.headings) : []).find(
+    ({ level, title }) => level === 3 && !AC_HEADING.test(title) && MISSPELT.test(title.replace(/[*_`]/g, "")),
+  );
+}
 
 /** A line that was meant as an AC heading but is not one to Markdown, such as `###AC: x`. */
 function lookalikeIn({ prose, headings }: MarkdownDocument): { line: number } | undefined {
