@@ -327,5 +327,6 @@ it("runs the example as its README says", () => {
   const command = `verdict() { "${process.execPath}" "${CLI}" "$@"; echo "# exit $?"; }\n${script}`;
   const { stdout } = spawnSync("bash", ["-c", command], { cwd, encoding: "utf8" });
   expect(stdout.match(/# exit \d/g)).toEqual(script.match(/# exit \d/g));
+  expect(stdout).toContain("- New tests: test/price.test.mjs\n");
   expect(stdout).toMatch(/\(ACCEPT WITH CAVEATS\).*\(APPROVE\).*\(BLOCK\).*^APPROVE — tests pass: /ms);
 });

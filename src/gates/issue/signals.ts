@@ -100,12 +100,14 @@ export async function newTests(
   { site, project }: Run<IssueDetails>,
   { pin, change }: PreparedIssue,
 ): Promise<string[]> {
-  if (change.base === undefined) return [];
-  const [base, present] = [project.pins.commit(change.base), await pin.files()];
+  // With commits and no base, the change begins at the repository's first commit.
+  if (change.base === undefined && change.commits.length === 0) return [];
+  const base = change.base === undefined ? undefined : project.pins.commit(change.base);
+  const present = await pin.files();
   const cases = (await site.suites()).flatMap((suite) => suite.cases);
   const files = change.files.filter((file) => TEST_FILE.test(file) && present.has(file));
   const found = await mapLimited(files, 1, async (file) => {
-    const [before, now] = await Promise.all([textIn(base, file), textIn(pin, file)]);
+    const [before, now] = await Promise.all([base && textIn(base, file), textIn(pin, file)]);
     const own = cases.filter((testCase) => (testCase.file ? testCase.file === file : now?.includes(testCase.name)));
     if (own.length === 0) return before === undefined ? [file] : [];
     return own.filter(({ name }) => !before?.includes(name)).map(({ name }) => `${file}:${name}`);
