@@ -2,7 +2,7 @@ import type { ReviewFinding } from "../../../judges/judge.ts";
 import { keywordOf } from "../replies.ts";
 
 export type StageName = "spec" | "craft";
-export type Route = "auto-fix" | "ask-operator" | "accept";
+type Route = "auto-fix" | "ask-operator" | "accept";
 
 const REPORTED_FROM = 80;
 const CRITICAL_FROM = 90;

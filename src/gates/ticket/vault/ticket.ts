@@ -51,7 +51,7 @@ export function readTicket(root: string, id: string): Ticket {
   throw new Refusal("NO_TICKET", `There is no ticket ${id}: ${file} does not exist.${hint}`);
 }
 
-export function parseTicket(text: string, id: string, file: string): Ticket {
+function parseTicket(text: string, id: string, file: string): Ticket {
   if (hasConflictMarkers(text)) throw malformed(file, "holds a merge conflict. Resolve it");
   const document = parseMarkdown(text, file, { allowUnclosed: true });
   if (document.frontMatter === undefined) {
