@@ -76,8 +76,10 @@ export async function basisOf(past: Past, criterion: Criterion, evidence: Eviden
   const citedFiles = (await Promise.all(citations.map(({ ref }) => filesMeantBy(pin, ref)))).flat();
   const citedCommits = await Promise.all(citations.map(({ ref }) => citedCommit(pin, ref)));
   const commits = unique([...claims.map(({ sha }) => sha), ...citedCommits.flatMap((sha) => sha ?? [])]);
-  const touched = [...(await pathsTouched(pin.git, commits)).values()].flat();
-  const paths = unique([...citedFiles, ...touched])
+  const touched = await pathsTouched(pin.git, commits);
+  // What a commit touched is unknown once a squash has dropped it. Another repository's is under `carryWhile`.
+  const hasLostClaim = claims.some((claim) => !touched.has(claim.sha) && !("repo" in claim));
+  const paths = unique([...citedFiles, ...[...touched.values()].flat()])
     .filter(pin.isSource)
     .sort();
   // A pass that cites only the spec rests on no code that we could watch.
@@ -88,6 +90,7 @@ export async function basisOf(past: Past, criterion: Criterion, evidence: Eviden
     text: textDigest(criterion.text),
     messages: claims.map(({ message }) => message).sort(),
     files: paths.map((path) => [path, files.get(path)]),
+    source: hasLostClaim ? await pin.sourceDigest() : undefined,
     judge: judgeIdentity(settings),
     also: rules.carryWhile,
   });

@@ -4,7 +4,7 @@ import { orRefusal, Refusal } from "../base/errors.ts";
 import { listSome, shellQuote } from "../base/text.ts";
 import { attested } from "../deciding/earlier.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
-import { claimsIn } from "../git/claims.ts";
+import { claimsIn, ownerOf } from "../git/claims.ts";
 import type { Pin } from "../git/pin.ts";
 import { matchesName, readEvidence } from "../ledger/evidence.ts";
 import type { Project } from "../project/project.ts";
@@ -67,9 +67,7 @@ export async function check(options: CheckOptions = {}): Promise<Checked> {
     if (words.length > 0 && standing.refusal && !standing.receipt && standing.damaged.length === 0)
       throw standing.refusal;
     const scope = base && (await scopeSince(project, base, claimed ?? [], target, standing));
-    const excused = scope ? failingOutside(scope, standing) : [];
-    if (excused.length > 0)
-      say(`Not counted, since no receipt shows a pass at ${options.since}: ${listSome(excused)}.`);
+    for (const note of scope ? leftOut(target, standing, scope, claimed ?? []) : []) say(note);
     if (scope?.size === 0) continue;
     const problems =
       standing.freshness === "current" && standing.receipt
@@ -107,11 +105,22 @@ async function scopeSince(
   return new Set(now.criteria.map(({ id }) => id).filter((id) => wanted.has(id)));
 }
 
-function failingOutside(scope: Set<string>, { freshness, receipt }: Standing): string[] {
+/** What `--since` passes over that a reader would want to know. */
+function leftOut(
+  { subject }: Target,
+  { freshness, receipt }: Standing,
+  scope: Set<string>,
+  claimed: string[],
+): string[] {
   const decisions = freshness === "current" ? (receipt?.criteria ?? []) : [];
-  return decisions
-    .filter(({ id, verdict }) => !scope.has(id) && (verdict === "fail" || verdict === "error"))
-    .map(({ id }) => id);
+  const failing = decisions.filter(({ id, verdict }) => !scope.has(id) && (verdict === "fail" || verdict === "error"));
+  const stray = claimed.filter((id) => ownerOf(id) === subject && !scope.has(id));
+  return [
+    ...(failing.length > 0
+      ? [`Not counted, since no receipt shows a pass at the base: ${listSome(failing.map(({ id }) => id))}.`]
+      : []),
+    ...(stray.length > 0 ? [`Claimed on this branch, but there is no such criterion: ${listSome(stray)}.`] : []),
+  ];
 }
 
 /** A revert or a merge can make a receipt current that is older than a person's rejection. */

@@ -25,11 +25,11 @@ export function criterionPrompt({ id, text, claims, context }: CriterionQuestion
     [
       "- `pass`: you saw that the code, as it now stands, gives the outcome that the criterion requires.",
       "- `fail`: it does not, or does so only in part.",
-      "- `error`: you cannot tell, say because a commit or file is out of reach, or the criterion has no clear meaning.",
+      "- `error`: you cannot tell, say because a file is out of reach, or the criterion has no clear meaning.",
     ].join("\n"),
     `Cite only what you opened, with paths from the repository's root. Any other verdict, a missing justification, or one over ${JUSTIFICATION_LIMIT} characters is sent back once; a second such reply is recorded as \`error\`.`,
     "## How to look",
-    "No diff is included here. Fetch what you need yourself, with your Bash or other tools: `git show <sha>` for a commit, `git show <sha> -- <path>` for one file of it, and the checkout's files for the present state, since a later commit may have undone an earlier one. Change nothing.",
+    "No diff is included here. Fetch what you need yourself, with your Bash or other tools: `git show <sha>` for a commit, `git show <sha> -- <path>` for one file of it, and the checkout's files for the present state, since a later commit may have undone an earlier one. A squash may have dropped a commit; the files then decide alone. Change nothing.",
   );
 }
 

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { parseFeature } from "../../src/gates/feature/parse.ts";
+import { slugOfWord } from "../../src/gates/feature/paths.ts";
 import { mark, NODE_TEST } from "../checks/support.ts";
 import { CART, checksFor, featureRepo, featureText, verdictsOf } from "../support/feature.ts";
 import { FAIL, PASS, scriptedJudge } from "../support/judge.ts";
@@ -27,6 +28,23 @@ describe("a judge's earlier word", () => {
       deciders.push((await verify(repo)).criteria[0].by);
     }
     expect(deciders).toEqual(["carried", "judge", "judge", "judge", "judge"]);
+  });
+
+  it("is not carried past a change to a file that a squashed claim touched", async () => {
+    const judge = scriptedJudge({ ...PASS, evidence: ["lib/cited.js"] });
+    const repo = featureRepo({
+      criteria: ["adds"],
+      settings: { judge: judge.settings },
+      files: { "lib/cited.js": "" },
+    });
+    await verify(repo);
+    repo.git("reset", "--soft", "HEAD~");
+    repo.commit("Squashed");
+    const clone = repo.clone();
+    await verify(clone);
+    expect(verdictsOf(await verify(clone)).adds).toBe("pass/carried");
+    clone.commit("Change", { "src/cart.js": "x" });
+    expect(verdictsOf(await verify(clone)).adds).toBe("pass/judge");
   });
 
   it.each([
@@ -110,8 +128,11 @@ describe("check --since", () => {
     const other = { "spec/features/b/README.md": featureText(["a"]) };
     const repo = featureRepo({ criteria: ["adds"], settings: checksFor({ adds: "false" }), files: other });
     await verify(repo);
+    repo.git("switch", "-qc", "topic");
+    repo.commit("Mistype\n\nVerifies: shop/cart#ac:add");
     const run = await repo.verdict("check", "--since", "main");
-    expect([run.code, run.stderr]).toEqual([0, expect.stringContaining("pass at main: shop/cart#ac:adds")]);
+    expect([run.code, run.stderr]).toEqual([0, expect.stringContaining("pass at the base: shop/cart#ac:adds")]);
+    expect(run.stderr).toContain("no such criterion: shop/cart#ac:add.");
     repo.commit("Done", { [CART]: featureText(["adds"], "Implemented") });
     expect((await repo.verdict("check")).stderr).toContain("Not checked: feature shop/cart: its Status is Implemented");
   });
@@ -134,3 +155,7 @@ it.each(["AC-2: totals", "AC2: totals", "AC adds-item", "AC - totals", "2. AC: t
     expect(() => parseFeature("cart", text)).toThrow(/README.md:11: this criterion would not be verified/);
   },
 );
+
+it.each(["./cart/", "./cart/README.md", "../spec/features/cart"])("reads %j as a shell completes it", (word) => {
+  expect(slugOfWord(word)).toBe("cart");
+});

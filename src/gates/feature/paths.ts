@@ -24,7 +24,7 @@ export function isSlug(text: string): boolean {
 
 /** A slug, also from the path of the Feature's folder or README, as a shell completes it. */
 export function slugOfWord(word: string): string {
-  return word.replace(/^(?:\.\/)?spec\/features\//, "").replace(/\/(?:README\.md)?$/, "");
+  return word.replace(/^(?:\.\.?\/)*spec\/features\/|^\.\//, "").replace(/\/(?:README\.md)?$/, "");
 }
 
 /** The Feature that a criterion id belongs to. */
