@@ -1,0 +1,89 @@
+import { countVerdicts } from "../deciding/criterion.ts";
+import { attested } from "../deciding/earlier.ts";
+import type { Freshness, Standing } from "../engine/standing.ts";
+import { ChangeNamer, knownTargets, safeStanding } from "../engine/status.ts";
+import type { Selection, Target } from "../engine/targets.ts";
+import type { Decision, Receipt, Verdict } from "../generated/receipt.ts";
+import type { Project } from "../project/project.ts";
+import { intactEvidence } from "./evidence.ts";
+
+/** Worst first. `incomplete` is a pass of the gate that leaves a criterion without one. */
+export const STATES = ["damaged", "fail", "blocked", "stale", "never", "incomplete", "pass"] as const;
+export type State = (typeof STATES)[number];
+
+export interface ReportedCriterion {
+  id: string;
+  text: string;
+  location?: string;
+  /** Its verdict while that holds; otherwise the reason that it has none. */
+  state: Verdict | "damaged" | "stale" | "never";
+  /** Present only while the verdict holds. */
+  decision?: Decision;
+}
+
+export interface ReportedSubject {
+  gate: string;
+  subject: string;
+  state: State;
+  freshness: Freshness;
+  /** What is damaged, what made it stale, or why it cannot be read. */
+  reasons: string[];
+  criteria: ReportedCriterion[];
+  /** Its verdict, which may be stale, with any later rejection by a person applied. */
+  receipt?: Receipt;
+}
+
+/** Where every subject stands. All formats are drawn from this, so they agree on what is a pass. */
+export async function overviewOf(project: Project, selection: Selection): Promise<ReportedSubject[]> {
+  const changes = new ChangeNamer();
+  const subjects: ReportedSubject[] = [];
+  for (const target of await knownTargets(project, selection)) {
+    const standing = withRejections(project, await safeStanding(project, target));
+    subjects.push(describe(target, standing, damageIn(project, standing), await changes.of(standing)));
+  }
+  return subjects.sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
+}
+
+function describe({ name, subject }: Target, standing: Standing, damage: string[], changed: string[]): ReportedSubject {
+  const { freshness, receipt, now } = standing;
+  const common = { gate: name, subject, freshness, reasons: [...damage, ...changed], receipt };
+  if (receipt && freshness === "current" && damage.length === 0) {
+    const criteria = receipt.criteria.map((decision) => {
+      const { id, text, location, verdict } = decision;
+      return { id, text, location, state: verdict, decision };
+    });
+    return { ...common, state: stateOf(receipt), criteria };
+  }
+  const state = damage.length > 0 ? "damaged" : receipt ? "stale" : "never";
+  const criteria: readonly Pick<Decision, "id" | "text" | "location">[] = now?.criteria ?? receipt?.criteria ?? [];
+  return { ...common, state, criteria: criteria.map(({ id, text, location }) => ({ id, text, location, state })) };
+}
+
+/** As for `check`: a person's rejection outranks an older receipt that a revert or a merge has made current again. */
+function withRejections({ ledger }: Project, standing: Standing): Standing {
+  const { receipt, now, freshness } = standing;
+  if (!receipt || freshness !== "current") return standing;
+  const history = ledger.history(receipt.gate, receipt.subject);
+  const wording = new Map(now?.criteria.map((criterion) => [criterion.id, criterion]));
+  const criteria = receipt.criteria.map((decision) => {
+    const criterion = decision.verdict === "pass" && decision.by !== "check" && wording.get(decision.id);
+    const ruling = criterion ? attested(history, criterion) : undefined;
+    return ruling?.verdict === "fail" ? { ...decision, ...ruling } : decision;
+  });
+  if (criteria.every((decision, index) => decision === receipt.criteria[index])) return standing;
+  return { ...standing, receipt: { ...receipt, criteria, outcome: "fail", label: "rejected" } };
+}
+
+export function stateOf({ outcome, criteria }: Receipt): State {
+  if (outcome !== "pass") return outcome;
+  const { fail, error, unmapped } = countVerdicts(criteria);
+  return fail + error + unmapped > 0 ? "incomplete" : "pass";
+}
+
+function damageIn({ root }: Project, { damaged, receipt }: Standing): string[] {
+  const lost = (receipt?.evidence ?? []).filter((file) => !intactEvidence(root, file));
+  return [
+    ...damaged.map(({ path, message }) => `${path} ${message}`),
+    ...lost.map((file) => `${file} is missing or damaged`),
+  ];
+}
