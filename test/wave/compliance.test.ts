@@ -26,6 +26,7 @@ describe("refusals", () => {
   it.each([
     ["UNFINISHED", 1, { "src/greet.js": null }],
     ["UNFINISHED", 1, executorReceipt(1, { status: "IN_PROGRESS" })],
+    ["UNFINISHED", 1, { [`${RECEIPTS}/wave-1-receipt.json`]: '{"wave": 1,' }],
     ["NO_WAVE", 2, {}],
     ["NO_CARD", 1, { [CARD]: null }],
     ["NO_PLAN", 1, { [PLAN]: null }],

@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import fs from "node:fs";
-import { describe, expect, it } from "vitest";
+import net from "node:net";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { scriptedJudge } from "../support/judge.ts";
 import { executorReceipt, GREET, waveRepo } from "../support/wave.ts";
 import { attest, cited, verify } from "./support.ts";
@@ -182,6 +184,18 @@ describe("visual verification", () => {
         expect.stringMatching(each),
       ),
     );
+  });
+
+  it.skipIf(!hasBrowser)("lets the page reach no server but its own", async () => {
+    let connections = 0;
+    const other = net.createServer((socket) => socket.end(`${connections++}`)).listen(0, "127.0.0.1");
+    onTestFinished(() => other.close());
+    await once(other, "listening");
+    const { view } = await verify(page(`Hello<img src="http://127.0.0.1:${other.address().port}/a.png">`));
+    expect([connections, view.not_tested]).toEqual([
+      0,
+      expect.arrayContaining([expect.stringMatching(/were refused/)]),
+    ]);
   });
 
   it("is NOT-RUN with no browser, and blocks nothing", async () => {

@@ -98,7 +98,7 @@ describe("plans", () => {
     expect(() => parseCard(cardText(["a", "b"]).replace("AC2", "AC1"), "card.md")).toThrow(/appears twice/);
   });
 
-  it.each(["AC2 — title", "Criterion 2: title", "2 — title", "**AC-2**: title"])(
+  it.each(["AC2 — title", "Criterion 2: title", "2 — title", "**AC-2**: title", "\u001b[1mAC2\u001b[0m"])(
     "reads the criterion heading %j",
     (title) => {
       const { clauses } = parseCard(

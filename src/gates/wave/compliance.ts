@@ -55,6 +55,7 @@ async function checkOutputs(context: Context): Promise<void> {
   });
   if (uncommitted) seen.push(`commit ${await pin.shortRevision()} holds the named files`);
   if (seen.length + faults.length > 0) sheet.record(subject, seen.join(", "), faults);
+  else sheet.skip(subject, "the wave's entry declares no file");
   for (const other of wave.others.filter((text) => !uncommitted || !/\bcommit\b/i.test(text))) {
     sheet.unseen.push(`The output "${other}" is no file, so it was not looked for.`);
   }

@@ -1,6 +1,8 @@
 import { Refusal } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
 import { listSome } from "../../base/text.ts";
 import type { Pin } from "../../git/pin.ts";
+import { LEDGER_FOLDER } from "../../ledger/paths.ts";
 import type { Project } from "../../project/project.ts";
 import { inOtherCase, verdictsOf } from "./files.ts";
 import type { Report } from "./read/executor.ts";
@@ -29,9 +31,26 @@ export async function assertFinished(project: Project, { task, wave, report, pin
     );
   };
   if (report) return UNFINISHED.test(report.status) ? refuse(`${report.path} says ${report.status}`) : undefined;
+  const broken = brokenReceipt(project, task, wave);
+  if (broken) refuse(`${broken} is half-written, or is not JSON`);
   const status = fieldValue(wave.fields, "status") ?? "";
   const cause = UNFINISHED.test(status) ? `${wave.location} says ${status}` : await nothingMade(wave, pin, base);
   if (cause && verdictsOf(project, task, wave.number).length === 0 && !wasAnnounced(project, wave)) refuse(cause);
+}
+
+/** Passing over it would leave whatever it declares unchecked. */
+function brokenReceipt({ root }: Project, { layout }: Task, { number }: Wave): string | undefined {
+  return [layout.receipts, LEDGER_FOLDER]
+    .map((folder) => `${folder}/wave-${number}-receipt.json`)
+    .find((file) => {
+      const text = readText(root, file);
+      try {
+        JSON.parse(text ?? "{}");
+        return false;
+      } catch {
+        return true;
+      }
+    });
 }
 
 async function nothingMade({ outputs }: Wave, pin: Pin, base: string | undefined): Promise<string | undefined> {

@@ -1,4 +1,5 @@
 import { Refusal } from "../../../base/errors.ts";
+import { printable } from "../../../base/text.ts";
 import { type MarkdownDocument, parseMarkdown } from "../../../markdown/document.ts";
 import { bodyOf, findSection, flattenItems, plainTitle, within } from "../../../markdown/query.ts";
 import { fieldValue, headerOf, timeOf } from "./fields.ts";
@@ -31,7 +32,7 @@ export interface Scope {
 const CLAUSE_HEADING = /^(?:AC|(?:acceptance )?criterion)?[\s#-]*(\d{1,4})(?!\w|\.\d)/i;
 
 export function parseCard(text: string, file: string): Card {
-  const document = parseMarkdown(text, file);
+  const document = parseMarkdown(printable(text), file);
   const header = headerOf(document);
   const goal = findSection(document, "goal");
   return {
@@ -47,7 +48,7 @@ export function parseCard(text: string, file: string): Card {
 }
 
 export function parseScope(text: string, file: string): Scope {
-  const document = parseMarkdown(text, file);
+  const document = parseMarkdown(printable(text), file);
   return { inside: bulletsOf(document, /^in[- ]scope/), outside: bulletsOf(document, /^out[- ]of[- ]scope/) };
 }
 

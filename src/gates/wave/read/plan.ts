@@ -1,6 +1,6 @@
 import { unique } from "../../../base/collections.ts";
 import { Refusal } from "../../../base/errors.ts";
-import { didYouMean } from "../../../base/text.ts";
+import { didYouMean, printable } from "../../../base/text.ts";
 import { commandLikeness, runsAsWritten } from "../../../checks/shell.ts";
 import type { WaveMode } from "../../../generated/wave.ts";
 import { type Heading, type MarkdownDocument, parseMarkdown, type Span } from "../../../markdown/document.ts";
@@ -47,7 +47,7 @@ const EXPECTS_SUCCESS =
   /^[\s→>,:-]*(?:(?:expects?|prints) `?(PASS|OK)`?|returns (?:a )?match(?:es)?|exits (?:with )?(?:0|zero)|passes|succeeds)?\.?$/i;
 
 export function parsePlan(text: string, file: string): Plan {
-  const document = parseMarkdown(text, file);
+  const document = parseMarkdown(printable(text), file);
   const header = headerOf(document);
   const titled = document.headings.filter(({ title }) => WAVE_HEADING.test(plainTitle(title)));
   // "Wave 1 checkpoint" below a wave, or "Wave 1 fails" in a rollback section, opens no wave.
