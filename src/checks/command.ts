@@ -1,7 +1,7 @@
 import { formatDuration, toMilliseconds } from "../base/duration.ts";
 import { checkEnvironment, type Environment } from "../base/environment.ts";
 import { type ProcessOptions, type ProcessResult, runShell } from "../base/process.ts";
-import { oneLine, truncate } from "../base/text.ts";
+import { oneLine, printable, truncate } from "../base/text.ts";
 import type { Evidence } from "../generated/receipt.ts";
 import type { CheckContext, CheckResult } from "./check.ts";
 
@@ -9,6 +9,10 @@ export const DEFAULT_TIMEOUT = "10m";
 // Launchers such as npm, make and `python -m` report a missing program with an ordinary exit status.
 const NOT_INSTALLED =
   /^(?:\S*sh: (?:line )?(?:\d+: )?\S+: (?:command )?not found|npm (?:ERR!|error) (?:Missing script|could not determine executable|enoent|npx canceled).*|.{0,40}(?:ERR_PNPM_NO_SCRIPT|Command "\S+" not found|Couldn't find a script named|error: Script not found|No rule to make target '[^']*'\. |error: no such (?:sub)?command|is not a git command).*|\S*python[\d.]*: No module named .*)$/im;
+
+const NO_TEST =
+  /^(?:[#ℹ] pass 0$|No test(?: file)?s found|test result: ok\. 0 passed| *Tests:? +\d+ skipped[ ,]|[= ]*\d+ skipped(?:, \d+ \w+)* in )|\[no test(?:s to run| files)\]$/m;
+const SOME_TEST = /^[#ℹ] pass [1-9]|\b[1-9]\d* pass(?:ed|ing)\b|^ok\s(?!.*\[no tests to run\])/m;
 
 export interface CommandOptions extends Pick<ProcessOptions, "onStdout" | "signal"> {
   /** Added to the environment. */
@@ -57,6 +61,20 @@ export function byExitCode({ command, ending, exitCode, ended, output, stderr, e
   const status = !started ? "unobserved" : exitCode === 0 ? "passed" : "failed";
   const reason = status === "passed" ? "" : reasonIn(output);
   return { status, summary: `\`${command}\` ${ended}${reason && `: ${reason}`}`, evidence: [evidence], rerun: command };
+}
+
+/** Like `byExitCode`, for a command that is to prove something: a test runner that exits 0 over no test proves nothing. */
+export function byProof(observation: Observation): CheckResult {
+  const result = byExitCode(observation);
+  if (result.status !== "passed" || !ranNoTest(observation)) return result;
+  return { ...result, status: "unobserved", summary: `${result.summary}, but no test ran` };
+}
+
+/** Whether a runner says that it ran no test, and none says that one passed. */
+export function ranNoTest({ command, output, truncated }: Observation): boolean {
+  const text = printable(output);
+  // `go test -run '^$'` is the usual way to only compile.
+  return !truncated && !command.includes("^$") && NO_TEST.test(text) && !SOME_TEST.test(text);
 }
 
 /** The line of output that says that a program or a script does not exist. */

@@ -4,7 +4,7 @@ import path from "node:path";
 import { ifPresent, readText } from "../base/files.ts";
 import { escapeRegExp, oneLine, plural, printable, shellQuote, truncate } from "../base/text.ts";
 import type { CheckContext, CheckResult } from "./check.ts";
-import { byExitCode, missingProgramIn, type Observation, observe, reasonIn } from "./command.ts";
+import { byExitCode, missingProgramIn, type Observation, observe, ranNoTest, reasonIn } from "./command.ts";
 import type { Expectation, Range } from "./expectation.ts";
 import type { LiteralCommand } from "./literal.ts";
 import { isCounter, isSearch, lastStage, pipelinesOf } from "./shell.ts";
@@ -80,7 +80,7 @@ function missingScript(folder: string, command: string): string | undefined {
   }
 }
 
-function assess({ expectations }: LiteralCommand, run: Run): Outcome {
+function assess({ expectations, expected }: LiteralCommand, run: Run): Outcome {
   if (run.ending !== "exited") return unobserved(withReason(run.ended, run));
   const wantsSuccess = expectations.some((item) => item.kind === "exit" && String(item.codes) === "0");
   // A test suite may print such words and pass, so a plain command that exits 0 is taken at its word.
@@ -100,6 +100,7 @@ function assess({ expectations }: LiteralCommand, run: Run): Outcome {
   const worst =
     outcomes.find((outcome) => outcome.status === "failed") ?? outcomes.find((outcome) => outcome.status !== "passed");
   if (worst) return worst;
+  if (/pass|green/i.test(expected) && ranNoTest(run)) return unobserved(`${run.ended}, but no test ran`);
   const doubt = isPlainSuccess && wantsSuccess ? undefined : hiddenFailure(expectations, run);
   return doubt ? unobserved(doubt) : { status: "passed", seen: outcomes.map(({ seen }) => seen).join(" and ") };
 }

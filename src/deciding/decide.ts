@@ -1,7 +1,7 @@
 import { mapLimited } from "../base/collections.ts";
 import { Refusal, throwIfInterrupted } from "../base/errors.ts";
 import { type CheckResult, combineChecks } from "../checks/check.ts";
-import { byExitCode, observe } from "../checks/command.ts";
+import { byProof, observe } from "../checks/command.ts";
 import type { Decision } from "../generated/receipt.ts";
 import type { Judge } from "../judges/judge.ts";
 import { type Criterion, type Rules, type Ruling, toDecision } from "./criterion.ts";
@@ -80,7 +80,7 @@ async function runCommands(
   say(`Checking ${id}`);
   try {
     return await site.pristine(async (context) => ({
-      configured: entry === undefined ? undefined : byExitCode(await observe(context, entry)),
+      configured: entry === undefined ? undefined : byProof(await observe(context, entry)),
       literal: await mapLimited(commands, 1, async (command) =>
         (await import("../checks/run-literal.ts")).runLiteral(context, command),
       ),

@@ -14,8 +14,8 @@ import { assertUsable, decidingSettings } from "./settings.ts";
 const DEFAULT_TIMEOUT = "10m";
 // One outage may be the question's own fault, such as a time-out on a hard one. It must not starve other subjects.
 const MOST_OUTAGES = 2;
-/** The outages since the last reply. All subjects of a command, or of a pass of the daemon, share one evidence box. */
-const outagesInARow = new WeakMap<JudgeContext["evidence"], Outcome[]>();
+/** The outages since the last reply, by subject. A command, or a pass of the daemon, has one evidence box. */
+const outagesInARow = new WeakMap<JudgeContext["evidence"], Map<string, Outcome>>();
 
 export type Outcome =
   | ({ status: "replied" } & Reply)
@@ -32,7 +32,7 @@ export class Caller {
   readonly #models = new Set<string>();
   /** The kept replies whose cost is in `#spends`, but not yet in a receipt. */
   readonly #uncounted = new Set<string>();
-  readonly #outages: Outcome[];
+  readonly #outages: Map<string, Outcome>;
   #outage: Outcome | undefined;
 
   constructor(context: JudgeContext) {
@@ -40,8 +40,9 @@ export class Caller {
     this.concurrency = context.settings.concurrency ?? 1;
     this.#kept = new KeptReplies(context.stateDir, context.scope);
     this.#guard = new CheckoutGuard(this.concurrency);
-    this.#outages = remember(outagesInARow, context.evidence, () => []);
-    this.#outage = this.#outages[MOST_OUTAGES - 1];
+    this.#outages = remember(outagesInARow, context.evidence, () => new Map());
+    const others = [...this.#outages].filter(([scope]) => scope !== context.scope);
+    this.#outage = others[MOST_OUTAGES - 1]?.[1];
   }
 
   async reply(request: Request, sample?: string): Promise<Outcome> {
@@ -107,7 +108,7 @@ export class Caller {
     const result = await adapter({ ...request, settings, workspace, timeoutMs, signal });
     this.#spends.push(result.spend ?? {});
     if ("unavailable" in result) return this.#giveUp(result);
-    this.#outages.length = 0;
+    this.#outages.clear();
     this.#noteModels(result);
     // Agents cite files by their full path, and the checkout is elsewhere next time.
     const reply = { ...result, text: result.text.replaceAll(`${workspace.folder}/`, "") };
@@ -134,7 +135,7 @@ export class Caller {
     if (!this.#outage) {
       this.#context.say(reason);
       this.#outage = { status: "unavailable", reason };
-      this.#outages.push(this.#outage);
+      this.#outages.set(this.#context.scope, this.#outage);
     }
     return { status: "unavailable", reason, text: output };
   }

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { byProof, observe } from "../../src/checks/command.ts";
 import { readLiteral } from "../../src/checks/literal.ts";
 import { findMentions } from "../../src/checks/mentions.ts";
 import { runLiteral } from "../../src/checks/run-literal.ts";
@@ -99,5 +100,35 @@ describe("a fence of commands", () => {
   ])("stops at any failed line of %j", async (lines, status) => {
     const context = await checkContext({ "a.txt": "TODO\n" });
     expect((await runLiteral(context, read(lines).commands[0])).status).toBe(status);
+  });
+});
+
+describe("a runner that exits 0", () => {
+  const files = {
+    "go.mod": "module example.com/x\ngo 1.19\n",
+    "a_test.go": 'package x\nimport "testing"\nfunc TestA(t *testing.T) {}\n',
+    "other/b.go": "package other\n",
+    "test_a.py": "import pytest\n@pytest.mark.skip\ndef test_skipped(): pass\ndef test_runs(): pass\n",
+    "a.test.js": 'it("runs", () => {});',
+    "empty/.keep": "",
+  };
+  const vitest = VITEST.run.replace(/ --reporter.*/, "");
+
+  it.for([
+    ["cd empty && node --test", "unobserved", true],
+    [`${vitest} -t typo`, "unobserved", true],
+    [`${vitest} -t runs`, "passed", true],
+    ["go test -run Typo ./...", "unobserved", hasGo],
+    ["go test ./...", "passed", hasGo],
+    ["/usr/bin/python3 -m pytest -k skipped", "unobserved", hasPytest],
+    ["/usr/bin/python3 -m pytest", "passed", hasPytest],
+  ])("proves something only if a test ran: case %#", async ([command, status, isInstalled], { skip }) => {
+    skip(!isInstalled);
+    expect(byProof(await observe(await checkContext(files), command)).status).toBe(status);
+  });
+
+  it("does not meet a literal `passes` with no test", async () => {
+    const [literal] = readLiteral("`node --test` passes").commands;
+    expect((await runLiteral(await checkContext({ "a.txt": "" }), literal)).status).toBe("unobserved");
   });
 });
