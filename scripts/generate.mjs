@@ -1,5 +1,6 @@
 // Compiles schemas/ into src/generated/: types, and ajv validators that need no compiling at run time.
 // Nothing generated is committed, so neither can drift from the schemas.
+import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import Ajv from "ajv";
@@ -52,7 +53,21 @@ async function writeTypes(name, file) {
   writeFileSync(`${out}${name}.ts`, types);
 }
 
+/** Names this build by its content. Caches hold it in their keys, so none outlives the code that filled it. */
+function writeBuildId() {
+  const sources = readdirSync(`${out}..`, { recursive: true }).filter((name) => /^(?!generated).*\.ts$/.test(name));
+  const inputs = [
+    ...sources.map((name) => `${out}../${name}`),
+    ...files.map((name) => schemas + name),
+    `${schemas}../package.json`,
+  ];
+  const hash = createHash("sha256");
+  for (const file of inputs.sort()) hash.update(readFileSync(file));
+  writeFileSync(`${out}build.ts`, `export const BUILD = "${hash.digest("hex").slice(0, 16)}";\n`);
+}
+
 mkdirSync(out, { recursive: true });
+writeBuildId();
 // `verbose` keeps the schema beside each error, which is how a mistyped key gets a suggestion.
 writeValidators("validate-settings", { validateSettings: "settings.schema.json" }, { verbose: true });
 writeValidators(

@@ -2,6 +2,8 @@ import { stripVTControlCharacters } from "node:util";
 import { closest, distance } from "fastest-levenshtein";
 import { Refusal } from "./errors.ts";
 
+const UNPRINTABLE = /[^\t\n -~\u00a0-\u2029\u202f-\u2065\u206a-\uffff]/;
+
 /** A file as people save it: UTF-8, UTF-16 or Windows-1252, with or without a BOM, any line ends. Gives LF text. */
 export function decodeText(bytes: Buffer): string {
   const encoding = encodingOf(bytes);
@@ -31,10 +33,12 @@ export function assertSize(name: string, bytes: number, limit: number): void {
 
 /** Text without terminal escapes, other control characters or direction overrides. Tabs and line ends stay. */
 export function printable(text: string): string {
+  if (!UNPRINTABLE.test(text)) return text;
   return toLf(stripVTControlCharacters(text)).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, "");
 }
 
 export function oneLine(text: string): string {
+  if (!/[^ -~]| {2}/.test(text)) return text.trim();
   return printable(text)
     .replace(/[\s\u0085]+/g, " ")
     .trim();

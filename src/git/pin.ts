@@ -5,11 +5,9 @@ import { Refusal } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { assertSize, decodeText } from "../base/text.ts";
 import type { Git } from "./git.ts";
+import { type Listing, type ListingRules, listTree, listWithoutRecords } from "./listing.ts";
 
-export interface TreeEntry {
-  mode: string;
-  id: string;
-}
+export type { TreeEntry } from "./listing.ts";
 
 export interface ChangedFile {
   path: string;
@@ -22,6 +20,7 @@ export interface PinOptions {
   revision: string;
   isSource: (path: string) => boolean;
   objectFolders?: readonly string[];
+  listing?: ListingRules;
 }
 
 const SYMLINK = "120000";
@@ -39,6 +38,7 @@ export class Pin {
   /** Object stores that `git` reads besides the repository's own. A checkout needs them too. */
   readonly objectFolders: readonly string[];
   readonly isSource: (path: string) => boolean;
+  readonly #listing: ListingRules | undefined;
   readonly #texts = new Map<string, Buffer | undefined>();
 
   constructor(options: PinOptions) {
@@ -47,6 +47,7 @@ export class Pin {
     this.revision = options.revision;
     this.objectFolders = options.objectFolders ?? [];
     this.isSource = options.isSource;
+    this.#listing = options.listing;
   }
 
   get isSnapshot(): boolean {
@@ -56,20 +57,27 @@ export class Pin {
   readonly shortRevision: () => Promise<string> = once(() => this.git.text(["rev-parse", "--short", this.revision]));
 
   /** Every file, by its path from the root. */
-  readonly files: () => Promise<Map<string, TreeEntry>> = once(async () => {
-    const files = new Map<string, TreeEntry>();
-    for (const record of await this.git.records(["ls-tree", "-r", "-z", "--full-tree", this.commit])) {
-      const tab = record.indexOf("\t");
-      files.set(record.slice(tab + 1), { mode: record.slice(0, 6), id: record.slice(record.indexOf(" ", 7) + 1, tab) });
-    }
-    return files;
-  });
+  readonly files: () => Promise<Listing> = once(() => listTree(this.git, this.commit));
+
+  /** Every file but receipts, evidence, views and bookkeeping. Its cost does not grow with the ledger. */
+  readonly projectFiles: () => Promise<Listing> = once(() =>
+    this.#listing
+      ? listWithoutRecords(this.git, this.commit, this.#listing, this.objectFolders.length === 0)
+      : this.files(),
+  );
+
+  /** The files below one folder, records included. */
+  filesIn(folder: string): Promise<Listing> {
+    return listTree(this.git, this.commit, folder);
+  }
 
   /** Names the source by its content, so that a rebase, a squash or a commit of receipts leaves it the same. */
   readonly sourceDigest: () => Promise<string> = once(async () => {
+    const files = await this.projectFiles();
     let listing = "";
-    for (const [file, { mode, id }] of await this.files())
-      if (this.isSource(file)) listing += `${mode} ${id} ${file}\0`;
+    for (const file of [...files.keys()].filter(this.isSource).sort()) {
+      listing += `${files.get(file)?.mode} ${files.get(file)?.id} ${file}\0`;
+    }
     return `sha256:${sha256(listing)}`;
   });
 
@@ -81,10 +89,9 @@ export class Pin {
 
   /** A file's bytes. A symlink is followed, but only within the pin. */
   async readBytes(file: string, limit: number = LIMITS.documentBytes): Promise<Buffer | undefined> {
-    const files = await this.files();
     let target = file;
     for (let links = 0; links < MOST_LINKS; links++) {
-      const entry = files.get(target);
+      const entry = (await this.#listingWith([target])).get(target);
       if (!entry || entry.mode === SUBMODULE) return undefined;
       await this.preload([target], limit);
       const bytes = this.#texts.get(entry.id);
@@ -99,7 +106,7 @@ export class Pin {
 
   /** Fetches many files at once for `read`, which otherwise starts git for each. Oversized ones are never loaded. */
   async preload(paths: readonly string[], limit: number = LIMITS.documentBytes): Promise<void> {
-    const files = await this.files();
+    const files = await this.#listingWith(paths);
     const ids = paths.flatMap((file) => files.get(file)?.id ?? []).filter((id) => !this.#texts.get(id));
     const contents = await this.git.objects(ids, limit);
     for (const [index, id] of ids.entries()) this.#texts.set(id, contents[index]);
@@ -114,6 +121,7 @@ export class Pin {
       "-z",
       "--no-renames",
       "--name-status",
+      "--ignore-submodules=none",
       from,
       this.commit,
     ]);
@@ -124,5 +132,9 @@ export class Pin {
       if (this.isSource(file)) changes.push({ path: file, change });
     }
     return changes;
+  }
+
+  #listingWith(paths: readonly string[]): Promise<Listing> {
+    return paths.some((file) => this.#listing?.isRecord(file)) ? this.files() : this.projectFiles();
   }
 }

@@ -5,6 +5,7 @@ import { once, remember, unique } from "../base/collections.ts";
 import { Refusal } from "../base/errors.ts";
 import { ifPresent, listFolder } from "../base/files.ts";
 import { Git } from "./git.ts";
+import type { ListingRules } from "./listing.ts";
 import { Pin } from "./pin.ts";
 import type { Repository } from "./repository.ts";
 
@@ -29,12 +30,14 @@ const KEEP_SNAPSHOTS_MS = 14 * 24 * 3_600_000;
 export class Pins {
   readonly #repository: Repository;
   readonly #isSource: (path: string) => boolean;
+  readonly #listing: ListingRules | undefined;
   readonly #store: string;
   readonly #commits = new Map<string, Pin>();
   readonly #snapshots = new Map<string, Promise<Pin>>();
   readonly #headCommit = once(() => this.#repository.head());
 
-  constructor(repository: Repository, isSource: (path: string) => boolean) {
+  constructor(repository: Repository, isSource: (path: string) => boolean, listing?: ListingRules) {
+    this.#listing = listing;
     this.#repository = repository;
     this.#isSource = isSource;
     this.#store = path.join(repository.stateDir, "objects");
@@ -48,7 +51,13 @@ export class Pins {
 
   /** A commit of the repository, by its full id. */
   commit(commit: string): Pin {
-    const options = { git: this.#repository.git, commit, revision: commit, isSource: this.#isSource };
+    const options = {
+      git: this.#repository.git,
+      commit,
+      revision: commit,
+      isSource: this.#isSource,
+      listing: this.#listing,
+    };
     return remember(this.#commits, commit, () => new Pin(options));
   }
 
@@ -150,7 +159,14 @@ export class Pins {
       const create = ["commit-tree", "--no-gpg-sign", "-m", "Uncommitted work", ...(base ? ["-p", base.commit] : [])];
       const commit = await git.text([...create, tree], { env: SNAPSHOT_IDENTITY });
       const revision = base?.revision ?? commit;
-      return new Pin({ git, commit, revision, isSource: this.#isSource, objectFolders: [this.#store] });
+      return new Pin({
+        git,
+        commit,
+        revision,
+        isSource: this.#isSource,
+        listing: this.#listing,
+        objectFolders: [this.#store],
+      });
     } finally {
       fs.rmSync(env.GIT_INDEX_FILE, { force: true });
     }

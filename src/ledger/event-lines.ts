@@ -1,4 +1,4 @@
-import { isRecord } from "../base/collections.ts";
+import { isRecord, unique } from "../base/collections.ts";
 import { sha256 } from "../base/digest.ts";
 import { LIMITS } from "../base/limits.ts";
 import { escapeRegExp } from "../base/text.ts";
@@ -24,6 +24,7 @@ export interface LineListener {
 }
 
 const NEWLINE = 10;
+const NEEDLE_END = 8;
 const LONGEST_ID = 200;
 const MOST_RESTARTS = 16;
 
@@ -39,7 +40,9 @@ export class EventLines {
   constructor(position: number, listener: LineListener) {
     this.position = position;
     this.#listener = listener;
-    this.#wanted = new RegExp(listener.needles.map(escapeRegExp).join("|"), "g");
+    // A few short endings are found several times faster than many whole names, and match little else.
+    const endings = unique(listener.needles.map((needle) => needle.slice(-NEEDLE_END)));
+    this.#wanted = new RegExp(endings.map(escapeRegExp).join("|"), "g");
   }
 
   /** `chunk` may be reused by the caller afterwards. */

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { isRecord } from "../base/collections.ts";
-import { digestOf } from "../base/digest.ts";
+import { canonicalJson, digestOf, sha256 } from "../base/digest.ts";
 import { messageOf } from "../base/errors.ts";
 import { createFile, resolveInside } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
@@ -33,7 +33,7 @@ export function isVerdict(receipt: Pick<Receipt, "attestation">): boolean {
 
 /** Adds the digest, and checks the result as a reader will. */
 export function sealReceipt(body: Omit<Receipt, "digest">): Receipt {
-  const receipt: Receipt = JSON.parse(JSON.stringify({ ...body, digest: digestOf(body) }));
+  const receipt: Receipt = JSON.parse(canonicalJson({ ...body, digest: digestOf(body) }));
   const problems = schemaProblems(receipt);
   if (problems.length > 0) throw new Error(`The ${body.gate} gate made an invalid receipt: ${problems.join("; ")}`);
   return receipt;
@@ -82,11 +82,17 @@ export function parseReceipt(bytes: Buffer, file: string): Receipt | Damage {
   const problems = schemaProblems(value);
   if (problems.length > 0) return damage("INVALID", `is not a valid receipt: ${listSome(problems)}`);
   const receipt = value as Receipt;
-  if (digestOf({ ...receipt, digest: undefined }) !== receipt.digest) {
+  if (!matchesDigest(receipt)) {
     return damage("EDITED", "was edited: its content does not match its digest");
   }
   const place = receiptPath(receipt);
   return place === file ? receipt : damage("MISPLACED", `is misplaced: it belongs at ${place}`);
+}
+
+/** We write keys in canonical order, so the engine's much faster serialiser nearly always gives the canonical text. */
+function matchesDigest(receipt: Receipt): boolean {
+  const body = { ...receipt, digest: undefined };
+  return `sha256:${sha256(JSON.stringify(body))}` === receipt.digest || digestOf(body) === receipt.digest;
 }
 
 function schemaProblems(value: unknown): string[] {

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { Cache } from "../base/cache.ts";
 import { isAside } from "../base/files.ts";
+import { BUILD } from "../generated/build.ts";
 import type { Settings } from "../generated/settings.ts";
 import { Pins } from "../git/pins.ts";
 import type { Repository } from "../git/repository.ts";
@@ -33,18 +34,19 @@ export interface ProjectOptions {
 
 export async function loadProject(repository: Repository, options: ProjectOptions): Promise<Project> {
   const { root } = repository;
-  const settings = await loadSettings(root);
+  const cache = new Cache(path.join(repository.stateDir, "cache"), !options.readOnly);
+  const settings = await loadSettings(root, cache);
   const events = new EventLog(root, await findEventLog(root));
   const ignore = settings.source?.ignore ?? [];
   const isIgnored = ignore.length > 0 ? (await import("../base/glob.ts")).globMatcher(ignore) : () => false;
-  const isOurs = (file: string): boolean =>
-    file === SETTINGS_FILE ||
-    file === events.name ||
-    isLedgerFile(file) ||
-    isAside(file.slice(file.lastIndexOf("/") + 1));
+  const isRecord = (file: string): boolean => isLedgerFile(file) || options.isBookkeeping(file, settings);
   const isSource = (file: string): boolean =>
-    !isOurs(file) && !options.isBookkeeping(file, settings) && !isIgnored(file);
-  const cache = new Cache(path.join(repository.stateDir, "cache"), !options.readOnly);
-  const [ledger, pins] = [new Ledger(root, cache), new Pins(repository, isSource)];
+    file !== SETTINGS_FILE &&
+    file !== events.name &&
+    !isRecord(file) &&
+    !isIgnored(file) &&
+    !isAside(file.slice(file.lastIndexOf("/") + 1));
+  const pins = new Pins(repository, isSource, { isRecord, cache, key: `${BUILD} ${JSON.stringify(settings)}` });
+  const ledger = new Ledger(root, cache);
   return { repository, root, cwd: options.cwd, settings, ledger, events, pins, cache, isSource };
 }

@@ -1,22 +1,34 @@
 import fs from "node:fs";
 import path from "node:path";
+import type { Cache } from "../base/cache.ts";
 import { isRecord } from "../base/collections.ts";
 import { Refusal } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { problemsWith } from "../base/schema.ts";
+import { BUILD } from "../generated/build.ts";
 import type { Settings } from "../generated/settings.ts";
 import { DEFAULT_EVENT_LOG } from "../ledger/event-log.ts";
 
 export const SETTINGS_FILE = "verdict.yaml";
 
 /** The working tree's `verdict.yaml`, checked against its schema; empty when there is none. */
-export async function loadSettings(root: string): Promise<Settings> {
+export async function loadSettings(root: string, cache: Cache): Promise<Settings> {
   const text = readText(root, SETTINGS_FILE, LIMITS.settingsBytes);
   if (text === undefined) {
     if (!fs.existsSync(path.join(root, "verdict.yml"))) return {};
     throw new Refusal("BAD_SETTINGS", `verdict.yml is not read. Rename it to ${SETTINGS_FILE}.`);
   }
+  // Loading the YAML parser would cost `status` a quarter of its time.
+  const key = `${BUILD} ${text}`;
+  const cached = cache.get<Settings>("settings", key);
+  if (cached) return cached;
+  const settings = await parseSettings(text);
+  cache.set("settings", key, settings);
+  return settings;
+}
+
+async function parseSettings(text: string): Promise<Settings> {
   const [{ parseYaml }, { validateSettings }] = await Promise.all([
     import("../base/yaml.ts"),
     import("../generated/validate-settings.js"),

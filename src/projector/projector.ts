@@ -5,6 +5,7 @@ import { LIMITS } from "../base/limits.ts";
 import type { Gate, View } from "../gates/gate.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { readEvidence } from "../ledger/evidence.ts";
+import { readLedgerFile } from "../ledger/receipt.ts";
 import { hasConflictMarkers } from "../markdown/write.ts";
 
 /** `foreign`: the file holds text that no receipt knows, so only `--force` overwrites it. */
@@ -46,7 +47,8 @@ export class Projection {
 
   /** Under `force`, other tools' additions count as drift too. */
   compare({ path, content, keep }: View, force = false): Comparison {
-    const onDisk = readText(this.#root, path, LIMITS.receiptBytes);
+    const onDisk =
+      content !== null && this.#holdsExactly(path, content) ? content : readText(this.#root, path, LIMITS.receiptBytes);
     const found = (state: ViewState, wanted = content): Comparison => ({ path, state, onDisk, content: wanted });
     if (onDisk === (content ?? undefined)) return found("unchanged");
     if (onDisk === undefined) return found("missing");
@@ -61,6 +63,15 @@ export class Projection {
     const file = resolveInside(this.#root, path);
     if (content === null) fs.rmSync(file, { force: true });
     else replaceFile(file, content);
+  }
+
+  /** The usual case, at the cost of one read. Anything else is left to the careful reader. */
+  #holdsExactly(path: string, content: string): boolean {
+    try {
+      return readLedgerFile(this.#root, path).toString() === content;
+    } catch {
+      return false;
+    }
   }
 
   /** Whether overwriting a file would lose nothing: each of its lines is in some version that the receipts give. */

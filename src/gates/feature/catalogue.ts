@@ -1,8 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
+import type { Cache } from "../../base/cache.ts";
 import { compareText, remember } from "../../base/collections.ts";
+import { sha256 } from "../../base/digest.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { didYouMean, shellQuote } from "../../base/text.ts";
+import { BUILD } from "../../generated/build.ts";
 import type { Settings } from "../../generated/settings.ts";
 import type { Pin } from "../../git/pin.ts";
 import type { Project } from "../../project/project.ts";
@@ -14,24 +17,42 @@ import { featurePath, slugOfPath } from "./paths.ts";
 
 const STATUSES = ["Approved", "Implementing", "Stable"];
 const parsed = new WeakMap<Pin, Map<string, Promise<Feature | undefined>>>();
+const REGULAR_FILE = /^100/;
 
 /** A Feature as committed; undefined if the commit has none of that slug. */
-export function featureAt(pin: Pin, slug: string): Promise<Feature | undefined> {
-  const features = remember(parsed, pin, () => new Map());
-  return remember(features, slug, async () => {
-    const text = slugOfPath(featurePath(slug)) === undefined ? undefined : await pin.read(featurePath(slug));
-    return text === undefined ? undefined : parseFeature(slug, text);
-  });
+export function featureAt(pin: Pin, slug: string, cache?: Cache): Promise<Feature | undefined> {
+  return remember(
+    remember(parsed, pin, () => new Map()),
+    slug,
+    async () => {
+      const entry = await cacheEntry(pin, slug);
+      const cached = entry && cache?.get<Feature>(...entry);
+      if (cached) return cached;
+      const text = slugOfPath(featurePath(slug)) === undefined ? undefined : await pin.read(featurePath(slug));
+      const feature = text === undefined ? undefined : parseFeature(slug, text);
+      if (entry && feature) cache?.set(...entry, feature);
+      return feature;
+    },
+  );
 }
 
-export async function listFeatures({ pins, settings }: Project): Promise<Listed[]> {
+/** A parsed Feature is cached under its blob's id. A symlink's id says nothing of its target's content. */
+async function cacheEntry(pin: Pin, slug: string): Promise<[name: string, key: string] | undefined> {
+  const blob = (await pin.projectFiles()).get(featurePath(slug));
+  return blob && REGULAR_FILE.test(blob.mode)
+    ? [`features/${sha256(slug).slice(0, 32)}`, `${BUILD} ${blob.id}`]
+    : undefined;
+}
+
+export async function listFeatures({ pins, settings, cache }: Project): Promise<Listed[]> {
   const pin = await orRefusal(() => pins.head());
   if (pin instanceof Refusal) return [];
   const slugs = await slugsAt(pin);
-  await pin.preload(slugs.map(featurePath));
+  const entries = await Promise.all(slugs.map((slug) => cacheEntry(pin, slug)));
+  await pin.preload(slugs.filter((_, index) => !entries[index] || !cache.get(...entries[index])).map(featurePath));
   return Promise.all(
     slugs.map(async (subject) => {
-      const feature = await orRefusal(() => featureAt(pin, subject));
+      const feature = await orRefusal(() => featureAt(pin, subject, cache));
       // One that cannot be read stays in the list, so that `check` fails on it.
       return {
         subject,
@@ -44,7 +65,7 @@ export async function listFeatures({ pins, settings }: Project): Promise<Listed[
 /** The pre-flight: the Feature as HEAD has it, or a refusal that cites its cause. */
 export async function eligibleFeature(project: Project, slug: string): Promise<{ pin: Pin; feature: Feature }> {
   const pin = await project.pins.head();
-  const feature = await featureAt(pin, slug);
+  const feature = await featureAt(pin, slug, project.cache);
   if (!feature) throw await notFound(project, pin, slug);
   const objection = objectionTo(feature, project.settings);
   if (objection) throw new Refusal(objection.code, objection.message);
@@ -52,7 +73,7 @@ export async function eligibleFeature(project: Project, slug: string): Promise<{
 }
 
 async function slugsAt(pin: Pin): Promise<string[]> {
-  return [...(await pin.files()).keys()].flatMap((file) => slugOfPath(file) ?? []).sort(compareText);
+  return [...(await pin.projectFiles()).keys()].flatMap((file) => slugOfPath(file) ?? []).sort(compareText);
 }
 
 function objectionTo(

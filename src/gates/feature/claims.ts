@@ -6,7 +6,7 @@ import { claimsAt } from "../../git/claims.ts";
 import type { Pin } from "../../git/pin.ts";
 import { Pins } from "../../git/pins.ts";
 import { Repository } from "../../git/repository.ts";
-import { isLedgerFile } from "../../ledger/paths.ts";
+import { isLedgerFile, subjectFolder } from "../../ledger/paths.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
 import type { Project } from "../../project/project.ts";
 import { slugOfId } from "./paths.ts";
@@ -41,11 +41,19 @@ async function openCodeRepo({ root, isSource }: Project, folder: string): Promis
   throw new Refusal("BAD_CODE_REPO", message);
 }
 
-/** The claims on one Feature, by criterion id, oldest first. History is read once for all Features. */
-export async function claimsOn(project: Project, slug: string): Promise<Map<string, Claim[]>> {
+/** The claims on one Feature that history holds, by criterion id, oldest first. It is read once for all Features. */
+export async function claimsInHistory(project: Project, slug: string): Promise<Map<string, Claim[]>> {
   const all = await remember(histories, project, () => readHistories(project));
-  const claims = new Map([...all].filter(([id]) => slugOfId(id) === slug));
-  for (const [id, recorded] of await recordedClaims(project, slug)) if (!claims.has(id)) claims.set(id, recorded);
+  return new Map([...all].filter(([id]) => id.startsWith(slug) && slugOfId(id) === slug));
+}
+
+/** The same, with what committed receipts recorded for any of `ids` that history no longer claims. */
+export async function claimsOn(project: Project, slug: string, ids: readonly string[]): Promise<Map<string, Claim[]>> {
+  const claims = await claimsInHistory(project, slug);
+  const unclaimed = ids.filter((id) => !claims.has(id));
+  if (unclaimed.length === 0) return claims;
+  for (const [id, recorded] of await recordedClaims(project, slug))
+    if (unclaimed.includes(id)) claims.set(id, recorded);
   return claims;
 }
 
@@ -64,10 +72,10 @@ async function readHistories(project: Project): Promise<Map<string, Claim[]>> {
 
 /** What the receipts committed at HEAD have recorded, which still counts after a squash has dropped the commits. */
 async function recordedClaims({ ledger, pins }: Project, slug: string): Promise<[string, Claim[]][]> {
-  const files = await (await pins.head()).files();
-  const receipts = ledger
-    .history("feature", slug)
-    .latest((file) => files.has(file)) as unknown as ReceiptOf<FeatureDetails>[];
+  const history = ledger.history("feature", slug);
+  if (history.latest().length === 0) return [];
+  const files = await (await pins.head()).filesIn(subjectFolder("feature", slug));
+  const receipts = history.latest((file) => files.has(file)) as unknown as ReceiptOf<FeatureDetails>[];
   return receipts.flatMap(({ criteria, details }) =>
     criteria
       .filter(({ commits }) => commits.length > 0)

@@ -8,7 +8,7 @@ import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { Project } from "../../project/project.ts";
 import type { Gate, Inspected, Prepared, Request, Result, Run, View } from "../gate.ts";
 import { eligibleFeature, featureAt, listFeatures } from "./catalogue.ts";
-import { type Claim, type CodeRepo, claimsOn, codeReposOf } from "./claims.ts";
+import { type Claim, type CodeRepo, claimsInHistory, claimsOn, codeReposOf } from "./claims.ts";
 import { keepOtherRows, readIndex, renderIndex } from "./index-file.ts";
 import { featurePath, indexPath, reportPath, slugOfId, slugOfWord } from "./paths.ts";
 import { type FeatureReceipt, renderReport } from "./report.ts";
@@ -80,7 +80,11 @@ async function prepare(request: Request, slug: string): Promise<PreparedFeature>
   const { project } = request;
   const { status, ...inspected } = await inspect(request, slug);
   const [claims, branch, codeRepos, { resolvePolicy }] = await Promise.all([
-    claimsOn(project, slug),
+    claimsOn(
+      project,
+      slug,
+      inspected.criteria.map(({ id }) => id),
+    ),
     project.repository.branch(),
     codeReposOf(project),
     import("./publication/policy.ts"),
@@ -142,7 +146,13 @@ function views(receipts: readonly FeatureReceipt[]): View[] {
   const lastOnCommit = new Map(receipts.map((receipt) => [receipt.short_revision, receipt]));
   const index = renderIndex(slug, receipts);
   return [
-    ...[...lastOnCommit].map(([sha, receipt]) => ({ path: reportPath(slug, sha), content: renderReport(receipt) })),
+    ...[...lastOnCommit].map(([sha, receipt]) => ({
+      path: reportPath(slug, sha),
+      // A run needs one report of many.
+      get content(): string {
+        return renderReport(receipt);
+      },
+    })),
     { path: indexPath(slug), content: index, keep: (onDisk) => keepOtherRows(index, onDisk) },
   ];
 }
@@ -151,7 +161,7 @@ function views(receipts: readonly FeatureReceipt[]): View[] {
 async function outdates(project: Project, { subject, criteria }: FeatureReceipt): Promise<string | undefined> {
   const unmapped = criteria.filter(({ verdict, commits }) => verdict === "unmapped" && commits.length === 0);
   if (unmapped.length === 0) return undefined;
-  const claims = await claimsOn(project, subject);
+  const claims = await claimsInHistory(project, subject);
   const claimed = unmapped.map(({ id }) => id).filter((id) => claims.has(id));
   return claimed.length > 0 ? `claims: ${listSome(claimed)}` : undefined;
 }
