@@ -15,3 +15,4 @@ export { wait } from "./engine/wait.ts";
 export type { StrictEvent } from "./generated/event.ts";
 export type { Decision, Evidence, Finding, Outcome, Receipt, Verdict } from "./generated/receipt.ts";
 export type { Settings } from "./generated/settings.ts";
+export { type Initialised, type InitOptions, init } from "./setup/init.ts";

@@ -157,7 +157,7 @@ function addParagraph(item: ListItem, text: string): void {
 }
 
 function unwrap(text: string): string {
-  const visible = text.includes("<!--") ? text.replace(/(`+)[^`]*?\1|<!--.*?-->/gs, keepCode) : text;
+  const visible = text.includes("<!--") ? text.replace(/(`+)[^`]*?\1|<!--(?:(?!<!--).)*?-->/gs, keepCode) : text;
   return visible
     .split("\n")
     .map((line) => line.trim())
