@@ -1,4 +1,15 @@
 import { defineConfig } from "tsdown";
+import { licenceNotices } from "./scripts/licence-notices.mjs";
+
+// The declarations reach internal classes that name Buffer. Its base class spares consumers a need for @types/node.
+const withoutNodeTypes = {
+  name: "without-node-types",
+  generateBundle(_options, bundle) {
+    for (const chunk of Object.values(bundle)) {
+      if (chunk.fileName.endsWith(".d.ts")) chunk.code = chunk.code.replace(/\bBuffer\b/g, "Uint8Array");
+    }
+  },
+};
 
 // Libraries are bundled: loading them file by file costs several times Node's own start-up on every command.
 export default defineConfig({
@@ -8,5 +19,5 @@ export default defineConfig({
   fixedExtension: false,
   dts: process.env.VERDICT_SKIP_TYPES === undefined,
   deps: { onlyBundle: false },
-  logLevel: "warn",
+  plugins: [licenceNotices(), withoutNodeTypes],
 });

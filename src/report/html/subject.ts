@@ -48,7 +48,7 @@ export function subjectCard(subject: ReportedSubject, runs: Runs, details: Detai
 ${needsNote && markup`<p class="note">${explanation(subject)}${!holds && markup` Run <code>${verifyCommand(subject)}</code>`}</p>`}
 <div class="scroll"><table>
 <thead><tr><th scope="col">Criterion</th><th scope="col">Now</th><th scope="col" colspan="${Math.max(1, columns.length)}">Runs, oldest first${abridged}</th></tr></thead>
-<tbody>${columns.length > 0 && markup`<tr class="runs"><th scope="row">Whole run</th><td>${holds && receipt?.label !== "pass" && receipt?.label}</td>${columns.map((column) => runCell(column, details))}</tr>`}
+<tbody>${columns.length > 0 && markup`<tr class="runs"><th scope="row">Whole run</th><td>${holds && receipt?.label !== receipt?.outcome && receipt?.label}</td>${columns.map((column) => runCell(column, details))}</tr>`}
 ${criteria.map((criterion) => criterionRow(criterion, columns, runs, details))}</tbody></table></div></details>\n`;
 }
 

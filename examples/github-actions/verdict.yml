@@ -1,0 +1,110 @@
+# Copy to .github/workflows/, and set the repository variable VERDICT_PACKAGE to a tarball URL or a git URL of verdict.
+name: verdict
+
+on:
+  # Never pull_request_target: verifying runs the branch's commands.
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+env:
+  VERDICT_PACKAGE: ${{ vars.VERDICT_PACKAGE }}
+
+jobs:
+  verify:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2, 3, 4]
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # Claims are read from the whole history.
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - name: Install verdict
+        run: &install |
+          npm install --prefix "$RUNNER_TEMP/verdict" "${VERDICT_PACKAGE:?Set this repository variable}"
+          echo "$RUNNER_TEMP/verdict/node_modules/.bin" >> "$GITHUB_PATH"
+      # --fresh carries nothing from the branch's own receipts, which anyone who can push could have written.
+      - name: Verify this shard
+        env:
+          SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+        run: verdict verify --all --shard "$SHARD" --no-judge --fresh
+      # A shard that failed or refused a subject still hands over what it has.
+      - name: Pack the new receipts
+        if: ${{ !cancelled() }}
+        env:
+          PART: ${{ matrix.shard }}
+        run: |
+          mkdir -p receipts
+          git add --force receipts
+          git diff --cached --name-only -z --no-renames --diff-filter=A "$GITHUB_SHA" -- receipts > "$RUNNER_TEMP/new"
+          tar --create --null --files-from "$RUNNER_TEMP/new" --file "$RUNNER_TEMP/receipts-$PART.tar"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: receipts-${{ matrix.shard }}
+          path: ${{ runner.temp }}/receipts-${{ matrix.shard }}.tar
+          overwrite: true
+
+  # Make this the required check. GitHub counts a skipped job as passed, so it always runs.
+  verdict:
+    needs: verify
+    if: ${{ always() }}
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    env:
+      BASE: ${{ github.event.pull_request.base.sha || github.event.before }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - name: Install verdict
+        run: *install
+      - uses: actions/download-artifact@v5
+        with:
+          pattern: receipts-*
+          path: ${{ runner.temp }}/shards
+          merge-multiple: true
+      - name: Unite the receipts
+        run: for part in "$RUNNER_TEMP"/shards/*.tar; do tar --extract --file "$part"; done
+      - name: Audit the ledger
+        if: ${{ !cancelled() }}
+        run: verdict audit --since "$BASE"
+      - name: Check every criterion
+        if: ${{ !cancelled() }}
+        run: verdict check --strict
+      # Where a shard died or refused a subject, `check` has seen only the branch's own receipt for it.
+      - name: Require every shard
+        if: ${{ always() }}
+        env:
+          SHARDS: ${{ needs.verify.result }}
+        run: test "$SHARDS" = success
+      - name: Write the reports
+        if: ${{ !cancelled() }}
+        env:
+          SHARDS: ${{ needs.verify.result }}
+        run: |
+          if [ "$SHARDS" != success ]; then
+            echo "**A shard did not pass. A pass below may come from a receipt that CI did not make.**" >> "$GITHUB_STEP_SUMMARY"
+          fi
+          verdict report --format html --output "$RUNNER_TEMP/verdicts.html"
+          verdict report --format markdown --since "$BASE" >> "$GITHUB_STEP_SUMMARY"
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: verdicts
+          path: ${{ runner.temp }}/verdicts.html
+          overwrite: true

@@ -1,0 +1,4 @@
+// Runs the bundler through its API: its command prints a Node version warning on every build and git install.
+import { build } from "tsdown";
+
+await build({ logLevel: "error" });

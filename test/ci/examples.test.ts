@@ -1,0 +1,33 @@
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { SaxesParser } from "saxes";
+import { expect, it } from "vitest";
+import { findProgram } from "../support/programs.ts";
+import { PROJECT, tempFolder } from "../support/repo.ts";
+
+const example = (file) => path.join(PROJECT, "examples", file);
+
+function outcomeOf(program, args, env) {
+  const { status, stdout, stderr } = spawnSync(program, args, { encoding: "utf8", env: { ...process.env, ...env } });
+  return { status, said: stdout + stderr };
+}
+
+it.skipIf(!findProgram("actionlint"))("has a workflow that actionlint accepts", () => {
+  expect(outcomeOf("actionlint", [example("github-actions/verdict.yml")])).toEqual({ status: 0, said: "" });
+});
+
+it.skipIf(!findProgram("systemd-analyze"))("has a user unit that systemd-analyze accepts", () => {
+  const unit = `${example("daemon/verdict@.service")}:verdict@srv-shop.service`;
+  const { status, said } = outcomeOf("systemd-analyze", ["--user", "verify", unit], { XDG_RUNTIME_DIR: tempFolder() });
+  // It exits 0 on a mistyped key, and may also remark on the machine's own units.
+  expect([status, said.split("\n").filter((line) => line.includes("verdict@"))]).toEqual([0, []]);
+});
+
+it("has a launchd agent that is well formed and runs the daemon", () => {
+  const words = [];
+  const parser = new SaxesParser();
+  parser.on("text", (text) => text.trim() && words.push(text));
+  parser.write(fs.readFileSync(example("daemon/verdict.plist"), "utf8")).close();
+  expect(words.join(" ")).toContain("ProgramArguments /usr/bin/env verdict watch");
+});
