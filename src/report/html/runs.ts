@@ -3,7 +3,7 @@ import type { Project } from "../../project/project.ts";
 import type { ReportedSubject } from "../overview.ts";
 
 const MOST_RUNS = 20;
-const MOST_CELLS = 30_000;
+const MOST_CELLS = 15_000;
 
 /** The part of a subject's history that the page holds. */
 export interface Runs {
