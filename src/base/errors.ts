@@ -34,6 +34,8 @@ export function messageOf(error: unknown): string {
 const STORAGE_CURES: Record<string, string> = {
   ENOSPC: "The disk is full. Free some space",
   EDQUOT: "The disk quota is used up. Free some space",
+  EFBIG: "A file has reached the size limit. Raise the limit",
+  EIO: "The disk reported a fault. Check it",
   EROFS: "The file system is read-only. Make it writable",
   EACCES: "Permission was denied. Fix the path's permissions",
   EPERM: "Permission was denied. Fix the path's permissions",
@@ -60,4 +62,11 @@ export async function orRefusal<T>(work: () => Promise<T> | T): Promise<T | Refu
     if (error instanceof Refusal) return error;
     throw error;
   }
+}
+
+/** For tidying that something later does again, and whose failure must not hide the error that led to it. */
+export function bestEffort(tidy: () => void): void {
+  try {
+    tidy();
+  } catch {}
 }

@@ -1,11 +1,13 @@
 import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { errorCode, Refusal } from "./errors.ts";
+import { bestEffort, errorCode, Refusal } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
-import { assertSize, decodeText } from "./text.ts";
+import { assertSize, decodeText, truncate } from "./text.ts";
 
 const ASIDE_PREFIX = ".verdict-tmp-";
+const NO_SUCH_PATH = ["ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
+const sweptFolders = new Set<string>();
 
 /** The result of a file operation, or undefined when the path does not exist. */
 export function ifPresent<T>(operation: () => T): T | undefined {
@@ -29,13 +31,24 @@ export function isInside(folder: string, target: string): boolean {
 /** The absolute form of a path under `root` (a real path), refused if `..` or a symlink takes it outside. */
 export function resolveInside(root: string, relative: string): string {
   const target = path.resolve(root, relative);
+  try {
+    if (staysInside(root, target)) return target;
+  } catch (error) {
+    if (!NO_SUCH_PATH.includes(errorCode(error) ?? "")) throw error;
+    const fault = "is too long, holds a NUL or runs into a loop of links";
+    throw new Refusal("BAD_PATH", `${truncate(relative, 200)} ${fault}. Use a real path inside the repository.`);
+  }
+  throw new Refusal("OUTSIDE_REPOSITORY", `${relative} leads outside the repository. Use a real path inside it.`);
+}
+
+function staysInside(root: string, target: string): boolean {
+  if (!isInside(root, target)) return false;
   let existing = target;
-  while (isInside(root, existing) && existing !== root && !ifPresent(() => fs.lstatSync(existing))) {
+  while (existing !== root && !ifPresent(() => fs.lstatSync(existing, { throwIfNoEntry: false }))) {
     existing = path.dirname(existing);
   }
-  const real = isInside(root, existing) ? ifPresent(() => fs.realpathSync.native(existing)) : undefined;
-  if (real !== undefined && isInside(root, real)) return target;
-  throw new Refusal("OUTSIDE_REPOSITORY", `${relative} leads outside the repository. Use a real path inside it.`);
+  const real = ifPresent(() => fs.realpathSync.native(existing));
+  return real !== undefined && isInside(root, real);
 }
 
 /** A user's text file under `root`, decoded and within the size limit; undefined when it does not exist. */
@@ -50,6 +63,7 @@ export function readText(root: string, relative: string, limit: number = LIMITS.
 
 /** Replaces a file so that a crash leaves the old content or the new. */
 export function replaceFile(file: string, data: string | Uint8Array): void {
+  removeOrphanedAsides(path.dirname(file));
   writeThen(file, data, (aside) => fs.renameSync(aside, file));
 }
 
@@ -61,7 +75,7 @@ export function createFile(file: string, data: string | Uint8Array): void {
 function writeThen(file: string, data: string | Uint8Array, publish: (aside: string) => void): void {
   const folder = path.dirname(file);
   makeFolder(folder);
-  const aside = path.join(folder, ASIDE_PREFIX + randomBytes(6).toString("hex"));
+  const aside = path.join(folder, `${ASIDE_PREFIX}${process.pid}-${randomBytes(6).toString("hex")}`);
   try {
     fs.writeFileSync(aside, data, { flag: "wx", flush: true });
     publish(aside);
@@ -94,4 +108,23 @@ export function isAside(name: string): boolean {
 
 export function removeAsides(folder: string): void {
   for (const { name } of listFolder(folder)) if (isAside(name)) fs.rmSync(path.join(folder, name), { force: true });
+}
+
+/** A writer that keeps no note, such as `rebuild`, leaves its aside to whoever next replaces a file there. */
+function removeOrphanedAsides(folder: string): void {
+  if (sweptFolders.has(folder)) return;
+  sweptFolders.add(folder);
+  bestEffort(() => {
+    for (const name of fs.readdirSync(folder).filter(isAside)) {
+      if (hasEnded(Number.parseInt(name.slice(ASIDE_PREFIX.length), 10))) fs.rmSync(path.join(folder, name));
+    }
+  });
+}
+
+function hasEnded(pid: number): boolean {
+  try {
+    return !process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === "ESRCH";
+  }
 }

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import net from "node:net";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { errorCode, throwIfInterrupted } from "./errors.ts";
+import { bestEffort, errorCode, throwIfInterrupted } from "./errors.ts";
 import { ifPresent, listFolder } from "./files.ts";
 
 // A lock is a folder that holds one listening socket. The kernel closes the socket however its holder dies, and
@@ -63,7 +63,7 @@ async function claim(folder: string): Promise<Lock | undefined> {
   } catch (error) {
     const lost = ["ENOTEMPTY", "EEXIST"].includes(errorCode(error) ?? "") || !fs.existsSync(staging);
     close?.();
-    fs.rmSync(staging, { recursive: true, force: true });
+    bestEffort(() => fs.rmSync(staging, { recursive: true, force: true }));
     if (lost) return undefined;
     throw error;
   }
@@ -73,6 +73,7 @@ async function claim(folder: string): Promise<Lock | undefined> {
   clearClaims(folder);
   return {
     release: async () => {
+      // What stays holds no live socket, and the next holder clears it.
       bestEffort(() => fs.unlinkSync(socket));
       bestEffort(() => fs.rmdirSync(folder));
       close();
@@ -152,12 +153,4 @@ async function withShortPath<T>(folder: string, name: string, use: (socketPath: 
   const link = `/tmp/verdict-${randomBytes(6).toString("hex")}`;
   fs.symlinkSync(path.resolve(folder), link);
   return use(`${link}/${name}`).finally(() => ifPresent(() => fs.unlinkSync(link)));
-}
-
-function bestEffort(tidy: () => void): void {
-  try {
-    tidy();
-  } catch {
-    // What stays holds no live socket, and the next holder clears it.
-  }
 }

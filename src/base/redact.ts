@@ -1,7 +1,10 @@
 import { homedir } from "node:os";
+import { unique } from "./collections.ts";
 import { escapeRegExp } from "./text.ts";
 
-const SECRET_NAME = /(^|_)(API)?(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASS|CREDENTIALS?|DSN|PAT)S?($|_)|PASSWORD/i;
+const SECRET_NAME =
+  /(^|_)(API|AUTH|ACCESS)?(KEY|TOKEN|SECRET|PASSWD|PASS|PASSPHRASE|CREDENTIAL|DSN|PAT|AUTHORIZATION)S?($|_)|PASSWORD|_AUTH$/i;
+const HARMLESS_NAME = /_(FILE|PATH|DIR)$|^GIT_CONFIG_KEY|CACHE_KEY/;
 // Shorter values are too likely to be ordinary words and numbers.
 const SHORTEST_SECRET = 8;
 const SECRET = "[redacted]";
@@ -11,7 +14,7 @@ const URL_PASSWORD = /(:\/\/[^\s:/@]{0,200}:)[^\s/@]{1,200}(?=@)/g;
 
 /** Takes secrets' values and this machine's paths out of text that will be stored, since receipts get committed. */
 export class Redactor {
-  readonly #secrets = new Set<string>();
+  #secrets: string[] = [];
   readonly #folders = new Map<string, string>();
   #pattern: RegExp | undefined;
 
@@ -23,15 +26,21 @@ export class Redactor {
   /** Learns the values of variables whose names say that they are secret. */
   addVariables(variables: Record<string, string | undefined>): void {
     for (const [name, value] of Object.entries(variables)) {
-      if (value && SECRET_NAME.test(name) && !/_(FILE|PATH|DIR)$|^GIT_CONFIG_KEY/.test(name)) this.addSecret(value);
+      const words = name.replace(/(?<=[a-z])(?=[A-Z])|\W/g, "_");
+      if (value && SECRET_NAME.test(words) && !HARMLESS_NAME.test(name)) this.addSecret(value);
     }
   }
 
   addSecret(value: string): void {
-    for (const form of [value, JSON.stringify(value).slice(1, -1), ...value.split(/\r?\n/)]) {
-      if (form.length >= SHORTEST_SECRET) this.#secrets.add(form);
-    }
-    this.#pattern = undefined;
+    if (value.length < SHORTEST_SECRET) return;
+    const bytes = Buffer.from(value);
+    const encoded = [
+      JSON.stringify(value).slice(1, -1),
+      encodeURIComponent(bytes.toString()),
+      bytes.toString("base64"),
+    ];
+    const forms = [value, ...encoded, ...value.split(/\r?\n/)].filter(({ length }) => length >= SHORTEST_SECRET);
+    this.#secrets = unique([...this.#secrets, ...forms]).sort(longestFirst);
   }
 
   addFolder(folder: string, replacement: string): void {
@@ -41,7 +50,8 @@ export class Redactor {
 
   text(text: string): string {
     this.#pattern ??= this.#compile();
-    return text
+    return this.#secrets
+      .reduce(withoutSecret, text)
       .replace(this.#pattern, (found) => this.#folders.get(found) ?? SECRET)
       .replace(KNOWN_TOKENS, SECRET)
       .replace(URL_PASSWORD, `$1${SECRET}`);
@@ -55,11 +65,29 @@ export class Redactor {
   }
 
   #compile(): RegExp {
-    const longestFirst = (a: string, b: string): number => b.length - a.length;
-    const secrets = [...this.#secrets].sort(longestFirst).map(escapeRegExp);
     const folders = [...this.#folders.keys()]
       .sort(longestFirst)
       .map((folder) => `(?<![\\w.-])${escapeRegExp(folder)}(?![\\w-])`);
-    return new RegExp([...secrets, ...folders].join("|") || "(?!)", "g");
+    return new RegExp(folders.join("|") || "(?!)", "g");
   }
+}
+
+/** Also takes out a secret's beginning where an ellipsis cuts it short, as summaries and test runners do. */
+function withoutSecret(text: string, secret: string): string {
+  const opening = secret.slice(0, SHORTEST_SECRET);
+  if (!text.includes(opening)) return text;
+  const rest = text.replaceAll(secret, SECRET);
+  let [kept, from] = ["", 0];
+  for (const { index: cut } of rest.matchAll(/…|\.{3}/g)) {
+    const before = rest.slice(from, cut);
+    let start = before.indexOf(opening, before.length - secret.length);
+    while (start >= 0 && !secret.startsWith(before.slice(start))) start = before.indexOf(opening, start + 1);
+    kept += start < 0 ? before : before.slice(0, start) + SECRET;
+    from = cut;
+  }
+  return kept + rest.slice(from);
+}
+
+function longestFirst(a: string, b: string): number {
+  return b.length - a.length;
 }

@@ -1,13 +1,38 @@
-import { parse } from "yaml";
+import { Lexer, Parser, parse } from "yaml";
 import { messageOf, Refusal } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 
-/** YAML with bounded aliases. `strings` keeps every scalar as written, so that `0012345` stays a commit. */
+/** YAML of bounded length, depth and aliases. `strings` keeps every scalar as written, so that `0012345` stays a commit. */
 export function parseYaml(text: string, name: string, { strings = false } = {}): unknown {
+  const excess = excessIn(text);
+  if (excess) throw new Refusal("TOO_LARGE", `${name} ${excess}. Simplify it and try again.`);
   try {
-    return parse(text, { maxAliasCount: LIMITS.yamlAliases, logLevel: "error", schema: strings ? "failsafe" : "core" });
+    const schema = strings ? "failsafe" : "core";
+    const value: unknown = parse(text, { maxAliasCount: LIMITS.yamlAliases, logLevel: "error", schema });
+    if (text.includes("*") && isCircular(value)) throw new Error("an alias stands inside its own anchor");
+    return value;
   } catch (error) {
     const cause = messageOf(error).split("\n", 1)[0]?.replace(/:$/, "");
     throw new Refusal("BAD_YAML", `${name} is not valid YAML: ${cause}. Correct it and try again.`);
   }
+}
+
+/**
+ * The limit that a text is over, if any. Composing is recursive, and can abort Node when the stack runs out; it also
+ * compares every key of a map with every other. The stage before it does neither, so the text is measured there.
+ */
+function excessIn(text: string): string | undefined {
+  const parser = new Parser();
+  let tokens = 0;
+  for (const token of new Lexer().lex(text)) {
+    Array.from(parser.next(token));
+    if (parser.stack.length > LIMITS.yamlDepth) return `is nested more than ${LIMITS.yamlDepth} deep`;
+    if (++tokens > LIMITS.yamlTokens) return `has more than ${LIMITS.yamlTokens} YAML tokens`;
+  }
+  return undefined;
+}
+
+function isCircular(value: unknown, above: unknown[] = []): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return above.includes(value) || Object.values(value).some((member) => isCircular(member, [...above, value]));
 }

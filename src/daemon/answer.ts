@@ -25,7 +25,8 @@ const MOST_SINGLE_LOOKUPS = 8;
  */
 export async function answerJob(session: Session, { target, triggers }: Job): Promise<Receipt | undefined> {
   const { project, say } = session;
-  const waiting = new Map([...triggers].slice(0, LIMITS.triggersPerAnswer));
+  const [batch = []] = inBatches(triggers.keys());
+  const waiting = new Map(batch.map((id) => [id, triggers.get(id)]));
   const answer = (name: "verify.skipped" | "verify.refused", ids: string[], payload: Reason): Promise<void> => {
     for (const id of ids) waiting.delete(id);
     return appendAnswer(session, name, target, ids, payload);
@@ -85,16 +86,29 @@ export async function appendAnswer(
     type: "task",
     id: target?.subject || "trigger",
     path: project.events.name,
-    ...own?.artifact,
+    ...(target?.subject ? own?.artifact : {}),
     revision,
   };
   const message = truncate(redactor.text(reason.message), 4_000);
-  for (let start = 0; start < ids.length; start += LIMITS.triggersPerAnswer) {
-    const triggers = ids.slice(start, start + LIMITS.triggersPerAnswer);
+  for (const triggers of inBatches(ids)) {
     const payload = { ...own?.payload, gate: target?.name, subject: target?.subject, ...reason, message, triggers };
     project.events.append(makeEvent({ name, artifact, payload }));
   }
   say(`${name === "verify.skipped" ? "Skipped" : "Refused"} ${target ? keyOf(target) : "a trigger"}: ${message}`);
+}
+
+/** As many ids as one answer takes. A line that was too long to read back would leave them all waiting. */
+function* inBatches(ids: Iterable<string>): Generator<string[]> {
+  let batch: string[] = [];
+  let bytes = 0;
+  for (const id of ids) {
+    batch.push(id);
+    bytes += Buffer.byteLength(JSON.stringify(id));
+    if (batch.length < LIMITS.triggersPerAnswer && bytes < LIMITS.eventLineBytes / 2) continue;
+    yield batch;
+    [batch, bytes] = [[], 0];
+  }
+  if (batch.length > 0) yield batch;
 }
 
 function skipped(reason: "answered" | "current", receipt: Receipt): Reason {

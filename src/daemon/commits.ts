@@ -1,6 +1,9 @@
+import fs from "node:fs";
+import path from "node:path";
 import { unique } from "../base/collections.ts";
 import { sha256 } from "../base/digest.ts";
 import { orRefusal, Refusal } from "../base/errors.ts";
+import { ifPresent, replaceFile } from "../base/files.ts";
 import { safeStanding } from "../engine/status.ts";
 import { listedTargets } from "../engine/targets.ts";
 import { GATES } from "../gates/list.ts";
@@ -11,7 +14,6 @@ import type { Queue } from "./queue.ts";
 /** How long HEAD must rest before its commits start anything: agents commit in bursts, and often emit an event next. */
 export const SETTLE_MS = 1_000;
 const MOST_TIPS = 50;
-const SEEN = ["seen-commits", "seen 1"] as const;
 
 /** Turns new commits into triggers, since agents often skip events. */
 export class CommitWatch {
@@ -27,9 +29,11 @@ export class CommitWatch {
 
   /** Queues what the commits since the last settled HEAD ask for. `now` does not wait for HEAD to settle. */
   async collect(project: Project, queue: Queue, now: boolean): Promise<void> {
+    // What an earlier call queued may never have been answered: only this call's queue counts.
+    this.#queued = undefined;
     const pin = await orRefusal(() => project.pins.head());
     const head = pin instanceof Refusal ? undefined : pin.commit;
-    this.#seen ??= project.cache.get<string[]>(...SEEN) ?? this.#save(project, head ? [head] : []);
+    this.#seen ??= readSeen(project) ?? saveSeen(project, head ? [head] : []);
     if (head === undefined || head === this.#seen[0] || project.repository.operationUnderWay()) {
       this.#candidate = undefined;
       return;
@@ -46,15 +50,25 @@ export class CommitWatch {
   /** Takes the collected commits as seen, once their triggers are answered. */
   settle(project: Project): void {
     if (this.#queued === undefined) return;
-    this.#seen = this.#save(project, unique([this.#queued, ...(this.#seen ?? [])]).slice(0, MOST_TIPS));
+    this.#seen = saveSeen(project, unique([this.#queued, ...(this.#seen ?? [])]).slice(0, MOST_TIPS));
     if (this.#candidate?.head === this.#queued) this.#candidate = undefined;
     this.#queued = undefined;
   }
+}
 
-  #save({ cache }: Project, tips: string[]): string[] {
-    cache.set(...SEEN, tips);
-    return tips;
-  }
+// This is no cache: without it a start is a first start, and the commits made in the downtime are never verified.
+function seenFile({ repository }: Project): string {
+  return path.join(repository.stateDir, "daemon", "seen-commits");
+}
+
+function readSeen(project: Project): string[] | undefined {
+  const text = ifPresent(() => fs.readFileSync(seenFile(project), "utf8"));
+  return text === undefined ? undefined : (text.match(/^[0-9a-f]{40,64}$/gm) ?? []);
+}
+
+function saveSeen(project: Project, tips: string[]): string[] {
+  replaceFile(seenFile(project), tips.join("\n"));
+  return tips;
 }
 
 async function queueClaims(project: Project, queue: Queue, revisions: string[]): Promise<void> {

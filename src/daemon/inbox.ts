@@ -24,7 +24,7 @@ interface Saved {
 export class Inbox {
   /** Trigger events that are not known to be fully answered, oldest first. */
   readonly open = new Set<LoggedEvent>();
-  /** `verify.completed` events of other tools. */
+  /** `verify.completed` events of other tools that came while a trigger waited. */
   foreign: LoggedEvent[] = [];
   readonly #warn: (line: string) => void;
   readonly #answers = new Map<string, string[]>();
@@ -32,6 +32,8 @@ export class Inbox {
   #settled: Set<string>;
   #cursor: Cursor | undefined;
   #hasReadAll: boolean;
+  /** No trigger before this offset waits. One that was read again might name other subjects by now. */
+  #settledUpTo: number;
   #warnedUpTo: number;
 
   constructor(cache: Cache, warn: (line: string) => void) {
@@ -40,28 +42,30 @@ export class Inbox {
     this.#cursor = saved?.cursor;
     this.#settled = new Set(saved?.settled);
     this.#hasReadAll = saved === undefined;
-    this.#warnedUpTo = saved?.cursor.offset ?? 0;
+    this.#settledUpTo = saved?.cursor.offset ?? 0;
+    this.#warnedUpTo = this.#settledUpTo;
   }
 
   /** Reads what has been appended, or everything if the log was rewritten. */
   catchUp(log: EventLog): void {
-    if (this.#cursor && !log.holds(this.#cursor)) {
-      this.#warn(`${log.name} was rewritten; reading it from the start.`);
-      this.#warnedUpTo = 0;
-      // Triggers that the rewrite dropped still wait, and nothing in the new file is later than they are.
-      for (const event of this.open) event.offset = Number.POSITIVE_INFINITY;
-      this.#restart();
-    }
-    this.#read(log);
+    const from = this.#cursor;
+    if (!from || log.holds(from)) this.#read(log);
+    // Asked after the read as well, since the log may have been replaced just before it.
+    if (from && !log.holds(from)) this.#startOver(log);
     if (this.open.size > 0) this.readAll(log);
   }
 
   /** Makes sure that every answer in the log is known. */
   readAll(log: EventLog): void {
     if (this.#hasReadAll) return;
+    const from = this.#cursor;
+    const waiting = [...this.open];
     this.open.clear();
     this.#restart();
     this.#read(log);
+    if (!from || log.holds(from)) return;
+    for (const event of waiting) this.open.add(event);
+    this.#startOver(log);
   }
 
   isAnswered(id: string, target?: { name: string; subject: string }): boolean {
@@ -78,7 +82,18 @@ export class Inbox {
     if (this.open.size > 0 || !this.#cursor) return;
     this.foreign = [];
     this.#settled = new Set(landed);
+    this.#settledUpTo = this.#cursor.offset;
     cache.set(...CURSOR, { cursor: this.#cursor, settled: [...landed] } satisfies Saved);
+  }
+
+  #startOver(log: EventLog): void {
+    this.#warn(`${log.name} was rewritten; reading it from the start.`);
+    this.#settledUpTo = 0;
+    this.#warnedUpTo = 0;
+    // Triggers that the rewrite dropped still wait, and nothing in the new file is later than they are.
+    for (const event of this.open) event.offset = Number.POSITIVE_INFINITY;
+    this.#restart();
+    this.#read(log);
   }
 
   #restart(): void {
@@ -106,9 +121,11 @@ export class Inbox {
 
   #take(event: LoggedEvent): void {
     const { name, payload } = event;
-    if (TRIGGERS.has(name)) this.open.add(event);
-    else if (name === "verify.completed" && !Array.isArray(payload.triggers)) this.foreign.push(event);
-    else if (ANSWERS.includes(name)) {
+    if (TRIGGERS.has(name)) {
+      if (event.offset >= this.#settledUpTo) this.open.add(event);
+    } else if (name === "verify.completed" && !Array.isArray(payload.triggers)) {
+      if (this.open.size > 0) this.foreign.push(event);
+    } else if (ANSWERS.includes(name)) {
       const { gate, subject } = payload;
       const key = typeof gate === "string" && typeof subject === "string" ? keyOf({ name: gate, subject }) : WHOLE;
       for (const id of stringsIn(payload.triggers)) remember(this.#answers, id, () => []).push(key);

@@ -1,5 +1,6 @@
 import { remember, stringsIn } from "../base/collections.ts";
 import { explain, isStorageError, Refusal } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
 import { REQUESTED } from "../engine/emit.ts";
 import { gateRecognising, keyOf, quietRequest, type Target, targetsOf } from "../engine/targets.ts";
 import { GATES, gateNamed } from "../gates/list.ts";
@@ -36,6 +37,12 @@ export class Queue {
 
   get isEmpty(): boolean {
     return this.jobs.size + this.unreadable.size === 0;
+  }
+
+  /** Equal for two queues in which the same triggers wait. */
+  get signature(): string {
+    const jobs = [...this.jobs].map(([key, { triggers }]) => [key, ...triggers.keys()]);
+    return JSON.stringify([jobs, ...this.unreadable.keys()]);
   }
 
   /** Queues a trigger unless the log has its answer. Returns whether it waits. */
@@ -102,6 +109,7 @@ async function readTrigger(project: Project, event: LoggedEvent): Promise<{ targ
   const request = quietRequest(project);
   if (name === REQUESTED) {
     const words = stringsIn(typeof payload.subject === "number" ? String(payload.subject) : payload.subject);
+    assertFewEnough(words);
     const entry =
       typeof payload.gate === "string" ? gateNamed(payload.gate) : words[0] && gateRecognising(words[0], project);
     if (entry)
@@ -115,6 +123,15 @@ async function readTrigger(project: Project, event: LoggedEvent): Promise<{ targ
   if (!entry || !named?.subjects.length) {
     throw new Refusal("NO_SUBJECT", `This ${name} event names nothing to verify. "verdict emit" writes one that does.`);
   }
+  assertFewEnough(named.subjects);
   const targets = await Promise.all(named.subjects.map((subject) => targetsOf(entry, request, [subject])));
   return { targets: targets.flat(), commit: named.commit };
+}
+
+function assertFewEnough({ length }: readonly string[]): void {
+  if (length <= LIMITS.subjectsPerEvent) return;
+  throw new Refusal(
+    "TOO_LARGE",
+    `This event names ${length} subjects; the limit is ${LIMITS.subjectsPerEvent}. Split it.`,
+  );
 }

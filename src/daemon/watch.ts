@@ -98,8 +98,10 @@ function warner(say: (line: string) => void): (line: string) => void {
   const recent = new Map<string, number>();
   return (line) => {
     for (const [earlier, at] of recent) if (Date.now() - at > 600_000) recent.delete(earlier);
-    if (recent.has(line)) return;
-    recent.set(line, Date.now());
+    // The same fault names another temporary file each time.
+    const fault = line.replace(/[0-9a-f]{12,}/g, "");
+    if (recent.has(fault)) return;
+    recent.set(fault, Date.now());
     say(`Warning: ${line}`);
   };
 }

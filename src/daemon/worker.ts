@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { groupBy } from "../base/collections.ts";
 import { formatDuration } from "../base/duration.ts";
-import { throwIfInterrupted } from "../base/errors.ts";
-import { type CallOptions, progressOf } from "../engine/open.ts";
+import { messageOf, throwIfInterrupted } from "../base/errors.ts";
+import type { CallOptions } from "../engine/open.ts";
 import { pendingFile } from "../engine/pending.ts";
 import { replayViews } from "../engine/rebuild.ts";
 import { type Session, withSession } from "../engine/session.ts";
@@ -13,7 +13,7 @@ import { Arrivals } from "./arrivals.ts";
 import { CommitWatch } from "./commits.ts";
 import { Inbox } from "./inbox.ts";
 import type { Presence } from "./presence.ts";
-import { Queue } from "./queue.ts";
+import { type Job, Queue } from "./queue.ts";
 import { Retries } from "./retries.ts";
 
 export interface PassOptions extends CallOptions {
@@ -28,6 +28,10 @@ export interface PassMode {
   skip?: boolean;
 }
 
+// A log that is rewritten may lose an answer once. One that always does must not make the daemon spin.
+const MOST_REPEATS = 3;
+const FROM_NOW = { reason: "from-now", message: "it came before --from-now" };
+
 /** Catches up from what is on disk. Between passes it keeps only what saves reading it all again. */
 export class Worker {
   readonly arrivals = new Arrivals();
@@ -37,6 +41,8 @@ export class Worker {
   readonly #presence: Presence;
   readonly #options: PassOptions;
   readonly #warn: (line: string) => void;
+  /** The last queue that was answered, and how often in a row. */
+  #answered: { signature: string; times: number } | undefined;
 
   constructor(project: Project, options: PassOptions, warn: (line: string) => void, presence: Presence) {
     this.#presence = presence;
@@ -56,16 +62,26 @@ export class Worker {
     const queue = await this.#collect(project, mode);
     const arrived = await this.arrivals.collect(project, mode.now === true);
     if (queue.isEmpty && arrived.length === 0 && !fs.existsSync(pendingFile(project.repository))) {
+      this.#answered = undefined;
       this.#commits.settle(project);
       this.#inbox.settle(project.cache, queue.landed);
       return false;
     }
     // Waiting for the lock takes time, and recovery may answer triggers, so the queue is read again.
     return withSession(project, this.#options, async (session) => {
-      const before = fs.statSync(project.events.locate(), { throwIfNoEntry: false })?.size;
+      const { events } = session.project;
       this.#project(session, arrived);
-      await this.#answer(session, await this.#collect(session.project, mode), mode);
-      return before !== fs.statSync(project.events.locate(), { throwIfNoEntry: false })?.size;
+      const current = await this.#collect(session.project, mode);
+      const { signature } = current;
+      const times = signature === this.#answered?.signature ? this.#answered.times : 0;
+      if (times >= MOST_REPEATS && !current.isEmpty) {
+        this.#warn(`Answers keep vanishing from ${events.name}; they are given again with the next trigger.`);
+        return false;
+      }
+      const before = events.appended;
+      await this.#answer(session, current, mode);
+      if (events.appended > before) this.#answered = { signature, times: times + 1 };
+      return events.appended > 0;
     });
   }
 
@@ -75,19 +91,33 @@ export class Worker {
     const queue = new Queue(project, this.#inbox);
     await queue.addLandedFiles(this.#warn);
     await queue.addEvents();
-    await this.#commits.collect(project, queue, now || !queue.isEmpty);
+    await this.#commits.collect(project, queue, now || !queue.isEmpty).catch((error) => {
+      // Events do not wait for this. The pass after their answers meets the same fault, and reports it.
+      if (queue.isEmpty) throw error;
+    });
     for (const target of this.#retries.due()) queue.jobFor(target);
     return queue;
   }
 
-  #project({ project, say }: Session, arrived: readonly Target[]): void {
-    const { drift, damaged } = replayViews(project, project.settings.views === "off" ? [] : arrived, {});
+  #project(session: Session, arrived: readonly Target[]): void {
+    for (const target of session.project.settings.views === "off" ? [] : arrived) {
+      try {
+        this.#replay(session, target);
+      } catch (error) {
+        const cure = 'Once that is cured, run "verdict rebuild".';
+        this.#warn(`The views of ${keyOf(target)} were not written (${messageOf(error)}). ${cure}`);
+      }
+    }
+    this.arrivals.markProjected(session.project, arrived);
+  }
+
+  #replay({ project, say }: Session, target: Target): void {
+    const { drift, damaged } = replayViews(project, [target], {});
     for (const { path, state, mended } of drift) {
       if (mended) say(`Rebuilt ${path} (it was ${state}).`);
       else this.#warn(`${path} does not match the ledger. Run "verdict rebuild" to see why.`);
     }
     for (const { path, message } of damaged) this.#warn(`${path} ${message}.`);
-    this.arrivals.markProjected(project, arrived);
   }
 
   async #answer(session: Session, queue: Queue, { skip }: PassMode): Promise<void> {
@@ -101,32 +131,36 @@ export class Worker {
       );
     }
     const jobs = [...queue.jobs.values()];
-    try {
-      for (let job = jobs.shift(); job; job = jobs.shift()) {
+    const failures: unknown[] = [];
+    for (let job = jobs.shift(); job; job = jobs.shift()) {
+      try {
         throwIfInterrupted(session.signal);
-        const { target, triggers } = job;
-        if (skip) {
-          const reason = { reason: "from-now", message: "it came before --from-now" };
-          await appendAnswer(session, "verify.skipped", target, [...triggers.keys()], reason);
-          continue;
-        }
-        this.#presence.note({
-          current: { gate: target.name, subject: target.subject, since: new Date().toISOString() },
-          queue: jobs.map((next) => ({
-            gate: next.target.name,
-            subject: next.target.subject,
-            triggers: next.triggers.size,
-          })),
-        });
-        const wasProjected = this.arrivals.isProjected(session.project, target);
-        const receipt = await answerJob(session, job);
-        if (receipt && wasProjected) this.arrivals.markProjected(session.project, [target]);
-        const delay = this.#retries.note(target, receipt, triggers.size > 0);
-        if (delay !== undefined)
-          progressOf(this.#options)(`${keyOf(target)} is blocked; trying again in ${formatDuration(delay)}.`);
+        if (skip) await appendAnswer(session, "verify.skipped", job.target, [...job.triggers.keys()], FROM_NOW);
+        else await this.#run(session, job, jobs);
+      } catch (error) {
+        // One subject's read-only folder must not hold up the others. A run that is still pending does.
+        failures.push(error);
+        if (session.signal?.aborted || fs.existsSync(pendingFile(session.project.repository))) break;
       }
-    } finally {
-      this.#presence.note({ queue: [] });
     }
+    this.#presence.note({ queue: [] });
+    if (failures.length > 0) throw failures[0];
+  }
+
+  async #run(session: Session, job: Job, later: readonly Job[]): Promise<void> {
+    const { target, triggers } = job;
+    this.#presence.note({
+      current: { gate: target.name, subject: target.subject, since: new Date().toISOString() },
+      queue: later.map((next) => ({
+        gate: next.target.name,
+        subject: next.target.subject,
+        triggers: next.triggers.size,
+      })),
+    });
+    const wasProjected = this.arrivals.isProjected(session.project, target);
+    const receipt = await answerJob(session, job);
+    if (receipt && wasProjected) this.arrivals.markProjected(session.project, [target]);
+    const delay = this.#retries.note(target, receipt, triggers.size > 0);
+    if (delay !== undefined) session.say(`${keyOf(target)} is blocked; trying again in ${formatDuration(delay)}.`);
   }
 }

@@ -1,3 +1,4 @@
+import { messageOf } from "../base/errors.ts";
 import { countVerdicts } from "../deciding/criterion.ts";
 import type { Gate } from "../gates/gate.ts";
 import type { StrictEvent } from "../generated/event.ts";
@@ -17,6 +18,20 @@ const NOT_PUBLISHED = {
 /** The one event of a receipt: flat counts, and nothing about single criteria. */
 export function completionEvent(
   gate: Gate,
+  receipt: Receipt,
+  publication: Record<string, unknown> | undefined,
+  errors: readonly string[],
+): StrictEvent {
+  try {
+    return eventOf(gate, receipt, publication, errors);
+  } catch (error) {
+    // A run that could never be announced would stay pending, and stop every later one.
+    return eventOf({}, receipt, publication, [...errors, `The gate's own keys are missing: ${messageOf(error)}`]);
+  }
+}
+
+function eventOf(
+  gate: Pick<Gate, "address" | "announce">,
   receipt: Receipt,
   publication: Record<string, unknown> | undefined,
   errors: readonly string[],

@@ -2,8 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../base/collections.ts";
 import { sha256 } from "../base/digest.ts";
-import { explain, isStorageError } from "../base/errors.ts";
+import { bestEffort, explain, isStorageError } from "../base/errors.ts";
 import { removeAsides } from "../base/files.ts";
+import { Redactor } from "../base/redact.ts";
 import type { Gate } from "../gates/gate.ts";
 import { findGate } from "../gates/list.ts";
 import type { StrictEvent } from "../generated/event.ts";
@@ -49,11 +50,29 @@ export async function record(
     folders: unique([file, ...receipt.evidence, ...views.map((view) => view.path)].map(path.dirname)),
     overwrites: Object.fromEntries(views.map((view) => [view.path, sha256(view.onDisk ?? "")])),
   };
-  notePending(project.repository, pending);
-  evidence.store(receipt.evidence, project.root);
-  writeReceipt(project.root, receipt);
+  commit(project, receipt, evidence, pending);
   await finish(project, gate, receipt, pending, say);
   return receipt;
+}
+
+/** Gets a run to its commit point. One that fails short of it takes back what it wrote. */
+function commit({ root, repository }: Project, receipt: Receipt, evidence: EvidenceBox, pending: Pending): void {
+  const isThere = (file: string): boolean => fs.existsSync(path.join(root, file));
+  const added = receipt.evidence.filter((file) => !isThere(file));
+  notePending(repository, pending);
+  try {
+    evidence.store(receipt.evidence, root);
+    writeReceipt(root, receipt);
+  } catch (error) {
+    if (isThere(pending.receipt)) throw error;
+    // The first error is the one to report. If these fail too, the note stays and the next writer clears it.
+    bestEffort(() => {
+      for (const file of added.filter(isThere)) fs.rmSync(path.join(root, file));
+      for (const folder of pending.folders) removeAsides(path.join(root, folder));
+      clearPending(repository);
+    });
+    throw error;
+  }
 }
 
 /** Finishes a run that has its receipt but was cut short, and clears away one that has none. */
@@ -68,24 +87,31 @@ export async function recover(project: Project, say: Say): Promise<void> {
     return;
   }
   for (const folder of pending.folders) removeAsides(path.join(root, folder));
-  const receipt = fs.existsSync(path.join(root, pending.receipt)) ? readReceipt(root, pending.receipt) : undefined;
-  const gate = receipt && !isDamage(receipt) ? await findGate(receipt.gate)?.load() : undefined;
-  if (receipt && !isDamage(receipt) && gate) {
-    say(`Finishing the interrupted run of ${receipt.gate} ${receipt.subject}.`);
-    await finish(project, gate, receipt, pending, say);
-  }
+  if (pending.event) {
+    // The receipt need not be here: it may have been committed on a branch that the user has since left.
+    say(`Finishing the interrupted run of ${pending.event.payload.gate} ${pending.event.payload.subject}.`);
+    project.events.appendOnce(pending.event);
+  } else if (fs.existsSync(path.join(root, pending.receipt))) await resume(project, pending, say);
   clearPending(repository);
+}
+
+async function resume(project: Project, pending: Pending, say: Say): Promise<void> {
+  const receipt = readReceipt(project.root, pending.receipt);
+  if (isDamage(receipt)) {
+    say(`Warning: an interrupted run is not announced, as ${receipt.path} ${receipt.message}.`);
+    return;
+  }
+  say(`Finishing the interrupted run of ${receipt.gate} ${receipt.subject}.`);
+  const gate = await findGate(receipt.gate)?.load();
+  if (gate) await finish(project, gate, receipt, pending, say);
 }
 
 async function finish(project: Project, gate: Gate, receipt: Receipt, pending: Pending, say: Say): Promise<void> {
   project.ledger.history(receipt.gate, receipt.subject).refresh();
   try {
-    if (pending.event) project.events.appendOnce(pending.event);
-    else {
-      const event = await writeAndPublish(project, gate, receipt, pending, say);
-      notePending(project.repository, { ...pending, event });
-      project.events.append(event);
-    }
+    const event = await writeAndPublish(project, gate, receipt, pending, say);
+    notePending(project.repository, { ...pending, event });
+    project.events.append(event);
   } catch (error) {
     if (isStorageError(error)) say(`The receipt is safe in ${pending.receipt}. The next run will announce it.`);
     throw error;
@@ -109,7 +135,7 @@ async function writeAndPublish(
   } catch (error) {
     errors.push(`Nothing was published: ${explain(error).message}`);
   }
-  const reported = errors.map((error) => error.replaceAll(`${project.root}/`, ""));
+  const reported = errors.map((error) => new Redactor().text(error.replaceAll(`${project.root}/`, "")));
   for (const error of reported) say(`Warning: ${error}`);
   return completionEvent(gate, receipt, publication, reported);
 }

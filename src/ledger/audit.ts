@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { remember } from "../base/collections.ts";
 import { messageOf } from "../base/errors.ts";
@@ -47,12 +48,13 @@ export function auditLedger(root: string, gates: readonly string[]): LedgerAudit
   };
   visit(LEDGER_FOLDER);
   for (const [file, receipts] of wanted) {
-    if (!stored.has(file))
-      audit.problems.push({
-        path: file,
-        code: "MISSING_EVIDENCE",
-        message: `is missing; it belongs to ${listSome(receipts, 1)}`,
-      });
+    if (stored.has(file)) continue;
+    // An audit takes no lock, so a run may have stored it since its folder was listed.
+    if (fs.existsSync(path.join(root, file))) auditEvidence(root, file, audit, stored);
+    else {
+      const message = `is missing; it belongs to ${listSome(receipts, 1)}`;
+      audit.problems.push({ path: file, code: "MISSING_EVIDENCE", message });
+    }
   }
   return audit;
 }
@@ -101,7 +103,8 @@ function auditEvidence(root: string, file: string, audit: LedgerAudit, stored: S
 
 function looksLikeReceipt(root: string, file: string): boolean {
   try {
-    return /^\{\s*"format"[^{]*"gate".*"event_uuid"/s.test(readLedgerFile(root, file).toString("utf8", 0, 1 << 20));
+    const text = readLedgerFile(root, file).toString("utf8", 0, 1 << 20);
+    return /^\{\s*"format"[^{]*"gate"/.test(text) && text.includes('"event_uuid"');
   } catch {
     return false;
   }

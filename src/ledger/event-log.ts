@@ -4,6 +4,7 @@ import path from "node:path";
 import { sha256 } from "../base/digest.ts";
 import { Refusal } from "../base/errors.ts";
 import { ifPresent, makeFolder, resolveInside, syncFolder } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
 import { problemsWith } from "../base/schema.ts";
 import type { Actor, Artifact, StrictEvent } from "../generated/event.ts";
 import { validateEvent } from "../generated/validate-ledger.js";
@@ -49,6 +50,8 @@ export function makeEvent({ name, artifact, payload, uuid = randomUUID(), actor 
 export class EventLog {
   /** By path from the root. */
   readonly name: string;
+  /** How many events were appended through this object. */
+  appended = 0;
   readonly #root: string;
 
   constructor(root: string, name: string) {
@@ -66,6 +69,7 @@ export class EventLog {
   /** Appends in one write, so that lines from other programs never mix with it. */
   append(event: StrictEvent): void {
     this.#write(`${JSON.stringify(event)}\n`);
+    this.appended++;
   }
 
   /** Appends unless the log already has this uuid. A last line that lacks only its line end counts. */
@@ -86,7 +90,10 @@ export class EventLog {
     return cursor.offset === 0 || this.#open((log) => fingerprint(log, cursor.offset)) === cursor.fingerprint;
   }
 
-  /** Reads whole lines from a cursor (or the start) to the end, and returns the cursor after them. */
+  /**
+   * Reads from a cursor (or the start) to the end, and returns the cursor after the last line end. A whole event that
+   * lacks only its line end is given too, and so again by the next read.
+   */
   read(from: Cursor | undefined, listener: LineListener): Cursor {
     const cursor = this.#open((log): Cursor => {
       let offset = from?.offset ?? 0;
@@ -99,7 +106,12 @@ export class EventLog {
         lines.add(buffer.subarray(0, count));
         offset += count;
       }
-      return { offset: lines.position, fingerprint: fingerprint(log, lines.position) };
+      const end = lines.position;
+      if (offset > end && offset - end < LIMITS.eventLineBytes) {
+        const last = new EventLines(end, { needles: listener.needles, onEvent: (event) => listener.onEvent(event) });
+        last.add(Buffer.concat([readAt(log, end, offset - end), Buffer.from("\n")]));
+      }
+      return { offset: end, fingerprint: fingerprint(log, end) };
     });
     return cursor ?? { offset: 0, fingerprint: "" };
   }

@@ -8,12 +8,12 @@ export function inlineText(text: string): string {
     .replace(/\*{2,}|`{3,}|~{3,}|(?<!\w)_{2,}/g, (marks) => marks.replace(/./g, "\\$&"))
     .replace(/<(?=[A-Za-z/!?])/g, "&lt;")
     .replace(/!\[/g, "!\\[")
-    .replace(/^(?:[#>|=]|[-+*](?=[ -]|$)|\[(?=[^\]]*\]:))/, "\\$&")
-    .replace(/^(\d+)([.)] )/, "$1\\$2");
+    .replace(/^(?:[#>|=]|[-+*](?=[ -]|$)|_(?= )|\[(?=[^\]]*\]:))/, "\\$&")
+    .replace(/^(\d+)([.)](?: |$))/, "$1\\$2");
 }
 
 export function tableCell(text: string): string {
-  return inlineText(text).replace(/\\*\|/g, "\\|");
+  return inlineText(text).replace(/(?<!\\)\\*\|/g, "\\|");
 }
 
 export function inlineCode(text: string): string {

@@ -7,6 +7,7 @@ import type { Pin, TreeEntry } from "../pin.ts";
 import { Pins } from "../pins.ts";
 import type { Workspace } from "../workspace.ts";
 import type { WorkspaceRequest } from "./request.ts";
+import { learnSecrets } from "./secrets.ts";
 import { runSetup } from "./setup.ts";
 
 type Files = Map<string, TreeEntry>;
@@ -15,6 +16,7 @@ type Files = Map<string, TreeEntry>;
 export async function openInPlace(request: WorkspaceRequest): Promise<Workspace> {
   const workspace = new InPlaceWorkspace(request);
   request.redactor.addFolder(workspace.folder, ".");
+  learnSecrets(request.redactor, [workspace.folder]);
   await workspace.assertPinned("differs from the commit to verify", "Commit or stash that");
   if (request.settings.checkout?.setup !== undefined) {
     // Nothing says what the products in a working tree were built from, so setup always runs.

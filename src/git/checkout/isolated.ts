@@ -10,6 +10,7 @@ import { isAtOrUnder } from "./folders.ts";
 import { type Job, type Preparation, prepare } from "./prepare.ts";
 import { isUnchanged } from "./products.ts";
 import type { WorkspaceRequest } from "./request.ts";
+import { learnSecrets } from "./secrets.ts";
 import { digestFiles } from "./setup-inputs.ts";
 import { emptySlot, type Slot, STATE, takeSlot } from "./slots.ts";
 import { readSources, type Sources } from "./sources.ts";
@@ -31,6 +32,10 @@ export async function openIsolated(request: WorkspaceRequest): Promise<Workspace
     say(`The submodule ${file} is not initialised, so it is empty. "git submodule update --init" fetches it.`);
   }
   const copies = await planCopies(request, sources);
+  learnSecrets(
+    request.redactor,
+    copies.map((copy) => path.join(repository.root, copy.path)),
+  );
   const slot = await takeSlot(repository, settings.checkout?.keep);
   try {
     return await openIn(slot, request, sources, copies);

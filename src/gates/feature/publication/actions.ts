@@ -21,8 +21,6 @@ export interface PublicationRequest {
 
 // Each action throws the reason why it was not carried out.
 
-const PATHS_FROM_INPUT = ["--pathspec-from-file=-", "--pathspec-file-nul"];
-
 /** Stages the manifest, and gives the paths that it left out because they are ignored. */
 export async function stage(request: PublicationRequest): Promise<string[]> {
   const { repository, files } = request;
@@ -34,7 +32,7 @@ export async function stage(request: PublicationRequest): Promise<string[]> {
     throw new Error(ignored.length > 0 ? `ignored by git: ${listSome(ignored)}` : "the manifest has no files");
   }
   // Each path is tracked or not ignored. Without --force, git refuses a tracked file in an ignored folder.
-  await change(request, ["add", "--all", "--force", ...PATHS_FROM_INPUT], stageable);
+  await change(request, ["add", "--all", "--force", "--", ...stageable.map(literal)]);
   return ignored;
 }
 
@@ -50,7 +48,7 @@ export async function commit(request: PublicationRequest): Promise<string> {
     const unrelated = staged.filter((file) => !files.includes(file) && !isOurs(file));
     if (unrelated.length > 0) throw new Error(`unrelated paths are staged: ${listSome(unrelated)}`);
     // --only keeps out whatever else is staged, now or a moment from now.
-    await change(request, ["commit", "--quiet", "--only", `--message=${message}`, ...PATHS_FROM_INPUT], ours).catch(
+    await change(request, ["commit", "--quiet", "--only", `--message=${message}`, "--", ...ours.map(literal)]).catch(
       async (error) => {
         // The commit of a run that was killed may have finished while this one waited for the index.
         if (earlier || !(await commitThatAdded(repository, receiptPath))) throw error;
@@ -84,9 +82,9 @@ export async function push(request: PublicationRequest, policy: Policy, sha: str
   return target;
 }
 
-function change(request: PublicationRequest, args: string[], paths?: readonly string[]): Promise<void> {
-  const input = paths?.map(literal).join("\0");
-  return changeRepository(request.repository.root, args, () => assertUndisturbed(request), input);
+/** Paths go in `args`, never on standard input: if we died before writing them, `git add` would take every file. */
+function change(request: PublicationRequest, args: string[]): Promise<void> {
+  return changeRepository(request.repository.root, args, () => assertUndisturbed(request));
 }
 
 async function assertUndisturbed({ repository, branch }: PublicationRequest): Promise<void> {

@@ -18,15 +18,10 @@ const INDEX_IS_LOCKED = /^fatal: .*index\.lock/;
  * Runs a git command that changes the user's repository, with their settings and hooks but no terminal to prompt on.
  * It waits a little for an index that another git holds, and calls `guard` before each attempt.
  */
-export async function changeRepository(
-  root: string,
-  args: string[],
-  guard: () => Promise<void>,
-  input?: string,
-): Promise<void> {
+export async function changeRepository(root: string, args: string[], guard: () => Promise<void>): Promise<void> {
   // GPG_TTY would let the signing agent prompt on a terminal that git itself no longer has.
   const { GPG_TTY: _, ...inherited } = childEnvironment();
-  const options = { cwd: root, env: { ...inherited, ...NO_PROMPTS }, timeoutMs: TIMEOUT_MS, input, outlivesUs: true };
+  const options = { cwd: root, env: { ...inherited, ...NO_PROMPTS }, timeoutMs: TIMEOUT_MS, outlivesUs: true };
   for (const deadline = Date.now() + INDEX_PATIENCE_MS; ; await sleep(INDEX_RETRY_MS)) {
     await guard();
     const { ending, exitCode, output } = await runProcess(["git", ...args], options);

@@ -1,0 +1,53 @@
+import fs from "node:fs";
+import { expect } from "vitest";
+import { audit, rebuild } from "../../src/index.ts";
+import { strictEvent } from "../support/feature.ts";
+import { until } from "../support/repo.ts";
+
+export function answersOf(repo) {
+  return repo.events().filter(({ name }) => /^verify\.(completed|skipped|refused)$/.test(name));
+}
+
+/** The names of the events that answer a trigger. */
+export function answersTo(repo, id) {
+  return answersOf(repo).flatMap(({ name, payload }) => (payload.triggers?.includes(id) ? [name] : []));
+}
+
+export function request(subject = "shop/cart", gate = "feature") {
+  return strictEvent("verify.requested", { gate, subject });
+}
+
+/** Appends a request, and gives its id. */
+export function ask(repo, ...what) {
+  const event = request(...what);
+  repo.append(event);
+  return event.uuid;
+}
+
+/** The audit is clean, the views match, each receipt has one event, and nothing is left for the user to clear. */
+export async function expectSound(repo) {
+  expect((await audit({ cwd: repo.root })).problems).toEqual([]);
+  expect((await rebuild({ cwd: repo.root, check: true })).drift).toEqual([]);
+  const announced = repo.events("verify.completed").map(({ uuid }) => uuid);
+  expect(announced.sort()).toEqual(
+    repo
+      .receipts()
+      .map(({ event_uuid }) => event_uuid)
+      .sort(),
+  );
+  const litter = /\.verdict-tmp-|^\.git\/(?!verdict\/).*\.lock$|^\.git\/worktrees|^\.git\/verdict\/(pending|lock)/;
+  expect(fs.readdirSync(repo.root, { recursive: true }).filter((file) => litter.test(file))).toEqual([]);
+}
+
+/** Waits until no process has `mark` in its environment. Without /proc there is nothing to ask. */
+export function untilNoProcessHas(mark) {
+  const hasMark = (pid) => {
+    try {
+      return fs.readFileSync(`/proc/${pid}/environ`, "latin1").includes(mark);
+    } catch {
+      return false;
+    }
+  };
+  const pids = () => (fs.existsSync("/proc/self") ? fs.readdirSync("/proc").filter((name) => /^\d+$/.test(name)) : []);
+  return until(() => !pids().some(hasMark), "the processes that were left behind to end");
+}
