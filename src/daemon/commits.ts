@@ -3,7 +3,7 @@ import path from "node:path";
 import { unique } from "../base/collections.ts";
 import { sha256 } from "../base/digest.ts";
 import { orRefusal, Refusal } from "../base/errors.ts";
-import { ifPresent, replaceFile } from "../base/files.ts";
+import { ifPresent, removeAsides, replaceFile } from "../base/files.ts";
 import { safeStanding } from "../engine/status.ts";
 import { listedTargets } from "../engine/targets.ts";
 import { GATES } from "../gates/list.ts";
@@ -67,6 +67,7 @@ function readSeen(project: Project): string[] | undefined {
 }
 
 function saveSeen(project: Project, tips: string[]): string[] {
+  removeAsides(path.dirname(seenFile(project)));
   replaceFile(seenFile(project), tips.join("\n"));
   return tips;
 }

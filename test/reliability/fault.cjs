@@ -1,21 +1,24 @@
 // Preloaded into the built command. It counts the steps that change anything, and strikes at the one it is told to.
-//   FAULT_AT      the step, counted from 1
+//   FAULT_AT      the step, counted from 1, or words in its description
 //   FAULT         kill | an error code, for that step and all later ones | the same with `-once`, for that step alone
 //   FAULT_UNDER   count only steps on paths under this folder, and programs started there that may write
 const childProcess = require("node:child_process");
 const fs = require("node:fs");
 
-const { FAULT = "kill", FAULT_AT, FAULT_UNDER = "/" } = process.env;
+const { FAULT = "kill", FAULT_AT = "0", FAULT_UNDER = "/" } = process.env;
 const [code, once] = FAULT.split("-");
 const { writeFileSync, writeSync } = fs;
 const NEED_SPACE = ["mkdirSync", "writeFileSync", "appendFileSync", "linkSync", "copyFileSync", "symlinkSync"];
 const OTHERS = ["renameSync", "rmSync", "unlinkSync", "rmdirSync", "fsyncSync", "fdatasyncSync"];
 let steps = 0;
+let hasStruck = false;
 let isNested = false;
 
 function isDue(what) {
-  if (++steps === Number(FAULT_AT)) writeSync(2, `\nFAULT: ${what}\n`);
-  return once ? steps === Number(FAULT_AT) : steps >= Number(FAULT_AT);
+  if (hasStruck) return !once;
+  hasStruck = Number.isNaN(Number(FAULT_AT)) ? what.includes(FAULT_AT) : ++steps === Number(FAULT_AT);
+  if (hasStruck) writeSync(2, `\nFAULT: ${what.replaceAll("\n", " ")}\n`);
+  return hasStruck;
 }
 
 function strike(name, target) {
@@ -61,7 +64,7 @@ childProcess.spawn = (program, args, options) => {
   const child = spawn(program, args, options);
   const mayWrite = program !== "git" || args.some((word) => /^(read-tree|update-index|write-tree)$/.test(word));
   const isCounted = code === "kill" && mayWrite && String(options?.cwd).startsWith(FAULT_UNDER);
-  if (isCounted && isDue(`started ${args.slice(-8).join(" ").slice(-160)}`)) strike();
+  if (isCounted && isDue(`started ${args.join(" ").slice(0, 400)}`)) strike();
   return child;
 };
 require("node:module").syncBuiltinESMExports();

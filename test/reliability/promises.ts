@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import { expect } from "vitest";
-import { audit, rebuild } from "../../src/index.ts";
+import { audit, rebuild, watch } from "../../src/index.ts";
 import { strictEvent } from "../support/feature.ts";
-import { until } from "../support/repo.ts";
+import { tempFolder, until } from "../support/repo.ts";
 
 export function answersOf(repo) {
   return repo.events().filter(({ name }) => /^verify\.(completed|skipped|refused)$/.test(name));
@@ -35,7 +35,7 @@ export async function expectSound(repo) {
       .map(({ event_uuid }) => event_uuid)
       .sort(),
   );
-  const litter = /\.verdict-tmp-|^\.git\/(?!verdict\/).*\.lock$|^\.git\/worktrees|^\.git\/verdict\/(pending|lock)/;
+  const litter = /\.verdict-tmp-|^\.git\/(?!verdict\/).*\.lock$|^\.git\/worktrees|^\.git\/verdict\/pending/;
   expect(fs.readdirSync(repo.root, { recursive: true }).filter((file) => litter.test(file))).toEqual([]);
 }
 
@@ -50,4 +50,21 @@ export function untilNoProcessHas(mark) {
   };
   const pids = () => (fs.existsSync("/proc/self") ? fs.readdirSync("/proc").filter((name) => /^\d+$/.test(name)) : []);
   return until(() => !pids().some(hasMark), "the processes that were left behind to end");
+}
+
+/** One catch-up of the daemon, in this process. Gives its warnings. */
+export async function catchUp(repo) {
+  const lines = [];
+  await watch({ cwd: repo.root, once: true, onProgress: (line) => lines.push(line) });
+  return lines.filter((line) => line.startsWith("Warning"));
+}
+
+/** A check that starts, then waits to be let go: the user can act while a run is under way. */
+export function pausedCheck() {
+  const folder = tempFolder();
+  return {
+    command: `touch ${folder}/started; until test -e ${folder}/go; do sleep 0.05; done`,
+    started: () => until(() => fs.existsSync(`${folder}/started`), "the check"),
+    letGo: () => fs.writeFileSync(`${folder}/go`, ""),
+  };
 }

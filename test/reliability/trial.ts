@@ -18,8 +18,8 @@ export class Trial {
   #rounds = 0;
 
   constructor(name, through) {
-    const { gate, subject, build } = SUBJECTS[name];
-    Object.assign(this, { gate, subject, repo: build(), isDaemon: through === "daemon" });
+    const { gate, subject, source, build } = SUBJECTS[name];
+    Object.assign(this, { gate, subject, source, repo: build(), isDaemon: through === "daemon" });
     this.args = this.isDaemon ? ["watch", "--once"] : ["verify", gate, subject];
     this.repo.write({ ".git/info/exclude": `${this.repo.read(".git/info/exclude")}own/\n`, ...OWN_FILES });
     for (const [key, value] of Object.entries(this.repo.env)) vi.stubEnv(key, value);
@@ -29,7 +29,7 @@ export class Trial {
   begin({ cold = false } = {}) {
     const { repo } = this;
     if (cold) vi.stubEnv("XDG_CACHE_HOME", tempFolder());
-    repo.commit(`${this.subject}: round ${++this.#rounds}`, { "src/round.txt": `${this.#rounds}\n` });
+    repo.commit(`${this.subject}: round ${++this.#rounds}`, { [this.source]: `${repo.read(this.source)}// More.\n` });
     this.before = repo.receiptFiles();
     this.trigger = this.isDaemon ? ask(repo, this.subject, this.gate) : undefined;
   }
@@ -76,7 +76,7 @@ export class Trial {
     await expectSound(repo);
     expect(repo.receiptFiles()).toEqual(expect.arrayContaining([...this.before, ...written]));
     const receipts = repo.receipts().slice(this.before.length);
-    expect(receipts.filter(({ outcome }) => outcome !== "pass")).toEqual([]);
+    expect(receipts.map(({ outcome }) => outcome)).toEqual(receipts.map(() => "pass"));
     if (trigger) {
       expect(answersTo(repo, trigger)).toEqual(["verify.completed"]);
       expect(receipts).toHaveLength(1);
