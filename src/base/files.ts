@@ -87,9 +87,24 @@ function writeThen(file: string, data: string | Uint8Array, publish: (aside: str
 
 /** Makes a folder, syncing each new level: a file is only as durable as the folders above it. */
 export function makeFolder(folder: string): void {
-  const first = fs.mkdirSync(folder, { recursive: true });
+  const first = ensureFolder(folder);
   if (first === undefined) return;
   for (let made = folder; made.length >= first.length; made = path.dirname(made)) syncFolder(path.dirname(made));
+}
+
+/** Makes a folder that need not survive a power cut, and gives the first level that it made. */
+export function ensureFolder(folder: string): string | undefined {
+  try {
+    return fs.mkdirSync(folder, { recursive: true });
+  } catch (error) {
+    if (errorCode(error) !== "ENOENT") throw error;
+    // Node reports a read-only disk or a spent quota as ENOENT here. Making one level gives the real cause.
+    let top = folder;
+    while (!fs.existsSync(path.dirname(top))) top = path.dirname(top);
+    fs.mkdirSync(top);
+    fs.mkdirSync(folder, { recursive: true });
+    return top;
+  }
 }
 
 export function syncFolder(folder: string): void {

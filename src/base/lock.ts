@@ -4,7 +4,7 @@ import net from "node:net";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { bestEffort, errorCode, throwIfInterrupted } from "./errors.ts";
-import { ifPresent, listFolder } from "./files.ts";
+import { ensureFolder, ifPresent, listFolder } from "./files.ts";
 
 // A lock is a folder that holds one listening socket. The kernel closes the socket however its holder dies, and
 // renaming a folder succeeds only onto an empty or absent one, so there is never more than one winner.
@@ -56,7 +56,7 @@ async function claim(folder: string): Promise<Lock | undefined> {
   const name = randomBytes(6).toString("hex");
   const staging = `${folder}.claim-${name}`;
   let close: (() => void) | undefined;
-  fs.mkdirSync(staging, { recursive: true });
+  ensureFolder(staging);
   try {
     close = await withShortPath(staging, name, listen);
     fs.renameSync(staging, folder);

@@ -1,8 +1,8 @@
 import { spawn } from "node:child_process";
-import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { childEnvironment } from "../base/environment.ts";
 import { errorCode, Refusal } from "../base/errors.ts";
+import { ensureFolder } from "../base/files.ts";
 import type { Repository } from "../git/repository.ts";
 import { type DaemonStatus, readPresence, runsElsewhere } from "./presence.ts";
 
@@ -13,7 +13,7 @@ const PATIENCE_MS = 15_000;
 
 /** Starts `argv` (a `verdict watch`) apart from this terminal, and returns once it holds the daemon's lock. */
 export async function startInBackground(repository: Repository, argv: readonly string[]): Promise<DaemonStatus> {
-  fs.mkdirSync(repository.stateDir, { recursive: true });
+  ensureFolder(repository.stateDir);
   const env = { ...childEnvironment(), [BACKGROUND]: "1" };
   const child = spawn(process.execPath, argv, { cwd: repository.root, env, detached: true, stdio: "ignore" });
   let hasEnded = false;

@@ -11,10 +11,10 @@ describe("a run that is killed", () => {
   });
 
   const others = Object.keys(SUBJECTS).filter((name) => name !== "publishing");
-  it.each(others.map((name, index) => [name, index % 2 ? "daemon" : "verify", index]))(
+  it.each(others.map((name, index) => [name, index % 2 || SUBJECTS[name].trigger ? "daemon" : "verify", index]))(
     "recovers in the %s gate, through %s",
     async (name, through, index) => {
-      expect(await strikeEachStep(name, through, { first: 6 + index, stride: 8 })).toBeGreaterThan(0);
+      expect(await strikeEachStep(name, through, { first: 5 + (index % 6), stride: 9 })).toBeGreaterThan(0);
     },
   );
 

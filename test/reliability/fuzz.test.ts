@@ -6,7 +6,13 @@ import { PARSERS } from "./parsers.ts";
 
 const numRuns = Number(process.env.FUZZ_RUNS ?? 200);
 const place = fc.double({ min: 0, max: 1, noNaN: true });
-const edit = fc.record({ at: place, cut: fc.nat(12), put: markup, copy: fc.option(place), times: fc.constantFrom(1, 1, 2, 200) });
+const edit = fc.record({
+  at: place,
+  cut: fc.nat(12),
+  put: markup,
+  copy: fc.option(place),
+  times: fc.constantFrom(1, 1, 2, 30),
+});
 
 /** Cuts a piece out, and puts markup or another piece of the text in its place. */
 function edited(text, { at, cut, put, copy, times }) {

@@ -130,7 +130,9 @@ describe("odd triggers", () => {
   it("share a run in a burst, with answers that are short enough to read back", async () => {
     const repo = passingRepo();
     const ids = Array.from({ length: 8_000 }, (_, index) => `${"語".repeat(190)}${index}`);
-    repo.append(ids.map((uuid) => line({ name: "verify.requested", uuid, payload: { subject: "shop/cart" } })).join(""));
+    repo.append(
+      ids.map((uuid) => line({ name: "verify.requested", uuid, payload: { subject: "shop/cart" } })).join(""),
+    );
     expect(await catchUp(repo)).toEqual([]);
     expect(answersOf(repo).flatMap(({ payload }) => payload.triggers)).toEqual(ids);
     expect(repo.receipts()).toHaveLength(1);

@@ -11,7 +11,7 @@ import { parseCriteria } from "../../src/gates/issue/parse.ts";
 import { parseRules } from "../../src/gates/ticket/guidance.ts";
 import { readTicket } from "../../src/gates/ticket/vault/ticket.ts";
 import { parseCard, parseScope } from "../../src/gates/wave/read/card.ts";
-import { parseReport } from "../../src/gates/wave/read/executor.ts";
+import { readReports } from "../../src/gates/wave/read/executor.ts";
 import { parsePlan as parseWavePlan } from "../../src/gates/wave/read/plan.ts";
 import { claimedIds } from "../../src/git/claims.ts";
 import { EventLines } from "../../src/ledger/event-lines.ts";
@@ -25,8 +25,9 @@ import { ID, TICKET, ticketText } from "../support/ticket.ts";
 import { cardText, GREET, planText as wavePlan } from "../support/wave.ts";
 
 const INDEX = renderIndex("cart", [{ details: {}, short_revision: "abc1234", criteria: [] }]);
-const SCENARIOS = "### Requirement: Add\n\n#### Scenario: One\n- **WHEN** a\n- **THEN** b\n\n- **FR-001**: It MUST add\n";
-const vault = new TestRepo(tempFolder());
+const SCENARIOS =
+  "### Requirement: Add\n\n#### Scenario: One\n- **WHEN** a\n- **THEN** b\n\n- **FR-001**: It MUST add\n";
+const folder = new TestRepo(tempFolder());
 const named = (parse) => (text) => parse(text, "file.md");
 
 /** Each reader of other people's text, with a sound input for it. */
@@ -34,7 +35,10 @@ export const PARSERS = {
   Markdown: [named(parseMarkdown), `${ticketText()}${INDEX}- [ ] a\n  - b\n\n\`\`\`js\nc\n\`\`\`\n<!-- d -->\n`],
   YAML: [named(parseYaml), "a: &x [1, { b: 'c' }]\nd:\n  - *x\n  - |\n    e\n"],
   Feature: [(text) => parseFeature("cart", text), featureText(["adds", "totals"])],
-  "Feature's Plan": [named(parseFeaturePlan), "# P\n**Source Feature:** a\n**Features:**\n- [b](../features/b/README.md)\n"],
+  "Feature's Plan": [
+    named(parseFeaturePlan),
+    "# P\n**Source Feature:** a\n**Features:**\n- [b](../features/b/README.md)\n",
+  ],
   claims: [claimedIds, "Add\n\nVerifies: a#ac:b, c#ac:d\n  e#ac:f\n"],
   index: [(text) => keepOtherRows(INDEX, text), INDEX],
   "event lines": [
@@ -45,10 +49,10 @@ export const PARSERS = {
   "task card": [named(parseCard), cardText()],
   scope: [named(parseScope), "# Scope\n\n## In Scope\n\n- `src/`\n\n## Out of Scope\n\n- `docs/`\n"],
   "executor's receipt": [
-    (text) => parseReport(Buffer.from(text), "wave-1-receipt.json"),
+    (text) => readReports(folder.write({ "waves/wave-1-receipt.json": text }).root, ["waves"]),
     '{"receipt_type":"executor","status":"PASS","wave":1}',
   ],
-  ticket: [(text) => readTicket(vault.write({ [TICKET]: text }).root, ID), ticketText()],
+  ticket: [(text) => readTicket(folder.write({ [TICKET]: text }).root, ID), ticketText()],
   "reviewer's rules": [parseRules, "# Rules\n\n## Learned\n\n- **One**: do this\n"],
   issue: [(text) => parseCriteria(text, "DKT-7", "tasks"), docketIssue().description],
   "change's spec": [named(parseSpec), specText()],

@@ -54,7 +54,9 @@ describe("receipts", () => {
   }
 
   it("give the same views in any order of merging", () => {
-    const orders = histories.chain((all) => fc.tuple(fc.constant(all), fc.shuffledSubarray(all, { minLength: all.length })));
+    const orders = histories.chain((all) =>
+      fc.tuple(fc.constant(all), fc.shuffledSubarray(all, { minLength: all.length })),
+    );
     const isSame = ([all, order]) => {
       expect(viewsAfter(order.map((receipt) => [receipt]))).toEqual(viewsAfter([all]));
     };
@@ -86,11 +88,16 @@ describe("receipts", () => {
 
 describe("the log", () => {
   const event = fc
-    .record({ name: fc.constantFrom("verify.requested", "idea.drafted"), payload: fc.record({ subject: fc.string({ unit: "binary" }) }) })
+    .record({
+      name: fc.constantFrom("verify.requested", "idea.drafted"),
+      payload: fc.record({ subject: fc.string({ unit: "binary" }) }),
+    })
     .map((value) => JSON.stringify(value));
   const whole = fc.tuple(event, fc.constantFrom("\n", "\r\n", "\n\n")).map((parts) => Buffer.from(parts.join("")));
   const torn = fc.tuple(event, fc.nat(30)).map(([text, length]) => Buffer.from(text).subarray(0, length));
-  const logs = fc.array(fc.oneof(whole, whole, torn, fc.constant(Buffer.alloc(9)))).map((parts) => Buffer.concat(parts));
+  const logs = fc
+    .array(fc.oneof(whole, whole, torn, fc.constant(Buffer.alloc(9))))
+    .map((parts) => Buffer.concat(parts));
   const split = (bytes, cuts) => {
     const ends = [...cuts.map((cut) => cut % (bytes.length + 1)).sort((a, b) => a - b), bytes.length];
     return ends.map((end, index) => bytes.subarray(ends[index - 1] ?? 0, end));

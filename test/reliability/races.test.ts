@@ -115,7 +115,8 @@ describe("during a run, the user", () => {
   ])("%s, and the verdict stays with its own commit", async (_name, act, skipped) => {
     const check = pausedCheck();
     const repo = featureRepo({ settings: checksFor({ adds: check.command, totals: "grep -q cart src/cart.js" }) });
-    const pinned = repo.commit("Publish", {
+    const pinned = repo.commit("More", { "src/more.js": "" });
+    repo.write({
       "specscore.yaml": { publication: { default: { actions: ["stage", "commit"] } } },
     });
     const running = verify({ cwd: repo.root, subjects: ["shop/cart"] });

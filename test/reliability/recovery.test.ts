@@ -101,7 +101,7 @@ describe("after a crash", () => {
 
   it("stages nothing of the user's, though git outlives the run that started it", async () => {
     const trial = new Trial("publishing", "verify");
-    trial.begin();
+    await trial.begin();
     const { struck } = await trial.strike({ at: "git add" });
     await trial.expectRecovery(struck);
     expect(struck).toContain("git add");

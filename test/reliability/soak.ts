@@ -5,7 +5,9 @@ import { seeded, strikeAtRandom, strikeEachStep } from "./trial.ts";
 // Too long for `npm test`: scripts/soak.mjs runs it.
 const { kills, seed } = JSON.parse(process.env.SOAK);
 const KILLS_PER_PROJECT = 25;
-const WAYS = ["daemon", "verify"].flatMap((through) => Object.keys(SUBJECTS).map((name) => [name, through]));
+const WAYS = Object.entries(SUBJECTS).flatMap(([name, { trigger }]) =>
+  (trigger ? ["daemon"] : ["daemon", "verify"]).map((through) => [name, through]),
+);
 const counted = (task, faults) => {
   expect(faults).toBeGreaterThan(0);
   task.meta.faults = faults;

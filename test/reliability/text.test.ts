@@ -86,29 +86,34 @@ describe("a run", () => {
 });
 
 describe("secrets", () => {
-  it.each([[{ copy: [".env", ".npmrc"] }], [{ in_place: true }]])("that a check prints stay out, under %j", async (checkout) => {
-    const secrets = ["from-the-shell-1", "from the file 2", "f3a9c1d27b6e4f80a5c9d1e3", "for-the-registry-4"];
-    const print = 'echo "error: $DEPLOY_TOKEN $PWD $HOME"; printf %s "$DEPLOY_TOKEN" | base64; cat .env .npmrc; false';
-    const settings = { ...checksFor({ adds: print }), checkout };
-    const repo = featureRepo({ criteria: ["adds"], settings, files: { ".gitignore": ".env\n.npmrc\n" } });
-    repo.write({
-      ".env": `DB_PASSWORD="${secrets[1]}"\nHOOK=https://example.com/${secrets[2]}\nNODE_ENV=development\n`,
-      ".npmrc": `//example.com/:_authToken=${secrets[3]}\n`,
-    });
-    repo.env.DEPLOY_TOKEN = secrets[0];
-    const { code, stdout, stderr } = await repo.verdict("verify", "shop/cart");
-    const stored = ["receipts", "spec", ".specscore"].flatMap((folder) => Object.values(repo.contents(folder)));
-    const text = [stdout, stderr, ...stored].join();
-    const hidden = [...secrets, btoa(secrets[0]), process.env.VERDICT_TEST_SCRATCH];
-    expect([code, hidden.filter((secret) => text.includes(secret))]).toEqual([1, []]);
-    expect(text).toContain("NODE_ENV=development");
-  });
+  it.each([[{ copy: [".env", ".npmrc"] }], [{ in_place: true }]])(
+    "that a check prints stay out, under %j",
+    async (checkout) => {
+      const secrets = ["from-the-shell-1", "from the file 2", "f3a9c1d27b6e4f80a5c9d1e3", "for-the-registry-4"];
+      const print =
+        'echo "error: $DEPLOY_TOKEN $PWD $HOME"; printf %s "$DEPLOY_TOKEN" | base64; cat .env .npmrc; false';
+      const settings = { ...checksFor({ adds: print }), checkout };
+      const repo = featureRepo({ criteria: ["adds"], settings, files: { ".gitignore": ".env\n.npmrc\n" } });
+      repo.write({
+        ".env": `DB_PASSWORD="${secrets[1]}"\nHOOK=https://example.com/${secrets[2]}\nNODE_ENV=development\n`,
+        ".npmrc": `//example.com/:_authToken=${secrets[3]}\n`,
+      });
+      repo.env.DEPLOY_TOKEN = secrets[0];
+      const { code, stdout, stderr } = await repo.verdict("verify", "shop/cart");
+      const stored = ["receipts", "spec", ".specscore"].flatMap((folder) => Object.values(repo.contents(folder)));
+      const text = [stdout, stderr, ...stored].join();
+      const hidden = [...secrets, btoa(secrets[0]), process.env.VERDICT_TEST_SCRATCH];
+      expect([code, hidden.filter((secret) => text.includes(secret))]).toEqual([1, []]);
+      expect(text).toContain("NODE_ENV=development");
+    },
+  );
 
   it("stay out wherever a summary cuts them short, and however long they are", () => {
     const secret = "made-up+secret/0123456789";
     const redactor = new Redactor();
     redactor.addVariables({ apiKey: secret, LONG_SECRET: "ab".repeat(50_000) });
-    for (let limit = 14; limit < 40; limit++) expect(redactor.text(truncate(`key: ${secret}`, limit))).not.toMatch(/made/);
+    for (let limit = 14; limit < 40; limit++)
+      expect(redactor.text(truncate(`key: ${secret}`, limit))).not.toMatch(/made/);
     expect(redactor.text(`?k=${encodeURIComponent(secret)} made-up+ text...`)).toBe("?k=[redacted] made-up+ text...");
     expect(redactor.text("ab".repeat(50_000))).toBe("[redacted]");
   });

@@ -18,20 +18,20 @@ export class Trial {
   #rounds = 0;
 
   constructor(name, through) {
-    const { gate, subject, source, build } = SUBJECTS[name];
-    Object.assign(this, { gate, subject, source, repo: build(), isDaemon: through === "daemon" });
+    const { gate, subject, source, build, trigger = () => ask(this.repo, subject, gate) } = SUBJECTS[name];
+    Object.assign(this, { subject, source, repo: build(), isDaemon: through === "daemon", makeTrigger: trigger });
     this.args = this.isDaemon ? ["watch", "--once"] : ["verify", gate, subject];
     this.repo.write({ ".git/info/exclude": `${this.repo.read(".git/info/exclude")}own/\n`, ...OWN_FILES });
     for (const [key, value] of Object.entries(this.repo.env)) vi.stubEnv(key, value);
   }
 
   /** Gives the command new work. A cold round has no checkout to start from. */
-  begin({ cold = false } = {}) {
+  async begin({ cold = false } = {}) {
     const { repo } = this;
     if (cold) vi.stubEnv("XDG_CACHE_HOME", tempFolder());
     repo.commit(`${this.subject}: round ${++this.#rounds}`, { [this.source]: `${repo.read(this.source)}// More.\n` });
     this.before = repo.receiptFiles();
-    this.trigger = this.isDaemon ? ask(repo, this.subject, this.gate) : undefined;
+    this.trigger = this.isDaemon ? await this.makeTrigger(repo) : undefined;
   }
 
   /** Runs the command with a fault at a step, or a SIGKILL after some time. `struck` says where, if it came to that. */
@@ -107,7 +107,7 @@ export async function strikeEachStep(name, through, { fault, stride = 1, first =
     // Each check reads the whole history, so that is kept short.
     if (round % 20 === 0) trial = new Trial(name, through);
     const under = everywhere ? "/" : trial.repo.root;
-    trial.begin({ cold: everywhere === "cold" });
+    await trial.begin({ cold: everywhere === "cold" });
     const { struck, code, stderr } = await trial.strike({ fault, at: first + round * stride, under });
     if (fault) expect(stderr).not.toMatch(/^\s+at |VERDICT_DEBUG/m);
     if (fault && struck) expect([0, 3], stderr).toContain(code);
@@ -127,7 +127,7 @@ export async function strikeAtRandom(name, through, kills, random) {
   // Node's own start is not worth a kill. The span follows the machine's load.
   let spanMs = 1_000;
   for (let struck = 0; struck < kills; ) {
-    trial.begin({ cold: random() < 0.2 });
+    await trial.begin({ cold: random() < 0.2 });
     const story = [];
     do {
       const ended = await trial.strike({ afterMs: Math.round(spanMs * (0.2 + 0.8 * random())) });
