@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { interfaceLanguage, parseRules, readGuidance } from "../../src/gates/ticket/guidance.ts";
+import { documentCriteria } from "../../src/gates/ticket/review/criteria.ts";
 import { parseVerdicts } from "../../src/gates/ticket/vault/history.ts";
 import { readTicket, ticketIdOf } from "../../src/gates/ticket/vault/ticket.ts";
 import { newestPickup, vaultState } from "../../src/gates/ticket/vault/vault.ts";
@@ -87,12 +88,35 @@ describe("the vault", () => {
     expect(() => state("off")).toThrow('sets mc-integration to "off"');
   });
 
+  it("follows a preference that is written without front matter", () => {
+    const preference = { ".claude/references/mission-control-preference.md": "# Ours\n\nmc-integration: disabled\n" };
+    expect(vaultState(folderWith({ "vault/_schema/ticket.md": "", ...preference }))).toBe("disabled");
+  });
+
   it("reads a stage file whose front matter is not valid YAML", () => {
     const text = `---\nstatus: escalate\nreviewer: gigo:verify (subagent: general-purpose)\ntimestamp: 2026-07-08T10:30:00Z\n---\n## Summary\nNo slug.\n## History\n- Failed on Monday\n`;
     expect(parseVerdicts(text, "spec")).toEqual([
       { file: "spec", timestamp: "undated", status: "unknown", summary: "Failed on Monday" },
       { file: "spec", timestamp: "2026-07-08T10:30:00Z", status: "escalate", summary: "No slug." },
     ]);
+  });
+});
+
+describe("the exit criteria of a spec or plan", () => {
+  it.each([
+    [
+      "## 7. Acceptance Criteria\nAll of:\n- [x] One\n  - nested\n### More\n1. Two\n## Risks\n- No",
+      ["One\nnested", "Two"],
+    ],
+    ["## Done When\n\nIt all\nworks.\n\n<!-- approved: plan -->\n", ["It all works."]],
+    ["- No\n\n**Done when:** It\nworks.\n\nNo.\n\n- No", ["It works."]],
+    ["**Done when**:\n- One\n- Two\n## Risks\n- No", ["One", "Two"]],
+    ["**Goal:** Slugs\n**Done when:** It works.\n", ["It works."]],
+    ["```\n## Done When\n- No\n```\n", []],
+  ])("in %j", (text, texts) => {
+    expect(documentCriteria(text, "my plan.md").map(({ id, text }) => [id, text])).toEqual(
+      texts.map((words, index) => [`my%20plan.md#ac:${index + 1}`, words]),
+    );
   });
 });
 
@@ -106,8 +130,8 @@ describe("project guidance", () => {
     expect(parseRules(text).map(({ number, name }) => `${number} ${name}`)).toEqual(rules);
   });
 
-  it("keeps a reviewer's section from another whose heading is too deep", () => {
-    const text = "## spec compliance criteria:\n- A?\n### Craft Review Criteria\n- B?\n";
+  it("keeps a reviewer's section from another whose heading is too deep, or added to", () => {
+    const text = "## spec compliance criteria:\n- A?\n### ✅ Craft Review Criteria (Go)\n- B?\n";
     const root = folderWith({ ".claude/references/review-criteria.md": text });
     expect(["spec", "craft", "challenger"].map((who) => readGuidance(root, who).criteria)).toEqual([
       "- A?",

@@ -46,6 +46,33 @@ describe("verdict review", () => {
     expect(repo.receipts().map(({ subject }) => subject)).toEqual(["main..HEAD", "main..HEAD"]);
   });
 
+  it("decides the plan's exit criteria by the shared rules, so that no reviewer outvotes a failed check", async () => {
+    const { repo, judge } = branchRepo();
+    repo.commit("Plan", { [PLAN]: "## Done When\n\n- `test -f src/links.js` exits 0\n- Links use the slug\n" });
+    const { code, json } = await repo.verdict("review", "--against", PLAN, "--json");
+    expect([code, judge.tasks()]).toEqual([1, ["criterion", "spec-review"]]);
+    expect(json.receipts[0].criteria).toMatchObject([
+      { id: `${PLAN}#ac:1`, verdict: "fail", by: "check" },
+      { id: `${PLAN}#ac:2`, verdict: "pass", by: "judge" },
+    ]);
+    expect((await repo.verdict("review")).stdout).not.toContain("Resolved");
+  });
+
+  it("reports a violated rule that the reviewer made no finding of", async () => {
+    const { repo } = branchRepo({ "craft-review": { findings: [], rules: [{ rule: 1, state: "violation" }] } });
+    repo.commit("Rules", { "vault/_governance/PROJECT_RULES.md": "1. Test first\n" });
+    expect((await repo.verdict("review")).stdout).toMatch(/: approved_with_notes.*Rule 1 \(Test first\) is violated/s);
+  });
+
+  it("asks for a range where the base could be either of two branches", async () => {
+    const { repo, head } = branchRepo();
+    repo.git("branch", "twin", head);
+    repo.git("switch", "-qc", "third", head);
+    repo.commit("More", { "b.js": "" });
+    repo.git("reflog", "expire", "--expire=now", "--all");
+    expect((await repo.verdict("review")).stderr).toMatch(/Several branches could be the base.*<base>\.\.HEAD/);
+  });
+
   it("offers the newest plan where there is a person to ask", async () => {
     const { verify } = await import("../../src/index.ts");
     const { receipts } = await verify({ cwd: branchRepo().repo.root, gate: "review", ask: async () => "s" });

@@ -63,13 +63,39 @@ describe("the combined status", () => {
     expect(repo.contents(REVIEWER)).toEqual(before);
     expect((await verify(repo, "--no-judge")).code).toBe(1);
     expect(repo.read(CRAFT_FILE)).toContain("Issue at 95");
+    repo.commit("Touch something else", { "b.js": "" });
+    expect((await verify(repo, "--no-judge")).stdout).toMatch(/1 earlier finding could not be checked.*escalate\.\n$/s);
+  });
+
+  it("is withdrawn from the vault when an outage hides whether changed source still earns it", async () => {
+    const { repo, judge } = judgedRepo();
+    await verify(repo);
+    judge.answerWith(() => process.exit(7));
+    expect([(await verify(repo)).code, statusIn(repo)]).toEqual([3, "approved"]);
+    repo.commit("Change it", { "src/slug.js": "another slug\n" });
+    expect((await verify(repo)).stdout).toContain("its files were removed");
+    expect([repo.files(REVIEWER), (await repo.verdict("rebuild", "--check")).code]).toEqual([[], 0]);
+    judge.says({});
+    await verify(repo);
+    expect(repo.read(COMBINED)).toMatch(/## History\n\n- \S+ approved\..*\n$/);
+  });
+
+  it("follows a person's rejection at once, and their approval only after both stages", async () => {
+    const { repo } = judgedRepo({}, { files: { [TICKET]: ticketText({ exit_criteria: ["It looks right"] }) } });
+    const attest = async (flag) => (await repo.verdict("attest", `${ID}#ac:1`, flag, "--yes")).code;
+    await verify(repo);
+    expect([await attest("--approve"), statusIn(repo)]).toEqual([0, "approved"]);
+    expect([await attest("--reject"), statusIn(repo), repo.exists(CRAFT_FILE)]).toEqual([0, "escalate", false]);
+    expect([await attest("--approve"), statusIn(repo)]).toEqual([0, "escalate"]);
+    expect((await repo.verdict("check", "ticket", ID)).code).toBe(1);
+    expect([(await verify(repo)).code, statusIn(repo)]).toEqual([0, "approved"]);
   });
 
   it("waits for the suite's services, and notes failed tests until they pass", async () => {
     const { repo } = judgedRepo({}, { settings: { tests: { ready: "test -f up", run: "test -f fixed" } } });
     expect([(await verify(repo)).code, repo.files(REVIEWER)]).toEqual([3, []]);
     repo.commit("Start the services", { up: "" });
-    await verify(repo);
+    expect((await verify(repo)).stdout).toMatch(/Not done.*: the tests failed\.\n.*ticket status: escalate\.\n$/);
     expect(statusIn(repo)).toBe("approved_with_notes");
     repo.commit("Mend the tests", { fixed: "" });
     expect((await verify(repo)).stdout).toContain("Resolved: Proof of work failed");
@@ -105,6 +131,7 @@ describe("the reviewers", () => {
     for (const task of BOTH) expect(judge.promptOf(task)).toMatch(/No globals.*HOUSE-RULE.*STYLE-RULE.*language "es"/s);
     expect(judge.promptOf("spec-review")).toMatch(/Titles need slugs.*Do not trust it.*WORKER-SAYS/s);
     expect(stdout).toContain("[Important, 85] Repite el recorte (src/slug.js:1)");
+    expect(stdout).toMatch(/Not done.*: rule 2 is violated\.\n.*ticket status: escalate\.\n$/);
     expect(repo.read(COMBINED)).toContain("Issue at 85");
     expect(repo.read(COMBINED).match(/^- Rule \d \(.*\):.*/gm)).toEqual([
       "- Rule 1 (No globals): respected — seen",
@@ -155,6 +182,7 @@ describe("the ticket and its work", () => {
       const { json, stderr } = await verify(repo, "--json", ...flags);
       const { chosen_by, commits, description } = json.receipts[0].details.assessment.work;
       expect(stderr).toContain(description);
+      expect(json.receipts[0].unseen.join().includes("no diff was reviewed")).toBe(chosen_by === "checkout");
       return [chosen_by, commits];
     };
     expect(await work()).toEqual(["checkout", []]);

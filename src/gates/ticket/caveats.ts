@@ -1,7 +1,9 @@
 import type { Finding } from "../../generated/receipt.ts";
-import type { Assessment, RuleNote, TicketDetails } from "../../generated/ticket.ts";
+import type { Assessment, Proof, RuleNote } from "../../generated/ticket.ts";
 import type { Staged } from "./stages/stages.ts";
 import { combine } from "./stages/status.ts";
+
+type Proofs = Partial<Record<"test_output" | "lint_output", Proof>>;
 
 /** A proof of work or a rule. Its name stands in a finding's `criterion`, so that the next run knows it again. */
 interface Point {
@@ -11,7 +13,7 @@ interface Point {
 }
 
 /** Only the stages can escalate. But beside a failed proof or a violated rule, a plain `approved` would mislead. */
-export function withCaveats(staged: Staged, proofs: TicketDetails["proof"]): Staged {
+export function withCaveats(staged: Staged, proofs: Proofs = {}): Staged {
   const { assessment } = staged;
   const points = [...proofPoints(proofs), ...ruleNotesOf(assessment).map(rulePoint)];
   const caveats = points.flatMap(({ name, caveat }) =>
@@ -46,7 +48,7 @@ export function ruleNotesOf({ spec, craft }: Assessment): RuleNote[] {
   });
 }
 
-function proofPoints(proofs: TicketDetails["proof"]): Point[] {
+function proofPoints(proofs: Proofs): Point[] {
   return Object.entries(proofs)
     .filter(([, { result }]) => result !== "not_configured")
     .map(([name, { result, summary }]) => {

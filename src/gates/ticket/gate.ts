@@ -4,16 +4,18 @@ import type { TicketDetails, VaultState } from "../../generated/ticket.ts";
 import type { Project } from "../../project/project.ts";
 import type { Gate, Inspected, Listed, Request, Result, Run } from "../gate.ts";
 import { withCaveats } from "./caveats.ts";
+import { closing } from "./closing.ts";
 import { interfaceLanguage, readGuidance } from "./guidance.ts";
 import { proofWord, proveWork } from "./proof.ts";
 import { stagesReport } from "./report.ts";
+import { restate } from "./restate.ts";
 import { followUp, openFindings } from "./stages/follow-up.ts";
 import { WHOLE_CRAFT } from "./stages/prompts.ts";
 import { type Plan, runStages } from "./stages/stages.ts";
 import { outcomeFor } from "./stages/status.ts";
-import { inheritedVerdicts, type TicketReceipt, verdictPath } from "./vault/history.ts";
+import { approvesOtherContent, inheritedVerdicts } from "./vault/history.ts";
 import { readTicket, TICKETS, type Ticket, ticketIdOf, ticketIds } from "./vault/ticket.ts";
-import { newestPickup, PREFERENCE_FILE, SCHEMA_FILE, vaultState, workerReports } from "./vault/vault.ts";
+import { newestPickup, vaultState, workerReports } from "./vault/vault.ts";
 import { vaultViews } from "./vault/views.ts";
 import { warnOfUncommitted, workOfTicket } from "./work.ts";
 
@@ -35,6 +37,7 @@ export const ticketGate: Gate<TicketDetails, Read & Plan> = {
     return stagesReport(receipt, [`Proof of work: tests ${proofWord(test_output)}, lint ${proofWord(lint_output)}.`]);
   },
   closing,
+  restate,
 };
 
 async function subjects(request: Request, words: readonly string[]): Promise<string[]> {
@@ -91,8 +94,9 @@ async function inspect({ project }: Request, id: string): Promise<Read> {
 async function prepare(request: Request, id: string): Promise<Read & Plan> {
   const { project, options } = request;
   const read = await inspect(request, id);
-  const { requirements: text, notes } = read.ticket;
-  const work = await workOfTicket(project, id, typeof options.range === "string" ? options.range : undefined);
+  const { requirements: text, notes, producedFiles } = read.ticket;
+  const range = typeof options.range === "string" ? options.range : undefined;
+  const work = await workOfTicket(project, id, range, producedFiles);
   return {
     ...read,
     criteria: read.criteria.map((criterion) => ({ ...criterion, claims: work.commits })),
@@ -100,6 +104,15 @@ async function prepare(request: Request, id: string): Promise<Read & Plan> {
     ...{ work, lenses: [WHOLE_CRAFT], reviews: 2, language: interfaceLanguage(project.root) },
     requirements: { text, reports: [...notes, ...workerReports(project.root, id)] },
   };
+}
+
+function blindSpots({ work }: Plan, { test_output }: TicketDetails["proof"]): string[] {
+  const noDiff = "The ticket's commits are unknown, so no diff was reviewed. Name the id in them, or give --range.";
+  const noTests = 'No test suite ran as proof of work, as verdict.yaml sets no "tests".';
+  return [
+    ...(work.chosenBy === "checkout" ? [noDiff] : []),
+    ...(test_output.result === "not_configured" ? [noTests] : []),
+  ];
 }
 
 async function verify(run: Run<TicketDetails>, plan: Read & Plan): Promise<Result<TicketDetails>> {
@@ -110,23 +123,10 @@ async function verify(run: Run<TicketDetails>, plan: Read & Plan): Promise<Resul
   const staged = withCaveats(await runStages(run, plan, open), proof);
   const assessment = { ...staged.assessment, follow_up: followUp(open, staged) };
   const inherited = vault === "active" ? await inheritedVerdicts(run.project.root, run.subject, run.earlier()) : [];
+  const withdrawn = vault === "active" && staged.status === "blocked" && approvesOtherContent(run);
   return {
     ...outcomeFor(staged.status),
-    ...{ criteria: staged.criteria, findings: staged.findings, unseen: staged.unseen },
-    details: { title: ticket.title, vault, assessment, proof, inherited },
+    ...{ criteria: staged.criteria, findings: staged.findings, unseen: [...staged.unseen, ...blindSpots(plan, proof)] },
+    details: { title: ticket.title, vault, assessment, proof, inherited, ...(withdrawn && { withdrawn }) },
   };
-}
-
-function closing({ subject, outcome, details }: TicketReceipt, { settings }: Project): string {
-  if (outcome === "blocked") return "This is no verdict, so the vault's files are as they were. Verify again later.";
-  const suggestion = `Suggested ticket status: ${outcome === "pass" ? "done" : "escalate"}.`;
-  const unwritten = {
-    absent: `${SCHEMA_FILE} does not exist`,
-    disabled: `${PREFERENCE_FILE} disables them`,
-    active: settings.views === "off" ? "verdict.yaml turns views off" : undefined,
-  }[details.vault];
-  if (unwritten) return `No verdict files were written: ${unwritten}. ${suggestion}`;
-  const craft = details.assessment.craft.status === "skipped" ? "" : `, ${subject}-craft-quality.md`;
-  const files = `${verdictPath(subject, "combined")} (combined), ${subject}-spec-compliance.md${craft}`;
-  return `Verdicts written to ${files}. Mission-control will pick up state transitions per its own rules. ${suggestion}`;
 }

@@ -3,7 +3,7 @@ import path from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { ifPresent, readText } from "../../base/files.ts";
 import { oneLine, truncate } from "../../base/text.ts";
-import { type MarkdownDocument, parseMarkdown } from "../../markdown/document.ts";
+import { type Heading, type MarkdownDocument, parseMarkdown } from "../../markdown/document.ts";
 import { bodyOf, findSection } from "../../markdown/query.ts";
 
 const CRITERIA_FILE = ".claude/references/review-criteria.md";
@@ -51,11 +51,13 @@ export function readGuidance(root: string, reviewer: keyof typeof SECTIONS): Gui
 }
 
 function criteriaFor(document: MarkdownDocument, title: string): string {
-  const section = findSection(document, title);
+  // People add to a heading, as in "Craft Review Criteria (Go)".
+  const titled = (start: string): Heading | undefined => findSection(document, new RegExp(`^\\P{L}*${start}`, "iu"));
+  const section = titled(title);
   if (!section) return "";
   // Another reviewer's section ends this one even if its heading is set a level too deep.
   const later = Object.values(SECTIONS)
-    .flatMap((other) => findSection(document, other)?.line ?? [])
+    .flatMap((other) => titled(other)?.line ?? [])
     .filter((line) => line > section.line);
   return bodyOf(document, { line: section.line, end: Math.min(section.end, ...later.map((line) => line - 1)) });
 }

@@ -16,7 +16,7 @@ export interface Work {
   commits: Commit[];
   /** The commit before them, where they form a range that has one. */
   base?: string;
-  /** The source files that they change. */
+  /** The source files that they change; with no commits, those that the ticket is to produce. */
   files: string[];
 }
 
@@ -60,7 +60,12 @@ export function assertSomeWork(work: Work): Work {
 }
 
 /** Tickets record no commits. The work is `range`, else the commits that name the ticket, else the branch, else all. */
-export async function workOfTicket(project: Project, id: string, range: string | undefined): Promise<Work> {
+export async function workOfTicket(
+  project: Project,
+  id: string,
+  range: string | undefined,
+  producedFiles: string[],
+): Promise<Work> {
   const head = await project.pins.head();
   if (range !== undefined) {
     const resolved = await resolveRange(project, range);
@@ -79,7 +84,7 @@ export async function workOfTicket(project: Project, id: string, range: string |
   const branch = base && (await workIn({ base: base.mergeBase, tip: head }, `the branch since ${base.name}`, "branch"));
   if (branch?.files.length) return branch;
   const description = `the whole checkout, as no commit names ${id} and no branch holds it (--range narrows this)`;
-  return { chosenBy: "checkout", description, commits: [], files: [] };
+  return { chosenBy: "checkout", description, commits: [], files: producedFiles };
 }
 
 /** A commit that only files the ticket, or its verdicts, is not its work. */
@@ -100,8 +105,13 @@ async function workNaming(head: Pin, id: string): Promise<Work | undefined> {
 export async function baseOf({ repository }: Project, branch?: string): Promise<BaseBranch | undefined> {
   const base = await orRefusal(() => findBaseBranch(repository, branch));
   if (!(base instanceof Refusal)) return base;
+  if (base.code !== "AMBIGUOUS_BASE") throw base;
   // These commands take a range where others take a base.
-  throw new Refusal(base.code, base.message.replace(/Name it with --base.*/, "Give a range, such as main..HEAD."));
+  const tip = branch ?? "HEAD";
+  throw new Refusal(
+    base.code,
+    `Several branches could be the base of ${tip}. Give the work as a range, such as <base>..${tip}; a ticket takes it as --range.`,
+  );
 }
 
 export async function warnOfUncommitted({ project, say }: Request): Promise<void> {

@@ -129,7 +129,9 @@ function report(receipt: ReceiptOf<ChallengeDetails>): string {
     [
       ...(blind_verdict ? [`Pass 1, the ${type} alone: ${blind_verdict}. Confidence: ${rating}.`] : []),
       ...(intent ? [`Request: ${oneLine(intent)}`] : []),
-      ...(solves ? [`Pass 2, solves the problem: ${solves}.${specifics ? ` ${specifics}` : ""}`] : []),
+      ...(solves || specifics
+        ? [`Pass 2, solves the problem: ${solves ?? "not stated"}. ${specifics ?? ""}`.trim()]
+        : []),
     ],
     ...groups,
     criteria.length > 0 ? numbered("Project criteria", criteria) : [],

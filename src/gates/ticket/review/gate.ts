@@ -2,6 +2,7 @@ import path from "node:path";
 import { listFolder } from "../../../base/files.ts";
 import type { ReviewDetails } from "../../../generated/review.ts";
 import type { Gate, Inspected, Request, Result, Run } from "../../gate.ts";
+import { withCaveats } from "../caveats.ts";
 import { readDocument } from "../documents.ts";
 import { interfaceLanguage, readGuidance } from "../guidance.ts";
 import { noJudge, requireJudge } from "../replies.ts";
@@ -11,6 +12,7 @@ import { WHOLE_CRAFT } from "../stages/prompts.ts";
 import { type Plan, runStages } from "../stages/stages.ts";
 import { outcomeFor } from "../stages/status.ts";
 import { assertSomeWork, type Range, resolveRange, warnOfUncommitted, workIn } from "../work.ts";
+import { documentCriteria } from "./criteria.ts";
 import { pullRequestLenses, readPullRequest } from "./pull-request.ts";
 import { pullRequestOf, reviewSubjects } from "./subject.ts";
 
@@ -39,9 +41,10 @@ async function inspect({ project, options }: Request, subject: string): Promise<
   const { root, pins } = project;
   const range = await resolveRange(project, String(options.range ?? subject));
   const document = typeof options.against === "string" ? readDocument(project, options.against) : undefined;
+  const criteria = document ? documentCriteria(document, String(options.against)) : [];
   const guidance = { spec: readGuidance(root, "spec"), craft: readGuidance(root, "craft") };
   return {
-    ...{ pin: range.tip, criteria: [], range, document, guidance },
+    ...{ pin: range.tip, criteria, range, document, guidance },
     alsoSource: range.base && (await pins.commit(range.base).sourceDigest()),
     alsoCriteria: { document, guidance },
   };
@@ -59,10 +62,15 @@ async function prepare(request: Request, subject: string): Promise<Ready> {
   const work = assertSomeWork(await workIn(read.range, name, number ? "pull_request" : "range"));
   const { lenses, unseen } = number
     ? await pullRequestLenses(project, number, work.files)
-    : { lenses: [WHOLE_CRAFT], unseen: [] };
+    : { lenses: [WHOLE_CRAFT], unseen: [] as string[] };
+  if (against && read.criteria.length === 0) {
+    unseen.push(`${against} has no "Acceptance Criteria" or "Done When", so stage 1 is the spec review alone.`);
+  }
   return {
     ...read,
-    ...{ rules: {}, options, work, lenses, unseen, against, language: interfaceLanguage(project.root) },
+    criteria: read.criteria.map((criterion) => ({ ...criterion, claims: work.commits })),
+    rules: { context: read.document && `The document that this criterion belongs to:\n\n${read.document}` },
+    ...{ options, work, lenses, unseen, against, language: interfaceLanguage(project.root) },
     reviews: lenses.length + (against ? 1 : 0),
     requirements: read.document ? { text: read.document, reports: pull ? [pull.description] : [] } : undefined,
   };
@@ -88,12 +96,14 @@ async function verify(run: Run<ReviewDetails>, plan: Ready): Promise<Result<Revi
   if (isHead) await warnOfUncommitted(run);
   // `main..HEAD` names other work on every branch.
   const branch = /HEAD|\.\.$/.test(run.subject) ? await repository.branch() : undefined;
-  const open = openFindings(run.earlier().findLast(({ details }) => details.branch === branch));
-  const staged = await runStages(run, plan, open);
+  // A review against another document, or none, cannot tell that a gap has been closed.
+  const last = run.earlier().findLast(({ details }) => details.branch === branch && details.against === plan.against);
+  const open = openFindings(last);
+  const staged = withCaveats(await runStages(run, plan, open));
   const assessment = { ...staged.assessment, follow_up: followUp(open, staged) };
   return {
     ...outcomeFor(staged.status),
-    ...{ criteria: [], findings: staged.findings, unseen: [...staged.unseen, ...plan.unseen] },
+    ...{ criteria: staged.criteria, findings: staged.findings, unseen: [...staged.unseen, ...plan.unseen] },
     details: { assessment, against: plan.against, branch },
   };
 }

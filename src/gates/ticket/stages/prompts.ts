@@ -107,7 +107,10 @@ function question(
 }
 
 function workParts({ commits, base, files }: Work): string[] {
-  if (commits.length === 0) return ["## The change", "No commits are named. Review the checkout as it stands."];
+  if (commits.length === 0) {
+    const lead = "Its commits are unknown. Review the checkout as it stands.";
+    return ["## The change", lead, ...quoted("Files to start with", listSome(files, MOST_LISTED))];
+  }
   const diff = base ? `\`git diff ${base} ${commits.at(-1)?.sha}\`` : "`git show <sha>`";
   const shas = commits.map(({ sha }) => sha);
   return quoted(

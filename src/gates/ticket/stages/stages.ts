@@ -7,13 +7,13 @@ import type { ReviewQuestion } from "../../../judges/judge.ts";
 import type { Prepared, Run } from "../../gate.ts";
 import type { Guidance } from "../guidance.ts";
 import type { Work } from "../work.ts";
+import { findingsOn, metSentence } from "./criteria.ts";
 import type { OpenFinding } from "./follow-up.ts";
 import { type Briefing, craftQuestion, type Lens, type Requirements, specQuestion } from "./prompts.ts";
 import { type Review, readAnswers } from "./reviewer.ts";
-import { combine, craftStatus, type Status, specStatus } from "./status.ts";
+import { combine, craftStatus, SKIP_REASON, type Status, specStatus } from "./status.ts";
 import type { StageName } from "./triage.ts";
 
-const SKIP_REASON = "spec compliance failed — craft review skipped per pipeline policy";
 const NO_JUDGE = "The spec and craft reviews did not run, as there was no judge.";
 
 /** What the two stages work from. */
@@ -81,15 +81,13 @@ async function specStage(staging: Staging, requirements: Requirements, criteria:
   const review = await consult(staging, "spec", (briefing) => [
     { lens: "spec", question: specQuestion(briefing, requirements, criteria) },
   ]);
-  const unmet = criteria.filter(({ verdict, cause }) => verdict !== "pass" && cause !== "unavailable");
-  const findings = [...unmet.map(findingOf), ...review.findings];
+  const findings = [...findingsOn(criteria), ...review.findings];
   const status = combine(
     specStatus(findings),
     review.outage || outcomeOf(criteria).outcome === "blocked" ? "blocked" : "approved",
     review.reviewed ? "approved" : "approved_with_notes",
   );
-  const met = criteria.filter(({ verdict }) => verdict === "pass").length;
-  const counted = criteria.length > 0 ? `Exit criteria met: ${met} of ${criteria.length}. ` : "";
+  const counted = criteria.length > 0 ? `${metSentence(criteria)} ` : "";
   const reviewed = staging.run.judge ? sentenceOn("spec", review) : NO_JUDGE;
   return { ...review, findings, status, summary: `${counted}${reviewed}` };
 }
@@ -146,12 +144,6 @@ async function skip(staging: Staging, stage: StageName, summary: string): Promis
 
 function briefingOf({ plan: { work, guidance, language }, open }: Staging, stage: StageName): Briefing {
   return { work, language, guidance: guidance[stage], earlier: open.filter(({ kind }) => kind === stage) };
-}
-
-function findingOf({ id, text, verdict, justification, location }: Decision): Finding {
-  const summary = `Exit criterion ${verdict === "fail" ? "not met" : "not shown to be met"}: ${text}`;
-  const routed = { kind: "criterion", severity: "Critical", route: "ask-operator" };
-  return { ...routed, summary, location, criterion: id, detail: justification };
 }
 
 function sentenceOn(stage: StageName, { reviewed, findings }: Review): string {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { orRefusal } from "../../../base/errors.ts";
 import { readText } from "../../../base/files.ts";
 import { LIMITS } from "../../../base/limits.ts";
@@ -6,6 +7,7 @@ import type { PastVerdict, TicketDetails, VerdictFile } from "../../../generated
 import type { ReceiptOf } from "../../../ledger/receipt.ts";
 import { parseMarkdown } from "../../../markdown/document.ts";
 import { fieldsOf, findSection, within } from "../../../markdown/query.ts";
+import type { Run } from "../../gate.ts";
 
 export type TicketReceipt = ReceiptOf<TicketDetails>;
 
@@ -17,15 +19,26 @@ export function verdictPath(id: string, file: VerdictFile): string {
   return `vault/agents/reviewer/${id}${VERDICT_FILES[file]}.md`;
 }
 
-/** A blocked run is no verdict on the code, so it leaves the vault as it is. */
-export function reachesVault({ outcome, details }: Pick<TicketReceipt, "outcome" | "details">): boolean {
-  return details.vault === "active" && outcome !== "blocked";
+/** A blocked run is no verdict on the code, so it leaves the vault as it is, unless it withdraws an approval. */
+export function reachesVault({ outcome, details }: TicketReceipt): boolean {
+  return details.vault === "active" && (outcome !== "blocked" || details.withdrawn === true);
 }
 
-/** What a run says in one file; undefined if it skipped that stage. */
-export function verdictIn({ label, finished_at, details }: TicketReceipt, file: VerdictFile): PastVerdict | undefined {
+/** Whether the vault holds an approval of ours for other source, criteria or settings than this run's. */
+export function approvesOtherContent(run: Pick<Run<TicketDetails>, "earlier" | "same">): boolean {
+  const last = run.earlier().findLast(reachesVault);
+  return last?.outcome === "pass" && !isDeepStrictEqual(last.inputs, run.same()?.inputs);
+}
+
+/** What a run says in one file; undefined if it was blocked, or skipped that stage. */
+export function verdictIn(
+  { outcome, label, finished_at, details }: TicketReceipt,
+  file: VerdictFile,
+): PastVerdict | undefined {
   const { status, summary } = file === "combined" ? { ...details.assessment, status: label } : details.assessment[file];
-  return status === "skipped" ? undefined : { file, status, summary, timestamp: finished_at.replace(/\.\d+Z$/, "Z") };
+  return outcome === "blocked" || status === "skipped"
+    ? undefined
+    : { file, status, summary, timestamp: finished_at.replace(/\.\d+Z$/, "Z") };
 }
 
 /** Every verdict that a file has held, oldest first. The last receipt's own comes last, if it has one. */

@@ -23,6 +23,7 @@ export interface Ticket {
   criteria: Criterion[];
   /** All that the ticket asks for, without the fields and sections that change while it is worked on. */
   requirements: string;
+  producedFiles: string[];
   /** What the worker noted in it. */
   notes: string[];
 }
@@ -64,6 +65,7 @@ function parseTicket(text: string, id: string, file: string): Ticket {
   }
   const title = scalar("title") || id;
   const criteria = criteriaOf(fields.exit_criteria ?? fields["exit-criteria"], id, document);
+  const producedFiles = stringsIn(fields.produced_files).filter((name) => !YAML_NULL.test(name));
   const noted = document.headings.filter((heading) => WORKER_SECTIONS.test(plainTitle(heading.title)));
   const omitted = [{ line: 1, end: frontMatterEnd(document) }, ...noted];
   const body = document.lines.filter((_, index) => !omitted.some((span) => holdsLine(span, index + 1)));
@@ -73,7 +75,7 @@ function parseTicket(text: string, id: string, file: string): Ticket {
       "Exit criteria",
       criteria.map(({ text: words }) => words),
     ),
-    listed("Files to produce", stringsIn(fields.produced_files)),
+    listed("Files to produce", producedFiles),
     listed("Acceptance tests", stringsIn(fields.acceptance_tests)),
     body
       .map((line) => line.trimEnd())
@@ -81,7 +83,7 @@ function parseTicket(text: string, id: string, file: string): Ticket {
       .trim(),
   ];
   return {
-    ...{ title, criteria, status: scalar("status").toLowerCase() },
+    ...{ title, criteria, producedFiles, status: scalar("status").toLowerCase() },
     requirements: requirements.filter(Boolean).join("\n\n"),
     notes: noted.map((section) => bodyOf(document, section)).filter(Boolean),
   };

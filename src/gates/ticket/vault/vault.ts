@@ -18,7 +18,10 @@ const PREFERENCES = ["enabled", "disabled", "never-ask"];
 export function vaultState(root: string): VaultState {
   if (!fs.existsSync(path.join(root, SCHEMA_FILE))) return "absent";
   const text = readText(root, PREFERENCE_FILE) ?? "";
-  const given = frontMatterOf(parseMarkdown(text, PREFERENCE_FILE, { allowUnclosed: true }))["mc-integration"];
+  const document = parseMarkdown(text, PREFERENCE_FILE, { allowUnclosed: true });
+  // Someone who leaves out the "---" lines still means it.
+  const bare = /^mc-integration *:[ "']*([\w-]+)/im.exec(document.prose.join("\n"))?.[1];
+  const given = frontMatterOf(document)["mc-integration"] ?? bare;
   const preference = String(given || "enabled").toLowerCase();
   if (PREFERENCES.includes(preference)) return preference === "disabled" ? "disabled" : "active";
   throw new Refusal(

@@ -4,12 +4,12 @@ import { inlineText } from "../../../markdown/write.ts";
 import type { View } from "../../gate.ts";
 import { ruleNotesOf } from "../caveats.ts";
 import { proofWord } from "../proof.ts";
+import { KINDS } from "../stages/status.ts";
 import type { StageName } from "../stages/triage.ts";
 import { reachesVault, type TicketReceipt, VERDICT_FILES, verdictIn, verdictPath, verdictsOf } from "./history.ts";
 
 const REVIEWER = "verdict";
 const STAGES = { spec: "spec-compliance", craft: "craft-quality" };
-const KINDS = { spec: ["criterion", "spec", "spec-error"], craft: ["craft", "craft-error"] };
 
 /** The combined file and the two stage files. A stage that was skipped has no file. */
 export function vaultViews(receipts: readonly TicketReceipt[]): View[] {
