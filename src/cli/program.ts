@@ -30,7 +30,7 @@ export async function runProgram(argv: readonly string[], version: string): Prom
     }
     const command = commandNamed(name);
     const parsed = parseArguments(command, argv.toSpliced(position, 1));
-    const call = { cwd: textFlag(parsed, "C"), signal, onProgress: terminal.say };
+    const call = { cwd: textFlag(parsed, "C"), signal, onProgress: terminal.progress };
     return await (await command.load()).run({ ...parsed, call, terminal });
   } catch (error) {
     if (signal.aborted) {

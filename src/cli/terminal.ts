@@ -1,5 +1,6 @@
 import { styleText } from "node:util";
 import { printable } from "../base/text.ts";
+import { Ticker } from "./ticker.ts";
 
 export type Style = "green" | "red" | "yellow" | "dim" | "bold";
 
@@ -9,6 +10,8 @@ export class Terminal {
   /** Whether a person can be asked. */
   readonly isInteractive = process.stdin.isTTY === true && process.stderr.isTTY === true;
   readonly #hasColour = process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+
+  readonly #ticker = process.stderr.isTTY && process.env.TERM !== "dumb" ? new Ticker() : undefined;
 
   constructor(isJson: boolean) {
     this.isJson = isJson;
@@ -22,16 +25,25 @@ export class Terminal {
 
   /** Prints a result for people, unless JSON was asked for. Its parts must have gone through `paint`. */
   print(text: string): void {
+    this.#ticker?.stop();
     if (!this.isJson && text !== "") process.stdout.write(`${text.replace(/\n$/, "")}\n`);
   }
 
   /** Prints a result for programs, if JSON was asked for. */
   json(value: unknown): void {
+    this.#ticker?.stop();
     if (this.isJson) process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
   }
 
   readonly say = (line: string): void => {
+    this.#ticker?.stop();
     process.stderr.write(`${printable(line)}\n`);
+  };
+
+  /** Says what is starting, and counts the seconds until something else is printed. */
+  readonly progress = (line: string): void => {
+    this.say(line);
+    this.#ticker?.start();
   };
 
   error(message: string): void {
@@ -39,6 +51,7 @@ export class Terminal {
   }
 
   readonly ask = async (question: string): Promise<string> => {
+    this.#ticker?.stop();
     const { createInterface } = await import("node:readline");
     const reader = createInterface({ input: process.stdin, output: process.stderr });
     return new Promise<string>((resolve) => {

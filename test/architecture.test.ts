@@ -1,0 +1,54 @@
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, it } from "vitest";
+import { PROJECT } from "./support/repo.ts";
+
+const LAYERS = [
+  ["cli", "index.ts"],
+  ["daemon", "setup", "report"],
+  ["engine"],
+  ["projector"],
+  ["gates"],
+  ["deciding"],
+  ["checks", "judges"],
+  ["project"],
+  ["ledger", "git", "markdown"],
+  ["base", "generated"],
+];
+// A checkout leaves the ledger's files out, so it must know their layout.
+const SIDEWAYS = new Set(["git → ledger"]);
+
+const source = path.join(PROJECT, "src");
+const files = fs.readdirSync(source, { recursive: true }).filter((file) => /^(?!generated).*\.ts$/.test(file));
+const imports = files.flatMap((from) =>
+  [...fs.readFileSync(path.join(source, from), "utf8").matchAll(/(?:from |import\()"(\.[^"]+\.[jt]s)"/g)].map(
+    (match) => ({
+      from,
+      to: path.join(path.dirname(from), match[1]),
+    }),
+  ),
+);
+const folderOf = (file) => file.split("/")[0];
+const layerOf = (file) => LAYERS.findIndex((layer) => layer.includes(folderOf(file)));
+const gateOf = (file) => /^gates\/([^/]+)\//.exec(file)?.[1];
+
+describe("imports", () => {
+  it("point one way", () => {
+    expect(imports.length).toBeGreaterThan(files.length);
+    expect(files.filter((file) => layerOf(file) < 0)).toEqual([]);
+    const crossing = imports.filter(({ from, to }) => folderOf(from) !== folderOf(to));
+    expect(
+      crossing.filter(
+        ({ from, to }) => layerOf(to) <= layerOf(from) && !SIDEWAYS.has(`${folderOf(from)} → ${folderOf(to)}`),
+      ),
+    ).toEqual([]);
+  });
+
+  it("reach into a gate only from the list, and from that gate's own command", () => {
+    const allowed = ({ from, to }) =>
+      from === "gates/list.ts" || (from === "cli/commands/integrate.ts" && gateOf(to) === "change");
+    expect(
+      imports.filter((link) => gateOf(link.to) && gateOf(link.to) !== gateOf(link.from) && !allowed(link)),
+    ).toEqual([]);
+  });
+});
