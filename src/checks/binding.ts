@@ -48,7 +48,7 @@ async function readSources(pin: Pin, cases: readonly TestCase[]): Promise<TestFi
   );
   const isScript = (file: string): boolean => languageOf(file) === "script" && isTestPath(file);
   const hasHomeless = cases.some(({ homes }) => !homes) && [...naming].some(isScript);
-  const scripts = hasHomeless ? [...(await pin.files()).keys()].filter(isScript) : [];
+  const scripts = hasHomeless ? [...(await pin.projectFiles()).keys()].filter(isScript) : [];
   return readTestFiles(pin, unique([...naming, ...neighbours, ...scripts]));
 }
 

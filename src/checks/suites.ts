@@ -37,7 +37,7 @@ export async function runSuites(context: CheckContext): Promise<SuiteRun[]> {
   const suites = [context.settings.tests ?? []].flat();
   if (suites.length === 0) return [];
   // All secrets are learned first: one suite may print another's.
-  const paths = [...(await context.workspace.pin.files()).keys()];
+  const paths = [...(await context.workspace.pin.projectFiles()).keys()];
   const planned = suites.map((suite) => ({ suite, env: environmentOf(context, suite, paths) }));
   const sources = await SourceMap.open(context.workspace.pin, context.workspace.folder);
   const runs: SuiteRun[] = [];

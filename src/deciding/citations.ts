@@ -21,7 +21,7 @@ export async function resolveCitations(pin: Pin, citations: readonly string[]): 
 }
 
 async function citedFile(pin: Pin, citation: string): Promise<string | undefined> {
-  const files = await pin.files();
+  const files = await pin.projectFiles();
   for (const { file, line } of placesIn(citation)) {
     if (!files.has(file)) continue;
     if (line === undefined) return file;
@@ -34,7 +34,7 @@ async function citedFile(pin: Pin, citation: string): Promise<string | undefined
 
 /** Every file that a citation may mean: all that it lists, whatever their lines, by folder or by the end of a path. */
 export async function filesMeantBy(pin: Pin, citation: string): Promise<string[]> {
-  const files = await pin.files();
+  const files = await pin.projectFiles();
   const names = unique(placesIn(citation).map(({ file }) => file));
   const inexact = names
     .filter((name) => !files.has(name) && !/\s/.test(name) && (name === citation || /[./]/.test(name)))

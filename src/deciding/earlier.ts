@@ -85,7 +85,7 @@ export async function basisOf(past: Past, criterion: Criterion, evidence: Eviden
   // A pass that cites only the spec rests on no code that we could watch.
   const spec = criterion.location?.replace(/:\d+$/, "");
   if (paths.every((path) => path === spec)) return undefined;
-  const files = await pin.files();
+  const files = await pin.projectFiles();
   return digestOf({
     text: textDigest(criterion.text),
     messages: claims.map(({ message }) => message).sort(),

@@ -2,7 +2,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { orRefusal, Refusal } from "../base/errors.ts";
 import { listSome, shellQuote } from "../base/text.ts";
-import { attested } from "../deciding/earlier.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import { claimsIn, ownerOf } from "../git/claims.ts";
 import type { Pin } from "../git/pin.ts";
@@ -71,10 +70,7 @@ export async function check(options: CheckOptions = {}): Promise<Checked> {
     if (scope?.size === 0) continue;
     const problems =
       standing.freshness === "current" && standing.receipt
-        ? [
-            ...damageIn(project, standing, standing.receipt),
-            ...unmetIn(withRejections(project, standing, standing.receipt), scope, options.strict),
-          ]
+        ? [...damageIn(project, standing, standing.receipt), ...unmetIn(standing.receipt, scope, options.strict)]
         : [notCurrent(target, standing, await changes.of(standing)), ...damageIn(project, standing)];
     subjects.push({
       gate: target.name,
@@ -121,19 +117,6 @@ function leftOut(
       : []),
     ...(stray.length > 0 ? [`Claimed on this branch, but there is no such criterion: ${listSome(stray)}.`] : []),
   ];
-}
-
-/** A revert or a merge can make a receipt current that is older than a person's rejection. */
-function withRejections({ ledger }: Project, { now }: Standing, receipt: Receipt): Receipt {
-  const history = ledger.history(receipt.gate, receipt.subject);
-  const criteria = receipt.criteria.map((decision) => {
-    // The receipt's own text may be redacted.
-    const criterion = now?.criteria.find(({ id }) => id === decision.id);
-    const ruling =
-      criterion && decision.verdict === "pass" && decision.by !== "check" ? attested(history, criterion) : undefined;
-    return ruling?.verdict === "fail" ? { ...decision, ...ruling } : decision;
-  });
-  return { ...receipt, criteria };
 }
 
 function notCurrent({ name, subject }: Target, { freshness }: Standing, changed: string[]): Problem {

@@ -5,6 +5,7 @@ import { reasonIn } from "../checks/command.ts";
 import { decide } from "../deciding/decide.ts";
 import type { Prepared, Request, Result, Run } from "../gates/gate.ts";
 import type { Receipt, Usage } from "../generated/receipt.ts";
+import type { Settings } from "../generated/settings.ts";
 import { ownerOf } from "../git/claims.ts";
 import type { Pin } from "../git/pin.ts";
 import { SetupFailure } from "../git/workspace.ts";
@@ -32,6 +33,7 @@ export async function prepareRun(request: Request, { gate, subject }: Target): P
   events.locate();
   if (settings.judge) assertUsable(settings.judge);
   const prepared = await gate.prepare(request, subject);
+  assertChecksSpelt(settings, prepared);
   if (prepared.criteria.length <= LIMITS.criteria) return prepared;
   throw new Refusal(
     "TOO_LARGE",
@@ -69,7 +71,7 @@ export async function performRun(
     triggers: options.triggers,
     usage: totalUsage(judges),
   };
-  const draft = await draftReceipt(target, withStrayChecks(project, prepared, result), facts, session.redactor);
+  const draft = await draftReceipt(target, withNotes(project, prepared, options, result), facts, session.redactor);
   const receipt = await record(session, target.gate, draft);
   const wasCutShort =
     receipt.waiting_for === "service" || receipt.criteria.some(({ cause }) => cause === "unavailable");
@@ -121,13 +123,30 @@ function refuseSetupFailure(error: unknown): never {
   throw new Refusal("SETUP_FAILED", `${error.message} ${reasonIn(error.output)}\n${cure}`);
 }
 
-/** A mistyped key under `checks:` would otherwise leave its criterion to the judge in silence. */
-function withStrayChecks({ settings }: Project, { criteria }: Prepared, result: Result): Result {
+/** A key that is a criterion's id but for its case, or for the prefix that test comments use, was meant for it. */
+function assertChecksSpelt({ checks = {} }: Settings, { criteria }: Prepared): void {
+  const loosely = (id: string): string => id.toLowerCase().replace(/^(?:spec\/features|feature|\.)\//, "");
+  const ids = new Map(criteria.map(({ id }) => [id.toLowerCase(), id]));
+  for (const key of Object.keys(checks)) {
+    const meant = ids.get(key.toLowerCase()) ?? ids.get(loosely(key));
+    if (meant === undefined || criteria.some(({ id }) => id === key)) continue;
+    throw new Refusal(
+      "BAD_SETTINGS",
+      `verdict.yaml has a check for ${key}, which would never run. Write its id as ${meant}.`,
+    );
+  }
+}
+
+/** What the settings asked for and the run did not do. A mistyped key would otherwise leave a criterion to the judge in silence. */
+function withNotes({ settings }: Project, { criteria }: Prepared, options: RunOptions, result: Result): Result {
   const ids = criteria.map(({ id }) => id);
   const owners = new Set(ids.map(ownerOf));
   const notes = Object.keys(settings.checks ?? {})
-    .filter((id) => owners.has(ownerOf(id)) && !ids.includes(id))
+    .filter((id) => !ids.includes(id) && owners.has(ownerOf(id)))
     .map((id) => `The check for ${id} in verdict.yaml did not run: there is no such criterion.${didYouMean(id, ids)}`);
+  if (options.judge === false && settings.judge?.when === "always") {
+    notes.push("The judge did not review what checks passed (judge.when is always), because of --no-judge.");
+  }
   return { ...result, unseen: [...(result.unseen ?? []), ...notes] };
 }
 

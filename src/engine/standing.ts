@@ -1,6 +1,8 @@
 import { orRefusal, Refusal } from "../base/errors.ts";
+import { attested } from "../deciding/earlier.ts";
 import type { Inspected } from "../gates/gate.ts";
 import type { Inputs, Receipt } from "../generated/receipt.ts";
+import type { History } from "../ledger/history.ts";
 import type { Damage } from "../ledger/receipt.ts";
 import type { Project } from "../project/project.ts";
 import { inputsOf } from "./inputs.ts";
@@ -34,9 +36,28 @@ export async function standingOf(project: Project, target: Target, known?: Inspe
 
   const now = { ...inspected, inputs: await inputsOf(project.settings, name, inspected) };
   const receipt = worstOf(history.latestFor(now.inputs));
-  const outdated = receipt && (await gate.outdates?.(project, receipt));
+  const outdated =
+    receipt && (laterRejection(history, receipt, inspected) ?? (await gate.outdates?.(project, receipt)));
   if (!receipt || outdated) return { ...notCurrent, now, outdated, damaged: history.damagedSince(newest) };
   return { freshness: "current", receipt, now, damaged: history.damagedSince(receipt) };
+}
+
+/** Whether running it again could give a better answer on the same inputs. */
+export function needsRun({ freshness, receipt, damaged }: Standing): boolean {
+  const wasCutShort =
+    receipt?.waiting_for === "service" || receipt?.criteria.some(({ cause }) => cause === "unavailable");
+  return freshness !== "current" || damaged.length > 0 || wasCutShort === true;
+}
+
+/** A revert or a merge can bring back the inputs of a receipt that is older than a person's rejection. */
+function laterRejection(history: History, receipt: Receipt, { criteria }: Inspected): string | undefined {
+  const passed = new Set(
+    receipt.criteria.filter(({ verdict, by }) => verdict === "pass" && by !== "check").map(({ id }) => id),
+  );
+  const rejected = criteria.find(
+    (criterion) => passed.has(criterion.id) && attested(history, criterion)?.verdict === "fail",
+  );
+  return rejected && `attestation: ${rejected.id} was rejected since`;
 }
 
 /** The worst receipt; of equals, the last. */

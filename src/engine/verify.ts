@@ -6,7 +6,7 @@ import type { Project } from "../project/project.ts";
 import { type CallOptions, openProject, progressOf } from "./open.ts";
 import { performRun, prepareRun } from "./run.ts";
 import { withSession } from "./session.ts";
-import { standingOf } from "./standing.ts";
+import { needsRun, standingOf } from "./standing.ts";
 import {
   gateRecognising,
   keyOf,
@@ -21,7 +21,7 @@ import {
 export interface VerifyOptions extends CallOptions, Selection {
   /** Every eligible subject. */
   all?: boolean;
-  /** Only subjects with no current receipt. */
+  /** Only subjects with no current receipt, or one that an outage cut short. */
   stale?: boolean;
   /** Every `count`th subject, from the `index`th, which counts from 1. */
   shard?: { index: number; count: number };
@@ -125,7 +125,7 @@ async function forEachTarget(
   const { index, count } = options.shard ?? { index: 1, count: 1 };
   for (const target of targets.filter((_, position) => position % count === index - 1)) {
     await attempt(target.subject, async () => {
-      if (!options.stale || (await standingOf(request.project, target)).freshness !== "current") await work(target);
+      if (!options.stale || needsRun(await standingOf(request.project, target))) await work(target);
     });
   }
   return { refusals, skipped };

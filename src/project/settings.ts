@@ -59,6 +59,6 @@ export async function findEventLog(root: string): Promise<string> {
   const { parseYaml } = await import("../base/yaml.ts");
   const config = parseYaml(text, "specscore.yaml");
   const subscribers = isRecord(config) && isRecord(config.events) ? [config.events.subscribers].flat() : [];
-  const file = subscribers.filter(isRecord).find(({ type }) => type === "jsonl")?.path;
+  const file = subscribers.filter(isRecord).find(({ type }) => String(type).trim().toLowerCase() === "jsonl")?.path;
   return typeof file === "string" ? path.relative(root, path.resolve(root, file)) : DEFAULT_EVENT_LOG;
 }

@@ -1,9 +1,15 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { CART, checksFor, featureRepo, featureText, strictEvent, verdictsOf } from "../support/feature.ts";
+import { TestRepo } from "../support/repo.ts";
 
 const CACHE = ".git/verdict/cache";
 const CHECKS = { adds: "grep -q cart src/cart.js", totals: "true", drops: "true" };
+
+const cacheOf = (repo) =>
+  Object.fromEntries(
+    Object.entries(new TestRepo(repo.path(CACHE)).contents()).map(([file, text]) => [`${CACHE}/${file}`, text]),
+  );
 
 describe("a cache never changes a verdict", () => {
   const damages = {
@@ -24,7 +30,7 @@ describe("a cache never changes a verdict", () => {
     repo.append(strictEvent("implement.completed"));
     await repo.verdict("watch", "--once");
     expect((await repo.verdict("check")).code).toBe(0);
-    const earlier = repo.contents(CACHE);
+    const earlier = cacheOf(repo);
     const kinds = new Set(Object.keys(earlier).map((file) => file.split("/")[3]));
     expect([...kinds]).toEqual(
       expect.arrayContaining(["claims", "cursor", "features", "history", "listing", "settings"]),
@@ -39,7 +45,7 @@ describe("a cache never changes a verdict", () => {
     });
     repo.git("commit", "-qam", "Rework\n\nVerifies: shop/cart#ac:adds, shop/cart#ac:drops");
     await repo.verdict("verify", "shop/cart");
-    const now = repo.contents(CACHE);
+    const now = cacheOf(repo);
     const spoil = () => repo.write({ [CACHE]: null }).write(damages[damage](now, earlier));
 
     expect((await spoil().verdict("status", "--json")).json.subjects).toMatchObject([

@@ -59,6 +59,14 @@ describe("freshness", () => {
     expect(await checked(repo)).toBe(0);
   });
 
+  it("reruns under --stale what an outage cut short", async () => {
+    const judge = scriptedJudge(() => process.exit(1));
+    const repo = featureRepo({ settings: { judge: judge.settings } });
+    expect((await verify(repo)).outcome).toBe("blocked");
+    judge.answerWith(CITING);
+    expect((await repo.verdict("verify", "--stale", "--json")).json.receipts).toMatchObject([{ outcome: "pass" }]);
+  });
+
   it("never takes a claim or a check for a longer id, or for another Feature's", async () => {
     const repo = featureRepo({
       criteria: ["drop", "drop-all"],

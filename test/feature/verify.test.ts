@@ -305,6 +305,15 @@ describe("refusals", () => {
       (repo) => repo.write({ "verdict.yaml": { feature: { code_repos: ["src"] } } }),
       /code_repos.*names src/,
     ],
+    "a check under a misspelt id": [
+      (repo) => repo.write({ "verdict.yaml": { checks: { "feature/shop/cart#ac:adds": "false" } } }),
+      /Write its id as shop\/cart#ac:adds/,
+    ],
+    "a Feature below the root": [
+      (repo) => repo.commit("x", { "app/spec/features/b/README.md": featureText(["a"]) }),
+      /this one is app\/spec/,
+      "b",
+    ],
     "a bad flag": [() => {}, /Unknown option --frsh. Did you mean "--fresh"/, "--frsh"],
   };
 

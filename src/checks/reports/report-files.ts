@@ -19,7 +19,7 @@ export interface Report {
  */
 export async function watchReports(workspace: Workspace, pattern: string): Promise<() => Promise<Report[]>> {
   const { folder, inPlace } = workspace;
-  const pinned = await workspace.pin.files();
+  const pinned = await workspace.pin.projectFiles();
   const stamps = new Map<string, string>();
   const originals = new Map<string, Buffer>();
   for (const file of await findReports(folder, pattern)) {

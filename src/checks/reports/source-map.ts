@@ -29,7 +29,7 @@ export class SourceMap {
 
   /** `root` is the folder in which the suites run. */
   static async open(pin: Pin, root: string): Promise<SourceMap> {
-    const map = new SourceMap(root, await pin.files());
+    const map = new SourceMap(root, await pin.projectFiles());
     const manifests = ["go.mod", "Cargo.toml"].flatMap((name) => map.#byName.get(name) ?? []);
     await pin.preload(manifests);
     const modules = new Map<string, string>();

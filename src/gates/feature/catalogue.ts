@@ -107,6 +107,14 @@ async function notFound({ root }: Project, pin: Pin, slug: string): Promise<Refu
     const cure = `Commit the Feature first: git add ${shellQuote(file)} && git commit`;
     return new Refusal("UNCOMMITTED", `${file} is not at HEAD; it exists only in the working tree. ${cure}`);
   }
+  const nested = [...(await pin.projectFiles()).keys()].find((other) => other.endsWith(`/${file}`));
+  if (nested) {
+    const cure = "Move its spec/ folder there.";
+    return new Refusal(
+      "UNKNOWN_SUBJECT",
+      `Features are read from spec/features/ at the repository's root, but this one is ${nested}. ${cure}`,
+    );
+  }
   const slugs = await slugsAt(pin);
   const next =
     slugs.length > 0 ? '"verdict status" lists the Features.' : "For another kind of spec, name its .md file.";
