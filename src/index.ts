@@ -15,4 +15,5 @@ export { wait } from "./engine/wait.ts";
 export type { StrictEvent } from "./generated/event.ts";
 export type { Decision, Evidence, Finding, Outcome, Receipt, Verdict } from "./generated/receipt.ts";
 export type { Settings } from "./generated/settings.ts";
+export { type Reported, type ReportOptions, report } from "./report/report.ts";
 export { type Initialised, type InitOptions, init } from "./setup/init.ts";

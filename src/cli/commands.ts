@@ -139,7 +139,7 @@ export const COMMANDS: readonly Command[] = [
     load: () => import("./commands/audit.ts"),
   },
   {
-    usage: "report",
+    usage: "report [...gate-and-subjects]",
     summary: "The ledger as one page, a pull-request summary, or a file for CI",
     flags: [
       { usage: "--format <format>", description: "markdown (the default), html, junit or sarif" },

@@ -43,8 +43,16 @@ function lastDecisions(receipts: readonly Receipt[], silent: readonly Decision["
   return [...new Map(decisions.map((decision) => [decision.id, decision])).values()];
 }
 
+/** A subject's newest verdict as a commit holds it. */
+export async function verdictAt(pin: Pin, target: Omit<Target, "gate">): Promise<Receipt | undefined> {
+  const found = (await receiptsAt(pin, target)).findLast(isVerdict);
+  if (!found) return undefined;
+  const { name: _, ...receipt } = found;
+  return receipt;
+}
+
 /** A subject's intact receipts as a commit holds them, whatever the working tree has done to them. Oldest first. */
-async function receiptsAt(pin: Pin, { name, subject }: Target): Promise<(Receipt & { name: string })[]> {
+async function receiptsAt(pin: Pin, { name, subject }: Omit<Target, "gate">): Promise<(Receipt & { name: string })[]> {
   const folder = `${subjectFolder(name, subject)}/`;
   const files = [...(await pin.files()).keys()].filter(
     (file) => file.startsWith(folder) && RECEIPT_NAME.test(file.slice(folder.length)),

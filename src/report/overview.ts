@@ -1,5 +1,4 @@
 import { countVerdicts } from "../deciding/criterion.ts";
-import { attested } from "../deciding/earlier.ts";
 import type { Freshness, Standing } from "../engine/standing.ts";
 import { ChangeNamer, knownTargets, safeStanding } from "../engine/status.ts";
 import type { Selection, Target } from "../engine/targets.ts";
@@ -29,7 +28,7 @@ export interface ReportedSubject {
   /** What is damaged, what made it stale, or why it cannot be read. */
   reasons: string[];
   criteria: ReportedCriterion[];
-  /** Its verdict, which may be stale, with any later rejection by a person applied. */
+  /** Its verdict, which may be stale. */
   receipt?: Receipt;
 }
 
@@ -38,7 +37,7 @@ export async function overviewOf(project: Project, selection: Selection): Promis
   const changes = new ChangeNamer();
   const subjects: ReportedSubject[] = [];
   for (const target of await knownTargets(project, selection)) {
-    const standing = withRejections(project, await safeStanding(project, target));
+    const standing = await safeStanding(project, target);
     subjects.push(describe(target, standing, damageIn(project, standing), await changes.of(standing)));
   }
   return subjects.sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
@@ -57,21 +56,6 @@ function describe({ name, subject }: Target, standing: Standing, damage: string[
   const state = damage.length > 0 ? "damaged" : receipt ? "stale" : "never";
   const criteria: readonly Pick<Decision, "id" | "text" | "location">[] = now?.criteria ?? receipt?.criteria ?? [];
   return { ...common, state, criteria: criteria.map(({ id, text, location }) => ({ id, text, location, state })) };
-}
-
-/** As for `check`: a person's rejection outranks an older receipt that a revert or a merge has made current again. */
-function withRejections({ ledger }: Project, standing: Standing): Standing {
-  const { receipt, now, freshness } = standing;
-  if (!receipt || freshness !== "current") return standing;
-  const history = ledger.history(receipt.gate, receipt.subject);
-  const wording = new Map(now?.criteria.map((criterion) => [criterion.id, criterion]));
-  const criteria = receipt.criteria.map((decision) => {
-    const criterion = decision.verdict === "pass" && decision.by !== "check" && wording.get(decision.id);
-    const ruling = criterion ? attested(history, criterion) : undefined;
-    return ruling?.verdict === "fail" ? { ...decision, ...ruling } : decision;
-  });
-  if (criteria.every((decision, index) => decision === receipt.criteria[index])) return standing;
-  return { ...standing, receipt: { ...receipt, criteria, outcome: "fail", label: "rejected" } };
 }
 
 export function stateOf({ outcome, criteria }: Receipt): State {

@@ -62,6 +62,7 @@ describe("the daemon", () => {
     expect(answers(repo).map(({ payload }) => payload.triggers)).toEqual([ids]);
   });
 
+  // specscore:verifies feature/answered-triggers#ac:once-for-each-subject
   it("answers once for each subject, and refuses what it cannot verify without stopping", async () => {
     const repo = passingRepo();
     repo.commit("Draft", { "spec/features/draft/README.md": featureText(["a"], "Draft") });
@@ -101,6 +102,7 @@ describe("the daemon", () => {
     expect([summary(repo), repo.receipts()]).toEqual([[["verify.skipped", "shop/cart", 1]], []]);
   });
 
+  // specscore:verifies feature/answered-triggers#ac:receipts-decide
   it("lets receipts decide when the log has lost an answer", async () => {
     const repo = passingRepo();
     const event = strictEvent("implement.completed");
@@ -149,6 +151,7 @@ describe("the daemon", () => {
     expect([repo.contents(CART_VIEWS), repo.events()]).toEqual([other.contents(CART_VIEWS), []]);
   });
 
+  // specscore:verifies feature/answered-triggers#ac:survives-a-stop
   it("leaves the trigger of a run that it was stopped in for the next start", async () => {
     const marks = new TestRepo(tempFolder());
     const repo = featureRepo({

@@ -10,6 +10,7 @@ const checked = async (repo, ...flags) => (await repo.verdict("check", ...flags)
 const CITING = { verdict: "pass", justification: "it does", evidence: ["lib/cited.js:1"] };
 
 describe("freshness", () => {
+  // specscore:verifies feature/no-false-pass#ac:stale-on-change
   it("follows content: receipts, a rebase and a squash keep a verdict, and source, criteria and settings end it", async () => {
     const repo = passingRepo({ source: { ignore: ["docs"] } });
     const start = repo.git("rev-parse", "HEAD~");
@@ -91,6 +92,7 @@ describe("freshness", () => {
 });
 
 describe("check", () => {
+  // specscore:verifies feature/no-false-pass#ac:worst-after-a-merge
   it("fails when merged branches left a current fail and a newer current pass, until a new run settles it", async () => {
     const flag = `${tempFolder()}/flag`;
     const repo = featureRepo({

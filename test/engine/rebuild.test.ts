@@ -14,6 +14,7 @@ async function verified() {
 }
 
 describe("rebuild", () => {
+  // specscore:verifies feature/durable-ledger#ac:views-rebuild
   it("restores views byte for byte in a fresh clone, with rows that another tool added between runs", async () => {
     const { repo } = await verified();
     await repo.verdict("verify", "shop/cart");
@@ -46,6 +47,7 @@ describe("rebuild", () => {
     expect(stamps()).toEqual(before);
   });
 
+  // specscore:verifies feature/durable-ledger#ac:unknown-text-is-kept
   it("overwrites text that no receipt knows only with --force", async () => {
     const { repo, report } = await verified();
     const clean = repo.contents(CART_VIEWS);

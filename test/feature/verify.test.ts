@@ -106,6 +106,7 @@ describe("verifying a Feature", () => {
     expect(repo.files(CART_VIEWS)).toHaveLength(2);
   });
 
+  // specscore:verifies feature/no-false-pass#ac:verifies-the-commit
   it("reads the Feature and runs its checks as committed, whatever the working tree holds", async () => {
     const repo = passingRepo();
     repo.commit("Break it", { "src/cart.js": "broken\n" });
@@ -131,6 +132,7 @@ describe("verifying a Feature", () => {
     expect(verdictsOf(run.json.receipts[0])).toEqual({ adds: "pass/check", totals: "fail/check" });
   });
 
+  // specscore:verifies feature/no-false-pass#ac:no-judge-lifts-a-check
   it("believes a check's exit code, not its summary, and asks no judge about it", async () => {
     const judge = scriptedJudge();
     const checks = checksFor({ adds: "echo 'All checks passed'; exit 1", totals: "no-such-program" });

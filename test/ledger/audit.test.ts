@@ -67,6 +67,7 @@ describe("audit", () => {
     expect(await problemsIn(repo)).toEqual(expected());
   });
 
+  // specscore:verifies feature/durable-ledger#ac:loss-is-evident
   it("names, with --since, a newest receipt that was deleted or rewritten with a fresh digest", async () => {
     const repo = origin.clone().write({ [last]: null });
     expect(await problemsIn(repo)).toEqual([]);

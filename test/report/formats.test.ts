@@ -121,7 +121,7 @@ it("lets a person's rejection outrank a judged pass that a revert has made curre
   await repo.verdict("attest", "shop/cart#ac:adds", "--reject", "--note", "It does not add", "--yes");
   repo.commit("Take it back", { "src/other.js": null });
   const { json } = await repo.verdict("report", "--format", "junit", "--json");
-  expect([json.ok, casesIn(json.text)]).toEqual([false, { "shop/cart#ac:adds": "failure fail" }]);
+  expect([json.ok, casesIn(json.text)]).toEqual([false, { "shop/cart#ac:adds": "error stale" }]);
 });
 
 it("shows an empty repository as no pass", async () => {

@@ -1,12 +1,11 @@
 import { unique } from "../../base/collections.ts";
-import { baselineOf } from "../../engine/baseline.ts";
+import { baselineOf, verdictAt } from "../../engine/baseline.ts";
 import { keyOf } from "../../engine/targets.ts";
 import type { Decision, Receipt } from "../../generated/receipt.ts";
 import type { Project } from "../../project/project.ts";
 import { type ReportedSubject, stateOf } from "../overview.ts";
 import { DECIDERS, stateName } from "../wording.ts";
 import { changedCriteria } from "./criteria.ts";
-import { verdictAt } from "./earlier-verdict.ts";
 import type { Edit } from "./edit.ts";
 import { changedSettings, settingsAt } from "./settings.ts";
 import { type ChangedTest, changedTests } from "./tests.ts";

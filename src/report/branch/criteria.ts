@@ -1,13 +1,13 @@
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { oneLine, plural } from "../../base/text.ts";
 import type { Criterion } from "../../deciding/criterion.ts";
+import { verdictAt } from "../../engine/baseline.ts";
 import { gateRecognising, keyOf, listedTargets, recordedTargets, type Target } from "../../engine/targets.ts";
 import type { Settings } from "../../generated/settings.ts";
 import type { Pin } from "../../git/pin.ts";
 import { Pins } from "../../git/pins.ts";
 import type { Project } from "../../project/project.ts";
 import type { ReportedSubject } from "../overview.ts";
-import { verdictAt } from "./earlier-verdict.ts";
 import { type Edit, editsBetween, gravestFirst } from "./edit.ts";
 
 export interface CriteriaChanges {
