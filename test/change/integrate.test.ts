@@ -92,17 +92,54 @@ describe("sign-off", () => {
     repo.commit("Later", { "src/slug.js": "slug\n" });
     await expectRefusal(repo, ["merge"], "is stale");
   });
+
+  it("does not ship without its base, its plan or an intact receipt, nor what the base already holds", async () => {
+    const repo = await signedOff();
+    await expectRefusal(repo, ["squash"], "Choose one option");
+    repo.git("branch", "-m", "main", "trunk");
+    await expectRefusal(repo, ["merge"], "main, is no branch here");
+    repo.git("branch", "main", "slugs");
+    await expectRefusal(repo, ["merge"], "main already holds all of slugs");
+    repo.git("branch", "-M", "trunk", "main");
+    repo.write({ ".git/MERGE_HEAD": repo.git("rev-parse", "main") });
+    await expectRefusal(repo, ["keep"], "under way");
+    repo.write({ ".git/MERGE_HEAD": null, [PLAN]: null });
+    await expectRefusal(repo, ["merge"], "There is no plan");
+    repo.git("restore", PLAN);
+    const signed = repo.files("receipts/change").find((file) => repo.read(file).includes('"attestation"'));
+    const edited = repo.read(signed).replace('"safe slugs"', '"other"');
+    repo.write({ [signed]: null }).write({ [signed]: edited });
+    await expectRefusal(repo, ["merge"], signed);
+  });
 });
 
 describe("merge", () => {
-  it("makes a merge commit that holds the receipts, keeps the branch and pushes nothing", async () => {
+  it("merges the swept commit, keeps the branch, and neither commits the receipts nor pushes", async () => {
     const repo = await signedOff();
     const { remote } = withRemote(repo);
-    const [pushed, receipts] = [refsOf(remote), repo.files("receipts")];
+    const [pushed, swept] = [refsOf(remote), repo.git("rev-parse", "HEAD")];
+    const { stdout, stderr } = await repo.verdict("integrate", "merge");
+    expect([stdout, stderr]).toEqual([
+      expect.stringContaining("Merged slugs"),
+      expect.stringContaining("not committed"),
+    ]);
+    expect([repo.git("branch", "--show-current"), repo.git("status", "--porcelain")]).toEqual([
+      "main",
+      expect.stringContaining("?? receipts/"),
+    ]);
+    expect([repo.git("rev-parse", "HEAD^2"), repo.git("rev-parse", "slugs"), refsOf(remote)]).toEqual([
+      swept,
+      swept,
+      pushed,
+    ]);
+  });
+
+  it("takes along receipts that were committed after the sign-off", async () => {
+    const repo = await signedOff();
+    repo.git("add", "receipts");
+    await expectRefusal(repo, ["merge"], "staged. Commit or unstage");
+    repo.commit("Keep the receipts");
     expect((await repo.verdict("integrate", "merge", "--json")).json).toMatchObject({ status: "done", subject: SPEC });
-    expect([repo.git("branch", "--show-current"), repo.git("status", "--porcelain")]).toEqual(["main", ""]);
-    expect(repo.git("rev-parse", "HEAD^2")).toBe(repo.git("rev-parse", "slugs"));
-    expect([repo.git("ls-files", "receipts").split("\n"), refsOf(remote)]).toEqual([receipts, pushed]);
     expect((await repo.clone().verdict("check", "change")).code).toBe(0);
   });
 
@@ -117,27 +154,37 @@ describe("merge", () => {
     expect(repo.receipts()).toHaveLength(2);
   });
 
-  it.each([
-    ["pre-merge-commit", "echo not today >&2; exit 1", "not today"],
-    ["pre-commit", "echo x >>src/slug.js; git add src", "Source changed"],
-  ])("stops for a %s hook", async (hook, script, message) => {
+  it("stops for a hook", async () => {
     const repo = await signedOff();
     const main = repo.git("rev-parse", "main");
-    writeScript(repo.path(`.git/hooks/${hook}`), script);
+    writeScript(repo.path(".git/hooks/pre-merge-commit"), "echo not today >&2; exit 1");
     const { code, stderr } = await repo.verdict("integrate", "merge");
-    expect([code, stderr, repo.git("rev-parse", "main")]).toEqual([1, expect.stringContaining(message), main]);
+    expect([code, stderr, repo.git("rev-parse", "main")]).toEqual([1, expect.stringContaining("not today"), main]);
   });
 });
 
 describe("pr", () => {
-  it("pushes the branch with its receipts, and opens a pull request under the spec's title", async () => {
+  it("pushes the swept commit, and opens a pull request under the spec's title", async () => {
     const repo = await signedOff();
     const { remote, ghArguments } = withRemote(repo);
     expect((await repo.verdict("integrate", "pr")).stdout).toBe("https://example.invalid/pull/7\n");
     expect(ghArguments().slice(0, -2).join(" ")).toBe("pr create --base main --head slugs --title safe slugs --body");
     for (const text of [SPEC, PLAN, "tests: passed", "## Open"]) expect(ghArguments().at(-2)).toContain(text);
-    expect(remote.git("ls-tree", "--name-only", "slugs")).toContain("receipts");
+    expect(remote.git("rev-parse", "slugs")).toBe(repo.receipts()[0].revision);
     expect(repo.git("rev-parse", "@{upstream}")).toBe(repo.git("rev-parse", "HEAD"));
+  });
+
+  it("pushes nothing when gh is missing", async () => {
+    const repo = await signedOff();
+    const { remote } = withRemote(repo);
+    const [pushed, bin] = [refsOf(remote), tempFolder()];
+    for (const name of ["git", "sh", "bash"]) {
+      const folder = process.env.PATH.split(":").find((each) => fs.existsSync(path.join(each, name)));
+      fs.symlinkSync(path.join(folder, name), path.join(bin, name));
+    }
+    repo.env.PATH = bin;
+    await expectRefusal(repo, ["pr"], "gh, is not on PATH");
+    expect(refsOf(remote)).toBe(pushed);
   });
 
   it("never forces a push, and keeps the sign-off when the push or gh fails", async () => {

@@ -1,9 +1,13 @@
+import fs from "node:fs";
+import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { changeRepo, findingsOf, GOAL, PLAN, planText, SPEC, specText, verifyChange } from "../support/change.ts";
 import { scriptedJudge } from "../support/judge.ts";
+import { tempFolder } from "../support/repo.ts";
 
 const WORDING = "Told. Observable: `README.md` states the rule.";
 const RATE = "Fires. Observable: the eval scenario reaches a rate of 0.8.";
+const NO_TESTS = { "package.json": { scripts: { test: "node --test" } } };
 const labelsOf = (stdout) => stdout.split("\n\n")[0].match(/^\w+: +/gm);
 
 describe("a ready change", () => {
@@ -21,6 +25,9 @@ describe("a ready change", () => {
     expect(stdout).toMatch(/1 non-goal: no judge.*\n +The lazy read.*\nVerdict: ready\n/);
     expect(stdout.match(/\(derived\)/g)).toHaveLength(3);
     expect(stdout).toContain(" 3 files changed, ");
+    expect(stdout).toMatch(
+      / 1\. .*1 non-goal went unchecked.\n {2}2\. .*never reach src\/slug.js.*\n {2}3\. .*1 goal alone.\n\n/,
+    );
 
     expect((await verifyChange(repo, SPEC, "--plan", PLAN, "--base", "main")).receipt.details.derived).toEqual([]);
     repo.commit("Keep the receipts");
@@ -97,6 +104,7 @@ describe("the ladder", () => {
   it.each([
     ["a failed suite", { settings: { tests: { run: "false" } } }, "sweep/debug", "tests: failed"],
     ["no suite", { settings: { tests: null } }, "sweep/settings", "Unseen:  tests: unobserved — no test command"],
+    ["a runner that ran no test", { settings: { tests: null }, base: NO_TESTS }, "sweep/debug", "but no test ran"],
     ["a failed build", { settings: { build: "exit 2" } }, "sweep/debug", "build: failed"],
     ["a failed lint", { settings: { lint: "false" } }, "sweep/debug", "lint: failed"],
     ["a missing binary", { settings: { build: "no-such-tool" } }, "sweep/debug", "Unseen:  build: unobserved"],
@@ -122,7 +130,7 @@ describe("the ladder", () => {
   it("warns of a partial goal, and blocks on its unobserved part", async () => {
     const { code, stdout, receipt } = await verifyChange(changeRepo(goals("`true` exits 0 and the page loads.")));
     expect([code, findingsOf(receipt)]).toEqual([1, ["warn/goal", "blocker/goal/plan"]]);
-    expect(stdout).toMatch(/1\. partial: .*a condition remains: the page loads/);
+    expect(stdout).toMatch(/1\. partial: .*`true` exits 0, but a condition remains: the page loads/);
   });
 
   it("lets a judge read wording but never stand in for a run, which a person may attest", async () => {
@@ -150,16 +158,21 @@ describe("the ladder", () => {
                 severity: "blocker",
               },
               { summary: "A vague name", location: "src/slug.js:1", changes_behaviour: false },
+              { summary: "A long name", location: "src/slug.js:1", severity: "nit" },
+              { summary: "A dead option", location: "src/slug.js:1", severity: "nit", changes_behaviour: "yes" },
             ],
             risks: ["a", "b", "c", "d"],
           }
         : undefined,
     );
     const { code, stdout, receipt } = await verifyChange(changeRepo({ settings: { judge: judge.settings } }));
-    expect([code, findingsOf(receipt)]).toEqual([0, ["warn/ladder/exec", "nit/ladder/exec"]]);
+    expect([code, findingsOf(receipt)]).toEqual([
+      0,
+      ["warn", "nit", "nit", "warn"].map((severity) => `${severity}/ladder/exec`),
+    ]);
     expect(stdout).toContain("Open:    warn: src/slug.js:1 — One product Verdict: no (rung: abstraction)\n");
     expect(stdout).toContain("non-goal 1. not built: A cache");
-    expect(stdout).toContain("  1. a\n  2. b\n  3. c\n\n");
+    expect(stdout).toMatch(/ 1\. a \(the judge.*\n {2}2\. b .*\n {2}3\. c .*\n\n/);
     expect(judge.calls().map(({ task }) => task)).toEqual(["non-goals", "lazy-read"]);
   });
 
@@ -174,6 +187,17 @@ describe("the ladder", () => {
       const { code, receipt } = await verifyChange(repo, ...flags);
       expect([code, findingsOf(receipt)]).toEqual([1, ["blocker/non-goal/plan"]]);
     }
+  });
+
+  it("keeps a built non-goal through a run whose judge gave no answer", async () => {
+    const reply = path.join(tempFolder(), "reply");
+    fs.writeFileSync(reply, '{"findings": [{"summary": "It caches", "location": "src/slug.js:1", "confidence": 90}]}');
+    const repo = changeRepo({ settings: { judge: { kind: "command", command: ["cat", reply] } } });
+    await verifyChange(repo);
+    fs.rmSync(reply);
+    expect((await verifyChange(repo, "--fresh")).receipt.label).toBe("not ready");
+    const { code, receipt } = await verifyChange(repo, "--no-judge");
+    expect([code, findingsOf(receipt)]).toEqual([1, ["blocker/non-goal/plan"]]);
   });
 
   it("takes a malformed review for no approval", async () => {

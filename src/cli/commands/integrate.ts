@@ -14,8 +14,8 @@ export async function run({ words: [word, ...subjects], call, terminal }: Invoca
   if (!option || subjects.length > 1 || OPTIONS.some((other) => subjects.includes(other))) {
     throw new Refusal("USAGE", "Choose one option: verdict integrate <merge|pr|keep> [spec]");
   }
-  const integration = await withSession(await openProject(call), call, async ({ project }) =>
-    integrate(project, await currentReceipt(project, subjects), option),
+  const integration = await withSession(await openProject(call), call, async ({ project, say }) =>
+    integrate(project, await currentReceipt(project, subjects), option, say),
   );
   if (integration.status === "done") terminal.print(terminal.paint(integration.message));
   else terminal.error(integration.message);

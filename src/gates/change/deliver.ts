@@ -28,14 +28,10 @@ export async function deliverFix({
 }
 
 /** Commits these paths alone, through the user's hooks. Whatever else is staged stays staged. */
-export async function commitOnly(git: Git, files: readonly string[], message: string): Promise<void> {
-  await git.text(["commit", "--only", "-m", message, ...PATHS_ON_STDIN], { input: pathspecs(files), detached: true });
-}
-
-export const PATHS_ON_STDIN = ["--pathspec-from-file=-", "--pathspec-file-nul"];
-
-export function pathspecs(files: readonly string[]): string {
-  return files.map((file) => `:(literal)${file}\0`).join("");
+async function commitOnly(git: Git, files: readonly string[], message: string): Promise<void> {
+  const input = files.map((file) => `:(literal)${file}\0`).join("");
+  const fromInput = ["--pathspec-from-file=-", "--pathspec-file-nul"];
+  await git.text(["commit", "--only", "-m", message, ...fromInput], { input, detached: true });
 }
 
 /** A crash repeats this, so it may find the patch applied, or committed. */

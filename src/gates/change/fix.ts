@@ -16,7 +16,10 @@ export async function fixOnce(
   first: ChangeResult,
 ): Promise<ChangeResult> {
   const fixable = first.findings.filter(({ fix }) => fix !== undefined);
-  if (fixable.length === 0 || !run.judge) return first;
+  if (fixable.length === 0 || !run.judge) {
+    run.say("No finding is auto-fixable, so no fixer was sent.");
+    return first;
+  }
   // The spec and the plan grade the change, so they are not the fixer's to edit.
   const allowed = first.details.files
     .map(({ path }) => path)

@@ -6,8 +6,7 @@ import { listSome, oneLine, shellQuote } from "../../base/text.ts";
 import type { Repository } from "../../git/repository.ts";
 import { receiptPath } from "../../ledger/paths.ts";
 import type { Project } from "../../project/project.ts";
-import { assertCleanTree, baseOf, dirtySource, isHeadSwept } from "./branch.ts";
-import { commitOnly, PATHS_ON_STDIN, pathspecs } from "./deliver.ts";
+import { assertCleanTree, baseOf, isHeadSwept } from "./branch.ts";
 import type { ChangeReceipt } from "./ladder.ts";
 import { assertCanOpen, openPullRequest } from "./pull-request.ts";
 import { signOffOf } from "./sign-off.ts";
@@ -32,10 +31,18 @@ interface Branches {
 }
 
 /** Carries out one option for a current receipt. A `Refusal` means that nothing was changed. */
-export async function integrate(project: Project, receipt: ChangeReceipt, option: Option): Promise<Integration> {
+export async function integrate(
+  project: Project,
+  receipt: ChangeReceipt,
+  option: Option,
+  say: (line: string) => void,
+): Promise<Integration> {
   const { repository } = project;
   assertSignedOff(repository, receipt);
   await assertCleanTree(project, [receipt.subject, receipt.details.plan]);
+  if (option !== "keep" && (await hasUncommittedReceipts(project, receipt))) {
+    say("The receipts are not committed, so they stay behind. To share them, commit receipts/.");
+  }
   const ending: Ending =
     option === "keep"
       ? { status: "done", message: "Kept as is: nothing was run." }
@@ -69,7 +76,6 @@ async function ship(project: Project, receipt: ChangeReceipt, option: "merge" | 
   const branches = await branchesOf(project, receipt);
   await (option === "pr" ? assertCanOpen(repository) : assertCanSwitch(repository, branches));
   try {
-    await commitReceipts(project, receipt);
     if (option === "merge") return await merge(project, receipt, branches);
     const url = await openPullRequest(repository, receipt, branches);
     return { status: "done", message: url, url };
@@ -102,25 +108,24 @@ async function branchesOf({ repository, pins }: Project, { details }: ChangeRece
 }
 
 async function assertCanSwitch({ git }: Repository, { base }: Branches): Promise<void> {
+  // git would switch, and only then refuse to merge.
+  const staged = await git.records(["diff", "--cached", "-z", "--name-only"]);
+  if (staged.length > 0) {
+    throw new Refusal("DIRTY_TREE", `git cannot merge with ${listSome(staged)} staged. Commit or unstage that first.`);
+  }
   const holder = await git.text(["for-each-ref", "--format=%(worktreepath)", `refs/heads/${base}`]);
   if (holder === "") return;
   const cure = 'Switch that worktree to another branch, or choose "pr".';
   throw new Refusal("BASE_IN_USE", `${base} is checked out in ${holder}, so it cannot be merged into here. ${cure}`);
 }
 
-/** The verdict and its sign-off travel with the change. Receipts that git ignores stay where they are. */
-async function commitReceipts(project: Project, receipt: ChangeReceipt): Promise<void> {
-  const { repository, ledger } = project;
-  const history = ledger.history(receipt.gate, receipt.subject).all();
-  const own = new Set(history.flatMap((each) => [receiptPath(each), ...each.evidence]));
-  const files = (await repository.dirtyPaths()).filter((file) => own.has(file));
-  if (files.length === 0) return;
-  await repository.git.text(["add", ...PATHS_ON_STDIN], { input: pathspecs(files) });
-  await commitOnly(repository.git, files, `Record the verdict on ${oneLine(receipt.details.title)}`);
-  const isAsSwept = await isHeadSwept(project, receipt);
-  if (!isAsSwept || (await dirtySource(project, [receipt.subject, receipt.details.plan])).length > 0) {
-    throw new Error("Source changed while the receipts were committed, perhaps by a hook, so the verdict is stale.");
-  }
+/** Nothing is committed unasked, so what ships is the commit that the user saw. */
+async function hasUncommittedReceipts(
+  { repository, ledger }: Project,
+  { gate, subject }: ChangeReceipt,
+): Promise<boolean> {
+  const own = new Set(ledger.history(gate, subject).all().map(receiptPath));
+  return (await repository.dirtyPaths()).some((file) => own.has(file));
 }
 
 async function merge(project: Project, receipt: ChangeReceipt, { branch, base }: Branches): Promise<Ending> {

@@ -38,11 +38,12 @@ export function blockersIn(findings: readonly Finding[]): Finding[] {
 }
 
 function goalFindings(decision: Decision): Finding[] {
-  const { id, verdict, cause, by, justification, location, rerun } = decision;
+  const { id, verdict, cause, by, justification, location, rerun, evidence } = decision;
   if (verdict === "pass") return [];
   const goal = `Goal ${numberOfGoal(id)}`;
   const about = { criterion: id, location, kind: "goal" };
-  const blocker = { ...about, severity: "blocker", detail: rerun && `rerun: ${rerun}` };
+  const outputs = evidence.filter(({ kind }) => kind === "output");
+  const blocker = { ...about, severity: "blocker", evidence: outputs, detail: rerun && `rerun: ${rerun}` };
   if (verdict === "fail") {
     return [{ ...blocker, summary: `${goal} failed: ${justification}`, route: by === "check" ? "debug" : "plan" }];
   }

@@ -4,6 +4,7 @@ import type { Decision, Finding } from "../../generated/receipt.ts";
 import { receiptPath } from "../../ledger/paths.ts";
 import { numberOfGoal } from "./goals.ts";
 import { blockersIn, type ChangeReceipt, goalVerdict } from "./ladder.ts";
+import { risksOf } from "./risks.ts";
 import { signOffOf } from "./sign-off.ts";
 import { MARKER } from "./spec.ts";
 
@@ -31,7 +32,7 @@ export function renderReport(receipt: ChangeReceipt): string {
     field("Unseen", unseenLines(receipt)),
     field("Verdict", [isReady ? "ready" : "not ready"]),
   ];
-  const ending = isReady ? readyEnding(details) : blockersIn(findings).map(blockerText);
+  const ending = isReady ? readyEnding(receipt) : blockersIn(findings).map(blockerText);
   return [verdict.join("\n"), inputsText(receipt), ...ending, nextStep(receipt, isReady)].join("\n\n");
 }
 
@@ -100,10 +101,10 @@ function inputsText({ subject, details }: ChangeReceipt): string {
   ].join("\n");
 }
 
-function readyEnding({ files, risks }: ChangeDetails): string[] {
-  const listed = risks.map((risk, index) => `  ${index + 1}. ${risk}`);
-  const heading = "Ways this could be wrong that the tests would not catch (judgement; they block nothing):";
-  return [diffStat(files), ...(risks.length > 0 ? [[heading, ...listed].join("\n")] : [])];
+function readyEnding(receipt: ChangeReceipt): string[] {
+  const listed = risksOf(receipt).map((risk, index) => `  ${index + 1}. ${oneLine(risk)}`);
+  const heading = "Risks: three ways this could be wrong that the tests would not catch. They block nothing.";
+  return [diffStat(receipt.details.files), [heading, ...listed].join("\n")];
 }
 
 function diffStat(files: readonly ChangeFile[]): string {

@@ -3,8 +3,9 @@ import type { ChangeDetails, NonGoal } from "../../generated/change.ts";
 import type { Evidence, Finding } from "../../generated/receipt.ts";
 import type { Answer, ReviewFinding, ReviewReply } from "../../judges/judge.ts";
 import type { Run } from "../gate.ts";
-import { UNAVAILABLE } from "./ladder.ts";
+import { type ChangeReceipt, UNAVAILABLE } from "./ladder.ts";
 import { type Diff, lazyQuestion, nonGoalsQuestion } from "./prompts.ts";
+import { RISKS } from "./risks.ts";
 import type { Spec } from "./spec.ts";
 
 /** What a judge's reading of the diff gave. */
@@ -14,7 +15,6 @@ export interface Reading {
   transcripts: Evidence[];
 }
 
-const RISKS = 3;
 const LONGEST_TEXT = 600;
 
 /** The walk inverted: whatever the spec ruled out and the diff built is a blocker. */
@@ -27,8 +27,7 @@ export async function readNonGoals(
     spec.nonGoals.map(({ number, text }) => ({ number, text, status: statusOf(number) }));
   if (spec.nonGoals.length === 0) return { nonGoals: [], findings: [], unseen: [], transcripts: [] };
   if (!run.judge) {
-    // Leaving the judge out must not clear what it found in this same source.
-    const findings = run.same()?.findings.filter(({ kind }) => kind === "non-goal") ?? [];
+    const findings = await standingFindings(run, spec);
     const unseen = [`${plural(spec.nonGoals.length, "non-goal")}: no judge read the diff for them.`];
     return { nonGoals: marked(() => "unseen"), findings, unseen, transcripts: [] };
   }
@@ -51,6 +50,19 @@ export async function readNonGoals(
   return { nonGoals, findings, unseen: [], transcripts: answer.evidence };
 }
 
+/** Leaving the judge out must not clear what it last found in this source, whatever runs came between. */
+async function standingFindings(run: Run<ChangeDetails>, spec: Spec): Promise<Finding[]> {
+  const source = await run.site.pin.sourceDigest();
+  const wordsOf = (nonGoals: readonly { text: string }[]): string =>
+    nonGoals.map(({ text }) => oneLine(text)).join("\n");
+  const builtIn = ({ findings }: ChangeReceipt): Finding[] => findings.filter(({ kind }) => kind === "non-goal");
+  const walked = run
+    .earlier()
+    .filter(({ inputs, details }) => inputs.source === source && wordsOf(details.non_goals) === wordsOf(spec.nonGoals))
+    .findLast((each) => builtIn(each).length > 0 || each.details.non_goals.some(({ status }) => status !== "unseen"));
+  return walked ? builtIn(walked) : [];
+}
+
 /** The lazy ladder against the diff. Whatever severity the judge claims, nothing that it finds here gates. */
 export async function readLazily(
   run: Run<ChangeDetails>,
@@ -58,7 +70,7 @@ export async function readLazily(
   diff: Diff,
 ): Promise<Reading & { risks: string[] }> {
   if (!run.judge) {
-    const unseen = ["The lazy read and the three risks: no judge read the diff."];
+    const unseen = ["The lazy read: no judge read the diff."];
     return { risks: [], findings: [], unseen, transcripts: [] };
   }
   run.say("Reading the diff against the lazy ladder");
@@ -76,9 +88,7 @@ export async function readLazily(
     };
   });
   const risks = [answer.value.extra.risks].flat().map(textOf).filter(Boolean).slice(0, RISKS);
-  const unseen =
-    risks.length < RISKS ? [`The judge named ${risks.length} of the ${RISKS} risks that were asked for.`] : [];
-  return { risks, findings, unseen, transcripts: answer.evidence };
+  return { risks, findings, unseen: [], transcripts: answer.evidence };
 }
 
 /** `fix` is set only on a finding that the fixer may have, whatever its severity. */
@@ -92,9 +102,10 @@ function toFinding(found: ReviewFinding): Omit<Finding, "summary" | "severity"> 
   };
 }
 
-/** Only a plain "no" counts: in doubt, a fix changes behaviour. */
+/** In doubt, a fix changes behaviour. To call a finding a nit is to say that it cannot. */
 function keepsBehaviour({ extra }: ReviewFinding): boolean {
-  return isNo(extra.changes_behaviour ?? extra.changes_behavior);
+  const changes = extra.changes_behaviour ?? extra.changes_behavior;
+  return changes === undefined ? /^nit$/i.test(textOf(extra.severity)) : isNo(changes);
 }
 
 function isNo(value: unknown): boolean {

@@ -4,6 +4,7 @@ import { toDecision } from "../../deciding/criterion.ts";
 import { rulingOfCheck } from "../../deciding/decide.ts";
 import type { ChangeDetails, SweepCheck } from "../../generated/change.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
+import { inlineCode } from "../../markdown/write.ts";
 import type { Prepared, Run } from "../gate.ts";
 import { diffOf } from "./branch.ts";
 import type { Goal } from "./goals.ts";
@@ -21,7 +22,6 @@ export interface PreparedChange extends Prepared {
   origin: Pick<ChangeDetails, "branch" | "base" | "derived">;
 }
 
-const REMAINS = ", but a condition remains";
 const LONGEST_REST = 160;
 const NO_BUILD: SweepCheck = { name: "build", status: "none", summary: "no build or check command is known" };
 
@@ -66,9 +66,10 @@ function settleUnbound(decision: Decision, goal: Goal | undefined, tests: readon
     goal.observable === "reading"
       ? ["is a file's wording, and no judge read it", "Set a judge in verdict.yaml, bind a check"]
       : ["is a run that never ran, and no reading stands in for one", "Bind a test or a check"];
-  const [seen, rest] = decision.justification.split(REMAINS);
-  const open = truncate(goal.literal?.rest ?? "", LONGEST_REST).replace(/\.$/, "");
-  const reason = rest === undefined ? `its criterion ${cause}` : `${seen}${REMAINS}: ${open}. That ${cause}`;
+  // A goal whose command did not pass is never unbound.
+  const seen = goal.literal.commands.map(({ command, expected }) => `${inlineCode(command)} ${expected}`).join(", ");
+  const open = truncate(goal.literal.rest, LONGEST_REST).replace(/\.$/, "");
+  const reason = seen ? `${seen}, but a condition remains: ${open}. That ${cause}` : `its criterion ${cause}`;
   return { ...decision, justification: `${reason}. ${cure}, or attest ${goal.id}` };
 }
 

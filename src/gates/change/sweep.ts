@@ -1,7 +1,7 @@
 import { isRecord, mapLimited } from "../../base/collections.ts";
 import { listSome, plural } from "../../base/text.ts";
 import type { CheckResult } from "../../checks/check.ts";
-import { byExitCode } from "../../checks/command.ts";
+import { byExitCode, byProof } from "../../checks/command.ts";
 import type { Pin } from "../../git/pin.ts";
 import type { Run } from "../gate.ts";
 import { claimMatcher } from "./files-block.ts";
@@ -41,14 +41,14 @@ export async function sweep(run: Run, plan: Plan, changed: readonly string[]): P
 async function runTests(run: Run, scripts: readonly string[]): Promise<Swept[]> {
   const suites = await run.site.suites();
   if (suites.length > 0) return suites.map(({ name, result }) => ({ ...result, name, route: "debug" }));
-  if (scripts.includes("test")) return [await runCommand(run, "tests", "npm test")];
+  if (scripts.includes("test")) return [await runCommand(run, "tests", "npm test", byProof)];
   const summary = 'no test command is known. Set tests.run in verdict.yaml, or run "verdict init"';
   return [{ name: "tests", status: "unobserved", summary, evidence: [], rerun: "", route: "settings" }];
 }
 
-async function runCommand({ site, say }: Run, name: string, command: string): Promise<Swept> {
+async function runCommand({ site, say }: Run, name: string, command: string, read = byExitCode): Promise<Swept> {
   say(`Running ${name}: ${command}`);
-  return { ...byExitCode(await site.exec(command)), name, route: "debug" };
+  return { ...read(await site.exec(command)), name, route: "debug" };
 }
 
 /** The scripts that stand in for absent settings. */
