@@ -123,9 +123,14 @@ describe("a plan", () => {
     expect(taskWith("**Files audited:**\n- `a.js`").files).toEqual([]);
     expect(
       taskWith(
-        "**Files:**\n- Regenerate: every file listed in `.manifest`\n- Modify: `a` and any other file `make` writes",
+        "**Files:**\n- Regenerate: every file listed in `.manifest`\n- Modify: `a` and any other file `make all` writes",
       ),
-    ).toMatchObject({ files: ["a"], manifests: [".manifest"], unnamed: [expect.stringContaining("any other")] });
+    ).toMatchObject({
+      files: ["a"],
+      manifests: [".manifest"],
+      generators: ["make all"],
+      unnamed: [expect.stringContaining("any other")],
+    });
   });
 
   it("matches files, folders and placeholders, and nothing beside them", () => {

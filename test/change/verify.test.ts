@@ -59,6 +59,29 @@ describe("a ready change", () => {
   });
 });
 
+describe("files that a generator writes", () => {
+  const plan = { files: ["Create: `src/slug.js`", "Regenerate: every file `npm run generate` writes"] };
+  const generated = { "out.js": "made\n", "old.js": null };
+  const repoWith = (generate, files) =>
+    changeRepo({ plan, files, base: { "old.js": "old\n", "package.json": { scripts: { generate } } } });
+
+  it("are claimed once it is seen to write or remove them", async () => {
+    const { code, stdout } = await verifyChange(repoWith("echo made >out.js; rm -f old.js", generated));
+    expect([code, stdout]).toEqual([0, expect.stringContaining("exited 0 and wrote old.js, out.js")]);
+  });
+
+  it("do not include one that was written or edited by hand", async () => {
+    const files = { ...generated, "out.js": "made\nedited\n", "stray.js": "" };
+    const { code, stdout } = await verifyChange(repoWith("echo made >out.js; rm -f old.js", files));
+    expect([code, stdout]).toEqual([1, expect.stringContaining("claims out.js, stray.js (")]);
+  });
+
+  it("are unclaimed if it fails", async () => {
+    const { code, stdout } = await verifyChange(repoWith("echo made >out.js; rm old.js; false", generated));
+    expect([code, stdout]).toEqual([1, expect.stringContaining("claims old.js, out.js (")]);
+  });
+});
+
 describe("the aborts", () => {
   const commit = (files) => (repo) => repo.commit("Edit", files);
 

@@ -2,6 +2,7 @@ import { Refusal } from "../../base/errors.ts";
 import { listSome } from "../../base/text.ts";
 import type { ChangeBase, ChangeFile } from "../../generated/change.ts";
 import type { Receipt } from "../../generated/receipt.ts";
+import type { Git } from "../../git/git.ts";
 import { findBaseBranch } from "../../git/history.ts";
 import type { Pin } from "../../git/pin.ts";
 import type { Repository } from "../../git/repository.ts";
@@ -59,4 +60,10 @@ export async function diffOf(pin: Pin, { merge_base }: ChangeBase): Promise<Chan
       return { path: name.join("\t"), ...(added !== "-" && { added: Number(added), removed: Number(removed) }) };
     })
     .filter(({ path }) => pin.isSource(path));
+}
+
+/** Runs git on exactly these paths, however many there are and whatever their names hold. */
+export function onPaths(git: Git, args: readonly string[], files: readonly string[]): Promise<string> {
+  const input = files.map((file) => `:(literal)${file}\0`).join("");
+  return git.text([...args, "--pathspec-from-file=-", "--pathspec-file-nul"], { input, detached: true });
 }

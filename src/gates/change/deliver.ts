@@ -1,11 +1,10 @@
 import { messageOf } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import type { ChangeDetails } from "../../generated/change.ts";
-import type { Git } from "../../git/git.ts";
 import { readEvidence } from "../../ledger/evidence.ts";
 import type { Project } from "../../project/project.ts";
 import type { Publishing } from "../gate.ts";
-import { dirtySource, isHeadSwept } from "./branch.ts";
+import { dirtySource, isHeadSwept, onPaths } from "./branch.ts";
 import type { ChangeReceipt } from "./ladder.ts";
 
 /** Commits an accepted fix, if the user's branch and tree are as they were. Otherwise it stays a patch. */
@@ -25,13 +24,6 @@ export async function deliverFix({
     say(`The fix was not committed: ${reason}\nThe verdict holds only for source that has it: git apply ${fix.patch}`);
     return { resolved_actions: ["commit"], skipped_actions: [{ action: "commit", reason }] };
   }
-}
-
-/** Commits these paths alone, through the user's hooks. Whatever else is staged stays staged. */
-async function commitOnly(git: Git, files: readonly string[], message: string): Promise<void> {
-  const input = files.map((file) => `:(literal)${file}\0`).join("");
-  const fromInput = ["--pathspec-from-file=-", "--pathspec-file-nul"];
-  await git.text(["commit", "--only", "-m", message, ...fromInput], { input, detached: true });
 }
 
 /** A crash repeats this, so it may find the patch applied, or committed. */
@@ -59,7 +51,8 @@ async function commitFix(project: Project, receipt: ChangeReceipt, patch: string
   }
   const body = receipt.details.fix?.findings.map((finding) => `- ${oneLine(finding)}`).join("\n");
   try {
-    await commitOnly(git, files, `Apply review fixes to ${oneLine(title)}\n\n${body}\n`);
+    // Whatever else is staged stays staged.
+    await onPaths(git, ["commit", "--only", "-m", `Apply review fixes to ${oneLine(title)}\n\n${body}\n`], files);
   } catch (error) {
     await apply("--reverse");
     throw error;

@@ -1,5 +1,6 @@
 import { unique } from "../../base/collections.ts";
 import { globMatcher } from "../../base/glob.ts";
+import { commandLikeness, runsAsWritten } from "../../checks/shell.ts";
 import type { ListItem, MarkdownDocument, Span } from "../../markdown/document.ts";
 import { codeSpans, fieldsOf, flattenItems } from "../../markdown/query.ts";
 
@@ -9,7 +10,9 @@ export interface Claims {
   files: string[];
   /** Files that list further files. */
   manifests: string[];
-  /** Entries that claim files without naming them, such as whatever a command writes. */
+  /** Commands whose output is claimed, whatever it is. */
+  generators: string[];
+  /** Entries that claim files without naming them. */
   unnamed: string[];
 }
 
@@ -22,6 +25,7 @@ const NO_CHANGE =
 const LEADING_SPANS = new RegExp(`^${SPAN}(?:[ ,;+&]*(?:and |to |→ ?|-> ?)?${SPAN})*`);
 const FOLDER_IN_PROSE = new RegExp(`\\b(?:under|in|inside) ${SPAN}`);
 const MANIFEST = new RegExp(`\\blisted in ${SPAN}`);
+const GENERATOR = new RegExp(`\\bfiles? (?:that )?${SPAN} (?:writes|rewrites|(?:re)?generates|emits|produces)\\b`);
 const LINES_IN_PROSE = / (?:at )?lines? \d+(?:(?:[-–]|, ?| and )\d+)*/g;
 const LINE_SUFFIX = /:~?L?\d[\d,\s–L+-]*(?:end)?$/;
 
@@ -34,7 +38,7 @@ export function claimsOfTask(document: MarkdownDocument, task: Span): Claims {
     ])
     .map(readEntry);
   const all = (key: keyof Claims): string[] => unique(entries.flatMap((entry) => entry[key] ?? []));
-  return { files: all("files"), manifests: all("manifests"), unnamed: all("unnamed") };
+  return { files: all("files"), manifests: all("manifests"), generators: all("generators"), unnamed: all("unnamed") };
 }
 
 /** Tests whether a changed file is among the claimed files, folders and patterns. */
@@ -87,6 +91,10 @@ function readEntry(entry: string): Partial<Claims> {
   const leading = LEADING_SPANS.exec(body)?.[0];
   const manifests = pathsIn(MANIFEST.exec(body)?.[0]);
   const unnamed = /\bany other\b/i.test(masked) ? [entry] : [];
+  const generator = spans[Number(GENERATOR.exec(body)?.[1])]?.code;
+  if (generator && commandLikeness(generator) === "certain" && runsAsWritten(generator)) {
+    return { files: pathsIn(leading), manifests, generators: [generator], unnamed: [entry] };
+  }
   if (leading || manifests.length > 0) return { files: pathsIn(leading), manifests, unnamed };
   const folders = pathsIn(FOLDER_IN_PROSE.exec(body)?.[0]).filter((folder) => folder.endsWith("/"));
   const bare = body.split(/, | and /).filter((word) => /^[^\s\ue000]+$/.test(word));

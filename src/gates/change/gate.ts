@@ -42,7 +42,7 @@ async function read(
   const plan = readPlan(project.root, planPath ?? matchingPlan(project.root, subject), subject);
   const alsoCriteria = {
     nonGoals: spec.nonGoals.map(({ text }) => text),
-    tasks: plan.tasks.map(({ name, files, manifests }) => ({ name, files, manifests })),
+    tasks: plan.tasks.map(({ name, files, manifests, generators }) => ({ name, files, manifests, generators })),
   };
   return { pin: await project.pins.head(), criteria: goalsOf(spec), alsoCriteria, spec, plan };
 }

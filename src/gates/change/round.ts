@@ -32,7 +32,7 @@ export async function round(run: Run<ChangeDetails>, prepared: PreparedChange): 
   const files = await diffOf(pin, origin.base);
   const diff = { mergeBase: origin.base.merge_base, files: files.map(({ path }) => path) };
 
-  const { tests, builds, tree, scope } = await sweep(run, plan, diff.files);
+  const { tests, builds, tree, scope } = await sweep(run, plan, diff);
   const decided = await run.decide(prepared.criteria, { context: goalContext(spec, diff) });
   const ruledOut = await readNonGoals(run, spec, diff);
   const lazy = await readLazily(run, spec, diff);

@@ -1,11 +1,12 @@
 import { isRecord, mapLimited } from "../../base/collections.ts";
-import { listSome, plural } from "../../base/text.ts";
+import { listSome } from "../../base/text.ts";
 import type { CheckResult } from "../../checks/check.ts";
 import { byExitCode, byProof } from "../../checks/command.ts";
 import type { Pin } from "../../git/pin.ts";
 import type { Run } from "../gate.ts";
-import { claimMatcher } from "./files-block.ts";
 import type { Plan } from "./plan.ts";
+import type { Diff } from "./prompts.ts";
+import { checkScope } from "./scope.ts";
 
 export interface Swept extends CheckResult {
   name: string;
@@ -22,7 +23,7 @@ export interface Sweep {
 }
 
 /** The checks that no single task could make. The tasks' own clauses describe earlier trees, and are not run. */
-export async function sweep(run: Run, plan: Plan, changed: readonly string[]): Promise<Sweep> {
+export async function sweep(run: Run, plan: Plan, diff: Diff): Promise<Sweep> {
   const scripts = await packageScripts(run.site.pin);
   const tests = await runTests(run, scripts);
   const { build, lint } = run.project.settings;
@@ -35,7 +36,8 @@ export async function sweep(run: Run, plan: Plan, changed: readonly string[]): P
     ...(lint === undefined ? [] : [{ name: "lint", command: lint }]),
   ];
   const builds = await mapLimited(commands, 1, ({ name, command }) => runCommand(run, name, command));
-  return { tests, builds, tree: await checkTree(run), scope: await checkScope(run, plan, changed) };
+  const tree = await checkTree(run);
+  return { tests, builds, tree, scope: { ...(await checkScope(run, plan, diff)), name: "scope", route: "plan" } };
 }
 
 async function runTests(run: Run, scripts: readonly string[]): Promise<Swept[]> {
@@ -81,21 +83,4 @@ async function checkTree({ site }: Run): Promise<Swept> {
   } catch (error) {
     return { ...common, ...site.afterSetupFailure(error) };
   }
-}
-
-async function checkScope({ site, subject }: Run, plan: Plan, changed: readonly string[]): Promise<Swept> {
-  const manifests = plan.tasks.flatMap((task) => task.manifests);
-  const listed = await mapLimited(manifests, 1, async (file) => (await site.pin.read(file))?.split("\n") ?? []);
-  const inManifest = new Set(listed.flat().map((line) => line.trim()));
-  const isClaimed = claimMatcher(plan.tasks.flatMap((task) => task.files));
-  const files = changed.filter((file) => file !== subject && file !== plan.path);
-  const unclaimed = files.filter((file) => !isClaimed(file) && !inManifest.has(file));
-  const common = { name: "scope", route: "plan", evidence: [], rerun: "" } satisfies Partial<Swept>;
-  if (unclaimed.length === 0) {
-    const summary = `${plural(files.length, "changed file")} besides the spec and plan, each in a Files block`;
-    return { ...common, status: "passed", summary };
-  }
-  const vague = plan.tasks.flatMap(({ name, unnamed }) => unnamed.map((entry) => `${name}: "${entry}"`));
-  const hint = vague.length > 0 ? ` (an entry claims only what it names; see ${listSome(vague)})` : "";
-  return { ...common, status: "failed", summary: `no task's Files block claims ${listSome(unclaimed, 50)}${hint}` };
 }
