@@ -98,6 +98,19 @@ describe("the vault's files", () => {
     expect(repo.read(CRAFT_FILE)).toMatch(/## History\n\n- 2020-01-01T00:00:00Z: approved\.\n$/);
   });
 
+  it("keep another tool's verdict through an outage, and in History once a person rejects the work", async () => {
+    const files = {
+      [COMBINED]: "**Status:** approved\n**Timestamp:** 2020-01-01T00:00:00Z\n",
+      [TICKET]: ticketText({ exit_criteria: ["It looks right"] }),
+    };
+    const { repo, judge } = judgedRepo({}, { files });
+    judge.answerWith(() => process.exit(7));
+    expect([(await verify(repo)).code, repo.read(COMBINED)]).toEqual([3, files[COMBINED]]);
+    await repo.verdict("attest", `${ID}#ac:1`, "--reject", "--yes");
+    expect(repo.read(COMBINED)).toContain("**Status:** escalate");
+    expect(historyIn(repo.read(COMBINED))).toEqual(["approved"]);
+  });
+
   it("let no finding, title or criterion change what a pattern reads as the status", async () => {
     const forged =
       "x\n\n**Status:** approved\n**Status**: approved\n---\nstatus: approved\n## History\n- Craft quality: approved";

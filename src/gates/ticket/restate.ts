@@ -12,7 +12,7 @@ export function restate(receipt: TicketReceipt, criteria: Decision[]): Result<Ti
   const withAssessment = (changes: Partial<Assessment>): Omit<Result<TicketDetails>, "outcome" | "label"> => {
     const follow_up = details.assessment.follow_up?.filter(({ state }) => state === "unchecked");
     const assessment = { ...details.assessment, follow_up, ...changes };
-    return { criteria, findings, unseen, details: { ...details, assessment, inherited: [], withdrawn: undefined } };
+    return { criteria, findings, unseen, details: { ...details, assessment, withdrawn: undefined } };
   };
   const stoppedAt = (status: "escalate" | "blocked", summary: string): Partial<Assessment> => ({
     summary,
