@@ -32,6 +32,7 @@ describe("refusals", () => {
     ["NO_PLAN", 1, { [PLAN]: null }],
     ["OTHER_TASK", 1, { [CARD]: cardText(undefined, "other") }],
     ["OUTSIDE_REPOSITORY", 1, { [PLAN]: planText([{ ...GREET, outputs: "[../a.js]" }]) }],
+    ["UNKNOWN_CRITERION", 1, { "verdict.yaml": { checks: { "wave-1#ac:1": "false" } } }],
     ["NOTHING_DECIDES", 1, { [PLAN]: planText([{ ...GREET, verification_mode: "Audit" }]) }],
   ])("gives %s and writes no receipt", async (code, wave, files) => {
     const repo = waveRepo().write(files);
@@ -100,10 +101,16 @@ describe("spec compliance", () => {
     ],
     ["an out-of-scope file", { "src/store.js": "2" }, /src\/store.js is out of scope/],
     ["an extra file with no deviation", { "x.js": "", ...executorReceipt(1, { outputs: ["x.js"] }) }, /changed x.js/],
+    ["a stray file that no receipt lists", { "src/cron.js": "" }, /src\/cron.js changed/],
+    [
+      "a BREAKING change with only a minor deviation",
+      executorReceipt(1, { delta_class: "BREAKING", deviations_found: ["COSMETIC: a typo"] }),
+      /BREAKING/,
+    ],
     ["a claimed file that is absent", executorReceipt(1, { outputs: ["x.js"] }), /claims x.js/],
     ["an undocumented BREAKING change", executorReceipt(1, { delta_class: "BREAKING" }), /BREAKING/],
     ["a wrong hash", { [PLAN]: planText([{ ...GREET, artifact_hash: `sha256:${"0".repeat(64)}` }]) }, /has the hash/],
-    ["an unmet clause", { "verdict.yaml": { checks: { "wave-1#ac:1": "false" } } }, /AC1 is not met/],
+    ["an unmet clause", { "verdict.yaml": { checks: { "wave-1#ac:greeting-1": "false" } } }, /AC1 is not met/],
   ])("fails %s, before the mode", async (_name, files, expected) => {
     const { code, view } = await verify(waveRepo({ before: SCOPE }).write(files));
     expect(code).toBe(1);
@@ -125,13 +132,19 @@ describe("spec compliance", () => {
     repo.write({
       ...executorReceipt(1, { delta_class: "BREAKING", outputs: ["x.js"] }),
       [`${RECEIPTS}/deviation-wave-1.json`]: { receipt_type: "deviation", wave: 1, reason: "Agreed", files: ["x.js"] },
-      ...{ "x.js": "", "notes.txt": "mine" },
+      ...{ "x.js": "", "package-lock.json": "{}" },
     });
     const { view } = await verify(repo);
-    expect(view).toMatchObject({ verdict: "PASS", findings: [expect.stringMatching(/^P2: notes.txt changed/)] });
+    expect(view).toMatchObject({
+      verdict: "PASS",
+      findings: [expect.stringMatching(/^P2: package-lock.json changed/)],
+    });
     expect(view.checks_passed).toContain("hashes");
-    repo.write({ "verdict.yaml": { wave: { undeclared: "fail" } } });
-    expect((await verify(repo)).view.veto_item).toMatch(/notes.txt/);
+    repo.write({ "notes.txt": "mine", "verdict.yaml": { wave: { undeclared: "warn" } } });
+    expect((await verify(repo)).view).toMatchObject({
+      verdict: "PASS",
+      findings: expect.arrayContaining([expect.stringMatching(/^P2: notes.txt/)]),
+    });
   });
 
   it("sees an out-of-scope change that is already committed", async () => {
@@ -206,5 +219,54 @@ describe("preservation", () => {
       findings: [expect.stringMatching(/^P2.*heading text/)],
     });
     expect((await rewrite("hello", {})).view.checks_run).toEqual(["outputs", "scope", "command", "four-questions"]);
+  });
+});
+
+describe("the next task", () => {
+  const next = (wave) => ({ [PLAN]: planText([{ ...GREET, ...wave }], "next"), [CARD]: cardText(undefined, "next") });
+
+  it("is decided by none of a finished task's checks and attestations", async () => {
+    const audit = { inputs: "AC1, AC2", verification_mode: "Audit" };
+    const thens = ["it prints hello", "it is polite"];
+    const repo = waveRepo({ wave: audit, thens, settings: { checks: { "wave-1#ac:greeting-1": "true" } } });
+    await repo.verdict("attest", "wave-1#ac:greeting-2", "--approve", "--yes");
+    expect((await verify(repo)).receipt.criteria.map(({ by }) => by)).toEqual(["check", "person"]);
+    repo.write({ ...next(audit), [CARD]: cardText(thens, "next") });
+    expect((await verify(repo)).refusal).toMatchObject({
+      code: "NOTHING_DECIDES",
+      message: expect.stringContaining("wave-1#ac:next-2"),
+    });
+  });
+
+  it("does not answer for a finished task's uncommitted outputs, unless it changes them", async () => {
+    const repo = waveRepo();
+    await verify(repo);
+    repo.write({ ...next({ outputs: "[b.js]", verification_command: "`grep b b.js`" }), "b.js": "b" });
+    expect((await verify(repo)).view).toMatchObject({ verdict: "PASS", findings: [] });
+    expect((await verify(repo.write({ "src/greet.js": "bye" }))).view.veto_item).toMatch(/greet.js changed/);
+  });
+});
+
+describe("a dry run", () => {
+  const plan = async (repo) => (await repo.verdict("verify", "wave", "1", "--dry-run", "--json")).json.plans[0];
+
+  it.each([
+    [{}, "check"],
+    [{ verification_command: "`false || true`" }, "none"],
+  ])("says who decides under %j", async (wave, by) => {
+    expect((await plan(waveRepo({ wave, thens: ["it greets", "it waves"] }))).criteria.map((each) => each.by)).toEqual([
+      by,
+      "none",
+    ]);
+  });
+
+  it("counts the reviews of scope and state", async () => {
+    const judge = scriptedJudge();
+    const wave = { verification_mode: "Observation", verification_command: undefined };
+    const repo = waveRepo({ wave, settings: { judge: judge.settings } });
+    repo.write({ "x.js": "", ...executorReceipt(1, { deviations_found: ["Added x.js"] }) });
+    expect((await plan(repo)).judge_calls).toBe(3);
+    await verify(repo);
+    expect(judge.calls().map(({ task }) => task)).toEqual(["scope-review", "criterion", "observation"]);
   });
 });

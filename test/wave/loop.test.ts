@@ -48,7 +48,7 @@ describe("the REVISE loop", () => {
     });
     expect(receipt.criteria[0]).toMatchObject({ verdict: "fail", by: "check" });
     expect((await repo.verdict("check", "wave", "1")).code).toBe(1);
-    expect((await verify(repo.write({ "later.txt": "other work" }))).view).toMatchObject({
+    expect((await verify(repo.write({ "later.log": "other work" }))).view).toMatchObject({
       verdict: "PASS",
       attestation: { from: receipt.id },
     });
@@ -86,10 +86,11 @@ describe("the REVISE loop", () => {
   it("asks two independent reviewers after the second failure, and needs both", async () => {
     const judge = scriptedJudge();
     const repo = waveRepo({
-      settings: { judge: judge.settings, checks: { "wave-1#ac:1": "grep hello src/greet.js" } },
+      settings: { judge: judge.settings, checks: { "wave-1#ac:greeting-1": "grep hello src/greet.js" } },
     });
     for (const number of [1, 2]) await verify(repo.write(attempt(number)));
     expect(judge.calls()).toEqual([]);
+    expect((await repo.verdict("verify", "wave", "1", "--dry-run", "--json")).json.judge_calls).toBe(2);
     judge.answerWith(({ call }) => ({
       findings: call === 2 ? [{ summary: "it hangs", location: "src/greet.js", confidence: 80 }] : [],
     }));

@@ -51,6 +51,8 @@ describe("modes", () => {
     ["`false || true`", /Question 2.*cannot fail/],
     ["`node -p \"'not ok 1'\"`", /reports a failure/],
     ["`node --test`", /no test ran/],
+    ["`node -p \"'test result: ok. 0 passed'\"`", /no test ran/],
+    ["`node -p \"'\\x1b[31m2 failed'\"`", /reports a failure/],
     ["`no-such-program`", /could not start/],
   ])("Test does not pass on %s", async (verification_command, expected) => {
     expect((await verify(inMode("Test", { verification_command }))).view.failure_reason).toMatch(expected);
@@ -97,6 +99,13 @@ describe("modes", () => {
     const { receipt } = await verify(repo);
     expect([receipt.outcome, receipt.waiting_for]).toEqual([outcome, waiting]);
     expect((await verify(repo, 1, "--no-judge")).code).not.toBe(0);
+  });
+
+  it("Audit keeps an escalation when the judge is turned off", async () => {
+    const judge = scriptedJudge({ findings: [], verdict: "ESCALATE" }).settings;
+    const repo = inMode("Audit", {}, { settings: { judge, checks: { "wave-1#ac:greeting-1": "true" } } });
+    for (const flags of [[], ["--no-judge"]])
+      expect((await verify(repo, 1, ...flags)).receipt.waiting_for).toBe("person");
   });
 
   it("Demonstration says what happened instead, and accepts no mock", async () => {
@@ -196,6 +205,18 @@ describe("visual verification", () => {
       0,
       expect.arrayContaining([expect.stringMatching(/were refused/)]),
     ]);
+  });
+
+  it.skipIf(!hasBrowser).each([
+    ["`node app.cjs`", "/shop", /^Contrast.*Faint/],
+    ["`node app.cjs`", "/gone", /answered 404/],
+    ["`false`", "/shop", /never listened/],
+  ])("looks through the server %s at %s", async (server, serve, expected) => {
+    const app = `require("http").createServer((asked, reply) => reply
+      .writeHead(asked.url === "/shop" ? 200 : 404, { "content-type": "text/html" })
+      .end('<p style="color:#ccc">Faint')).listen(process.env.PORT, process.env.HOST);`;
+    const { view } = await verify(inMode("Demonstration", { server, serve }, { before: { "app.cjs": app } }));
+    expect(view.failure_reason).toMatch(expected);
   });
 
   it("is NOT-RUN with no browser, and blocks nothing", async () => {

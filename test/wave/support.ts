@@ -34,7 +34,9 @@ export async function run(repo, ...args) {
   const { code, json } = await repo.verdict(...args, "--json");
   const [receipt] = json.receipts;
   if (!receipt) return { code, refusal: json.refusals[0] };
-  const view = JSON.parse(repo.read(repo.events("verify.completed").at(-1).payload.report_path));
+  const file = repo.events("verify.completed").at(-1).payload.report_path;
+  expect(file).toMatch(/\/verification-wave-\d+-\d{8}T\d{6}Z\.json$/);
+  const view = JSON.parse(repo.read(file));
   expectValidView(view);
   return { code, receipt, view };
 }

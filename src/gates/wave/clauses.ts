@@ -3,13 +3,14 @@ import { type Criterion, toDecision } from "../../deciding/criterion.ts";
 import { rulingOfCheck } from "../../deciding/decide.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import type { Proof } from "./commands.ts";
+import { NEEDS_READER } from "./read/plan.ts";
 import { wavesFor } from "./read/task.ts";
 import { placeOf } from "./review.ts";
 import type { Context, Fault } from "./sheet.ts";
 
-/** `AC2` for `wave-1#ac:2`. */
+/** `AC2` for `wave-1#ac:greeting-2`. */
 export function shortName({ id }: Pick<Criterion, "id">): string {
-  return `AC${id.slice(id.lastIndexOf(":") + 1)}`;
+  return `AC${id.slice(id.lastIndexOf("-") + 1)}`;
 }
 
 /** Nothing has decided it yet: it has no check of its own, and there is no judge. */
@@ -37,8 +38,7 @@ export function settleByCommand(
   decisions: Decision[],
   proof: Proof | undefined,
 ): Decision[] {
-  if (!proof || (proof.status === "passed" && (proof.weak || ["Audit", "Review", "Attestation"].includes(mode))))
-    return decisions;
+  if (!proof || (proof.status === "passed" && (proof.weak || NEEDS_READER.includes(mode)))) return decisions;
   const open = decisions.filter(isOpen);
   if (open.length > 0 && proof.status === "passed") {
     sheet.unseen.push(

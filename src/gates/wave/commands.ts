@@ -1,6 +1,6 @@
-import { shellQuote } from "../../base/text.ts";
+import { printable, shellQuote } from "../../base/text.ts";
 import type { CheckResult } from "../../checks/check.ts";
-import { byExitCode, type Observation } from "../../checks/command.ts";
+import { byExitCode, byProof, type Observation } from "../../checks/command.ts";
 import { shortName } from "./clauses.ts";
 import { fieldValue } from "./read/fields.ts";
 import { figuresIn, meets } from "./read/threshold.ts";
@@ -9,9 +9,9 @@ import { placeOf } from "./review.ts";
 import type { Context, Fault } from "./sheet.ts";
 import { weaknessOf } from "./weak-command.ts";
 
-// Several runners exit 0 when they find nothing to run.
-const NO_TESTS = /^[#ℹ] pass 0$|^No test(?:s| files) found|^Ran 0 tests|^ *0 passing|\[no tests to run\]$/m;
-const SOME_TESTS = /^[#ℹ] pass [1-9]|\b[1-9]\d* pass(?:ed|ing)\b|^Ran [1-9]|^ok .*(?:\ds|\(cached\))$/m;
+// Older versions of unittest, and Mocha, exit 0 when they find nothing to run.
+const NO_TESTS = /^(?:Ran 0 tests| *0 passing)/m;
+const SOME_TESTS = /^Ran [1-9]|\b[1-9]\d* pass(?:ed|ing)\b/m;
 
 /** What the wave's own command showed. A `weak` pass decides nothing. */
 export interface Proof extends CheckResult {
@@ -88,26 +88,30 @@ export function recordCommand(context: Context, id: string, description: string,
 async function exec({ run, task }: Context, command: string, folder = task.layout.home): Promise<Observation> {
   run.say(`Running ${command}`);
   await run.site.reset();
-  return run.site.exec(folder === "." ? command : `cd ${shellQuote(folder)} || exit 127; ${command}`);
+  return run.site.exec(inFolder(folder, command));
+}
+
+export function inFolder(folder: string, command: string): string {
+  return folder === "." ? command : `cd ${shellQuote(folder)} || exit 127; ${command}`;
 }
 
 function readOutput({ wave, thresholds }: Context, observed: Observation): CheckResult {
-  const result = byExitCode(observed);
+  const result = byProof(observed);
+  const output = printable(observed.output);
   if (result.status !== "passed") return result;
   const but = (status: CheckResult["status"], what: string): CheckResult => ({
     ...result,
     status,
     summary: `${result.summary}, but ${what}`,
   });
-  const failure = failureLineIn(observed.output);
+  const failure = failureLineIn(output);
   if (failure) return but("failed", `its output reports a failure (I10): ${failure}`);
-  if (NO_TESTS.test(observed.output) && !SOME_TESTS.test(observed.output)) return but("unobserved", "no test ran");
+  if (NO_TESTS.test(output) && !SOME_TESTS.test(output)) return but("unobserved", "no test ran");
   const prints = wave.fromProse?.prints;
-  if (prints && !new RegExp(`\\b${prints}\\b`, "i").test(observed.output))
-    return but("failed", `it did not print ${prints}`);
+  if (prints && !new RegExp(`\\b${prints}\\b`, "i").test(output)) return but("failed", `it did not print ${prints}`);
   const measured: string[] = [];
   for (const threshold of thresholds) {
-    const figures = figuresIn(observed.stdout, threshold);
+    const figures = figuresIn(printable(observed.stdout), threshold);
     if (figures.length === 0) return but("unobserved", `it printed no figure to compare with ${threshold.text}`);
     const seen = `measured ${figures.join(", ")} against the threshold ${threshold.text}`;
     if (!figures.every((figure) => meets(figure, threshold))) return but("failed", seen);

@@ -2,6 +2,7 @@ import { unique } from "../../base/collections.ts";
 import type { WaveDetails } from "../../generated/wave.ts";
 import { pathsTouched } from "../../git/history.ts";
 import type { Pin } from "../../git/pin.ts";
+import type { History } from "../../ledger/history.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
 import type { Project } from "../../project/project.ts";
 import { covers, isNameOf, namesIn } from "./read/outputs.ts";
@@ -11,9 +12,21 @@ import type { Task } from "./read/task.ts";
 export type WaveReceipt = ReceiptOf<WaveDetails>;
 
 /** One wave's verdicts in this task, oldest first, whether or not later waves have made them stale. */
-export function verdictsOf({ ledger }: Project, task: Task, wave: number): WaveReceipt[] {
-  const receipts = ledger.history("wave", String(wave)).verdicts() as unknown as WaveReceipt[];
-  return receipts.filter(({ details }) => details.task === task.key);
+export function verdictsOf(project: Project, task: Task, wave: number): WaveReceipt[] {
+  return verdictsOfAnyTask(project, wave).filter(({ details }) => details.task === task.key);
+}
+
+export function verdictsOfAnyTask({ ledger }: Project, wave: number): WaveReceipt[] {
+  return ledger.history("wave", String(wave)).verdicts() as unknown as WaveReceipt[];
+}
+
+/** The path of a wave's next view. Names count in seconds, so a second that is taken gives way to the next. */
+export function nextView(folder: string, wave: number, history: History): string {
+  const taken = new Set((history.verdicts() as unknown as WaveReceipt[]).map(({ details }) => details.view));
+  for (let time = Date.now(); ; time += 1_000) {
+    const view = `${folder}/verification-wave-${wave}-${new Date(time).toISOString().replace(/[-:]|\.\d+/g, "")}.json`;
+    if (!taken.has(view)) return view;
+  }
 }
 
 /** The files of a pin that a declared path, folder or glob stands for. */

@@ -6,7 +6,7 @@ import { attest } from "./loop.ts";
 import { type PreparedWave, prepare } from "./prepare.ts";
 import { readTask } from "./read/task.ts";
 import { landed, triggered, waveOfWord } from "./triggers.ts";
-import { closingText, renderView, sweepOf, viewPath } from "./view.ts";
+import { closingText, renderView, sweepOf } from "./view.ts";
 
 export const waveGate: Gate<WaveDetails, PreparedWave> = {
   async subjects(_request, words) {
@@ -21,7 +21,7 @@ export const waveGate: Gate<WaveDetails, PreparedWave> = {
   prepare,
   verify: async (run, prepared) => (await import("./verify.ts")).verify(run, prepared),
   attest,
-  views: (receipts) => receipts.map((receipt) => ({ path: viewPath(receipt), content: renderView(receipt) })),
+  views: (receipts) => receipts.map((receipt) => ({ path: receipt.details.view, content: renderView(receipt) })),
   subjectOfCriterion: (id) => /^wave-([1-9]\d*)#/.exec(id)?.[1],
 
   triggered,
@@ -29,7 +29,7 @@ export const waveGate: Gate<WaveDetails, PreparedWave> = {
   address: (subject) => ({ payload: { wave: Number(subject) } }),
   announce: (receipt) => ({
     session_id: receipt.details.session_id,
-    report_path: viewPath(receipt),
+    report_path: receipt.details.view,
     revise_cycles_used: receipt.details.cycles_used,
     pre_archive_sweep: sweepOf(receipt),
   }),

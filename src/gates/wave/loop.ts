@@ -1,11 +1,16 @@
+import path from "node:path";
 import { digestOf } from "../../base/digest.ts";
 import { Refusal } from "../../base/errors.ts";
 import { toDecision } from "../../deciding/criterion.ts";
 import { rulingOfPerson } from "../../deciding/earlier.ts";
 import type { Attestation, Decision, Finding } from "../../generated/receipt.ts";
 import type { WaveDetails, WaveHold } from "../../generated/wave.ts";
+import type { History } from "../../ledger/history.ts";
+import type { Project } from "../../project/project.ts";
 import type { Result } from "../gate.ts";
-import { verdictsOf, type WaveReceipt } from "./files.ts";
+import { nextView, verdictsOf, type WaveReceipt } from "./files.ts";
+import type { Wave } from "./read/plan.ts";
+import type { Task } from "./read/task.ts";
 import { type Context, isBlocking } from "./sheet.ts";
 
 // The REVISE loop, counted from the ledger, and the person's decision that ends it.
@@ -30,12 +35,13 @@ const EXHAUSTED: WaveHold = {
   reason: `The wave still failed after ${MOST_CYCLES} REVISE cycles, so a person must decide.`,
 };
 
-export function roundOf({ run, task, wave }: Context): Round {
-  const earlier = verdictsOf(run.project, task, wave.number);
+/** `same` is the latest verdict on this run's inputs. */
+export function roundOf(project: Project, task: Task, wave: Wave, same?: WaveReceipt): Round {
+  const earlier = verdictsOf(project, task, wave.number);
   const attestedAt = earlier.findLastIndex(({ attestation }) => attestation);
   const since = earlier.slice(attestedAt + 1).filter(({ details }) => !details.decided);
   const failed = new Set(since.filter(({ outcome }) => outcome === "fail").map(({ inputs }) => digestOf(inputs)));
-  failed.delete(digestOf(run.same()?.inputs));
+  if (same) failed.delete(digestOf(same.inputs));
   const isExhausted = since.some(({ details }) => details.hold?.cause === "cycles");
   return {
     used: isExhausted ? MOST_CYCLES : Math.min(failed.size, MOST_CYCLES),
@@ -90,7 +96,7 @@ function isCovered({ details, findings = [] }: WaveResult, attested: WaveReceipt
   );
 }
 
-export function attest(receipt: WaveReceipt, { decision, by, note }: Attestation): WaveResult {
+export function attest(receipt: WaveReceipt, { decision, by, note }: Attestation, history: History): WaveResult {
   const { details, subject, label } = receipt;
   const waitsForPerson = details.hold !== undefined && details.hold.cause !== "service";
   if (!waitsForPerson && (decision === "approve" || receipt.outcome !== "pass")) {
@@ -105,7 +111,11 @@ export function attest(receipt: WaveReceipt, { decision, by, note }: Attestation
   // A person who changes their mind starts from the run, not from their last decision.
   const findings = receipt.findings.filter(({ kind }) => kind !== "rejected");
   const criteria = receipt.criteria.filter(({ id }) => !id.endsWith("#gate"));
-  return withDecision({ outcome, label, criteria, findings, unseen, details }, { decision, by, note });
+  const view = nextView(path.posix.dirname(details.view), details.wave, history);
+  return withDecision(
+    { outcome, label, criteria, findings, unseen, details: { ...details, view } },
+    { decision, by, note },
+  );
 }
 
 /** An approval lets the task go on, and decides what nothing else could. It changes no failed check. */

@@ -7,8 +7,11 @@ import type { Finding } from "../../generated/receipt.ts";
 import type { WaveMode } from "../../generated/wave.ts";
 import type { Pin } from "../../git/pin.ts";
 import type { Project } from "../../project/project.ts";
+import { SETTINGS_FILE } from "../../project/settings.ts";
 import type { Prepared, Request } from "../gate.ts";
+import { type Extra, extraFiles } from "./extras.ts";
 import { baseOf, filesUnder, uncommittedOutputs } from "./files.ts";
+import { isDecidedByCommand, mostReviews } from "./forecast.ts";
 import { budgetsOf, type DeclaredHash, hashesOf, thresholdsOf } from "./read/demands.ts";
 import type { Report } from "./read/executor.ts";
 import { covers } from "./read/outputs.ts";
@@ -32,13 +35,15 @@ export interface PreparedWave extends Prepared {
   report?: Report;
   reported: Finding[];
   flags: Flag[];
+  extras: Extra[];
   /** Files that the wave was to commit and has not; absent if it promises no commit. */
   uncommitted?: string[];
   base?: string;
   basis: string;
 }
 
-const REVIEWED: WaveMode[] = ["Audit", "Review", "Demonstration"];
+// The wave's command runs once, with the mode. This tells a dry run and `attest` that a check has the last word.
+const BY_COMMAND = { commands: [], unrunnable: [], settles: true, rest: "" };
 
 export async function prepare({ project, options }: Request, subject: string): Promise<PreparedWave> {
   const task = readTask(project, typeof options.workspace === "string" ? options.workspace : undefined);
@@ -49,26 +54,49 @@ export async function prepare({ project, options }: Request, subject: string): P
     thresholds: mode === "Measurement" ? thresholdsOf(wave) : [],
     budgets: budgetsOf(wave),
   };
+  assertChecksNameTask(project, task, wave);
   const report = task.reports.findLast((each) => each.kind === "wave" && each.wave === wave.number);
   const pin = await pinOutputs(project, task, wave);
   const base = await baseOf(project, task, wave);
   await assertFinished(project, { task, wave, report, pin, base });
 
-  const criteria = task.card.clauses.map((clause) => ({
-    id: criterionId(wave.number, clause),
-    text: clause.text,
-    location: clause.location,
-    judge: wavesFor(task, clause).includes(wave.number),
-  }));
+  const literal = isDecidedByCommand(project, wave, mode) ? BY_COMMAND : undefined;
+  const criteria = task.card.clauses.map((clause): Criterion => {
+    const isOwn = wavesFor(task, clause).includes(wave.number);
+    const { text, location } = clause;
+    return {
+      id: criterionId(task, wave.number, clause),
+      text,
+      location,
+      judge: isOwn,
+      literal: isOwn ? literal : undefined,
+    };
+  });
   const own = criteria.filter(({ judge }) => judge);
   const reported = report ? await findingsInReport(project, task, report, pin) : [];
   const flags = report ? flagsInReport(report) : [];
   const uncommitted = await uncommittedOutputs(project, task, wave, pin);
+  const extras = await extraFiles(project, task, report, pin, base);
   const files = await pin.files();
   const outputs = wave.outputs.flatMap(({ path }) => filesUnder(files, path)).map((file) => [file, files.get(file)]);
   const alsoCriteria = [task.key, task.layout.home, oneLine(wave.text), own.map(({ id }) => id), task.scope];
   return {
-    ...{ task, wave, mode, own, report, reported, flags, uncommitted, base, pin, criteria, alsoCriteria, ...demands },
+    ...{
+      task,
+      wave,
+      mode,
+      own,
+      report,
+      reported,
+      flags,
+      extras,
+      uncommitted,
+      base,
+      pin,
+      criteria,
+      alsoCriteria,
+      ...demands,
+    },
     // Of the executor's receipt only what it changes counts, so that writing it again spends no cycle.
     alsoSource: [
       outputs,
@@ -83,8 +111,18 @@ export async function prepare({ project, options }: Request, subject: string): P
     ]),
     rules: { whenUnbound: "error", context: describeWave(task, wave, base) },
     options: { workspace: task.layout.workspace },
-    reviews: REVIEWED.includes(mode) ? 1 : 0,
+    reviews: mostReviews(project, task, wave, extras),
   };
+}
+
+/** Such a check would never run, and its criterion would pass without it. */
+function assertChecksNameTask({ settings }: Project, task: Task, { number }: Wave): void {
+  for (const clause of task.card.clauses) {
+    const short = `wave-${number}#ac:${clause.number}`;
+    if (settings.checks?.[short] === undefined) continue;
+    const cure = `If it is for this task, rename it to ${criterionId(task, number, clause)}; otherwise remove it.`;
+    throw new Refusal("UNKNOWN_CRITERION", `${SETTINGS_FILE}: the check ${short} names no task. ${cure}`);
+  }
 }
 
 /** The working tree, with the outputs so far even where git ignores them or they count as bookkeeping. */

@@ -2,11 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Pin } from "../../git/pin.ts";
 import type { Project } from "../../project/project.ts";
+import { isAdmitted, isInScope, isWorkflowFile } from "./extras.ts";
 import { filesUnder, isDeclared } from "./files.ts";
 import type { Report } from "./read/executor.ts";
 import { isNameOf, namesIn, readOutputs } from "./read/outputs.ts";
 import type { Task } from "./read/task.ts";
-import { isAdmitted, isInScope, isWorkflowFile } from "./scope.ts";
 import type { Fault } from "./sheet.ts";
 
 /** Where the executor's own receipt shows a fault. Each fault's `kind` is the check that it belongs to. */
@@ -57,7 +57,8 @@ function isUndocumentedBreak({ card, reports }: Task, report: Report): boolean {
   const recorded = reports.filter(
     (each) => each === report || (each.kind === "deviation" && each.wave === report.wave),
   );
-  return report.isBreaking && !card.isBreaking && recorded.every(({ deviations }) => deviations.length === 0);
+  const isMinor = (text: string): boolean => /\b(?:additive|cosmetic)\b/i.test(text) && !/(?<!non-)\bbreak/i.test(text);
+  return report.isBreaking && !card.isBreaking && recorded.every(({ deviations }) => deviations.every(isMinor));
 }
 
 function undocumentedBreak({ layout }: Task, report: Report): Fault {

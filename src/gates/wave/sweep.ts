@@ -42,7 +42,7 @@ function gapsIn({ run, task, wave }: Context, criteria: readonly Decision[]): st
   for (const clause of task.card.clauses) {
     const waves = wavesFor(task, clause);
     if (waves.length === 0) gaps.push(`AC${clause.number} is covered by no wave.`);
-    else if (!waves.every((number) => met.has(criterionId(number, clause))))
+    else if (!waves.every((number) => met.has(criterionId(task, number, clause))))
       gaps.push(`AC${clause.number} has not been shown to hold.`);
   }
   return gaps;

@@ -6,11 +6,12 @@ import type { Result, Run } from "../gate.ts";
 import { decideClauses, deferredNames, isOpen, settleByCommand, shortName, withDeferred } from "./clauses.ts";
 import type { Proof } from "./commands.ts";
 import { checkCompliance } from "./compliance.ts";
+import { nextView } from "./files.ts";
 import { concludeRun, roundOf, SANTA_AFTER } from "./loop.ts";
 import { type ModeRun, runMode } from "./modes.ts";
 import type { PreparedWave } from "./prepare.ts";
 import { checkPreservation } from "./preservation.ts";
-import { fieldValue } from "./read/fields.ts";
+import { isIrreversible } from "./read/demands.ts";
 import { checkRedFlags } from "./red-flags.ts";
 import { santaMode } from "./review.ts";
 import { type Context, type Fault, isBlocking, Sheet } from "./sheet.ts";
@@ -19,7 +20,7 @@ import { sweep } from "./sweep.ts";
 export async function verify(run: Run<WaveDetails>, prepared: PreparedWave): Promise<Result<WaveDetails>> {
   const sheet = new Sheet();
   const context = { ...prepared, run, sheet };
-  const round = roundOf(context);
+  const round = roundOf(run.project, prepared.task, prepared.wave, run.same());
 
   const isDeadlocked = holdDeadlock(context);
   if (!isDeadlocked) await checkCompliance(context);
@@ -51,10 +52,11 @@ export async function verify(run: Run<WaveDetails>, prepared: PreparedWave): Pro
 type Identity = Omit<WaveDetails, "checks" | "cycles_used" | "spec_compliance">;
 
 function identityOf(context: Context): Identity {
-  const { task, wave, mode, base, basis, report } = context;
+  const { run, task, wave, mode, base, basis, report } = context;
   return {
     ...{ task: task.key, session_id: task.session ?? report?.sessionId, task_id: report?.taskId },
-    ...{ wave: wave.number, wave_of: task.waves.length, folder: task.layout.receipts, mode, base, basis },
+    ...{ wave: wave.number, wave_of: task.waves.length, mode, base, basis },
+    view: nextView(task.layout.receipts, wave.number, run.project.ledger.history("wave", run.subject)),
     outputs: wave.outputs.map(({ path }) => path),
     deferred: deferredNames(context),
     executor_receipts: report ? [report.path] : [],
@@ -74,8 +76,7 @@ function holdDeadlock({ task, wave, sheet }: Context): boolean {
 
 /** The command of such a wave is not run: it may be the very step that cannot be undone. */
 function holdIrreversible({ wave, sheet }: Context): boolean {
-  const declared = fieldValue(wave.fields, "irreversible");
-  if (!declared || /^(?:false|no)\b/i.test(declared)) return false;
+  if (!isIrreversible(wave)) return false;
   sheet.wait("irreversible", "The plan marks this wave as irreversible, so it needs a person's judgement.");
   return true;
 }
@@ -123,6 +124,8 @@ async function beforePass(context: Context, decisions: readonly Decision[], proo
 /** A run with no judge must not drop what a reviewer held against this same content. */
 function keepObjections({ run, sheet }: Context): void {
   if (run.judge) return;
+  const hold = run.same()?.details.hold;
+  if (hold?.cause === "escalation") sheet.wait(hold.cause, hold.reason);
   const judged = run.same()?.findings.filter((each) => isBlocking(each) && each.sources?.includes("tier 3")) ?? [];
   const kept = judged.filter(({ summary }) => !sheet.findings.some((each) => each.summary === summary));
   if (kept.length > 0)

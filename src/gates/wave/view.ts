@@ -9,11 +9,6 @@ import { isBlocking } from "./sheet.ts";
 const SPEC_CHECKS = /^(?:outputs|scope|scope-review|breaking|hashes|AC\d+)$/;
 const CONFIDENCE = { observed: 1, judged: 0.8, partial: 0.6 };
 
-/** The time has milliseconds, so that two verdicts of one second get a file each. */
-export function viewPath({ details, finished_at }: WaveReceipt): string {
-  return `${details.folder}/verification-wave-${details.wave}-${finished_at.replace(/[-:.]/g, "")}.json`;
-}
-
 /** One object that meets the workflow's two schemas and the rules of each of its checking scripts. */
 export function renderView(receipt: WaveReceipt): string {
   const { details, findings, outcome, label, finished_at } = receipt;
@@ -99,7 +94,7 @@ export function closingText(receipt: WaveReceipt, hasViews: boolean): string {
     sweep &&
       `Pre-archive sweep: completeness ${sweep.completeness}, correctness ${sweep.correctness}, coherence ${sweep.coherence}`,
     ...(sweep?.findings.map((warning) => `  ${warning}`) ?? []),
-    hasViews && `Verification receipt: ${viewPath(receipt)}`,
+    hasViews && `Verification receipt: ${details.view}`,
   ]
     .filter(Boolean)
     .join("\n");

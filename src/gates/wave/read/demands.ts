@@ -49,6 +49,10 @@ export function budgetsOf(wave: Wave): Threshold[] {
   });
 }
 
+export function isIrreversible({ fields }: Wave): boolean {
+  return !/^(?:false|no)\b/i.test(fieldValue(fields, "irreversible") ?? "no");
+}
+
 /** The entries of a key, on its line or as bullets below it. */
 function entriesOf({ fields }: Wave, key: string): string[] {
   const own = fields.filter((field) => field.key.replace(/(?<=hash)es$|s$/, "") === key);

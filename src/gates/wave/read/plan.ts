@@ -38,6 +38,8 @@ export interface Wave {
 }
 
 const MODES: WaveMode[] = ["Test", "Observation", "Measurement", "Audit", "Review", "Demonstration", "Attestation"];
+/** The modes in which a passing command settles no criterion. */
+export const NEEDS_READER: WaveMode[] = ["Audit", "Review", "Attestation"];
 const WAVE_HEADING = /^wave\s*#?(\d{1,6})(?![\w]|\.\d)\s*[:.—–-]*\s*(.*)$/i;
 const CITATION =
   /\b(?:AC[- ]?|criteri(?:on|a) +(?:AC[- ]?)?)(\d{1,4}(?: ?(?:[-–,&+/]|\.\.|to|through|,? ?and) ?(?:AC[- ]?)?\d{1,4}(?!\d))*)/gi;

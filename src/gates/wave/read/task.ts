@@ -1,4 +1,5 @@
 import path from "node:path";
+import { sha256 } from "../../../base/digest.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { readText } from "../../../base/files.ts";
 import { textDigest } from "../../../deciding/criterion.ts";
@@ -107,6 +108,8 @@ export function isNamedIn({ text }: Clause, output: string): boolean {
   return text.includes(`\`${output}\``) || namesIn(text).some((name) => isNameOf(name, output) || covers(output, name));
 }
 
-export function criterionId(wave: number, { number }: Clause): string {
-  return `wave-${wave}#ac:${number}`;
+/** It names the task, so that a finished task's checks, tests and attestations never decide the next one's criteria. */
+export function criterionId({ session, key }: Task, wave: number, { number }: Clause): string {
+  const words = session?.match(/[\p{L}\p{N}_]+(?:[.-][\p{L}\p{N}_]+)*/gu);
+  return `wave-${wave}#ac:${words?.join("-") ?? `card-${sha256(key).slice(0, 8)}`}-${number}`;
 }

@@ -1,11 +1,5 @@
-import { once } from "node:events";
-import fs from "node:fs";
-import http from "node:http";
-import type { AddressInfo } from "node:net";
-import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
-import sirv from "sirv";
 import { messageOf } from "../../../base/errors.ts";
 import { CONTRAST, METRICS, UNREACHED, WATCH_FOCUS } from "./page-scripts.ts";
 
@@ -31,26 +25,20 @@ export interface Capture extends Contrast {
 const PAGE_TIMEOUT_MS = 120_000;
 const SPARE_TABS = 10;
 
-/** Serves a page's folder on loopback and looks at it. Gives the reason if it does not load. */
-export async function capturePage(browser: Browser, target: string): Promise<Capture | string> {
-  const isFolder = fs.statSync(target, { throwIfNoEntry: false })?.isDirectory();
-  const file = isFolder ? path.join(target, "index.html") : target;
-  if (!fs.existsSync(file)) return "there is no such page";
-  const server = http.createServer(sirv(path.dirname(file), { dev: true })).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+/** Looks at a page, which may reach no server but its own. Gives the reason if it does not load. */
+export async function capturePage(browser: Browser, url: string): Promise<Capture | string> {
+  const { origin } = new URL(url);
   const context = await browser.newContext({ serviceWorkers: "block", reducedMotion: "reduce" });
   try {
     let refused = 0;
     await context.route(
-      (url) => url.origin !== origin,
+      (asked) => asked.origin !== origin,
       (route) => {
         refused++;
         return route.abort();
       },
     );
     await context.routeWebSocket(/./, (socket) => socket.close());
-    const url = `${origin}/${encodeURIComponent(path.basename(file))}`;
     // A script that never yields would hold an evaluation for ever.
     const limit = sleep(PAGE_TIMEOUT_MS, "it never settled", { ref: false });
     const seen = await Promise.race([lookAt(browser, await context.newPage(), url), limit]);
@@ -58,7 +46,6 @@ export async function capturePage(browser: Browser, target: string): Promise<Cap
   } catch (error) {
     return messageOf(error).split("\n", 1)[0] ?? "";
   } finally {
-    server.close().closeAllConnections();
     await context.close();
   }
 }
@@ -70,7 +57,8 @@ async function lookAt(browser: Browser, page: Page, url: string): Promise<Omit<C
   await browser.startTracing(page, { categories: ["devtools.timeline", "blink.user_timing"] });
   let trace: Buffer;
   try {
-    await page.goto(url, { waitUntil: "load" });
+    const response = await page.goto(url, { waitUntil: "load" });
+    if (response && !response.ok()) throw new Error(`the server answered ${response.status()}`);
   } finally {
     trace = await browser.stopTracing();
   }

@@ -1,5 +1,3 @@
-import path from "node:path";
-import { isInside } from "../../../base/files.ts";
 import { byExitCode } from "../../../checks/command.ts";
 import type { WaveVisual } from "../../../generated/wave.ts";
 import { recordCommand } from "../commands.ts";
@@ -17,12 +15,9 @@ export async function verifyVisually(context: Context): Promise<WaveVisual | und
   const { run, sheet, wave, task, mode } = context;
   const { root, settings } = run.project;
   const declared = fieldValue(wave.fields, "serve");
-  if (!declared && mode !== "Review" && mode !== "Demonstration") return undefined;
-  const pages = declared
-    ? [fromRoot(root, task.layout.home, declared)]
-    : wave.outputs.flatMap((output) =>
-        output.action !== "delete" && /^[^*]+\.html?$/i.test(output.path) ? [output.path] : [],
-      );
+  const server = fieldValue(wave.fields, "server");
+  if (!declared && !server && mode !== "Review" && mode !== "Demonstration") return undefined;
+  const pages = server ? [declared ?? "/"] : declared ? [fromRoot(root, task.layout.home, declared)] : pagesOf(context);
   const notRun = (reason: string): WaveVisual => {
     sheet.skip(VISUAL, `NOT-RUN, since ${reason}`);
     return { result: "NOT-RUN", reason };
@@ -42,17 +37,24 @@ export async function verifyVisually(context: Context): Promise<WaveVisual | und
     if (sheet.hasFailed) return notRun("the build failed");
     const { folder } = await run.site.workspace();
     const { capturePage } = await import("./capture.ts");
+    const { serveByCommand, serveFiles } = await import("./serve.ts");
+    const look = (url: string): Promise<Capture | string> => capturePage(browser, url);
     const captures = new Map<string, Capture | string>();
     for (const page of pages) {
       run.say(`Looking at ${page} in a browser`);
-      const file = path.join(folder, page);
-      captures.set(page, isInside(folder, file) ? await capturePage(browser, file) : "it is outside the repository");
+      captures.set(page, await (server ? serveByCommand(context, server, page, look) : serveFiles(folder, page, look)));
     }
     record(context, captures);
     return { result: sheet.hasFailed ? "FAIL" : "PASS" };
   } finally {
     await browser.close();
   }
+}
+
+function pagesOf({ wave }: Context): string[] {
+  return wave.outputs
+    .filter(({ action, path }) => action !== "delete" && /^[^*]+\.html?$/i.test(path))
+    .map(({ path }) => path);
 }
 
 function record(context: Context, captures: ReadonlyMap<string, Capture | string>): void {
