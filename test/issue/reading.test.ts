@@ -22,6 +22,11 @@ describe("criteria in free Markdown", () => {
     ["nested tasks", "**Acceptance Criteria**:\n- [ ] one\n  - [ ] two"],
     ["a lead-in", "**Acceptance Criteria**:\nAll of these:\n- one\n- two"],
     ["tasks with no label", "Do it.\n- no\n- [ ] one\n- [ ] two"],
+    ["a note in the list", "**Acceptance Criteria**:\n- one\nNote: this is hard\n- two\n**Notes**:\n- no"],
+    ["headings under the label", "**Acceptance Criteria**:\n### A\n- one\n### B\n- two\n**Specs**: None"],
+    ["a label with an emoji", "**✅ Acceptance Criteria**\n- one\n- two"],
+    ["pasted bullets", "**Acceptance Criteria**:\n• one\n• two"],
+    ["lettered points", "**Acceptance**:\n(a) one\n(b) two"],
     ["prose after a rule", "**Acceptance Criteria**:\n- one\n\n---\n\ntwo"],
   ])("reads %s", (_, markdown) => expect(texts(markdown)).toEqual(["one", "two"]));
 
@@ -57,6 +62,13 @@ describe("criteria in free Markdown", () => {
     expect(parseCriteria(markdown, "DKT-1", "tasks").unread).toEqual(["make demo", "b", "c"]);
   });
 
+  it.each([
+    ["**Also**: it must be quick\n**Priority**: high", ["Also: it must be quick"]],
+    ["### More\n- b", ["b"]],
+  ])("names %j after the criteria", (rest, unread) => {
+    expect(parseCriteria(`**Acceptance Criteria**:\n- a\n${rest}`, "DKT-1", "tasks").unread).toEqual(unread);
+  });
+
   it("takes every item of a file of criteria, with its line", () => {
     expect(parseCriteria("---\na: b\n---\n# List\n\n- one\n- two\n", "c.md", "items").criteria).toEqual([
       { text: "one", line: 6 },
@@ -82,6 +94,8 @@ describe("comments", () => {
     ["Override:\n**Acceptance Criteria**:\n- new", ["new"]],
     ["**Additional acceptance criteria**:\n- new", [...WRITTEN, "new"]],
     ["**Acceptance Criteria**:\n- [x] `npm test` exits 0", WRITTEN],
+    ["New criterion: new", [...WRITTEN, "new"]],
+    ["Additional criterion:\n- [ ] new", [...WRITTEN, "new"]],
     ["Should we say the limit is now 60, not 40?", WRITTEN],
     ["We now have 3 tests, not 0.", WRITTEN],
   ])("applies %j", (body, expected) => {
@@ -90,15 +104,23 @@ describe("comments", () => {
     expect(replaced).toHaveLength(WRITTEN.filter((text) => !expected.includes(text)).length);
   });
 
-  it("marks the criterion that a comment may change in other words", () => {
-    const { criteria, unapplied } = amendedBy("Override: 40 is too generous, halve it");
-    expect(criteria.map(({ contestedBy }) => contestedBy)).toEqual([5, undefined]);
-    expect(unapplied).toEqual([5]);
+  it.each([
+    ["Override: 40 is too generous, halve it", 5],
+    ["Make it 20 lines rather than 40.", 5],
+    ["AC1 should be at most 20", 5],
+    ["Das Limit ist jetzt 20 statt 40", 5],
+    ["All tests now pass: `npm test` is green", undefined],
+    ["See DKT-40 and the 2 notes there", undefined],
+  ])("marks the criterion that %j may change, if any", (body, contestedBy) => {
+    const { criteria, unapplied } = amendedBy(body);
+    expect(criteria.map((criterion) => criterion.contestedBy)).toEqual([contestedBy, undefined]);
+    expect(unapplied).toEqual([{ id: 5, body }]);
   });
 
   it.each([
     ["Completed: the limit is now 90, not 40", false],
     ["## Verification: DKT-7 — x\n### Acceptance Criteria\n- [x] PASS — a", false],
+    ["Round 1\n### Acceptance Criteria\n- [ ] FAIL — a — b", false],
     ["BLOCK: criterion 2 failed", false],
     ["Block the request if it is empty", true],
   ])("takes %j as direction: %s", (body, expected) => expect(isDirection({ id: 1, body })).toBe(expected));
@@ -111,6 +133,8 @@ it.each([
   ["Health checks answer in production", true],
   ["`renderPage()` returns a string", false],
   ["`grep -q 'address bar' help.md` exits 0", false],
+  ["The layout matches the mockup", true],
+  ["The man page shows the new flag", false],
   ["The command displays its version", false],
 ])("takes %j as runtime-only: %s", (text, expected) => {
   expect(toCriterion("DKT-1#ac:1", text).judge === false).toBe(expected);

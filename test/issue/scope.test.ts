@@ -131,6 +131,17 @@ describe("scopes", () => {
     expect(await freshness(repo)).toEqual(["current"]);
   });
 
+  it("takes back a branch's pass when a person rejects the issue's criterion", async () => {
+    const repo = issueRepo({ issues: [{ criteria: ["The page shows the slug"] }] });
+    repo.git("switch", "-qc", "work");
+    repo.commit("More (DKT-7)", { "src/more.js": "" });
+    await repo.verdict("attest", "DKT-7#ac:1", "--approve", "--yes");
+    expect((await receiptOf(repo, "work")).label).toBe("APPROVE");
+    await repo.verdict("attest", "DKT-7#ac:1", "--reject", "--yes");
+    const { code, stdout } = await repo.verdict("check", "issue", "work");
+    expect([code, stdout]).toEqual([1, expect.stringContaining("a person has since rejected DKT-7#ac:1")]);
+  });
+
   it("tells staged from uncommitted work, and stays current once that is committed", async () => {
     const repo = issueRepo({ files: { "c.md": "- `grep -q new src/slug.js` exits 0" } });
     repo.write({ "src/slug.js": `${SLUG}// new\n` }).git("add", "src");

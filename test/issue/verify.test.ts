@@ -140,6 +140,33 @@ describe("the judge", () => {
     expect(verdicts(repo)).toEqual(["fail/check", "error/none"]);
   });
 
+  it("reads a comment even where the change is trivial, and says so when there is no judge", async () => {
+    const issue = { id: "DKT-8", files: ["a.md"], comments: ["Bitte auch Umlaute erklären."] };
+    const { repo, judge } = judgedRepo(undefined, issue, { "a.md": "Words.\n" });
+    await repo.verdict("verify", "issue", "DKT-8");
+    expect(judge.calls().map(({ prompt }) => prompt.includes("Umlaute"))).toEqual([true]);
+    const { stdout } = await repo.verdict("verify", "issue", "DKT-8", "--no-judge");
+    expect(stdout).toContain("- Not tested — No judge read comment 1: Bitte auch Umlaute erklären.");
+  });
+
+  it("takes a pass that reports an observation, with or without a list of citations", async () => {
+    const { repo } = judgedRepo(
+      ({ criterion }) =>
+        criterion && {
+          verdict: "pass",
+          justification: ["It joins them.", "src/slug.js:1 clearly joins", "Sorting makes the order guaranteed"][
+            criterion.at(-1) - 1
+          ],
+          evidence: [],
+        },
+      { criteria: [JUDGED, "It uses dashes", "The order is guaranteed"], files: ["src/slug.js", "src/auth.js"] },
+      { "src/auth.js": "" },
+    );
+    const { code, stderr } = await verify(repo);
+    expect([code, verdicts(repo)]).toEqual([0, ["pass/judge", "pass/judge", "pass/judge"]]);
+    expect(stderr).toContain("add --paired");
+  });
+
   it("sorts findings by severity, upwards in doubt, and --no-judge does not clear them", async () => {
     const { repo } = judgedRepo(
       {
@@ -274,6 +301,19 @@ describe("--post", () => {
     await running.done;
     await repo.verdict("watch", "--once");
     expect([repo.docket.issue().comments.length, repo.events("verify.completed").length]).toEqual([1, 1]);
+  });
+
+  it("says what was done when Docket takes no comment, and posts on a retry", async () => {
+    const repo = issueRepo(FAILING);
+    const [bin, working] = [new TestRepo(tempFolder()), repo.env.PATH];
+    bin.write({ docket: `#!/bin/sh\n[ "$3" = add ] && exit 1\nPATH='${working}' exec docket "$@"\n` });
+    fs.chmodSync(bin.path("docket"), 0o755);
+    repo.env.PATH = `${bin.root}:${working}`;
+    expect((await verify(repo, "--post")).stderr).toContain("Warning: DKT-7 was reopened, but has no comment.");
+    expect(repo.events("verify.completed")[0].payload.publication_result.executed_actions).toEqual(["reopen"]);
+    repo.env.PATH = working;
+    await verify(repo, "--post");
+    expect(repo.docket.issue().comments).toHaveLength(1);
   });
 
   it("posts nothing for an outage or an attestation", async () => {

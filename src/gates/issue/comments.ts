@@ -1,3 +1,4 @@
+import { unique } from "../../base/collections.ts";
 import { oneLine, truncate } from "../../base/text.ts";
 import { codeSpans } from "../../markdown/query.ts";
 import type { Comment } from "./docket.ts";
@@ -16,17 +17,19 @@ export interface Amended {
   criteria: Amendable[];
   /** The criteria that comments replaced, each as a sentence for the report. */
   replaced: string[];
-  /** Comments that seem to change something, and that no rule here could apply. */
-  unapplied: number[];
+  /** Comments that no rule here could apply. */
+  unapplied: Comment[];
 }
 
 const ACCOUNT =
   /^[\s#*_]*(?:[Cc]ompleted[*_]*:|Verification:|(?:APPROVE|ACCEPT WITH CAVEATS|BLOCK)\b[*_]*(?:$|\s*[:—–-]))/;
+const REPORT = /^#+ Verification: |^\s*[-*] \[[ x~]\] (?:PASS|FAIL|OUT-OF-SCOPE)\b/m;
+const PROGRESS = /\bnow (?:pass\w*|green|works?|succeeds?)\b|\b(?:pass\w*|green|works?|succeeds?|done|met) now\b/gi;
 const REPLACES = /^[\s#*_]*override\b|\b(?:revised|updated|replac|supersed)/i;
 const LABEL_FIRST = /^[\s#*_]*acceptance criteria[\s*_:]*$/i;
 const RESTATEMENT = /^override:\s*(?:AC[ -:]?|criterion )#?(\d+)(?::| is now:?| becomes:?)\s+(\S.*)$/is;
 const CHANGES =
-  /\b(?:override|bug found|now|no longer|instead|also|must|chang(?:e|ed)|replaced?|drop(?:ped)?|waived?|raised?|lower(?:ed)?|supersedes?)\b/i;
+  /\b(?:override|bug found|now|no longer|instead|also|must|chang(?:e|ed)|replaced?|drop(?:ped)?|waived?|raised?|lower(?:ed)?|supersedes?|should|needs? to|rather than|correction|criteri\w+ (?:is|are) wrong)\b/i;
 const LIMIT = /\b(?:limit|max(?:imum)?|min(?:imum)?|threshold|cap|budget)\b/i;
 const TENTATIVE =
   /\?|n't\b|\b(?:if|could|would|might|maybe|perhaps|propose\w*|suggest\w*|never|do not|not be|reject\w*)\b/i;
@@ -38,7 +41,12 @@ const BOUND = /(?<=(?:at most|at least|under|over|below|above|than|within|up to|
 
 /** Whether a comment can bear on the criteria. A verdict, ours or another's, and a claim of completion cannot. */
 export function isDirection({ body }: Comment): boolean {
-  return markerOf(body) === undefined && !ACCOUNT.test(body);
+  return markerOf(body) === undefined && !ACCOUNT.test(body) && !REPORT.test(body);
+}
+
+/** Whether a comment has the words of a change to what is asked. */
+export function seemsToChange({ body }: Comment): boolean {
+  return CHANGES.test(body.replace(PROGRESS, ""));
 }
 
 /** Applies the comments in order. Only unmistakable forms change a criterion's text; a judge reads the others. */
@@ -51,8 +59,8 @@ export function amend(written: readonly string[], comments: readonly Comment[]):
       const gone = before.filter(({ text }) => !after.some((criterion) => criterion.text === text));
       amended.replaced.push(...gone.map(({ text }) => `Comment ${comment.id} superseded: ${truncate(text, 300)}`));
       amended.criteria = after;
-    } else if (CHANGES.test(comment.body)) {
-      amended.unapplied.push(comment.id);
+    } else {
+      amended.unapplied.push(comment);
       amended.criteria = before.map((criterion, index) =>
         concerns(comment, criterion, index) ? { ...criterion, contestedBy: comment.id } : criterion,
       );
@@ -79,7 +87,7 @@ function relisted(criteria: readonly Amendable[], { id, body }: Comment): Amenda
   // Ticked boxes report progress, and may well leave out what is not done.
   const replaces =
     (LABEL_FIRST.test(opening) || (REPLACES.test(opening) && /criteria|^override:\s*$/i.test(opening))) &&
-    !/\b(?:add|also|extra|more)/i.test(opening) &&
+    !/\b(?:add|also|extra|more|new criterion)/i.test(opening) &&
     !/^\s*[-*+] \[x\]/im.test(body);
   return replaces ? listed : [...criteria, ...listed.filter((criterion) => !criteria.includes(criterion))];
 }
@@ -102,10 +110,13 @@ function boundsIn(text: string): RegExpExecArray[] {
   return [...text.matchAll(BOUND)].filter(({ index }) => !spans.some(({ start, end }) => index > start && index < end));
 }
 
-/** Whether a comment names a criterion's number, quotes its code, or mentions one of its bounds. */
-function concerns({ body }: Comment, { text }: Amendable, index: number): boolean {
-  const numbers: string[] = body.match(/\d+/g) ?? [];
+/** Whether a comment changes a criterion that it names by number, code or bound. */
+function concerns(comment: Comment, { text }: Amendable, index: number): boolean {
+  const { body } = comment;
+  const numbers: string[] = body.match(/(?<![\w#:-])\d+/g) ?? [];
   const bounds = boundsIn(text);
+  // A bound beside another number needs no English to be a change.
+  if (!seemsToChange(comment)) return unique(numbers).length > 1 && bounds.some(([bound]) => numbers.includes(bound));
   return (
     new RegExp(`\\b(?:AC[ -:]?|criterion )#?${index + 1}\\b`, "i").test(body) ||
     codeSpans(text).some(({ code }) => code.includes(" ") && body.includes(code)) ||

@@ -18,6 +18,8 @@ export interface Issue {
 export interface Comment {
   id: number;
   body: string;
+  /** In seconds since 1970. */
+  at?: number;
 }
 
 /** Docket's reason why an id names no issue. */
@@ -28,6 +30,7 @@ export interface NoIssue {
 export const ISSUE_ID = /^(?:[a-z]{1,8}-)?\d+$/i;
 
 const TIMEOUT_MS = 60_000;
+const MOST_LOG_ROWS = 1_000;
 /** The exit codes of NOT_FOUND (no such issue, or no database) and VALIDATION_ERROR (not an id). */
 const NO_SUCH_ISSUE = [2, 3];
 
@@ -52,13 +55,26 @@ export async function listComments(project: Project, id: string): Promise<Commen
   const args = ["issue", "comment", "list", id];
   return (await listOf(project, args)).map((comment) => {
     if (isRecord(comment) && Number.isInteger(comment.id) && typeof comment.body === "string")
-      return { id: Number(comment.id), body: textOf(comment.body).trim() };
+      return { id: Number(comment.id), body: textOf(comment.body).trim(), at: secondsOf(comment.created_at) };
     throw failure(args, "a comment has no id or no body");
   });
 }
 
 export async function listAttachments(project: Project, id: string): Promise<string[]> {
   return stringsIn(await listOf(project, ["issue", "file", "list", id]));
+}
+
+/** What the description was before each edit, oldest first; nothing when Docket does not give its log. */
+export async function descriptionEdits(project: Project, id: string): Promise<{ at: number; before: string }[]> {
+  const data = await orRefusal(() => dataOf(project, ["issue", "log", id], ["--limit", String(MOST_LOG_ROWS)]));
+  const rows = [isRecord(data) ? data.entries : []].flat().filter(isRecord);
+  return rows
+    .filter(({ field_changed }) => field_changed === "description")
+    .sort((a, b) => Number(a.id) - Number(b.id))
+    .flatMap(({ created_at, old_value }) => {
+      const at = secondsOf(created_at);
+      return at === undefined ? [] : [{ at, before: textOf(old_value) }];
+    });
 }
 
 /** A linked document's text; undefined when Docket does not give it. */
@@ -118,6 +134,10 @@ function envelopeIn(stdout: string): Record<string, unknown> | undefined {
 
 function failure(args: string[], cause: string): Refusal {
   return new Refusal("DOCKET_FAILED", `"docket ${args.join(" ")}" failed: ${cause}. Make it work, then try again.`);
+}
+
+function secondsOf(time: unknown): number | undefined {
+  return Math.floor(Date.parse(textOf(time)) / 1000) || undefined;
 }
 
 function textOf(value: unknown): string {

@@ -12,7 +12,7 @@ export const issue: GateEntry = {
     { usage: "--post", description: "Comment on the issue, and reopen it on BLOCK" },
     { usage: "--as <role>", description: "The calling agent; only @sdet may verify" },
   ],
-  recognises: (word) => /^DKT-\d+$/.test(word),
+  recognises: (word) => /^DKT-\d+(?:,DKT-\d+)*$/.test(word),
   isBookkeeping: (path) => path.startsWith(".docket/"),
   load: async () => (await import("./gate.ts")).issueGate,
 };

@@ -1,8 +1,11 @@
 import { unique } from "../../base/collections.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Criterion } from "../../deciding/criterion.ts";
+import { attested } from "../../deciding/earlier.ts";
 import type { IssueDetails } from "../../generated/issue.ts";
+import { ownerOf } from "../../git/claims.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
+import type { Project } from "../../project/project.ts";
 import type { Gate, Result } from "../gate.ts";
 import { conclude } from "./ladder.ts";
 import { layOut } from "./layout.ts";
@@ -23,6 +26,7 @@ export const issueGate: Gate<IssueDetails, PreparedIssue> = {
   },
   inspect,
   prepare,
+  outdates: async (project, receipt) => rejectedOnIssue(project, receipt),
   verify: async (run, prepared) => validated(run.subject, await verify(run, prepared), prepared.criteria),
   report: (receipt) =>
     receipt.outcome === "blocked" ? waitingText(receipt) : layOut(composeReport(receipt.subject, receipt)),
@@ -41,6 +45,14 @@ function validated(
   const ids = criteria.map(({ id }) => id);
   if (result.outcome !== "blocked") validateReport(composeReport(subject, result), ids);
   return result;
+}
+
+/** A branch borrows its issue's criteria, so a person's rejection lands in another subject's history. */
+function rejectedOnIssue({ ledger }: Project, { subject, criteria }: ReceiptOf<IssueDetails>): string | undefined {
+  const rejected = criteria
+    .filter(({ id, by, verdict }) => ownerOf(id) !== subject && by !== "check" && verdict !== "fail")
+    .find((decision) => attested(ledger.history("issue", ownerOf(decision.id)), decision)?.verdict === "fail");
+  return rejected && `a person has since rejected ${rejected.id}`;
 }
 
 /** An outage is on no rung of the ladder, so it gets no report. */

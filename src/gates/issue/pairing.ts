@@ -3,6 +3,7 @@ import { Refusal } from "../../base/errors.ts";
 import type { IssueDetails, Pairing } from "../../generated/issue.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { Run } from "../gate.ts";
+import { SENSITIVE_FILE } from "./change.ts";
 import { isBlocking, markOf, rungOf, SEVERITIES, type Severity } from "./ladder.ts";
 import type { PreparedIssue } from "./prepare.ts";
 import { type Found, type Review, review } from "./review.ts";
@@ -27,6 +28,10 @@ const FOCUS = {
 };
 /** Worst first. */
 const VERDICTS: Decision["verdict"][] = ["fail", "error", "unmapped", "pass"];
+
+export function suitsPairing({ issues, change: { files } }: PreparedIssue): boolean {
+  return issues.length >= 3 || files.length >= 5 || files.some((file) => SENSITIVE_FILE.test(file));
+}
 
 /** Two verifiers that share no answer, merged. `shared` is what the commands showed, which counts for both. */
 export async function verifyPaired(

@@ -26,10 +26,12 @@ interface Part {
 }
 
 const CRITERIA =
-  /^(?:[a-z]+ ){0,2}(?:acceptance criteri(?:a|on)|acs?\b(?! ?-?\d))|^(?:(?:additional|more|success) )?criteria$/;
+  /^(?:[a-z]+ ){0,2}(?:acceptance criteri(?:a|on)|acs?\b(?! ?-?\d))|^(?:(?:additional|more|new|extra|success) )?criteri(?:a|on)$|^acceptance$/;
 const CONTINUES = /criteri|^verif|^definition of done|^done when/;
 const OTHER_MATTER =
   /^(?:what|where|why|estimated size|constraints|specs|claim ritual|notes?|context|background|non-goals|out of scope)$/;
+const DEMAND = /\b(?:must|shall|should|never)\b|` (?:exits|succeeds|returns|prints|→)/i;
+const OPENS_POINT = /^(?:[•◦‣–]\s|\(?[a-z]\)\s|\[[ x]\])/i;
 const LABEL_LEVEL = 7;
 const NUMBERED = /^(?:\*\*)?AC[ -]?\d+\b/i;
 
@@ -41,23 +43,29 @@ export function parseCriteria(text: string, name: string, unlabelled: "tasks" | 
   const unread: string[] = [];
   let section: Part | undefined;
   for (const part of parts) {
-    const isOther = OTHER_MATTER.test(part.label);
-    const isInside = section !== undefined && !isOther && holds(section, part);
+    const open = section;
+    // A note of one line interrupts the list, and does not end it.
+    const isAside = section !== undefined && /^notes?$/.test(part.label) && part.lines[0] !== "";
+    const isOther = !isAside && OTHER_MATTER.test(part.label);
+    const isInside = section !== undefined && !isOther && !isAside && holds(section, part);
     if (CRITERIA.test(part.label) && !(isInside && section?.level)) section = part;
     else if (!isInside && (isOther || part.level) && (part.level ?? LABEL_LEVEL) <= (section?.level ?? LABEL_LEVEL))
       section = undefined;
     const document = parseMarkdown(dedent(part.lines).join("\n"), name, { allowUnclosed: true });
     const tasks = document.items.filter((item) => flattenItems([item]).some(isTask));
     let found: Written[] = [];
-    if (section === part || isInside || (hasSection && CONTINUES.test(part.label))) {
+    if (isAside) found = document.items.flatMap((item) => fromItem(document, item));
+    else if (section === part || isInside || (hasSection && CONTINUES.test(part.label))) {
       // In "**Speed**: under a second" the label is part of the criterion.
       const opening = section === part || !part.lines[0] ? "" : `${part.title}: `;
       found = everythingIn(document).map((each) => (each.line === 1 ? { ...each, text: opening + each.text } : each));
     } else if (hasSection ? !isOther : unlabelled !== "none") {
       const items = !hasSection && unlabelled === "items" && !isOther ? document.items : tasks;
       found = items.flatMap((item) => fromItem(document, item));
-      const mayContinue = section !== undefined && part.level === undefined;
-      if (mayContinue) unread.push(...document.items.filter((item) => !tasks.includes(item)).map((item) => item.text));
+      if (open !== undefined && (part.level === undefined || open.level === undefined)) {
+        if (DEMAND.test(part.lines[0] ?? "")) unread.push(`${part.title}: ${part.lines[0]}`);
+        unread.push(...document.items.filter((item) => !tasks.includes(item)).map((item) => item.text));
+      }
     } else unread.push(...tasks.map((item) => item.text));
     criteria.push(...found.map((written) => ({ ...written, line: written.line + part.line - 1 })));
     const scripts = document.fences.filter(({ language }) => /^(?:bash|sh|shell)$/.test(language));
@@ -71,10 +79,10 @@ export function parseCriteria(text: string, name: string, unlabelled: "tasks" | 
   };
 }
 
-/** A heading holds what is below its level. A label with nothing of its own holds the labels that follow it. */
+/** A heading holds what is below its level. A label with nothing of its own holds the labels and headings that follow it. */
 function holds(section: Part, part: Part): boolean {
   if (section.level !== undefined) return (part.level ?? LABEL_LEVEL) > section.level;
-  return part.level === undefined && section.lines.join("").trim() === "";
+  return section.lines.join("").trim() === "";
 }
 
 /** Labels are cut at first, since Markdown would join one that follows a list to the list's last item. */
@@ -89,7 +97,7 @@ function partsOf({ lines, prose, headings, frontMatter }: MarkdownDocument): Par
     else
       parts.push({
         title: label.key,
-        label: plainTitle(label.key),
+        label: labelOf(label.key),
         line: index + 1,
         lines: [label.value],
         level: heading?.level,
@@ -98,13 +106,17 @@ function partsOf({ lines, prose, headings, frontMatter }: MarkdownDocument): Par
   return parts;
 }
 
+function labelOf(title: string): string {
+  return plainTitle(title.replace(/\p{Extended_Pictographic}\ufe0f?/gu, ""));
+}
+
 function labelOn(line: string): { key: string; value: string } | undefined {
   const text = line.trim();
   const [, key = text, value = ""] = /^([^:]{1,80}):(?:\*\*|__)?(.*)$/.exec(text) ?? [];
-  const title = plainTitle(key);
+  const title = labelOf(key);
   const isBold = /^(?:\*\*|__)/.test(text);
   const isKnown =
-    OTHER_MATTER.test(title) || (CRITERIA.test(title) && (isBold || /(?:criteria|\)|^acs?)$/.test(title)));
+    OTHER_MATTER.test(title) || (CRITERIA.test(title) && (isBold || /(?:criteria| criterion|\)|^acs?)$/.test(title)));
   if (isKnown && !/^[-*+\d]+[.)]?\s/.test(text) && (!/^\s{2}/.test(line) || (isBold && CRITERIA.test(title))))
     return { key, value: value.trim() };
   if (!/^(?:\*\*|__)\p{L}/u.test(line)) return undefined;
@@ -129,9 +141,10 @@ function everythingIn(document: MarkdownDocument): Written[] {
     const text = raw.trim();
     if (!isLoose(index + 1) || text === "") continue;
     const last = sentences.at(-1);
-    if (last && isLoose(index) && prose[index - 1]?.trim() && !NUMBERED.test(text) && !/^\[[ x]\]/i.test(text))
-      last.text += ` ${text}`;
-    else sentences.push({ text: text.replace(/^\[[ x]\]\s*/i, ""), line: index + 1 });
+    const above = prose[index - 1]?.trim();
+    const opensOwn = NUMBERED.test(text) || OPENS_POINT.test(text) || (text[0] === "`" && above?.[0] === "`");
+    if (last && isLoose(index) && above && !opensOwn) last.text += ` ${text}`;
+    else sentences.push({ text: text.replace(OPENS_POINT, "").trim(), line: index + 1 });
   }
   const leadIns = sentences.filter(({ text }) => /:\W{0,2}$/.test(text));
   const scripts = fences

@@ -1,4 +1,5 @@
 import { canonicalJson, sha256 } from "../../base/digest.ts";
+import { orRefusal, Refusal } from "../../base/errors.ts";
 import { truncate } from "../../base/text.ts";
 import type { IssueDetails } from "../../generated/issue.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
@@ -45,11 +46,15 @@ export async function post({
     return { resolved_actions: actions, executed_actions: executed, skipped_actions };
   }
   const report = truncate(layOut(composeReport(receipt.subject, receipt)), MOST_CHARACTERS);
-  await addComment(
-    project,
-    id,
-    `${label}: round ${details.round}, at ${short_revision}.\n\n${report}\n\n${markerLine(marker)}`,
-  );
+  const body = `${label}: round ${details.round}, at ${short_revision}.\n\n${report}\n\n${markerLine(marker)}`;
+  const added = await orRefusal(() => addComment(project, id, body));
+  if (added instanceof Refusal) {
+    // A thrown error is reported as nothing having been published.
+    if (executed.length === 0) throw added;
+    say(`Warning: ${id} was reopened, but has no comment. ${added.message}`);
+    const skipped_actions = [{ action: "comment", reason: "Docket did not take the comment" }];
+    return { resolved_actions: actions, executed_actions: executed, skipped_actions };
+  }
   say(`Posted ${label} to ${id}.`);
   return { resolved_actions: actions, executed_actions: actions };
 }

@@ -69,6 +69,8 @@ export async function prepare(request: Request, subject: string): Promise<Prepar
   if (asked.criteria.length === 0) {
     if (scope.kind !== "issue")
       request.say("No criteria were found. Give --criteria <file>, or name an issue in a commit.");
+    else if (scope.issue.description.trim())
+      request.say(`${subject} has no criteria. List them under "**Acceptance Criteria**:", or give --criteria <file>.`);
     throw emptyScope();
   }
   const present = [...(await pin.files()).keys()];

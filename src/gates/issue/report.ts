@@ -70,8 +70,8 @@ function evidenceOf({ id, verdict, by, justification, evidence }: Decision, note
   const places = cited.length > 0 ? ` (see ${listSome(unique(cited).map(quoteEvidence), 5)})` : "";
   const round = note.since_round === undefined ? "an earlier round" : `round ${note.since_round}`;
   const opening = by === "carried" ? `PASS — unchanged since ${round}: ` : verdict === "error" ? "unverified: " : "";
-  return [
-    opening + quoteEvidence(truncate(justification.replace(/^OUT-OF-SCOPE: /, ""), 1_000)) + places,
+  const said = opening + quoteEvidence(truncate(justification.replace(/^OUT-OF-SCOPE: /, ""), 1_000)) + places;
+  const remarks = [
     ...(note.route && verdict === "unmapped" ? [`runtime route: ${ROUTES[note.route]}`] : []),
     ...(note.amended_by === undefined ? [] : [`as amended by comment ${note.amended_by}`]),
     ...(note.contested_by === undefined || verdict === "pass"
@@ -79,7 +79,8 @@ function evidenceOf({ id, verdict, by, justification, evidence }: Decision, note
       : [
           `if comment ${note.contested_by} changes it, restate it in a comment that starts "Override: AC${id.split(":").at(-1)}:"`,
         ]),
-  ].join("; ");
+  ];
+  return remarks.length > 0 ? [said.replace(/\.$/, ""), ...remarks].join("; ") : said;
 }
 
 function findingLine({ summary, location, kind = "", detail, fix, sources }: Finding): string {

@@ -26,11 +26,15 @@ export interface Requirement {
   replaced: string[];
   unread: string[];
   /** Comments that only a judge can apply. */
-  unapplied: number[];
+  unapplied: Comment[];
 }
 
 /** How a receipt finds `--criteria` again: by its path from the root or, if it lay outside, by its text. */
 export type CriteriaFile = { criteria: string } | { criteriaText: string };
+
+export function idAt(owner: string, index: number): string {
+  return `${owner}#ac:${index + 1}`;
+}
 
 export async function issueRequirement(project: Project, issue: Issue): Promise<Requirement> {
   const { id, description } = issue;
@@ -43,7 +47,7 @@ export async function issueRequirement(project: Project, issue: Issue): Promise<
   );
   const notes: Requirement["notes"] = {};
   const criteria = amended.criteria.map(({ text, amendedBy, contestedBy }, index) => {
-    const criterion = toCriterion(`${id}#ac:${index + 1}`, text);
+    const criterion = toCriterion(idAt(id, index), text);
     if (amendedBy !== undefined || contestedBy !== undefined)
       notes[criterion.id] = { amended_by: amendedBy, contested_by: contestedBy };
     if (contestedBy === undefined || !criterion.literal) return criterion;
@@ -74,7 +78,7 @@ export function fileRequirement({ root }: Project, file: CriteriaFile, subject: 
   if (parsed.criteria.length === 0 && taken > 0)
     throw new Refusal("NO_CRITERIA", "The file given with --criteria holds no criteria. Write them as a list.");
   const criteria = parsed.criteria.map((written, index) =>
-    toCriterion(`${subject}#ac:${taken + index + 1}`, written.text, name && `${name}:${written.line}`),
+    toCriterion(idAt(subject, taken + index), written.text, name && `${name}:${written.line}`),
   );
   return {
     text,

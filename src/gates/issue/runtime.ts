@@ -6,9 +6,9 @@ import { codeSpans } from "../../markdown/query.ts";
 const RUNTIME_ONLY = [
   /\b(?:address bar|in (?:the|a|every|all) browsers?|on[ -]screen|screenshot|screen reader|viewport|visually|pixel[ -]perfect)\b/i,
   /\b(?:(?:in|on) (?:production|staging)(?! code| build)|(?:once|when|after being) deployed|after deploy\w*)\b/i,
-  /\b(?:(?:deployed|live|running) (?:app|application|site|service|environment|server)|runtime[ -]only|manually (?:verif|test|check)\w*)\b/i,
-  /\b(?:page|screen|UI|dashboard|dialog|modal|button|banner|tooltip|spinner|menu|sidebar|layout|chart)s?\b[^.;]{0,40}\b(?:shows?|shown|displays?|displayed|renders?|rendered|appears?|looks?|visible|animates?)\b/i,
-  /\b(?:renders? (?:correctly|properly|well)|users? (?:can )?sees?|(?:clicking|hovering|tapping)|on (?:hover|click))\b/i,
+  /\b(?:(?:deployed|live|running) (?:app|application|site|service|environment|server)|deployed (?:endpoint|api|url)|rendered (?:page|screen)|runtime[ -]only|manually (?:verif|test|check)\w*)\b/i,
+  /\b(?:(?<!man |help )page(?! \d)|screen|UI|dashboard|dialog|modal|button|banner|tooltip|spinner|menu|sidebar|layout|chart)s?\b[^.;]{0,40}\b(?:shows?|shown|displays?|displayed|renders?|rendered|appears?|looks?|visible|animates?)\b/i,
+  /\b(?:(?:renders?|looks?) (?:correct(?:ly)?|properly|well|right|good)|match(?:es)? the mock-?ups?|users? (?:can )?sees?|(?:clicking|hovering|tapping)|on (?:hover|click))\b/i,
 ];
 
 /** A criterion with its commands read. No judge may pass one that is runtime-only. */

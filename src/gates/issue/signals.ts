@@ -9,6 +9,7 @@ import type { Pin } from "../../git/pin.ts";
 import type { Project } from "../../project/project.ts";
 import type { Run } from "../gate.ts";
 import { matching, TEST_FILE } from "./change.ts";
+import { seemsToChange } from "./comments.ts";
 import type { PreparedIssue } from "./prepare.ts";
 
 // What a run observes besides the criteria and the judge's review.
@@ -77,8 +78,9 @@ export async function preflightFindings(run: Run<IssueDetails>, prepared: Prepar
       );
     if (criteria.length === 0)
       add("Medium", "gap", `${issue.id} has no acceptance criteria`, "nothing of it was verified");
-    if (unapplied.length > 0 && !run.judge) {
-      const ids = listSome(unapplied.map(String), 10);
+    const changing = unapplied.filter(seemsToChange).map(({ id }) => String(id));
+    if (changing.length > 0 && !run.judge) {
+      const ids = listSome(changing, 10);
       add("Medium", "gap", `Comments on ${issue.id} may change its criteria (${ids})`, "no judge read them");
     }
   }

@@ -1,3 +1,5 @@
+import { mapLimited } from "../../base/collections.ts";
+import { resolveCitations } from "../../deciding/citations.ts";
 import { type Criterion, toDecision } from "../../deciding/criterion.ts";
 import { attested } from "../../deciding/earlier.ts";
 import type { IssueDetails } from "../../generated/issue.ts";
@@ -21,12 +23,17 @@ export async function decideCriteria(
     ...(await run.decide(others, { sample })),
     ...(await run.decide(runtimeOnly, { sample, whenUnbound: "error" })),
   ];
-  return criteria.flatMap((criterion) =>
-    decisions.filter(({ id }) => id === criterion.id).map((decision) => refine(run, criterion, decision)),
+  const inOrder = criteria.flatMap((criterion) =>
+    decisions.filter(({ id }) => id === criterion.id).map((decision) => ({ criterion, decision })),
   );
+  return mapLimited(inOrder, 1, ({ criterion, decision }) => refine(run, criterion, decision));
 }
 
-function refine({ project }: Run<IssueDetails>, criterion: Criterion, decision: Decision): Decision {
+async function refine(
+  { project, site }: Run<IssueDetails>,
+  criterion: Criterion,
+  decision: Decision,
+): Promise<Decision> {
   const { by, cause, verdict, justification, evidence } = decision;
   if (by === "check" || by === "person") return decision;
   // A branch borrows its issue's criteria, and a person attests those on the issue.
@@ -37,7 +44,9 @@ function refine({ project }: Run<IssueDetails>, criterion: Criterion, decision: 
   if (criterion.judge === false && cause === "unbound") return outOfScope(RUNTIME_ONLY);
   if (by !== "judge" || verdict === "fail") return decision;
   if (OUT_OF_SCOPE.test(justification)) return outOfScope(justification.replace(OUT_OF_SCOPE, "") || RUNTIME_ONLY);
-  if (verdict !== "pass" || !isAssertion(justification) || evidence.some(({ resolved }) => resolved)) return decision;
+  if (verdict !== "pass" || !isAssertion(justification, criterion.text)) return decision;
+  const cited = [...evidence, ...(await resolveCitations(site.pin, [justification]))];
+  if (cited.some(({ resolved }) => resolved)) return decision;
   const reason = `The judge passed this on an assertion, and cited nothing that exists: ${justification}`;
   return toDecision(criterion, { verdict: "error", by, cause: "malformed", justification: reason, evidence });
 }

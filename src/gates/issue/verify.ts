@@ -1,22 +1,24 @@
-import { plural } from "../../base/text.ts";
+import { oneLine, plural, truncate } from "../../base/text.ts";
 import type { CommandRun, CriterionNote, IssueDetails } from "../../generated/issue.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { Result, Run } from "../gate.ts";
+import { seemsToChange } from "./comments.ts";
+import { type Held, holdToBindings } from "./drift.ts";
 import { conclude, markOf } from "./ladder.ts";
-import { type Opinion, verifyPaired } from "./pairing.ts";
+import { type Opinion, suitsPairing, verifyPaired } from "./pairing.ts";
 import type { PreparedIssue } from "./prepare.ts";
 import { type Review, review } from "./review.ts";
 import { commandFindings, newTests, preflightFindings, runCommands } from "./signals.ts";
 import { decideCriteria } from "./verifier.ts";
 
 export async function verify(run: Run<IssueDetails>, prepared: PreparedIssue): Promise<Result<IssueDetails>> {
-  const unseen = [...prepared.requirements.flatMap(({ replaced }) => replaced), ...(await uncommitted(run, prepared))];
+  const unseen = [...commentNotes(run, prepared), ...(await uncommitted(run, prepared))];
   const commands = await runCommands(run, prepared.commands);
   const observed = [...commandFindings(commands), ...(await preflightFindings(run, prepared))];
   const opinion: Opinion = prepared.paired
     ? await verifyPaired(run, prepared, observed)
     : { criteria: await decideCriteria(run, prepared.criteria) };
-  const { criteria } = opinion;
+  const { criteria, bindings } = await holdToBindings(run, prepared, opinion.criteria);
   const ranSomething = commands.length > 0 || criteria.some(wasRun);
   if (!ranSomething && !prepared.trivial) observed.push(NOTHING_RAN);
 
@@ -25,11 +27,15 @@ export async function verify(run: Run<IssueDetails>, prepared: PreparedIssue): P
   const hasCommand = commands.length > 0 || criteria.some(({ rerun }) => rerun);
   const isClean =
     observed.length + standing.length + unseen.length === 0 && criteria.every(({ verdict }) => verdict === "pass");
-  const depth = prepared.depth === "LIGHT" && hasCommand && isClean ? "LIGHT" : "FULL";
+  // Where commands settle every criterion, only the review reads the comments.
+  const hasUnreadComment = prepared.requirements.some(({ unapplied }) => unapplied.length > 0);
+  const depth = prepared.depth === "LIGHT" && hasCommand && isClean && !hasUnreadComment ? "LIGHT" : "FULL";
   if (depth !== prepared.depth) run.say("A LIGHT report cannot be issued; switching to FULL.");
   const reviewed =
     opinion.review ?? (depth === "FULL" && run.judge ? await review(run.judge, prepared.background) : undefined);
   const kept = reviewed && !reviewed.failure ? [] : standing;
+  if (run.judge && !prepared.paired && suitsPairing(prepared))
+    run.say("A change of this size or sensitivity suits two verifiers: add --paired.");
 
   return conclude(criteria, [...observed, ...kept, ...reviewFindings(reviewed)], unseen, {
     scope: prepared.scope,
@@ -44,7 +50,7 @@ export async function verify(run: Run<IssueDetails>, prepared: PreparedIssue): P
     edge_cases: reviewed?.edgeCases ?? [],
     review: reviewed?.evidence,
     new_tests: await newTests(run, prepared),
-    notes: notesOn(run, prepared, criteria),
+    notes: notesOn(run, prepared, { criteria, bindings }),
     waiting: waitingFor(commands, reviewed),
     paired: opinion.paired,
     post: prepared.post,
@@ -60,6 +66,16 @@ const NOTHING_RAN: Finding = {
 
 function wasRun({ by, evidence }: Decision): boolean {
   return by === "check" || evidence.some(({ kind }) => kind === "output" || kind === "test");
+}
+
+/** What comments replaced and, with no judge, those that nothing read. One that seems to change something is a finding. */
+function commentNotes({ judge }: Run<IssueDetails>, { requirements }: PreparedIssue): string[] {
+  return requirements.flatMap(({ replaced, unapplied }) => [
+    ...replaced,
+    ...unapplied
+      .filter((comment) => !judge && !seemsToChange(comment))
+      .map(({ id, body }) => `No judge read comment ${id}: ${truncate(oneLine(body), 200)}`),
+  ]);
 }
 
 /** An issue is verified at HEAD, which a user with unsaved work may not expect. */
@@ -82,11 +98,7 @@ function waitingFor(commands: readonly CommandRun[], reviewed: Review | undefine
   return reviewed?.failure?.status === "unavailable" ? [...down, reviewed.failure.reason] : down;
 }
 
-function notesOn(
-  run: Run<IssueDetails>,
-  prepared: PreparedIssue,
-  criteria: readonly Decision[],
-): IssueDetails["notes"] {
+function notesOn(run: Run<IssueDetails>, prepared: PreparedIssue, { criteria, bindings }: Held): IssueDetails["notes"] {
   const written: IssueDetails["notes"] = Object.assign({}, ...prepared.requirements.map(({ notes }) => notes));
   const route = prepared.references.some(({ name }) => name.startsWith("docs/ux/")) ? "design-qa" : "verify";
   const earlier = run.earlier();
@@ -96,6 +108,7 @@ function notesOn(
     const failedBefore = beforeFix?.criteria.some((old) => old.text === text && old.verdict === "fail");
     return {
       ...written[id],
+      binding: bindings.get(id),
       route: markOf(decision) === "OUT-OF-SCOPE" ? route : undefined,
       since_round: by === "carried" ? earlier.find((receipt) => receipt.id === from)?.details.round : undefined,
       failed_in_round: verdict === "fail" && failedBefore ? beforeFix?.details.round : undefined,
