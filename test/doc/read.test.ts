@@ -3,9 +3,10 @@ import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { IdIndex, readDirective } from "../../src/checks/source/ids.ts";
-import { criteriaOf, renumbered } from "../../src/gates/doc/criteria.ts";
+import { criteriaOf } from "../../src/gates/doc/criteria.ts";
 import { fileOfId } from "../../src/gates/doc/ids.ts";
 import { readSpec } from "../../src/gates/doc/read.ts";
+import { renumbered } from "../../src/gates/doc/renumbering.ts";
 import { claimedIds } from "../../src/git/claims.ts";
 import { hasSamples, SAMPLES } from "../support/repo.ts";
 
@@ -93,6 +94,18 @@ describe("forms", () => {
       "checklist",
       ["saves-drafts"],
     ],
+    [
+      "a translated spec-kit spec",
+      "### 사용자 스토리 1 - 가입 (우선순위: P1)\n**수락 시나리오**:\n\n1. **Given** a, **When** b, **Then** it joins\n\n### Historia 2（Prioridad：P2）\n**Como** socio **quiero** pagar **para** irme\n\n1. **Dado que** hay **cuando** paga **entonces** va\n\n## Requisitos\n- **RF-001**: Suma\n",
+      "spec-kit",
+      ["it-joins", "dado-que-hay-cuando-paga", "rf-001"],
+    ],
+    [
+      "a story's paragraphs of steps, and long or marked numbers",
+      "### US1 - Pay\n- **As a** buyer **I want** to pay **so that** I can go\n\n**Given** a, **When** b, **Then** it is paid\n\n## Requirements\n- **FR-SECURITY-001**: Hashes\n- **FR-A11Y-001**: Reads out\n- ✅ **FR-002**: Adds\n",
+      "spec-kit",
+      ["it-is-paid", "fr-security-001", "fr-a11y-001", "fr-002"],
+    ],
     ["an underlined heading", "Acceptance Criteria\n---\n\n* Adds items\n", "acceptance-criteria", ["adds-items"]],
     [
       "boxes",
@@ -129,6 +142,22 @@ describe("forms", () => {
   });
 
   it.each([
+    ["## Edge Cases\n- Given a, when b, then c", "a scenario outside"],
+    ["- It MUST log too", "no number among"],
+    ["## Limits\n- **PERF-001**: Fast", "a numbered item outside"],
+    ["## Edge Cases\nOffline? [NEEDS CLARIFICATION: ask]", "an open NEEDS CLARIFICATION"],
+  ])("does not drop %j in silence", (text, note) => {
+    expect(read(`## Requirements\n- **FR-001**: Adds\n${text}\n`).notes).toEqual([expect.stringContaining(note)]);
+  });
+
+  it.each(["**Acceptance Criteria**:\n", "**Scenario: a**\n", "**FR-001**: a\n", "- [ ] a\n"])(
+    "refuses too many of %j",
+    (line) => expect(() => read(line.repeat(2_001))).toThrow(/s\.md has more than 2000 .* Split it/),
+  );
+
+  it.each([
+    ["- **FR-001**: System MUST [specific capability] in a second", "placeholder"],
+    ["- **SC-001**: Done in under [X] minutes", "placeholder"],
     ["- **FR-001**: MUST keep data for [NEEDS CLARIFICATION: how long?]", "needs clarification"],
     ["- **FR-001**: System MUST [capability]", "placeholder"],
     ["- **FR-001**:", "no text"],

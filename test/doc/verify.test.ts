@@ -123,6 +123,27 @@ describe("the doc gate", () => {
     ]);
   });
 
+  it("takes no pass from a check that stayed with a number when the list was renumbered", async () => {
+    const [adds, totals] = ["grep -q cart src/cart.js", "grep -q const src/cart.js"];
+    const repo = docRepo({
+      [DOC]: "- **FR-001**: Adds\n- **FR-002**: Totals\n",
+      "verdict.yaml": { checks: { [`${DOC}#fr-001`]: adds, [`${DOC}#fr-002`]: totals } },
+    });
+    const run = async () => decided(await repo.verdict("verify", DOC, "--json"));
+    expect(await run()).toEqual(["pass/check", "pass/check"]);
+    repo.write({ [DOC]: "- **FR-001**: Totals\n" });
+    expect([await run(), await run()]).toEqual([["error/check"], ["error/check"]]);
+    repo.write({ "verdict.yaml": { checks: { [`${DOC}#fr-001`]: totals } } });
+    expect(await run()).toEqual(["pass/check"]);
+  });
+
+  it("says when a verified document is gone", async () => {
+    const repo = docRepo({ "other.md": DOC_TEXT });
+    await repo.verdict("verify", DOC, "other.md");
+    repo.git("mv", "other.md", "moved.md");
+    expect((await repo.verdict("check")).stderr).toContain("Not checked: doc other.md: it is gone");
+  });
+
   it("narrows --since to the criteria that a branch edits", async () => {
     const repo = docRepo({ [DOC]: `${DOC_TEXT}- [ ] AC-2: Undecided\n` });
     repo.git("switch", "-c", "work");

@@ -16,6 +16,7 @@ const SPEC = /(?:^|\/)spec\.md$/i;
 const COMPANION =
   /^(.*?)(?:(?<=^|\/)(?:tasks|proposal|design|plan|research|data-model|quickstart|project|AGENTS)\.md|(?<=^|\/)(?:checklists|contracts)\/.*)$/;
 const NEVER_SPECS = ["**/node_modules/**", "receipts/**", "spec/features/**"];
+const GONE = "it is gone. If it has moved, verify it there; doc.include in verdict.yaml says what is covered";
 const FORMS = `The forms that are read:
   OpenSpec    "#### Scenario:" headings under "### Requirement:"
   spec-kit    acceptance scenarios under user stories, and FR-001 and SC-001 items
@@ -58,13 +59,14 @@ export async function documentsNamed({ project, say }: Request, word: string): P
   return specs;
 }
 
-/** The files of `doc.include`; without that key, those that have been verified and still exist. */
+/** The files of `doc.include`; without that key, those that have been verified. */
 export async function listDocuments(project: Project): Promise<Listed[]> {
   const { root, settings, ledger } = project;
   const include = settings.doc?.include?.map((glob) => glob.replace(/^\.?\//, ""));
   if (include === undefined) {
-    const present = ledger.subjects("doc").filter((file) => fs.existsSync(path.join(root, file)));
-    return present.map((subject) => ({ subject }));
+    return ledger
+      .subjects("doc")
+      .map((subject) => ({ subject, skip: fs.existsSync(path.join(root, subject)) ? undefined : GONE }));
   }
   // A file that is named outright stays in the list whatever it holds, so that `check` fails when it is gone.
   const named = include.filter((glob) => MARKDOWN.test(glob) && !/[*?{[]|^!/.test(glob));

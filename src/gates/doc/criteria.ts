@@ -1,7 +1,6 @@
-import { oneLine, truncate } from "../../base/text.ts";
+import { truncate } from "../../base/text.ts";
 import { readLiteral } from "../../checks/literal.ts";
 import type { Criterion } from "../../deciding/criterion.ts";
-import type { Finding } from "../../generated/receipt.ts";
 import { type Item, withoutEmphasis } from "./forms/item.ts";
 import { withoutLabel } from "./forms/label.ts";
 import { fullText, nameItems, ownerOfFile } from "./ids.ts";
@@ -12,6 +11,7 @@ const GAP = String.raw`(?:\[[^[\]\n]*[a-z][^\n]{0,200}?\]|<[a-z][\w ,-]*>|TBD|TO
 const PLACEHOLDERS = [
   /\[?NEEDS[ _]CLARIFICATION[^\]\n]{0,200}\]?/,
   /\[needs clarification[^\]\n]{0,200}\]|\[(?:TBD|TODO|placeholder)\b[^\]\n]{0,200}\]|\[[^[\]\n]{0,80}\be\.g\.[^\]\n]{0,200}\](?!\()/i,
+  /(?<=\b(?:MUST|SHALL) )\[[a-z]+ [a-z ,]+\](?![([])|(?<=\b(?:under|within|least|most|than|by|to) )\[[XN]\](?![([])/,
   // Brackets elsewhere are usually meant, as in "shows [name] in bold".
   new RegExp(
     String.raw`(?<=^(?:Scenario: )?|\b(?:Given|GIVEN|When|WHEN|Then|THEN|MUST|SHALL|able to):? )${GAP}(?= *(?:[,.]|$| THEN))`,
@@ -48,22 +48,7 @@ function gapIn({ text, setting = "" }: Item): string | undefined {
   const found =
     PLACEHOLDERS.map((pattern) => pattern.exec(own)?.[0]).find(Boolean) ?? PLACEHOLDERS[0]?.exec(plain(setting))?.[0];
   if (found === undefined) return undefined;
-  const what = /needs.clarification/i.test(found) ? "still needs clarification" : "has an unfilled placeholder";
-  return `${what}: ${truncate(found, 100)}`;
-}
-
-/** An author's own number passes to another criterion when a list is renumbered, and the bound tests go with it. */
-export function renumbered(criteria: readonly Criterion[], earlier: readonly Worded[]): Finding[] {
-  const wordsOf = (text: string): string => oneLine(withoutLabel(text));
-  const before = new Map(earlier.map(({ id, text }) => [id, wordsOf(text)]));
-  const oldIds = new Map(earlier.map(({ id, text }) => [wordsOf(text), id]));
-  const newIds = new Map(criteria.map(({ id, text }) => [wordsOf(text), id]));
-  return criteria.flatMap(({ id, text, location }): Finding[] => {
-    const old = before.get(id);
-    if (old === undefined || old === wordsOf(text)) return [];
-    const [went, came] = [newIds.get(old), oldIds.get(wordsOf(text))];
-    const move = went ? `What ${id} said is now ${went}` : came && `${id} now says what ${came} said`;
-    const summary = `${move}. Make sure that the tests and checks which name it moved too.`;
-    return move ? [{ severity: "warning", summary, location }] : [];
-  });
+  const shown = truncate(found, 100);
+  if (/needs.clarification/i.test(found)) return `still needs clarification: ${shown}`;
+  return `has an unfilled placeholder: ${shown} (put it in backticks if you mean it)`;
 }

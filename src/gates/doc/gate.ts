@@ -8,11 +8,12 @@ import { claimsAt, claimsIn } from "../../git/claims.ts";
 import type { Commit } from "../../git/history.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
 import type { Project } from "../../project/project.ts";
-import type { Gate, Inspected, Prepared, Request, Result } from "../gate.ts";
+import type { Gate, Inspected, Prepared, Request, Result, Run } from "../gate.ts";
 import { documentsNamed, listDocuments, specAt } from "./catalogue.ts";
-import { criteriaOf, renumbered } from "./criteria.ts";
+import { criteriaOf } from "./criteria.ts";
 import { fileOfId } from "./ids.ts";
 import { type Form, readSpec, type Spec } from "./read.ts";
+import { leftBehind, renumbered, withoutLeftBehind } from "./renumbering.ts";
 import { detect, suggest } from "./workflows.ts";
 
 /** What reading a document found, besides its criteria. */
@@ -35,7 +36,7 @@ export const docGate: Gate<DocDetails, Prepared & Read> = {
   list: listDocuments,
   inspect,
   prepare,
-  verify: async (run, prepared) => conclude(prepared, await run.decide(prepared.criteria)),
+  verify,
   restate: conclude,
   criteriaAt: async (pin, file) => criteriaOf(file, readSpec(file, (await pin.read(file)) ?? "").items),
   subjectOfCriterion: fileOfId,
@@ -50,26 +51,35 @@ async function inspect({ project }: Request, file: string): Promise<Inspected & 
   // Documents share one snapshot, and so one run of the suite, unless git ignores them.
   const shared = await project.pins.workingTree();
   const pin = (await shared.files()).has(file) ? shared : await project.pins.workingTree([file]);
-  return { pin, spec, criteria: criteriaOf(file, spec.items, lastDecisions(project, file)) };
+  return { pin, spec, criteria: criteriaOf(file, spec.items, lastReceipt(project, file)?.criteria) };
 }
 
 async function prepare(request: Request, file: string): Promise<Prepared & Read> {
   const { project, say } = request;
   const { pin, spec, criteria } = await inspect(request, file);
   const claims = await claimsOf(project);
+  const last = lastReceipt(project, file);
   say(`Read ${file} as ${describe(spec.forms)}: ${plural(criteria.length, "criterion", "criteria")}.`);
+  const bare = spec.items.filter(({ text }) => text.startsWith("Requirement: ")).length;
+  if (bare > 0) say(`That counts ${plural(bare, "requirement")} with no scenario.`);
   return {
     pin,
     criteria: criteria.map((criterion) => ({ ...criterion, claims: claims.get(criterion.id) ?? [] })),
     rules: { carry: true },
-    details: { forms: spec.forms },
-    findings: renumbered(criteria, lastDecisions(project, file)),
+    details: { forms: spec.forms, left_behind: last && leftBehind(criteria, last) },
+    findings: renumbered(criteria, last?.criteria ?? []),
     unseen: spec.notes,
   };
 }
 
-function lastDecisions({ ledger }: Project, file: string): Decision[] {
-  return ledger.history("doc", file).latest().at(-1)?.criteria ?? [];
+async function verify(run: Run<DocDetails>, prepared: Prepared & Read): Promise<Result<DocDetails>> {
+  const { forms, left_behind: suspects } = prepared.details;
+  const { decisions, left } = withoutLeftBehind(await run.decide(prepared.criteria), suspects ?? []);
+  return conclude({ ...prepared, details: { forms, ...(left.length > 0 && { left_behind: left }) } }, decisions);
+}
+
+function lastReceipt({ ledger }: Project, file: string): ReceiptOf<DocDetails> | undefined {
+  return ledger.history("doc", file).latest().at(-1) as ReceiptOf<DocDetails> | undefined;
 }
 
 /** Claims only guide a judge here, so a history that is short or absent is no obstacle. */

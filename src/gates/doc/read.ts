@@ -8,6 +8,7 @@ import { readGherkin } from "./forms/gherkin.ts";
 import { type Item, Reading } from "./forms/item.ts";
 import { withoutLabel } from "./forms/label.ts";
 import { readLabelled } from "./forms/labelled.ts";
+import { noteLeftovers } from "./forms/leftovers.ts";
 import { hasBox, readBoxes } from "./forms/lists.ts";
 import { onlyRemoves, readScenarios, requirementsOf } from "./forms/scenarios.ts";
 
@@ -60,7 +61,7 @@ export function readSpec(file: string, text: string): Spec {
   read("gherkin", readGherkin);
   for (const mention of mentions)
     if (reading.isFree(mention)) reading.passOver(mention, "a number that is defined elsewhere");
-  for (const box of boxes) if (reading.isFree(box)) reading.note(box, "a checkbox outside the criteria");
+  noteLeftovers(reading);
 
   const isStruck = ({ text: words }: Item): boolean => /^~~[^~]+~~$/.test(withoutLabel(words));
   for (const item of reading.items.filter(isStruck)) reading.note(item, "struck out");

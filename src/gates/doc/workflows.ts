@@ -8,6 +8,7 @@ const LAYOUTS = [
   { noun: "OpenSpec spec", glob: "openspec/specs/**/spec.md" },
   { noun: "OpenSpec delta", glob: "openspec/changes/*/specs/**/spec.md" },
   { noun: "spec-kit spec", glob: "specs/*/spec.md" },
+  { noun: "spec-kit spec", glob: ".specify/specs/*/spec.md" },
   { noun: "Kiro spec", glob: ".kiro/specs/*/requirements.md" },
 ];
 

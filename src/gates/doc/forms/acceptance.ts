@@ -9,32 +9,40 @@ import { readList } from "./lists.ts";
 
 const LEAD_IN = /^\W{0,6}acceptance (?:criteria|scenarios?|tests?)(?: ?\([^)]*\))? ?(?:$|[:：](.*))/i;
 const NOT_CRITERIA = /^\W*(?:out of scope|non-goals?|notes?|open questions)\W*$/i;
-const STORY = /\bstory\b/i;
+const STORY = /\bstory \d|^US ?\d|[(（][^()（）]{1,20}[:：] ?P\d/i;
+const BOLD_STEPS = /^(?:\*\*[\p{L}\p{M}' ]{1,16}\*\*(?![:：])[^*]+){3}/u;
 
 export function readAcceptance(reading: Reading): void {
-  const { headings, items } = reading.document;
+  const { headings } = reading.document;
+  reading.assertFew(reading.document.prose.filter((text) => ACCEPTANCE.test(text)).length, "lists of criteria");
   for (const heading of headings) {
     // A title such as "Acceptance tests for the cart" does not make the whole file a list of criteria.
     const isTitle = heading.level === 1 && within(heading, headings).some(({ title }) => ACCEPTANCE.test(title));
     if (ACCEPTANCE.test(heading.title) && !isTitle && reading.isFree(heading)) readSection(reading, heading);
   }
   for (const section of leadIns(reading)) readSection(reading, section);
-  for (const story of storiesOf(reading)) {
-    // The lead-in may be missing, or in another language than the steps.
-    const isScenario = ({ text }: { text: string }): boolean =>
-      /^given\b.*\bthen\b/is.test(withoutEmphasis(text)) || /^\*\*\S+\*\*(?:[^*]+, \*\*\S+\*\*){2}/.test(text);
-    readList(reading, within(story, items).filter(isScenario));
-    if (within({ ...story, line: story.line - 1 }, reading.items).length === 0)
-      reading.passOver({ line: story.line, end: story.line }, "a user story with no acceptance scenario");
-  }
+  for (const story of storiesOf(reading)) readStory(reading, story);
 }
 
-/** spec-kit's `### User Story 1 - Title (Priority: P1)`. */
+/** A story's scenarios, where their lead-in is missing or in another language. */
+function readStory(reading: Reading, story: Heading): void {
+  const { items, paragraphs } = reading.document;
+  readList(reading, within(story, items).filter(isWholeScenario));
+  for (const paragraph of within(story, paragraphs))
+    if (reading.isFree(paragraph) && isWholeScenario(paragraph)) readParagraph(reading, paragraph);
+  if (within({ ...story, line: story.line - 1 }, reading.items).length === 0)
+    reading.passOver({ line: story.line, end: story.line }, "a user story with no acceptance scenario");
+}
+
+/** Given to Then. A list item may have its three bold keywords in any language, unless they tell the story itself. */
+export function isWholeScenario(block: { text: string }): boolean {
+  if (/^given\b.*\bthen\b/is.test(withoutEmphasis(block.text))) return true;
+  return "children" in block && BOLD_STEPS.test(block.text) && !/^\*\*(?:as|como|als|en tant)\b/i.test(block.text);
+}
+
+/** spec-kit's `### User Story 1 - Title (Priority: P1)`, in any language. */
 export function storiesOf({ document }: Reading): Heading[] {
-  return document.headings.filter(
-    ({ title, level }) =>
-      level > 1 && (/\(Priority: P\d/i.test(title) || (STORY.test(title) && /story \d/i.test(title))),
-  );
+  return document.headings.filter(({ title, level }) => level > 1 && STORY.test(title));
 }
 
 function leadIns(reading: Reading): Span[] {

@@ -1,4 +1,6 @@
 import { remember } from "../../../base/collections.ts";
+import { Refusal } from "../../../base/errors.ts";
+import { LIMITS } from "../../../base/limits.ts";
 import type { Heading, MarkdownDocument, Span } from "../../../markdown/document.ts";
 
 /** A criterion as a document writes it, before it has an id. */
@@ -43,8 +45,14 @@ export class Reading {
   }
 
   add(item: Item): void {
-    this.items.push(item);
+    this.assertFew(this.items.push(item), "criteria");
     this.take(item);
+  }
+
+  /** Each of these costs a pass over the document, so too many are refused before that work. */
+  assertFew(count: number, what: string): void {
+    if (count > LIMITS.criteria)
+      throw new Refusal("TOO_LARGE", `${this.document.path} has more than ${LIMITS.criteria} ${what}. Split it.`);
   }
 
   note({ line }: { line: number }, reason: string): void {

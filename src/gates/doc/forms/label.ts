@@ -1,10 +1,12 @@
 const LABEL =
-  /^([\s*_`[]*)((?:[A-Z]{1,5}-){1,2}[A-Z]?\d+|(?:AC|N?FR|SC) ?\d+|(?:n?fr|sc|ac)-\d+)((?:[.-]\d+)*[a-z]?)(?!\w|-\w)(.?.?.?.?.?)/s;
+  /^([\s*_`[]*)([A-Z]{1,5}-(?:[A-Z\d]{1,20}-){0,3}[A-Z]?\d+|(?:AC|N?FR|SC) ?\d+|(?:n?fr|sc|ac)-\d+)((?:[.-]\d+)*[a-z]?)(?!\w|-\w)(.?.?.?.?.?)/s;
+const STATUS_MARK = /^(?:[\p{Extended_Pictographic}\ufe0f] ?)+/u;
 const SEPARATED = /^[*`\]]* ?(?:[:：(—–]|[.)-] |$)/;
 
 /** The number that opens a criterion, as in `**FR-001**: …`. "UTF-8 is read" and "FR-001 and FR-002 …" have none. */
 export function labelOf(text: string): string | undefined {
-  const [, opening = "", stem, suffix = "", after = ""] = LABEL.exec(text.replace(/^__(\S+?)__/, "**$1**")) ?? [];
+  const plain = text.replace(STATUS_MARK, "").replace(/^__(\S+?)__/, "**$1**");
+  const [, opening = "", stem, suffix = "", after = ""] = LABEL.exec(plain) ?? [];
   if (stem === undefined) return undefined;
   const isSetOff =
     /[*[]/.test(opening) || SEPARATED.test(after) || (/^(?:N?FR|SC)/.test(stem) && /^ +[A-Z[]/.test(after));
@@ -14,7 +16,9 @@ export function labelOf(text: string): string | undefined {
 /** A criterion's words after its number. */
 export function withoutLabel(text: string): string {
   return labelOf(text)
-    ? text.replace(/^[\s*_`[]*[A-Za-z-]+ ?[\w.-]*(?:[*`\]:：)]|\s[—–:-]\s|\s)*?(?=[^\s*\]:：)—–-]|$)/, "")
+    ? text
+        .replace(STATUS_MARK, "")
+        .replace(/^[\s*_`[]*[A-Za-z-]+ ?[\w.-]*(?:[*`\]:：)]|\s[—–:-]\s|\s)*?(?=[^\s*\]:：)—–-]|$)/, "")
     : text;
 }
 

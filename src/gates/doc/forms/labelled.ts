@@ -7,7 +7,9 @@ import { itemText } from "./lists.ts";
 
 // spec-kit's `FR-001` and `SC-001`, as list items, lines, headings or table rows.
 
-const DEFINING = /\b(?:requirements?|success criteria|outcomes)\b/i;
+// A translated spec translates the series too: `RF-001` under "Requisitos".
+const DEFINING =
+  /\b(?:requirements?|success criteria|outcomes|requisit[oi]s?|requerimientos|exigences)\b|anforderungen|требования|需求|要件|요구/i;
 const EXCLUDED = /\b(?:out of scope|non-goals?|assumptions?|dependencies|entities|traceability|coverage|mapping)\b/i;
 
 /** Reads each number where it is defined, and gives back its other mentions, which a list of criteria may yet hold. */
@@ -31,6 +33,7 @@ export function readLabelled(reading: Reading): Span[] {
 
 function candidates(reading: Reading): (Span & { title: string; text: string; isRow?: boolean })[] {
   const { items, headings, paragraphs, tables, prose } = reading.document;
+  reading.assertFew(prose.filter((text) => labelOf(text)).length, "numbered lines");
   const listed = flattenItems(items).map((item) => {
     const own = item.children.filter((child) => labelOf(child.text));
     return { line: item.line, end: item.end, title: item.text, text: itemText(reading, item, own) };

@@ -54,6 +54,7 @@ function removedPart({ document }: Reading, removed: Heading): Span {
 function findScenarios(reading: Reading, requirements: ReadonlySet<Heading>): Scenario[] {
   const { prose, headings } = reading.document;
   const headingAt = new Map(headings.map((heading) => [heading.line, heading]));
+  reading.assertFew(prose.filter((text) => /^\W*scenario/i.test(text)).length, "criteria");
   const starts = prose.flatMap((text, index): Scenario[] => {
     const line = index + 1;
     if (!reading.isFree({ line })) return [];
