@@ -68,11 +68,13 @@ function runnerOf(folder: Folder, script: string, packages: readonly string[]): 
 
 async function checkoutOf(folder: Folder, install: string | undefined): Promise<Stack> {
   const isInstalled = folder.exists("node_modules");
-  // It would be part of every snapshot, and an install would write through it if it is a link.
-  if (isInstalled && !(await folder.isIgnored("node_modules")))
+  const setup = install ?? "npm install --no-package-lock";
+  // Git lists a link as a file. It would be part of every snapshot, and an install would write through it.
+  if (folder.files.includes("node_modules"))
     return { needs: ["Add node_modules to .gitignore, then set checkout.setup or checkout.copy in verdict.yaml."] };
-  if (install) return { setup: install };
-  return isInstalled ? { copy: "node_modules" } : { setup: "npm install --no-package-lock" };
+  if (isInstalled && !(await folder.isIgnored("node_modules")))
+    return { setup, needs: ["Add node_modules to .gitignore, or it is verified as source."] };
+  return isInstalled && !install ? { copy: "node_modules" } : { setup };
 }
 
 /** The runner with a JUnit reporter. A test script that is one plain call of it keeps its arguments. */

@@ -48,6 +48,15 @@ describe("the suites that init writes give a report", () => {
 });
 
 describe("init", () => {
+  it("sets the install command although node_modules is not yet ignored", async () => {
+    const { checkout, next } = await proposedFor({
+      "package.json": { devDependencies: { vitest: "1" } },
+      "package-lock.json": "",
+      "node_modules/a/index.js": "",
+    });
+    expect([checkout.setup, next]).toEqual(["npm ci", expect.stringContaining("Add node_modules to .gitignore")]);
+  });
+
   it.each([
     ["package-lock.json", "vitest", "npm ci", "npx --no-install vitest run --reporter=junit"],
     [

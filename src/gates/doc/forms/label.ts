@@ -1,6 +1,6 @@
 const LABEL =
   /^([\s*_`[]*)([A-Z]{1,5}-(?:[A-Z\d]{1,20}-){0,3}[A-Z]?\d+|(?:AC|N?FR|SC) ?\d+|(?:n?fr|sc|ac)-\d+)((?:[.-]\d+)*[a-z]?)(?!\w|-\w)(.?.?.?.?.?)/s;
-const STATUS_MARK = /^(?:[\p{Extended_Pictographic}\ufe0f] ?)+/u;
+const STATUS_MARK = /^(?:\p{Extended_Pictographic}\ufe0f? ?)+/u;
 const SEPARATED = /^[*`\]]* ?(?:[:：(—–]|[.)-] |$)/;
 
 /** The number that opens a criterion, as in `**FR-001**: …`. "UTF-8 is read" and "FR-001 and FR-002 …" have none. */
