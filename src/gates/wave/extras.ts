@@ -3,7 +3,6 @@ import { unique } from "../../base/collections.ts";
 import type { Pin } from "../../git/pin.ts";
 import { LEDGER_FOLDER } from "../../ledger/paths.ts";
 import type { Project } from "../../project/project.ts";
-import { SETTINGS_FILE } from "../../project/settings.ts";
 import { isDeclared, verdictsOfAnyTask, type WaveReceipt } from "./files.ts";
 import type { Report } from "./read/executor.ts";
 import { covers, isNameOf, namesIn } from "./read/outputs.ts";
@@ -36,7 +35,7 @@ export async function extraFiles(
   const standingOf = (file: string): Extra["standing"] => {
     if (isInScope(task, file)) return "in-scope";
     if (isAdmitted(task, file)) return "admitted";
-    return file === SETTINGS_FILE || BY_TOOLS.test(file) ? "incidental" : "stray";
+    return BY_TOOLS.test(file) ? "incidental" : "stray";
   };
   return files.filter((file) => !inherited.includes(file)).map((file) => ({ file, standing: standingOf(file) }));
 }
