@@ -131,6 +131,12 @@ describe("the ladder", () => {
     ["a failed build", { settings: { build: "exit 2" } }, "sweep/debug", "build: failed"],
     ["a failed lint", { settings: { lint: "false" } }, "sweep/debug", "lint: failed"],
     ["a missing binary", { settings: { build: "no-such-tool" } }, "sweep/debug", "Unseen:  build: unobserved"],
+    [
+      "a tool that only the user's tree has",
+      { settings: { build: "node_modules/.bin/tool" } },
+      "sweep/debug",
+      "set checkout.setup",
+    ],
     ["a build that rewrites source", { settings: { build: "echo >>README.md" } }, "sweep/debug", "rewrote README.md"],
     ["an unclaimed file", { files: { "src/extra.js": "" } }, "sweep/plan", "claims src/extra.js"],
     ["an unclaimed deletion", { files: { "README.md": null } }, "sweep/plan", "claims README.md"],

@@ -4,6 +4,7 @@ import { toDecision } from "../../deciding/criterion.ts";
 import { rulingOfCheck } from "../../deciding/decide.ts";
 import type { ChangeDetails, SweepCheck } from "../../generated/change.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
+import type { Settings } from "../../generated/settings.ts";
 import { inlineCode } from "../../markdown/write.ts";
 import type { Prepared, Run } from "../gate.ts";
 import { diffOf } from "./branch.ts";
@@ -23,6 +24,8 @@ export interface PreparedChange extends Prepared {
 }
 
 const LONGEST_REST = 160;
+const BARE_CHECKOUT =
+  'it ran in a fresh checkout; if it needs installed packages, set checkout.setup in verdict.yaml, or run "verdict init"';
 const NO_BUILD: SweepCheck = { name: "build", status: "none", summary: "no build or check command is known" };
 
 /** Everything from the top, on the run's pin: the sweep, the goals, the non-goals and the lazy read. */
@@ -41,7 +44,11 @@ export async function round(run: Run<ChangeDetails>, prepared: PreparedChange): 
   return conclude({
     pin,
     criteria: decided.map((decision, index) => settleUnbound(decision, prepared.criteria[index], tests)),
-    findings: [...[...tests, ...builds, tree, scope].flatMap(sweepFindings), ...ruledOut.findings, ...lazy.findings],
+    findings: [
+      ...[...tests, ...builds, tree, scope].flatMap((check) => sweepFindings(check, run.project.settings)),
+      ...ruledOut.findings,
+      ...lazy.findings,
+    ],
     unseen: [
       ...(hasBuild ? [] : ["A build: if the project has one, set build in verdict.yaml."]),
       ...[...ruledOut.unseen, ...lazy.unseen, ...spec.notes, ...plan.notes],
@@ -77,9 +84,10 @@ function toCheck({ name, status, summary, evidence }: Swept): SweepCheck {
   return { name, status, summary, evidence: evidence.filter(({ kind }) => kind === "output").map(({ ref }) => ref) };
 }
 
-function sweepFindings({ name, status, summary, evidence, rerun, route }: Swept): Finding[] {
+function sweepFindings({ name, status, summary, evidence, rerun, route }: Swept, { checkout }: Settings): Finding[] {
   if (status === "passed") return [];
   const origin = status === "unavailable" ? { kind: UNAVAILABLE, route: "verify" } : { kind: "sweep", route };
-  const detail = rerun ? `rerun: ${rerun}` : undefined;
+  const isBare = !checkout?.setup && !checkout?.copy && !checkout?.in_place;
+  const detail = rerun ? `rerun: ${rerun}${isBare && status === "unobserved" ? ` (${BARE_CHECKOUT})` : ""}` : undefined;
   return [{ ...origin, severity: "blocker", summary: `${name} ${status}: ${summary}`, evidence, detail }];
 }
