@@ -147,7 +147,9 @@ export function ledger(count, slugs = SLUGS) {
         parents = [digest];
       }
     }
-    run(root, verdict("rebuild"));
+    // Making the data is not measured, and syncing each view would take most of the benchmark's time.
+    write(root, { ".git/no-sync.cjs": 'require("fs").fsyncSync = () => {};' });
+    run(root, verdict("rebuild").toSpliced(1, 0, "--require", "./.git/no-sync.cjs"));
     run(root, verdict("verify", ...slugs));
     commit(root, "Keep the ledger");
     run(root, ["git", "repack", "-adq", "--window=0"]);

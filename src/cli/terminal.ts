@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { Interrupted } from "../base/errors.ts";
 import { printable } from "../base/text.ts";
 import { Ticker } from "./ticker.ts";
 
@@ -54,7 +55,12 @@ export class Terminal {
     this.#ticker?.stop();
     const { createInterface } = await import("node:readline");
     const reader = createInterface({ input: process.stdin, output: process.stderr });
-    return new Promise<string>((resolve) => {
+    return new Promise<string>((resolve, reject) => {
+      // The reader takes Ctrl-C as a key, so the signal must be raised again. It is no answer.
+      reader.once("SIGINT", () => {
+        process.emit("SIGINT");
+        reject(new Interrupted());
+      });
       reader.once("close", () => resolve(""));
       reader.question(`${printable(question).trimEnd()} `, (answer) => resolve(answer.trim()));
     }).finally(() => reader.close());
