@@ -11,8 +11,8 @@ const NOT_INSTALLED =
   /^(?:\S*sh: (?:line )?(?:\d+: )?\S+: (?:command )?not found|npm (?:ERR!|error) (?:Missing script|could not determine executable|enoent|npx canceled).*|.{0,40}(?:ERR_PNPM_NO_SCRIPT|Command "\S+" not found|Couldn't find a script named|error: Script not found|No rule to make target '[^']*'\. |error: no such (?:sub)?command|is not a git command).*|\S*python[\d.]*: No module named .*)$/im;
 
 const NO_TEST =
-  /^(?:[#ℹ] pass 0$|No test(?: file)?s found|test result: ok\. 0 passed| *Tests:? +\d+ skipped[ ,]|[= ]*\d+ skipped(?:, \d+ \w+)* in )|\[no test(?:s to run| files)\]$/m;
-const SOME_TEST = /^[#ℹ] pass [1-9]|\b[1-9]\d* pass(?:ed|ing)\b|^ok\s(?!.*\[no tests to run\])/m;
+  /^(?:[#ℹ] pass 0$|Ran 0 tests| *0 passing|No test(?: file)?s found|test result: ok\. 0 passed| *Tests:? +\d+ skipped[ ,]|[= ]*\d+ skipped(?:, \d+ \w+)* in )|\[no test(?:s to run| files)\]$/m;
+const SOME_TEST = /^[#ℹ] pass [1-9]|^Ran [1-9]|\b[1-9]\d* pass(?:ed|ing)\b|^ok\s(?!.*\[no tests to run\])/m;
 
 export interface CommandOptions extends Pick<ProcessOptions, "onStdout" | "signal"> {
   /** Added to the environment. */

@@ -86,6 +86,8 @@ describe("verifying a Feature", () => {
     [{ adds: "true" }, 0],
     [{ adds: "false" }, 1],
     [{ adds: "no-such-program" }, 1],
+    [{ adds: "echo 'Ran 0 tests in 0.000s'" }, 1],
+    [{ adds: "echo '  0 passing (1ms)'" }, 1],
   ])("exits by fails and errors alone, never by unmapped: %j", async (checks, code) => {
     const repo = featureRepo({ claimed: ["adds"], settings: checksFor(checks) });
     expect((await repo.verdict("verify", "shop/cart")).code).toBe(code);

@@ -9,10 +9,6 @@ import { placeOf } from "./review.ts";
 import type { Context, Fault } from "./sheet.ts";
 import { weaknessOf } from "./weak-command.ts";
 
-// Older versions of unittest, and Mocha, exit 0 when they find nothing to run.
-const NO_TESTS = /^(?:Ran 0 tests| *0 passing)/m;
-const SOME_TESTS = /^Ran [1-9]|\b[1-9]\d* pass(?:ed|ing)\b/m;
-
 /** What the wave's own command showed. A `weak` pass decides nothing. */
 export interface Proof extends CheckResult {
   weak?: string;
@@ -106,7 +102,6 @@ function readOutput({ wave, thresholds }: Context, observed: Observation): Check
   });
   const failure = failureLineIn(output);
   if (failure) return but("failed", `its output reports a failure (I10): ${failure}`);
-  if (NO_TESTS.test(output) && !SOME_TESTS.test(output)) return but("unobserved", "no test ran");
   const prints = wave.fromProse?.prints;
   if (prints && !new RegExp(`\\b${prints}\\b`, "i").test(output)) return but("failed", `it did not print ${prints}`);
   const measured: string[] = [];
