@@ -9,7 +9,7 @@ import { runProcess } from "../base/process.ts";
 import { assertSize, decodeText } from "../base/text.ts";
 import type { Suite } from "../generated/settings.ts";
 import type { CheckContext, CheckResult } from "./check.ts";
-import { byExitCode, type Observation, observe, reasonIn } from "./command.ts";
+import { byExitCode, byProof, type Observation, observe, reasonIn } from "./command.ts";
 import { failureOf } from "./failure.ts";
 import { GoJsonReader } from "./reports/go-json.ts";
 import type { Report } from "./reports/report-files.ts";
@@ -69,8 +69,8 @@ async function runSuite(
       ? await (await import("./reports/report-files.ts")).watchReports(context.workspace, suite.junit)
       : undefined;
   const run = await observe(context, suite.run, { env, timeout, onStdout: go && ((chunk) => go.add(chunk)) });
+  if (!go && !readFiles) return { complete: run.ending === "exited", cases: [], result: byProof(run) };
   const byExit = byExitCode(run);
-  if (!go && !readFiles) return { complete: run.ending === "exited", cases: [], result: byExit };
 
   let reports: Report[];
   try {

@@ -23,6 +23,7 @@ describe("suites", () => {
       "unobserved",
     ],
     ["is not ready", { ...reporting(GOOD), ready: "exit 1" }, "unavailable", "unavailable"],
+    ["has no report, and says that it ran no test", { run: "echo 'Ran 0 tests'" }, "unobserved", undefined],
     ["has no report configured", { run: "true" }, "passed", undefined],
   ])("one that %s", async (_, suite, whole, bound) => {
     const { suites, result } = await runAndBind(FILES, suite);
