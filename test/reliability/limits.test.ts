@@ -33,6 +33,7 @@ describe("YAML", () => {
       /tokens/,
     ],
     ["aliases", laughs, /alias/],
+    ["a line of many faults", `a: 1\nb: "c"${"]".repeat(30_000)}`, /at line 2, column 7\./],
     ["a circular alias", "a: &a [*a]", /inside its own anchor/],
   ])("is refused for %s", (_name, text, cause) => {
     expect(() => parseYaml(text, "a.yaml")).toThrow(cause);
