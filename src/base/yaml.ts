@@ -17,7 +17,8 @@ export function parseYaml(text: string, name: string, { strings = false } = {}):
     return value;
   } catch (error) {
     const place = error instanceof YAMLError && lineCounter.linePos(error.pos[0]);
-    const cause = truncate(oneLine(messageOf(error)), 200) + (place ? ` at line ${place.line}, column ${place.col}` : "");
+    const cause =
+      truncate(oneLine(messageOf(error)), 200) + (place ? ` at line ${place.line}, column ${place.col}` : "");
     throw new Refusal("BAD_YAML", `${name} is not valid YAML: ${cause}. Correct it and try again.`);
   }
 }

@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { explain, Refusal } from "../base/errors.ts";
+import { explain, isStorageError, Refusal } from "../base/errors.ts";
 import { tryLock } from "../base/lock.ts";
 import { openProject, progressOf, readProject } from "../engine/open.ts";
 import type { Project } from "../project/project.ts";
@@ -68,20 +68,25 @@ async function serve(
   let seen: string | undefined;
   let failures = 0;
   let retryAt = 0;
+  // No change that we watch cures a disk, and a busy log must not start a doomed run with each line.
+  let isDiskAtFault = false;
   try {
     for (let isFirst = true; !signal?.aborted; isFirst = false) {
       if (!fs.existsSync(first.repository.gitDir))
         throw new Refusal("NO_REPOSITORY", `${first.root} is no longer a repository.`);
       try {
         const signature = diskSignature(project) + worker.arrivals.signature(project.root);
-        if (signature !== seen || (failures > 0 ? Date.now() >= retryAt : worker.hasWorkDue)) {
+        const isDue = failures > 0 ? Date.now() >= retryAt : worker.hasWorkDue;
+        if (isDue || (signature !== seen && !isDiskAtFault)) {
           seen = signature;
           project = await drain(worker, project, { now: isFirst });
           failures = 0;
+          isDiskAtFault = false;
         }
       } catch (error) {
         if (signal?.aborted) break;
         warn(`${explain(error).message} The daemon will keep trying.`);
+        isDiskAtFault = isStorageError(error);
         retryAt = Date.now() + Math.min(POLL_MS * 2 ** failures++, LONGEST_BACK_OFF_MS);
       }
       if (isFirst) progressOf(options)(`Watching ${project.events.name}, receipts/ and HEAD.`);
