@@ -3,6 +3,7 @@ const MIB = 1024 * 1024;
 /** Limits on input, each far above real use. docs/reliability.md lists them. */
 export const LIMITS = {
   documentBytes: 4 * MIB,
+  documentLines: 100_000,
   settingsBytes: MIB,
   yamlAliases: 100,
   yamlDepth: 100,

@@ -1,4 +1,6 @@
 import { explain, isStorageError } from "../base/errors.ts";
+import type { View } from "../gates/gate.ts";
+import { subjectFolder } from "../ledger/paths.ts";
 import type { Damage } from "../ledger/receipt.ts";
 import type { Project } from "../project/project.ts";
 import { Projection, type ViewState } from "../projector/projector.ts";
@@ -45,7 +47,14 @@ export function replayViews(project: Project, targets: readonly Target[], { chec
     const damaged = history.damagedSince();
     rebuilt.damaged.push(...damaged);
     project.ledger.forget(name, subject);
-    for (const view of projection.views()) {
+    let views: View[] = [];
+    try {
+      views = projection.views();
+    } catch (error) {
+      const { message } = explain(error);
+      rebuilt.drift.push({ path: subjectFolder(name, subject), state: "unreadable", mended: false, message });
+    }
+    for (const view of views) {
       try {
         const found = projection.compare(view, force);
         if (found.state === "unchanged") {

@@ -1,6 +1,7 @@
 import markdownIt, { type MarkdownIt, type StateBlock, type Token } from "markdown-it";
 import { once } from "../base/collections.ts";
 import { Refusal } from "../base/errors.ts";
+import { LIMITS } from "../base/limits.ts";
 
 /** Lines count from 1, and both ends are included. */
 export interface Span {
@@ -63,7 +64,10 @@ export interface ParseOptions {
 
 /** Reads the block structure of LF text. Nothing in a fence, a comment or the front matter counts as structure. */
 export function parseMarkdown(text: string, path: string, options: ParseOptions = {}): MarkdownDocument {
-  const lines = text.split("\n");
+  const lines = text.split("\n", LIMITS.documentLines + 1);
+  if (lines.length > LIMITS.documentLines) {
+    throw new Refusal("TOO_LARGE", `${path} has too many lines; the limit is ${LIMITS.documentLines}. Split it.`);
+  }
   const prose = [...lines];
   const frontMatter = takeFrontMatter(prose);
   const document: MarkdownDocument = {

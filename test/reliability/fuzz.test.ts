@@ -36,3 +36,13 @@ describe("a reader gives a result or a refusal, whatever the edits", () => {
     fc.assert(fc.property(texts, survives), { seed: 1, numRuns });
   });
 });
+
+// A pattern that starts again at each character of these would take longer than a test may.
+it.each([
+  ["Feature", "AC: adds", "."],
+  ["Feature's Plan", "Feature:** a", " "],
+  ["wave plan", "[src/greet.js]", " "],
+])("the reader of a %s gets through a long run after %j", (name, after, mark) => {
+  const [parse, sound] = PARSERS[name];
+  expect(parse(sound.replace(after, `${after}${mark.repeat(1_000_000)}x`))).toBeDefined();
+});

@@ -52,6 +52,7 @@ describe("under a memory cap", () => {
     ["large settings", { "verdict.yaml": "#".repeat(LIMITS.settingsBytes + 1) }, /the limit is/],
     ["deep settings", { "verdict.yaml": "[".repeat(LIMITS.settingsBytes) }, /nested more than/],
     ["a large document", { [CART]: "a".repeat(5 * LIMITS.documentBytes) }, /the limit is/],
+    ["a document of tiny blocks", { [CART]: "- a\n".repeat(LIMITS.documentBytes / 4) }, /the limit is/],
     ["too many criteria", { [CART]: featureText(range(LIMITS.criteria + 1).map((n) => `c${n}`)) }, /the limit is/],
   ])("refuses %s, and writes nothing", async (_name, files, cause) => {
     const repo = passingRepo();

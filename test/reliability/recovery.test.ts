@@ -28,6 +28,7 @@ describe("a gate with a bug", () => {
     const id = ask(repo);
     await catchUp(repo);
     expect(answersTo(repo, id)).toEqual(["verify.skipped"]);
+    expect((await rebuild({ cwd: repo.root, check: true })).ok).toBe(part !== "views");
     vi.restoreAllMocks();
     await rebuild({ cwd: repo.root });
     await expectSound(repo);

@@ -41,7 +41,7 @@ export function parseFeature(slug: string, text: string): Feature {
 function toCriterion(slug: string, document: MarkdownDocument, heading: Heading): Criterion {
   const location = `${document.path}:${heading.line}`;
   const named = (AC_HEADING.exec(heading.title)?.[1] ?? "").replace(/[*`]/g, "").trim();
-  const name = named.split(/[\s(]/, 1)[0]?.replace(/[.:,]+$/, "") ?? "";
+  const name = named.split(/[\s(]/, 1)[0]?.replace(/(?<![.:,])[.:,]+$/, "") ?? "";
   if (!AC_SLUG.test(name)) {
     const cure = 'Name it with lower-case words joined by hyphens, as in "### AC: adds-item".';
     throw new Refusal("BAD_CRITERION", `${location}: "${truncate(heading.title, 60)}" has no usable slug. ${cure}`);

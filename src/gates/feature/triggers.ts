@@ -56,7 +56,13 @@ export function parsePlan(text: string, file: string): string[] {
     const linked = [...block.matchAll(/\]\([^()\s]*?features\/([^()\s]+?)(?:\/README\.md|\/)?\)/g)].flatMap(
       (match) => match[1] ?? [],
     );
-    const bare = key === "source feature" ? value.replace(/`/g, "").split(/\s*,\s*/) : [];
+    const bare =
+      key === "source feature"
+        ? value
+            .replace(/`/g, "")
+            .split(",")
+            .map((slug) => slug.trim())
+        : [];
     return linked.length > 0 ? linked : bare.filter((slug) => isSlug(slug) && /^\w\S*$/.test(slug));
   });
 }

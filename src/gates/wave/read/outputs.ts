@@ -71,7 +71,7 @@ function filesOf(entry: string): Output[] {
 
 /** The path that opens an entry. It may hold spaces if it starts in a folder or is all that the entry has. */
 function bareFile(text: string): string | undefined {
-  const head = text.split(/\s+(?:\(|[—–]|--?\s)/, 1)[0] ?? "";
+  const head = text.split(/(?<!\s)\s+(?:\(|[—–]|--?\s)/, 1)[0] ?? "";
   const [word = "", ...rest] = head.split(/\s+/);
   if (!PATH.test(word.replace(/:$/, ""))) return undefined;
   if (rest.length === 0) return word.replace(/:$/, "");
