@@ -3,6 +3,7 @@ import { explain, isStorageError, Refusal } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { REQUESTED } from "../engine/emit.ts";
 import { gateRecognising, keyOf, quietRequest, type Target, targetsOf } from "../engine/targets.ts";
+import type { GateEntry } from "../gates/gate.ts";
 import { GATES, gateNamed } from "../gates/list.ts";
 import type { LoggedEvent } from "../ledger/event-lines.ts";
 import type { Project } from "../project/project.ts";
@@ -21,6 +22,14 @@ export interface Unreadable {
   message: string;
 }
 
+interface Named {
+  targets: Target[];
+  commit?: string;
+}
+
+// An event is looked at before the lock is taken, under it, and after its answer. A backlog is read only once.
+const named = new WeakMap<LoggedEvent, Named>();
+
 /** What waits for an answer now. It is worked out afresh from disk on every pass, so a crash loses none of it. */
 export class Queue {
   readonly jobs = new Map<string, Job>();
@@ -29,6 +38,7 @@ export class Queue {
   readonly landed: string[] = [];
   readonly #project: Project;
   readonly #inbox: Inbox;
+  readonly #targets = new Map<string, Promise<Target[]>>();
 
   constructor(project: Project, inbox: Inbox) {
     this.#project = project;
@@ -63,7 +73,7 @@ export class Queue {
     for (const event of inbox.open) {
       let waits = false;
       try {
-        const { targets, commit } = await readTrigger(this.#project, event);
+        const { targets, commit } = named.get(event) ?? (await this.#read(event));
         for (const target of targets) {
           const isOvertaken = (answeredAt.get(keyOf(target)) ?? -1) > event.offset;
           if (!isOvertaken && this.add(target, event.id, commit)) waits = true;
@@ -88,6 +98,15 @@ export class Queue {
     }
   }
 
+  async #read(event: LoggedEvent): Promise<Named> {
+    const request = quietRequest(this.#project);
+    const found = await readTrigger(this.#project, event, (entry, words) =>
+      remember(this.#targets, [entry.name, ...words].join("\0"), () => targetsOf(entry, request, words)),
+    );
+    named.set(event, found);
+    return found;
+  }
+
   /** Where in the log another tool last verified each subject. */
   async #foreignAnswers(): Promise<Map<string, number>> {
     const offsets = new Map<string, number>();
@@ -104,9 +123,12 @@ export class Queue {
 }
 
 /** An event can name subjects and a commit, and nothing else: never a command, and never an option. */
-async function readTrigger(project: Project, event: LoggedEvent): Promise<{ targets: Target[]; commit?: string }> {
+async function readTrigger(
+  project: Project,
+  event: LoggedEvent,
+  resolve: (entry: GateEntry, words: string[]) => Promise<Target[]>,
+): Promise<Named> {
   const { name, payload } = event;
-  const request = quietRequest(project);
   if (name === REQUESTED) {
     const words = stringsIn(typeof payload.subject === "number" ? String(payload.subject) : payload.subject);
     assertFewEnough(words);
@@ -114,18 +136,19 @@ async function readTrigger(project: Project, event: LoggedEvent): Promise<{ targ
       typeof payload.gate === "string" ? gateNamed(payload.gate) : words[0] && gateRecognising(words[0], project);
     if (entry)
       return {
-        targets: await targetsOf(entry, request, words),
+        targets: await resolve(entry, words),
         commit: stringsIn([payload.commit, event.artifact.revision])[0],
       };
   }
   const entry = GATES.find(({ events }) => events?.includes(name));
-  const named = await (await entry?.load())?.triggered?.(project, event);
-  if (!entry || !named?.subjects.length) {
+  const found = await (await entry?.load())?.triggered?.(project, event);
+  if (!entry || !found?.subjects.length) {
     throw new Refusal("NO_SUBJECT", `This ${name} event names nothing to verify. "verdict emit" writes one that does.`);
   }
-  assertFewEnough(named.subjects);
-  const targets = await Promise.all(named.subjects.map((subject) => targetsOf(entry, request, [subject])));
-  return { targets: targets.flat(), commit: named.commit };
+  assertFewEnough(found.subjects);
+  const targets: Target[] = [];
+  for (const subject of found.subjects) targets.push(...(await resolve(entry, [subject])));
+  return { targets, commit: found.commit };
 }
 
 function assertFewEnough({ length }: readonly string[]): void {

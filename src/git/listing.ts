@@ -24,15 +24,8 @@ const ABSENT = "000000";
 export async function listTree(git: Git, commit: string, folder?: string): Promise<Listing> {
   const only = folder === undefined ? [] : ["--", `${folder}/`];
   const files: Listing = new Map();
-  for (const record of await git.records([
-    "--literal-pathspecs",
-    "ls-tree",
-    "-r",
-    "-z",
-    "--full-tree",
-    commit,
-    ...only,
-  ])) {
+  const list = ["ls-tree", "-r", "-z", "--full-tree", commit, ...only];
+  for (const record of await git.records(list, { env: { GIT_LITERAL_PATHSPECS: "1" } })) {
     const tab = record.indexOf("\t");
     files.set(record.slice(tab + 1), { mode: record.slice(0, 6), id: record.slice(record.indexOf(" ", 7) + 1, tab) });
   }

@@ -104,7 +104,7 @@ function auditEvidence(root: string, file: string, audit: LedgerAudit, stored: S
 function looksLikeReceipt(root: string, file: string): boolean {
   try {
     const text = readLedgerFile(root, file).toString("utf8", 0, 1 << 20);
-    return /^\{\s*"format"[^{]*"gate"/.test(text) && text.includes('"event_uuid"');
+    return text.startsWith("{") && ['"criteria"', '"event_uuid"', '"digest"'].every((key) => text.includes(key));
   } catch {
     return false;
   }
