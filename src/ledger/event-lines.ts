@@ -24,7 +24,7 @@ export interface LineListener {
 }
 
 const NEWLINE = 10;
-const NEEDLE_END = 8;
+const NEEDLE_END = 10;
 const LONGEST_ID = 200;
 const MOST_RESTARTS = 16;
 

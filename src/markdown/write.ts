@@ -4,7 +4,9 @@ import { oneLine, printable } from "../base/text.ts";
 
 /** One line that cannot open a block, a tag, an image, a fence or a bold `**Label:**` that other tools parse. */
 export function inlineText(text: string): string {
-  return oneLine(text)
+  const line = oneLine(text);
+  if (!/^[^A-Za-z"]|[*<]|```|~~~|__|!\[/.test(line)) return line;
+  return line
     .replace(/\*{2,}|`{3,}|~{3,}|(?<!\w)_{2,}/g, (marks) => marks.replace(/./g, "\\$&"))
     .replace(/<(?=[A-Za-z/!?])/g, "&lt;")
     .replace(/!\[/g, "!\\[")
@@ -18,8 +20,9 @@ export function tableCell(text: string): string {
 
 export function inlineCode(text: string): string {
   const code = oneLine(text);
+  if (!code.includes("`")) return `\`${code}\``;
   const marks = "`".repeat(longestBacktickRun(code) + 1);
-  return code.includes("`") ? `${marks} ${code} ${marks}` : `${marks}${code}${marks}`;
+  return `${marks} ${code} ${marks}`;
 }
 
 /** A fenced block that its content cannot close. */
@@ -30,7 +33,8 @@ export function fenced(text: string, language = ""): string {
 
 /** A quoted YAML scalar on one line, which cannot close the fence that it may stand in. */
 export function yamlString(text: string): string {
-  return JSON.stringify(oneLine(text)).replace(/`{3,}/g, (marks) => "\\x60".repeat(marks.length));
+  const quoted = JSON.stringify(oneLine(text));
+  return quoted.includes("```") ? quoted.replace(/`{3,}/g, (marks) => "\\x60".repeat(marks.length)) : quoted;
 }
 
 function longestBacktickRun(text: string): number {

@@ -63,7 +63,15 @@ export function isTestPath(file: string): boolean {
 
 /** The source files that hold something like a criterion id. */
 export async function filesWithIds(pin: Pin): Promise<string[]> {
-  const pathspecs = [...LANGUAGES.keys()].map((extension) => `*${extension}`);
+  // Naming the top folders keeps git from walking the ledger and its views.
+  const pathspecs = new Set<string>();
+  for (const file of (await pin.projectFiles()).keys()) {
+    const extension = file.slice(file.lastIndexOf("."));
+    if (!LANGUAGES.has(extension)) continue;
+    const top = file.slice(0, file.indexOf("/") + 1);
+    pathspecs.add(top ? `:(top)${top.replace(/[\\*?[]/g, "\\$&")}*${extension}` : `:(top,glob)*${extension}`);
+  }
+  if (pathspecs.size === 0) return [];
   const args = ["grep", "-l", "-z", "--no-color", "--no-recurse-submodules", "-E", "[^[:space:]\"'(&]#[[:alnum:]]"];
   const result = await pin.git.run([...args, pin.commit, "--", ...pathspecs]);
   if (result.exitCode > 1) throw new GitError(args, result);

@@ -48,7 +48,8 @@ export function readIndex(root: string, slug: string): string | undefined {
   if (hasConflictMarkers(text)) {
     throw new Refusal("DAMAGED_INDEX", `${file} has merge conflict markers. Run "verdict rebuild", then verify again.`);
   }
-  if (parseIndex(text)) return text;
+  // Rows say nothing about whether a table is there, and there may be thousands.
+  if (parseIndex(text.replace(/^\| \[\w+\.md\].*\n/gm, ""))) return text;
   const cure = 'Repair the table by hand, or delete the file and run "verdict rebuild"; then verify again.';
   throw new Refusal("DAMAGED_INDEX", `${file} has no table under "## Contents", so no row can be added. ${cure}`);
 }
