@@ -1,3 +1,4 @@
+import { once } from "../base/collections.ts";
 import { Refusal } from "../base/errors.ts";
 import { didYouMean } from "../base/text.ts";
 import { change } from "./change/entry.ts";
@@ -8,7 +9,10 @@ import { issue } from "./issue/entry.ts";
 import { challenge, review, ticket } from "./ticket/entry.ts";
 import { wave } from "./wave/entry.ts";
 
-export const GATES: readonly GateEntry[] = [feature, wave, ticket, review, challenge, issue, change, doc];
+const ENTRIES = [feature, wave, ticket, review, challenge, issue, change, doc];
+
+// Even a module that is already loaded is slow to import, and a backlog asks once for each event.
+export const GATES: readonly GateEntry[] = ENTRIES.map((entry) => ({ ...entry, load: once(entry.load) }));
 
 export function findGate(name: string | undefined): GateEntry | undefined {
   return GATES.find((entry) => entry.name === name);

@@ -55,14 +55,22 @@ export function readReceipt(root: string, file: string): Receipt | Damage {
   }
 }
 
-/** A branch can put anything in the ledger, so a symlink, a device or an enormous file is never read. */
+// A replay reads tens of thousands of small files, and a buffer for each would cost more than the reading.
+const scratch = Buffer.allocUnsafeSlow(256 * 1024);
+
+/**
+ * The bytes are valid only until the next call. A branch can put anything in the ledger, so a symlink, a device or an
+ * enormous file is never read whole.
+ */
 export function readLedgerFile(root: string, file: string): Buffer {
   const descriptor = fs.openSync(`${root}/${file}`, fs.constants.O_NOFOLLOW | fs.constants.O_NONBLOCK);
   try {
+    const count = fs.readSync(descriptor, scratch, 0, scratch.length, 0);
+    if (count < scratch.length) return scratch.subarray(0, count);
     const { size } = fs.fstatSync(descriptor);
     assertSize("It", size, LIMITS.receiptBytes);
     const bytes = Buffer.allocUnsafe(size);
-    return bytes.subarray(0, fs.readSync(descriptor, bytes));
+    return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, size, 0));
   } finally {
     fs.closeSync(descriptor);
   }

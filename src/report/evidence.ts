@@ -5,7 +5,7 @@ import { readLedgerFile } from "../ledger/receipt.ts";
 export function intactEvidence(root: string, file: string): Buffer | undefined {
   try {
     const bytes = readLedgerFile(root, file);
-    return matchesName(file, bytes) ? bytes : undefined;
+    return matchesName(file, bytes) ? Buffer.from(bytes) : undefined;
   } catch {
     return undefined;
   }
