@@ -60,7 +60,7 @@ const DRY_RUN = verdict("verify", "--all", "--dry-run");
 const coldClaims = (cwd) => ({ cwd, argv: DRY_RUN, before: () => remove(cwd, ".git/verdict") });
 
 export function claims() {
-  const [cwd, small] = [history(100_000), history(1_000)];
+  const cwd = history(100_000);
   const { plans } = JSON.parse(run(cwd, [...DRY_RUN, "--json"]));
   if (plans.flatMap(({ criteria }) => criteria).filter(({ commits }) => commits.length >= 2).length !== 200)
     throw new Error("Claims are missing");
@@ -71,17 +71,20 @@ export function claims() {
     0,
   );
 
+  return [
+    ratio("Claims for 200 criteria in 100,000 commits, cold", ours, "one `git log` pass", pass, 2),
+    ratio("The same", ours, "a grep for each criterion", greps, 1 / 50),
+  ];
+}
+
+export function increment() {
   const oneMore = (root) => {
     // A dry run writes nothing, so a real one fills the cache.
     const before = () => run(root, verdict("verify", SLUGS[0])) + commit(root, `More\n\nVerifies: ${IDS[0]}`);
     return { cwd: root, argv: DRY_RUN, before };
   };
-  const [large, few] = race(9, [oneMore(cwd), oneMore(small)]);
-  return [
-    ratio("Claims for 200 criteria in 100,000 commits, cold", ours, "one `git log` pass", pass, 2),
-    ratio("The same", ours, "a grep for each criterion", greps, 1 / 50),
-    ratio("The same after one more commit", large, "in 1,000 commits", few, 1.5),
-  ];
+  const [large, few] = race(9, [oneMore(history(100_000)), oneMore(history(1_000))]);
+  return [ratio("Claims after one more commit", large, "in 1,000 commits", few, 1.5)];
 }
 
 function firstCatchUp(events) {

@@ -92,7 +92,7 @@ export function history(commits) {
       const from = index === 0 ? "from refs/heads/main^0\n" : "";
       fs.writeSync(
         stream,
-        `commit refs/heads/main\ncommitter B <b@example.com> ${1_900_000_000 + index} +0000\ndata ${message.length}\n${message}${from}\n`,
+        `commit refs/heads/main\ncommitter B <b@example.com> ${1_600_000_000 + index} +0000\ndata ${message.length}\n${message}${from}\n`,
       );
     }
     fs.closeSync(stream);

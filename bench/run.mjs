@@ -1,11 +1,11 @@
 // `npm run bench [-- <group>…]`: makes its own data, and prints each result beside a baseline from the same run.
 import fs from "node:fs";
 import os from "node:os";
-import { claims, growth, log, replay, status, suite, tenfold, version } from "./commands.mjs";
+import { claims, growth, increment, log, replay, status, suite, tenfold, version } from "./commands.mjs";
 import { burst, idle, latency } from "./daemon.mjs";
 import { run, scratch } from "./tools.mjs";
 
-const GROUPS = { version, status, claims, log, latency, suite, replay, growth, burst, idle, tenfold };
+const GROUPS = { version, status, claims, increment, log, latency, suite, replay, growth, burst, idle, tenfold };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(GROUPS);
 const unknown = chosen.find((name) => !Object.hasOwn(GROUPS, name));
 

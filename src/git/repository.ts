@@ -54,6 +54,11 @@ export class Repository {
 
   /** The current branch; undefined when HEAD is detached. */
   async branch(): Promise<string | undefined> {
+    // Each run asks, and the file is far quicker than git. With the reftable format it holds only a placeholder.
+    const named = /^ref: refs\/heads\/([^.\n].*)\n$/.exec(
+      ifPresent(() => fs.readFileSync(path.join(this.gitDir, "HEAD"), "utf8")) ?? "",
+    );
+    if (named) return named[1];
     return (await this.git.attempt(["symbolic-ref", "--quiet", "HEAD"]))?.replace(/^refs\/heads\//, "");
   }
 
