@@ -9,7 +9,7 @@ import { matchesName, readEvidence } from "../ledger/evidence.ts";
 import type { Project } from "../project/project.ts";
 import { baselineOf, passedAt } from "./baseline.ts";
 import { type CallOptions, openProject, progressOf } from "./open.ts";
-import type { Freshness, Standing } from "./standing.ts";
+import { assertKnown, type Freshness, type Standing } from "./standing.ts";
 import { ChangeNamer, changedCriteria, safeStanding } from "./status.ts";
 import { listedTargets, namedTargets, type Selection, splitSelection, type Target } from "./targets.ts";
 
@@ -63,8 +63,7 @@ export async function check(options: CheckOptions = {}): Promise<Checked> {
   const subjects: CheckedSubject[] = [];
   for (const target of targets) {
     const standing = await safeStanding(project, target);
-    if (words.length > 0 && standing.refusal && !standing.receipt && standing.damaged.length === 0)
-      throw standing.refusal;
+    if (words.length > 0) assertKnown(standing);
     const scope = base && (await scopeSince(project, base, claimed ?? [], target, standing));
     for (const note of scope ? leftOut(target, standing, scope, claimed ?? []) : []) say(note);
     if (scope?.size === 0) continue;

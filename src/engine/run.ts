@@ -16,7 +16,7 @@ import { draftReceipt } from "./draft.ts";
 import { inputsOf } from "./inputs.ts";
 import { record } from "./protocol.ts";
 import type { Session } from "./session.ts";
-import { worstOf } from "./standing.ts";
+import { wasCutShort, worstOf } from "./standing.ts";
 import { keyOf, type Target } from "./targets.ts";
 
 export interface RunOptions {
@@ -73,9 +73,7 @@ export async function performRun(
   };
   const draft = await draftReceipt(target, withNotes(project, prepared, options, result), facts, session.redactor);
   const receipt = await record(session, target.gate, draft);
-  const wasCutShort =
-    receipt.waiting_for === "service" || receipt.criteria.some(({ cause }) => cause === "unavailable");
-  if (!wasCutShort) for (const judge of judges) judge.settle();
+  if (!wasCutShort(receipt)) for (const judge of judges) judge.settle();
   return receipt;
 }
 

@@ -44,9 +44,17 @@ export async function standingOf(project: Project, target: Target, known?: Inspe
 
 /** Whether running it again could give a better answer on the same inputs. */
 export function needsRun({ freshness, receipt, damaged }: Standing): boolean {
-  const wasCutShort =
-    receipt?.waiting_for === "service" || receipt?.criteria.some(({ cause }) => cause === "unavailable");
-  return freshness !== "current" || damaged.length > 0 || wasCutShort === true;
+  return freshness !== "current" || damaged.length > 0 || (receipt !== undefined && wasCutShort(receipt));
+}
+
+/** Whether an outage kept a run from deciding everything, whatever its outcome. */
+export function wasCutShort({ waiting_for, criteria }: Receipt): boolean {
+  return waiting_for === "service" || criteria.some(({ cause }) => cause === "unavailable");
+}
+
+/** Refuses a subject that cannot be read and has left no trace in the ledger: its name is probably mistyped. */
+export function assertKnown({ refusal, receipt, damaged }: Standing): void {
+  if (refusal && !receipt && damaged.length === 0) throw refusal;
 }
 
 /** A revert or a merge can bring back the inputs of a receipt that is older than a person's rejection. */

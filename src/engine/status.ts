@@ -6,7 +6,7 @@ import { receiptPath } from "../ledger/paths.ts";
 import type { Damage } from "../ledger/receipt.ts";
 import type { Project } from "../project/project.ts";
 import { type CallOptions, openProject } from "./open.ts";
-import { type Freshness, type Standing, standingOf } from "./standing.ts";
+import { assertKnown, type Freshness, type Standing, standingOf } from "./standing.ts";
 import {
   keyOf,
   listedTargets,
@@ -41,7 +41,7 @@ export async function status(options: CallOptions & Selection = {}): Promise<{ s
   const subjects: SubjectStatus[] = [];
   for (const target of await knownTargets(project, options)) {
     const standing = await safeStanding(project, target);
-    if (isNamed && standing.refusal && !standing.receipt && standing.damaged.length === 0) throw standing.refusal;
+    if (isNamed) assertKnown(standing);
     subjects.push(describe(target, standing, await changes.of(standing)));
   }
   return { subjects };

@@ -6,6 +6,9 @@ export interface TreeEntry {
   id: string;
 }
 
+/** The mode of an entry that is another repository's commit. */
+export const SUBMODULE = "160000";
+
 export type Listing = Map<string, TreeEntry>;
 
 /** How to list a commit without the ledger and its views, which grow without end. */

@@ -5,7 +5,7 @@ import { Refusal } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { assertSize, decodeText } from "../base/text.ts";
 import type { Git } from "./git.ts";
-import { type Listing, type ListingRules, listTree, listWithoutRecords } from "./listing.ts";
+import { type Listing, type ListingRules, listTree, listWithoutRecords, SUBMODULE } from "./listing.ts";
 
 export type { TreeEntry } from "./listing.ts";
 
@@ -24,7 +24,6 @@ export interface PinOptions {
 }
 
 const SYMLINK = "120000";
-const SUBMODULE = "160000";
 const MOST_LINKS = 8;
 
 /** The exact content that a run is about: a commit, or a snapshot of uncommitted work kept as a private commit. */

@@ -3,6 +3,7 @@ import { Refusal } from "../../base/errors.ts";
 import { globMatcher } from "../../base/glob.ts";
 import { listSome } from "../../base/text.ts";
 import { Git } from "../git.ts";
+import { SUBMODULE } from "../listing.ts";
 import type { Pin, TreeEntry } from "../pin.ts";
 import { Pins } from "../pins.ts";
 import type { Workspace } from "../workspace.ts";
@@ -96,7 +97,7 @@ class InPlaceWorkspace implements Workspace {
 
   /** A pin names a submodule's commit, and so says nothing of edits inside it. */
   async #dirtySubmodules(pinned: Files): Promise<string[]> {
-    const submodules = [...pinned].filter(([file, { mode }]) => mode === "160000" && this.pin.isSource(file));
+    const submodules = [...pinned].filter(([file, { mode }]) => mode === SUBMODULE && this.pin.isSource(file));
     if (submodules.length === 0) return [];
     const status = [
       "--literal-pathspecs",

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { Git } from "../git.ts";
+import { SUBMODULE } from "../listing.ts";
 import { Pin, type TreeEntry } from "../pin.ts";
 import type { Repository } from "../repository.ts";
 import { foldersAbove } from "./folders.ts";
@@ -25,8 +26,6 @@ export interface Sources {
   /** Submodules that the user has not initialised. They stay empty, as in the working tree. */
   absent: string[];
 }
-
-const SUBMODULE = "160000";
 
 /** Lists the pin and, from the user's own clones of them, its submodules. Nothing is fetched. */
 export async function readSources(repository: Repository, pin: Pin): Promise<Sources> {
