@@ -11,6 +11,16 @@ const withoutNodeTypes = {
   },
 };
 
+// Region comments name each module by its path, which leaves the project when node_modules is a link.
+const withoutMachinePaths = {
+  name: "without-machine-paths",
+  generateBundle(_options, bundle) {
+    for (const chunk of Object.values(bundle)) {
+      if (chunk.code) chunk.code = chunk.code.replace(/(\/\/#region )\.\.\/.*?node_modules\//g, "$1node_modules/");
+    }
+  },
+};
+
 // Libraries are bundled: loading them file by file costs several times Node's own start-up on every command.
 export default defineConfig({
   entry: { verdict: "src/cli/main.ts", index: "src/index.ts" },
@@ -19,5 +29,5 @@ export default defineConfig({
   fixedExtension: false,
   dts: process.env.VERDICT_SKIP_TYPES === undefined,
   deps: { onlyBundle: false },
-  plugins: [licenceNotices(), withoutNodeTypes],
+  plugins: [licenceNotices(), withoutNodeTypes, withoutMachinePaths],
 });
