@@ -45,7 +45,8 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 /** The strings in a loosely typed value that may be one string or a list. */
 export function stringsIn(value: unknown): string[] {
-  return [value].flat().filter((item): item is string => typeof item === "string");
+  if (!Array.isArray(value)) return typeof value === "string" ? [value] : [];
+  return value.filter((item): item is string => typeof item === "string");
 }
 
 /** Maps in order, with at most `limit` calls in flight. After a failure it starts no more, and waits for the rest. */

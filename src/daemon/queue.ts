@@ -8,6 +8,7 @@ import { GATES, gateNamed } from "../gates/list.ts";
 import type { LoggedEvent } from "../ledger/event-lines.ts";
 import type { Project } from "../project/project.ts";
 import type { Inbox } from "./inbox.ts";
+import { mayHoldTriggers } from "./signals.ts";
 
 /** The triggers that wait for one subject and will share one run: each id, with the commit that HEAD must hold. */
 export interface Job {
@@ -88,7 +89,8 @@ export class Queue {
   }
 
   async addLandedFiles(warn: (line: string) => void): Promise<void> {
-    for (const entry of GATES.filter(({ folders }) => folders)) {
+    // A gate is slow to load, and most repositories have no such file.
+    for (const entry of GATES.filter((each) => mayHoldTriggers(this.#project, each))) {
       const gate = await entry.load();
       const found = await gate.landed?.(this.#project).catch((error) => void warn(explain(error).message));
       for (const { id, subject } of found ?? []) {

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { listFolder } from "../base/files.ts";
+import type { GateEntry } from "../gates/gate.ts";
 import { GATES } from "../gates/list.ts";
 import { EVIDENCE_FOLDER } from "../ledger/evidence.ts";
 import { LEDGER_FOLDER, RECEIPT_NAME } from "../ledger/paths.ts";
@@ -11,20 +12,17 @@ import { SETTINGS_FILE } from "../project/settings.ts";
 
 /** The size and time of everything that can start a run, bar the ledger. It costs a few dozen `stat` calls. */
 export function diskSignature(project: Project): string {
-  const triggerFiles = gateFolders(project).flatMap((folder) =>
-    attempt(
-      () =>
-        listFolder(folder)
-          .filter((entry) => entry.isFile())
-          .map(({ name }) => path.join(folder, name)),
-      [],
-    ),
-  );
+  const triggerFiles = gateFolders(project).flatMap((folder) => attempt(() => filesIn(folder), []));
   const stamps = [...watchedFiles(project), ...branchFiles(project), ...triggerFiles].map((file) => {
     const stats = attempt(() => fs.statSync(file, { throwIfNoEntry: false }), undefined);
     return stats && `${file} ${stats.size} ${stats.ctimeMs}`;
   });
   return [...stamps, project.repository.operationUnderWay()].join();
+}
+
+/** False when a gate's folders are known to hold no file. One that cannot be listed is left to the gate to report. */
+export function mayHoldTriggers(project: Project, entry: GateEntry): boolean {
+  return foldersOf(project, entry).some((folder) => attempt(() => filesIn(folder).length > 0, true));
 }
 
 /** Calls `hint` on file notifications, which make the daemon prompt. The poll behind them makes it reliable. */
@@ -64,9 +62,17 @@ function branchFiles({ repository: { gitDir, commonDir } }: Project): string[] {
 }
 
 function gateFolders(project: Project): string[] {
-  return GATES.flatMap((entry) => attempt(() => entry.folders?.(project) ?? [], [])).map((folder) =>
-    path.join(project.root, folder),
-  );
+  return GATES.flatMap((entry) => foldersOf(project, entry));
+}
+
+function filesIn(folder: string): string[] {
+  return listFolder(folder)
+    .filter((entry) => entry.isFile())
+    .map(({ name }) => path.join(folder, name));
+}
+
+function foldersOf(project: Project, entry: GateEntry): string[] {
+  return attempt(() => entry.folders?.(project) ?? [], []).map((folder) => path.join(project.root, folder));
 }
 
 /** A path that cannot be read gives no hint. The pass that reads it reports why. */

@@ -1,9 +1,9 @@
-import { isRecord, unique } from "../base/collections.ts";
+import { isRecord } from "../base/collections.ts";
 import { sha256 } from "../base/digest.ts";
 import { LIMITS } from "../base/limits.ts";
-import { escapeRegExp } from "../base/text.ts";
 import type { IncomingEvent } from "../generated/event.ts";
 import { validateIncomingEvent } from "../generated/validate-ledger.js";
+import { Needles } from "./needles.ts";
 
 /** An event of either dialect. */
 export interface LoggedEvent {
@@ -24,7 +24,6 @@ export interface LineListener {
 }
 
 const NEWLINE = 10;
-const NEEDLE_END = 10;
 const LONGEST_ID = 200;
 const MOST_RESTARTS = 16;
 
@@ -33,16 +32,14 @@ export class EventLines {
   /** The offset after the last whole line. */
   position: number;
   readonly #listener: LineListener;
-  readonly #wanted: RegExp;
+  readonly #needles: Needles;
   #partial: Buffer[] = [];
   #partialBytes = 0;
 
   constructor(position: number, listener: LineListener) {
     this.position = position;
     this.#listener = listener;
-    // A few short endings are found several times faster than many whole names, and match little else.
-    const endings = unique(listener.needles.map((needle) => needle.slice(-NEEDLE_END)));
-    this.#wanted = new RegExp(endings.map(escapeRegExp).join("|"), "g");
+    this.#needles = new Needles(listener.needles);
   }
 
   /** `chunk` may be reused by the caller afterwards. */
@@ -74,20 +71,15 @@ export class EventLines {
   }
 
   #scan(lines: Buffer): void {
-    // In Latin-1 a character is a byte, so offsets in the text are offsets in the file.
-    const text = lines.toString("latin1");
-    const nextWanted = (from: number): number => {
-      this.#wanted.lastIndex = from;
-      return this.#wanted.exec(text)?.index ?? text.length;
-    };
-    let wanted = nextWanted(0);
-    for (let start = 0, end = 0; start < text.length; start = end + 1) {
-      end = text.indexOf("\n", start);
-      const last = text.charCodeAt(end - 1) === 13 ? end - 2 : end - 1;
-      const looksWhole = text.charCodeAt(start) === 0x7b && text.charCodeAt(last) === 0x7d;
+    const hits = this.#needles.findIn(lines);
+    let wanted = hits.pop() ?? lines.length;
+    for (let start = 0, end = 0; start < lines.length; start = end + 1) {
+      end = lines.indexOf(NEWLINE, start);
+      const last = lines[end - 1] === 13 ? end - 2 : end - 1;
+      const looksWhole = lines[start] === 0x7b && lines[last] === 0x7d;
       if (looksWhole && wanted > end) continue;
       this.#parse(lines.toString("utf8", start, end), this.position + start);
-      if (wanted <= end) wanted = nextWanted(end);
+      while (wanted <= end) wanted = hits.pop() ?? lines.length;
     }
     this.position += lines.length;
   }

@@ -11,7 +11,7 @@ import { validateEvent } from "../generated/validate-ledger.js";
 import { EventLines, type LineListener } from "./event-lines.ts";
 
 export const DEFAULT_EVENT_LOG = ".specscore/events.jsonl";
-const READ_BYTES = 64 * 1024;
+const READ_BYTES = 256 * 1024;
 const FINGERPRINT_BYTES = 16 * 1024;
 const TORN_WAIT_MS = 25;
 

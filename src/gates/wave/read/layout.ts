@@ -21,6 +21,10 @@ const { join } = path.posix;
 const WORKSPACES = [".wabblespec/state", ".wabblespec", "."];
 const PLANS = ["plans", "specs", "."].flatMap((at) => [join(at, "current-wave-plan.md"), join(at, "wave-plan.md")]);
 const CARDS = ["plans/task-card.md", "specs/task-card.md", "task-card.md"];
+/** A folder that has none of these holds no workspace. */
+const FIRST_STEPS = unique(
+  WORKSPACES.flatMap((workspace) => [...PLANS, ...CARDS].map((file) => join(workspace, file).replace(/\/.*/, ""))),
+);
 const SEARCH_DEPTH = 3;
 const NOT_SEARCHED = /^(?:\..*|node_modules|vendor|target|dist|build|receipts|examples?|fixtures|tests?)$/;
 const BOOKKEEPING = [
@@ -86,6 +90,7 @@ function subfolders(folder: string): string[] {
 }
 
 function layoutIn(root: string, folder: string): Layout | undefined {
+  if (!FIRST_STEPS.some((name) => fs.existsSync(`${root}/${folder}/${name}`))) return undefined;
   const layouts = WORKSPACES.map((name) => layoutOf(root, join(folder, name)));
   // A plain `plans/` or `specs/` folder is part of its parent's workspace.
   const whole = /^(?:plans|specs)$/.test(path.basename(folder)) ? layouts.slice(0, -1) : layouts;
