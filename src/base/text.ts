@@ -26,6 +26,14 @@ export function toLf(text: string): string {
   return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
 }
 
+/** Whether `whole` is `part` with whole lines put in at one place. */
+export function isWithin(part: string, whole: string): boolean {
+  let same = 0;
+  while (same < part.length && part.charCodeAt(same) === whole.charCodeAt(same)) same++;
+  const rest = part.slice(same > 0 ? part.lastIndexOf("\n", same - 1) + 1 : 0);
+  return whole.length > part.length && whole.endsWith(`\n${rest}`);
+}
+
 export function assertSize(name: string, bytes: number, limit: number): void {
   if (bytes <= limit) return;
   throw new Refusal("TOO_LARGE", `${name} has ${bytes} bytes; the limit is ${limit}. Split it or trim it.`);

@@ -53,7 +53,10 @@ export async function standingObjection({ history, pin }: Past, { id }: Criterio
     inputs.source === source || (snapshot ?? revision) === pin.commit
       ? criteria.filter((earlier) => earlier.id === id && isJudged(earlier))
       : [];
-  const lastWords = [...history.latest().flatMap(judgedIn), history.verdicts().flatMap(judgedIn).at(-1)];
+  const lastWords = [
+    ...history.latest().flatMap(judgedIn),
+    history.verdictsOn(source, pin.commit).flatMap(judgedIn).at(-1),
+  ];
   const objection = lastWords.find((earlier) => earlier?.verdict === "fail");
   return (
     objection && { verdict: "fail", by: "judge", justification: objection.justification, evidence: objection.evidence }

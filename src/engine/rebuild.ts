@@ -43,7 +43,8 @@ export function replayViews(project: Project, targets: readonly Target[], { chec
   const rebuilt: Rebuilt = { ok: true, unchanged: 0, drift: [], damaged: [] };
   for (const { name, gate, subject } of targets.filter((target) => target.gate.views)) {
     const history = project.ledger.history(name, subject);
-    const projection = new Projection(project.root, gate, history.verdicts());
+    const verdicts = history.verdicts();
+    const projection = new Projection(project.root, gate, () => verdicts);
     const damaged = history.damagedSince();
     rebuilt.damaged.push(...damaged);
     project.ledger.forget(name, subject);

@@ -50,6 +50,8 @@ export interface Gate<Details = unknown, Ready extends Prepared = Prepared> {
   verify(run: Run<Details>, prepared: Ready): Promise<Result<Details>>;
   /** The files that one subject's verdicts give, oldest receipt first. Pure: the receipts are its only input. */
   views?(receipts: readonly ReceiptOf<Details>[]): View[];
+  /** A cheaper way to those of `views` that the newest verdict has a part in. It need not be in `history` yet. */
+  newestViews?(receipt: ReceiptOf<Details>, history: History<Details>): View[];
 
   /** Every subject there is, for `--all` and `check`. */
   list?(project: Project): Promise<Listed[]>;
@@ -90,7 +92,7 @@ export interface Gate<Details = unknown, Ready extends Prepared = Prepared> {
   /** A current receipt's result once a person has settled one criterion. Without it, the next run applies that. */
   restate?(receipt: ReceiptOf<Details>, criteria: Decision[], project: Project): Result<Details>;
   /** A person's decision on the whole subject, given its current receipt. Throws a `Refusal` if there is nothing to decide. */
-  attest?(receipt: ReceiptOf<Details>, attestation: Attestation, history: History): Result<Details>;
+  attest?(receipt: ReceiptOf<Details>, attestation: Attestation, history: History<Details>): Result<Details>;
 }
 
 export interface Request {

@@ -1,4 +1,5 @@
 import type { Cache } from "../base/cache.ts";
+import { sha256 } from "../base/digest.ts";
 import type { Git } from "./git.ts";
 
 export interface TreeEntry {
@@ -11,16 +12,30 @@ export const SUBMODULE = "160000";
 
 export type Listing = Map<string, TreeEntry>;
 
-/** How to list a commit without the ledger and its views, which grow without end. */
+/** How to list a commit without its records, such as the ledger and its views, which grow without end. */
 export interface ListingRules {
   /** True for a path to leave out. */
   isRecord(path: string): boolean;
-  cache: Cache;
+  /** Without one, each commit is listed whole. */
+  cache?: Cache;
+  /** The entry in the cache. */
+  name: string;
   /** Changes whenever `isRecord` may answer differently. */
   key: string;
 }
 
-const CACHE_NAME = "listing";
+export interface PartListing {
+  files: Listing;
+  /** The first two levels of every path that was left out. It may also name folders that no longer hold one. */
+  recordFolders: string[];
+}
+
+interface Cached {
+  commit: string;
+  entries: string[];
+  recordFolders: string[];
+}
+
 const ABSENT = "000000";
 
 /** The files of a commit, or those below one folder of it. */
@@ -39,19 +54,34 @@ export async function listTree(git: Git, commit: string, folder?: string): Promi
 export async function listWithoutRecords(
   git: Git,
   commit: string,
-  rules: ListingRules,
+  { isRecord, cache, name, key }: ListingRules,
   keep: boolean,
-): Promise<Listing> {
-  const cached = rules.cache.get<{ commit: string; entries: string[] }>(CACHE_NAME, rules.key);
-  const known = cached && decode(cached.entries);
-  if (known && cached.commit === commit) return known;
-  const files = (known && (await update(git, known, cached.commit, commit))) ?? (await listTree(git, commit));
-  for (const file of files.keys()) if (rules.isRecord(file)) files.delete(file);
-  if (keep) {
-    const entries = [...files].map(([file, { mode, id }]) => `${mode}${id} ${file}`);
-    rules.cache.set(CACHE_NAME, rules.key, { commit, entries });
+): Promise<PartListing> {
+  const cached = cache?.get<Cached>(name, key);
+  if (cached?.commit === commit) return { files: decode(cached.entries), recordFolders: cached.recordFolders };
+  const updated = cached && (await update(git, decode(cached.entries), cached.commit, commit));
+  const files = updated ?? (await listTree(git, commit));
+  const folders = new Set(updated ? cached?.recordFolders : []);
+  for (const file of files.keys()) {
+    if (!isRecord(file)) continue;
+    files.delete(file);
+    folders.add(file.split("/", 2).join("/"));
   }
-  return files;
+  const recordFolders = [...folders].sort();
+  if (keep && cache) {
+    const entries = Array.from(files, ([file, { mode, id }]) => `${mode}${id} ${file}`);
+    cache.set(name, key, { commit, entries, recordFolders } satisfies Cached);
+  }
+  return { files, recordFolders };
+}
+
+/** Names the content of the files that `selects`, whatever order they were listed in. */
+export function digestFiles(files: Listing, selects: (file: string) => boolean): string {
+  let text = "";
+  for (const file of [...files.keys()].filter(selects).sort()) {
+    text += `${files.get(file)?.mode} ${files.get(file)?.id} ${file}\0`;
+  }
+  return sha256(text);
 }
 
 function decode(entries: readonly string[]): Listing {

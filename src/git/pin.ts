@@ -1,11 +1,20 @@
 import path from "node:path";
 import { once } from "../base/collections.ts";
-import { sha256 } from "../base/digest.ts";
 import { Refusal } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { assertSize, decodeText } from "../base/text.ts";
+import { BUILD } from "../generated/build.ts";
+import { isLedgerFile } from "../ledger/paths.ts";
 import type { Git } from "./git.ts";
-import { type Listing, type ListingRules, listTree, listWithoutRecords, SUBMODULE } from "./listing.ts";
+import {
+  digestFiles,
+  type Listing,
+  type ListingRules,
+  listTree,
+  listWithoutRecords,
+  type PartListing,
+  SUBMODULE,
+} from "./listing.ts";
 
 export type { TreeEntry } from "./listing.ts";
 
@@ -59,10 +68,13 @@ export class Pin {
   readonly files: () => Promise<Listing> = once(() => listTree(this.git, this.commit));
 
   /** Every file but receipts, evidence, views and bookkeeping. Its cost does not grow with the ledger. */
-  readonly projectFiles: () => Promise<Listing> = once(() =>
-    this.#listing
-      ? listWithoutRecords(this.git, this.commit, this.#listing, this.objectFolders.length === 0)
-      : this.files(),
+  readonly projectFiles: () => Promise<Listing> = once(async () =>
+    this.#listing ? (await this.#listWithout(this.#listing)).files : this.files(),
+  );
+
+  /** Every file but receipts and evidence: what a checkout holds. */
+  readonly withoutLedger: () => Promise<PartListing> = once(() =>
+    this.#listWithout({ isRecord: isLedgerFile, cache: this.#listing?.cache, name: "checkout-listing", key: BUILD }),
   );
 
   /** The files below one folder, records included. */
@@ -71,14 +83,9 @@ export class Pin {
   }
 
   /** Names the source by its content, so that a rebase, a squash or a commit of receipts leaves it the same. */
-  readonly sourceDigest: () => Promise<string> = once(async () => {
-    const files = await this.projectFiles();
-    let listing = "";
-    for (const file of [...files.keys()].filter(this.isSource).sort()) {
-      listing += `${files.get(file)?.mode} ${files.get(file)?.id} ${file}\0`;
-    }
-    return `sha256:${sha256(listing)}`;
-  });
+  readonly sourceDigest: () => Promise<string> = once(
+    async () => `sha256:${digestFiles(await this.projectFiles(), this.isSource)}`,
+  );
 
   /** A text file, decoded and within the size limit; undefined when the pin has no such file. */
   async read(file: string, limit: number = LIMITS.documentBytes): Promise<string | undefined> {
@@ -131,6 +138,10 @@ export class Pin {
       if (this.isSource(file)) changes.push({ path: file, change });
     }
     return changes;
+  }
+
+  #listWithout(rules: ListingRules): Promise<PartListing> {
+    return listWithoutRecords(this.git, this.commit, rules, this.objectFolders.length === 0);
   }
 
   #listingWith(paths: readonly string[]): Promise<Listing> {

@@ -1,28 +1,40 @@
+import fs from "node:fs";
 import path from "node:path";
 import type { Cache } from "../base/cache.ts";
 import { remember } from "../base/collections.ts";
 import { sha256 } from "../base/digest.ts";
-import { listFolder } from "../base/files.ts";
+import { ifPresent } from "../base/files.ts";
+import { BUILD } from "../generated/build.ts";
 import type { Inputs, Receipt } from "../generated/receipt.ts";
-import { type Linked, latestOf, sortByLineage } from "./lineage.ts";
+import { type Linked, latestOf, sortByLineage, withAdded } from "./lineage.ts";
 import { RECEIPT_NAME } from "./paths.ts";
-import { type Damage, isDamage, isVerdict, readReceipt } from "./receipt.ts";
+import { type Damage, isDamage, isVerdict, type ReceiptOf, readReceipt } from "./receipt.ts";
 
 /** What the index keeps of a receipt: enough to choose which ones to read. */
 interface Entry extends Linked {
   /** Absent on an attestation that is no verdict. */
   inputs?: string;
+  /** The ends of its source's digest and of its commit. */
+  on: string;
   attests?: string;
   triggers: string[];
 }
 
-const INDEX_KEY = "history 1";
+/** A result that is built up a verdict at a time. `State` must survive JSON, and `step` may change it in place. */
+export interface Fold<Details, State> {
+  name: string;
+  start(): State;
+  step(state: State, receipt: ReceiptOf<Details>): State;
+}
+
+const INDEX_KEY = "history 2";
+const END = -12;
 
 /**
  * One subject's receipts. A cached index picks the few that a question needs; each is then read and checked in full,
  * and any disagreement with the index discards it.
  */
-export class History {
+export class History<Details = Receipt["details"]> {
   readonly #root: string;
   readonly #folder: string;
   readonly #cache: Cache;
@@ -44,13 +56,45 @@ export class History {
   }
 
   /** Every intact receipt, oldest first. */
-  all(): Receipt[] {
+  all(): ReceiptOf<Details>[] {
     return this.#select(() => this.#entries);
   }
 
   /** Every intact receipt that is a verdict, oldest first. */
-  verdicts(): Receipt[] {
+  verdicts(): ReceiptOf<Details>[] {
     return this.all().filter(isVerdict);
+  }
+
+  /** The verdicts on this source or at this commit, oldest first. */
+  verdictsOn(source: string, commit: string): ReceiptOf<Details>[] {
+    const mayBeOn = ({ on }: Entry): boolean => on.startsWith(source.slice(END)) || on.endsWith(commit.slice(END));
+    return this.#select(() => this.#verdictEntries().filter(mayBeOn)).filter(
+      ({ inputs, snapshot, revision }) => inputs.source === source || (snapshot ?? revision) === commit,
+    );
+  }
+
+  /** Whether no verdict comes after this one, which need not be written yet. */
+  isNewest({ digest }: Pick<Receipt, "digest">): boolean {
+    return !this.#verdictEntries()
+      .slice(0, -1)
+      .some((entry) => entry.digest === digest);
+  }
+
+  /**
+   * The fold of all verdicts, oldest first, then of `newest` if that is not written yet. The result is cached under the
+   * digests that went into it, so only later receipts are read.
+   */
+  fold<State>(fold: Fold<Details, State>, newest?: ReceiptOf<Details>): State {
+    const [indexed, entries] = [this.#entries, this.#verdictEntries()];
+    const name = `${this.#cacheName}-${fold.name}`;
+    const cached = this.#cache.get<{ count: number; chain: string; state: State }>(name, BUILD);
+    const known = cached && cached.chain === chainOf(entries.slice(0, cached.count)) ? cached : undefined;
+    const later = this.#select(() => entries.slice(known?.count));
+    if (this.#entries !== indexed) return this.fold(fold, newest);
+    let state = known ? known.state : fold.start();
+    for (const receipt of later) state = fold.step(state, receipt);
+    if (later.length > 0) this.#cache.set(name, BUILD, { count: entries.length, chain: chainOf(entries), state });
+    return newest && newest.digest !== entries.at(-1)?.digest ? fold.step(state, newest) : state;
   }
 
   /** The digests that the next receipt names as its parents. */
@@ -59,12 +103,12 @@ export class History {
   }
 
   /** The newest verdict, or several where a merge left them; `among` narrows the choice by path. */
-  latest(among: (file: string) => boolean = () => true): Receipt[] {
+  latest(among: (file: string) => boolean = () => true): ReceiptOf<Details>[] {
     return this.#latest(({ inputs, name }) => inputs !== undefined && among(`${this.#folder}/${name}`));
   }
 
   /** The newest verdict on exactly these inputs, or several where a merge left them. */
-  latestFor(inputs: Inputs): Receipt[] {
+  latestFor(inputs: Inputs): ReceiptOf<Details>[] {
     const key = keyOf(inputs);
     const found = this.#latest((entry) => entry.inputs === key);
     const first = this.#entries.findIndex(({ digest }) => digest === found[0]?.digest);
@@ -74,30 +118,34 @@ export class History {
   }
 
   /** The newest attestation of a criterion, or several where a merge left them. */
-  attestationsOf(criterion: string): Receipt[] {
+  attestationsOf(criterion: string): ReceiptOf<Details>[] {
     if (!this.#entries.some(({ attests }) => attests === criterion)) return [];
     return this.#latest(({ attests }) => attests === criterion);
   }
 
   /** The receipts that answered any of these triggers. */
-  answering(triggers: ReadonlySet<string>): Receipt[] {
+  answering(triggers: ReadonlySet<string>): ReceiptOf<Details>[] {
     return this.#select(() => this.#entries.filter((entry) => entry.triggers.some((id) => triggers.has(id))));
   }
 
   /** Damaged files found so far that are newer than a receipt, and so may have overruled it. Without one, all. */
-  damagedSince(receipt?: Receipt): Damage[] {
+  damagedSince(receipt?: Pick<Receipt, "digest">): Damage[] {
     const after = this.#entries.find(({ digest }) => digest === receipt?.digest)?.name ?? "";
     return [...this.#files].flatMap(([name, file]) => (isDamage(file) && name > after ? [file] : []));
   }
 
-  #latest(isChosen: (entry: Entry) => boolean): Receipt[] {
+  #verdictEntries(): Entry[] {
+    return this.#entries.filter(({ inputs }) => inputs !== undefined);
+  }
+
+  #latest(isChosen: (entry: Entry) => boolean): ReceiptOf<Details>[] {
     return this.#select(() => latestOf(this.#entries, isChosen));
   }
 
-  #select(choose: () => Entry[]): Receipt[] {
-    const intact = (entry: Entry): Receipt[] => {
+  #select(choose: () => Entry[]): ReceiptOf<Details>[] {
+    const intact = (entry: Entry): ReceiptOf<Details>[] => {
       const file = this.#read(entry.name);
-      return !isDamage(file) && file.digest === entry.digest ? [file] : [];
+      return !isDamage(file) && file.digest === entry.digest ? [file as ReceiptOf<unknown> as ReceiptOf<Details>] : [];
     };
     const chosen = choose();
     const receipts = chosen.flatMap(intact);
@@ -111,7 +159,7 @@ export class History {
   }
 
   #index(known: Entry[]): void {
-    const names = new Set(listFolder(path.join(this.#root, this.#folder)).map(({ name }) => name));
+    const names = new Set(ifPresent(() => fs.readdirSync(path.join(this.#root, this.#folder))));
     for (const name of this.#files.keys()) if (!names.has(name)) this.#files.delete(name);
     const kept = known.filter(({ name }) => names.delete(name));
     const added = [...names]
@@ -121,7 +169,11 @@ export class History {
         return isDamage(file) ? [] : [toEntry(name, file)];
       });
     const unchanged = added.length === 0 && kept.length === known.length;
-    this.#entries = unchanged ? known : sortByLineage([...kept, ...added]);
+    this.#entries = unchanged
+      ? known
+      : kept.length === known.length
+        ? withAdded(known, added)
+        : sortByLineage([...kept, ...added]);
     if (!unchanged) this.#cache.set(this.#cacheName, INDEX_KEY, this.#entries);
   }
 }
@@ -129,7 +181,12 @@ export class History {
 function toEntry(name: string, receipt: Receipt): Entry {
   const { digest, parents, triggers } = receipt;
   const inputs = isVerdict(receipt) ? keyOf(receipt.inputs) : undefined;
-  return { name, digest, parents, triggers, inputs, attests: receipt.attestation?.criterion?.id };
+  const on = receipt.inputs.source.slice(END) + (receipt.snapshot ?? receipt.revision).slice(END);
+  return { name, digest, parents, triggers, inputs, on, attests: receipt.attestation?.criterion?.id };
+}
+
+function chainOf(entries: readonly Entry[]): string {
+  return sha256(entries.map(({ digest }) => digest).join());
 }
 
 function keyOf({ source, criteria, settings }: Inputs): string {

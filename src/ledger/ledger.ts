@@ -2,6 +2,7 @@ import path from "node:path";
 import type { Cache } from "../base/cache.ts";
 import { compareText, remember } from "../base/collections.ts";
 import { listFolder } from "../base/files.ts";
+import type { Receipt } from "../generated/receipt.ts";
 import { History } from "./history.ts";
 import { LEDGER_FOLDER, RECEIPT_NAME, subjectFolder, subjectOfFolder } from "./paths.ts";
 import { isDamage, readReceipt } from "./receipt.ts";
@@ -10,16 +11,17 @@ import { isDamage, readReceipt } from "./receipt.ts";
 export class Ledger {
   readonly #root: string;
   readonly #cache: Cache;
-  readonly #histories = new Map<string, History>();
+  readonly #histories = new Map<string, History<unknown>>();
 
   constructor(root: string, cache: Cache) {
     this.#root = root;
     this.#cache = cache;
   }
 
-  history(gate: string, subject: string): History {
+  /** `Details` is the gate's: a receipt's details are checked against its gate's schema on every read. */
+  history<Details = Receipt["details"]>(gate: string, subject: string): History<NoInfer<Details>> {
     const folder = subjectFolder(gate, subject);
-    return remember(this.#histories, folder, () => new History(this.#root, folder, this.#cache));
+    return remember(this.#histories, folder, () => new History(this.#root, folder, this.#cache)) as History<Details>;
   }
 
   /** Lets go of a subject's receipts, so that a walk over a large ledger holds one subject at a time. */

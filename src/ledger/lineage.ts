@@ -30,6 +30,14 @@ export function sortByLineage<T extends Linked>(entries: readonly T[]): T[] {
   return sorted;
 }
 
+/** `sortByLineage` of both lists. Entries that only follow the sorted ones, as a new run's does, cost no sort of those. */
+export function withAdded<T extends Linked>(sorted: readonly T[], added: readonly T[]): T[] {
+  const first = added.map(({ name }) => name).sort(compareText)[0] ?? "";
+  const digests = new Set(added.map(({ digest }) => digest));
+  const comesFirst = ({ name, parents }: T): boolean => name < first && !parents.some((parent) => digests.has(parent));
+  return sorted.every(comesFirst) ? [...sorted, ...sortByLineage(added)] : sortByLineage([...sorted, ...added]);
+}
+
 /** The chosen entries from which no other chosen one descends: one, unless a merge left several. Oldest first. */
 export function latestOf<T extends Linked>(sorted: readonly T[], isChosen: (entry: T) => boolean): T[] {
   const superseded = new Set<string>();

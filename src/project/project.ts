@@ -46,7 +46,8 @@ export async function loadProject(repository: Repository, options: ProjectOption
     !isRecord(file) &&
     !isIgnored(file) &&
     !isAside(file.slice(file.lastIndexOf("/") + 1));
-  const pins = new Pins(repository, isSource, { isRecord, cache, key: `${BUILD} ${JSON.stringify(settings)}` });
+  const key = `${BUILD} ${JSON.stringify(settings)}`;
+  const pins = new Pins(repository, isSource, { isRecord, cache, name: "listing", key });
   const ledger = new Ledger(root, cache);
   return { repository, root, cwd: options.cwd, settings, ledger, events, pins, cache, isSource };
 }

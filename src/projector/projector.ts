@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { once } from "../base/collections.ts";
 import { readText, replaceFile, resolveInside } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
+import { isWithin } from "../base/text.ts";
 import type { Gate, View } from "../gates/gate.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { readEvidence } from "../ledger/evidence.ts";
@@ -26,17 +27,17 @@ const RECENT_VERSIONS = 25;
 export class Projection {
   readonly #root: string;
   readonly #gate: Gate;
-  readonly #receipts: readonly Receipt[];
+  readonly #receipts: () => readonly Receipt[];
 
-  /** `receipts` are the subject's verdicts, oldest first. */
-  constructor(root: string, gate: Gate, receipts: readonly Receipt[]) {
+  /** `receipts` gives the subject's verdicts, oldest first. It is not called until they are needed. */
+  constructor(root: string, gate: Gate, receipts: () => readonly Receipt[]) {
     this.#root = root;
     this.#gate = gate;
-    this.#receipts = receipts;
+    this.#receipts = once(receipts);
   }
 
   views(): View[] {
-    return this.#viewsOf(this.#receipts);
+    return this.#viewsOf(this.#receipts());
   }
 
   /** The views that one of the receipts has a part in. */
@@ -76,7 +77,7 @@ export class Projection {
 
   /** Whether overwriting a file would lose nothing: each of its lines is in some version that the receipts give. */
   #knows(path: string, content: string | null, onDisk: string): boolean {
-    if (content?.startsWith(onDisk)) return true;
+    if (content !== null && (content.startsWith(onDisk) || isWithin(onDisk, content))) return true;
     const unknown = new Set(onDisk.split("\n").filter((line) => line.trim() !== "" && !CONFLICT_MARKER.test(line)));
     for (const version of this.#versionsOf(path, content)) {
       for (const line of version?.split("\n") ?? []) unknown.delete(line);
@@ -87,9 +88,9 @@ export class Projection {
 
   /** Likeliest first, since the search ends once every line is explained. */
   *#versionsOf(path: string, content: string | null): Generator<string | null | undefined> {
-    const receipts = this.#receipts;
     const contentIn = (views: View[]): string | null | undefined => views.find((view) => view.path === path)?.content;
     yield content;
+    const receipts = this.#receipts();
     yield contentIn(this.#viewsOf(receipts.slice(0, -1)));
     yield* this.#soloViews().map(contentIn);
     for (const replaced of receipts.flatMap((receipt) => receipt.replaced ?? [])) {
@@ -100,7 +101,7 @@ export class Projection {
     }
   }
 
-  readonly #soloViews = once(() => this.#receipts.map((receipt) => this.#viewsOf([receipt])));
+  readonly #soloViews = once(() => this.#receipts().map((receipt) => this.#viewsOf([receipt])));
 
   #viewsOf(receipts: readonly Receipt[]): View[] {
     return receipts.length === 0 ? [] : (this.#gate.views?.(receipts) ?? []);

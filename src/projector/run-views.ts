@@ -1,6 +1,6 @@
 import { sha256 } from "../base/digest.ts";
 import { explain, messageOf } from "../base/errors.ts";
-import type { Gate } from "../gates/gate.ts";
+import type { Gate, View } from "../gates/gate.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { isVerdict } from "../ledger/receipt.ts";
 import type { Project } from "../project/project.ts";
@@ -9,8 +9,8 @@ import { type Comparison, Projection } from "./projector.ts";
 /** The views that a run will write, as they are on disk before it does. */
 export function compareRunViews(project: Project, gate: Gate, receipt: Receipt): Comparison[] {
   try {
-    const projection = projectionWith(project, gate, receipt);
-    return projection?.viewsTouchedBy(receipt).map((view) => projection.compare(view)) ?? [];
+    const { projection, views } = viewsOfRun(project, gate, receipt);
+    return views.map((view) => projection.compare(view));
   } catch {
     // No view may cost a run its receipt. Writing it fails in the same way, and is reported then.
     return [];
@@ -27,9 +27,8 @@ export function writeRunViews(
   const written: string[] = [];
   const errors: string[] = [];
   try {
-    const projection = projectionWith(project, gate, receipt);
-    if (!projection) return { written, errors };
-    for (const view of projection.viewsTouchedBy(receipt)) {
+    const { projection, views } = viewsOfRun(project, gate, receipt);
+    for (const view of views) {
       const found = projection.compare(view);
       if (found.state === "foreign" && overwrites[view.path] !== sha256(found.onDisk ?? "")) {
         errors.push(`${view.path} was not written: it changed during the run. "verdict rebuild" shows what to do.`);
@@ -45,9 +44,13 @@ export function writeRunViews(
   return { written, errors };
 }
 
-function projectionWith(project: Project, gate: Gate, receipt: Receipt): Projection | undefined {
-  if (!gate.views || !isVerdict(receipt) || project.settings.views === "off") return undefined;
-  const verdicts = project.ledger.history(receipt.gate, receipt.subject).verdicts();
-  const isWritten = verdicts.some(({ id }) => id === receipt.id);
-  return new Projection(project.root, gate, isWritten ? verdicts : [...verdicts, receipt]);
+function viewsOfRun(project: Project, gate: Gate, receipt: Receipt): { projection: Projection; views: View[] } {
+  const history = project.ledger.history(receipt.gate, receipt.subject);
+  const projection = new Projection(project.root, gate, () => {
+    const verdicts = history.verdicts();
+    return verdicts.some(({ id }) => id === receipt.id) ? verdicts : [...verdicts, receipt];
+  });
+  if (!gate.views || !isVerdict(receipt) || project.settings.views === "off") return { projection, views: [] };
+  const views = history.isNewest(receipt) ? gate.newestViews?.(receipt, history) : undefined;
+  return { projection, views: views ?? projection.viewsTouchedBy(receipt) };
 }

@@ -118,17 +118,24 @@ describe("an isolated checkout", () => {
   });
 
   it("leaves out receipts and evidence, and nothing else", async () => {
-    const kept = { "receipts/wave-1.json": "{}", "receipts/feature/notes.md": "x", "src/receipts/evidence/a": "x" };
-    const ledger = {
-      "receipts/evidence/ab/cd.txt": "x",
-      "receipts/feature/shop/cart/20260101T000000000Z-a1.json": "{}",
-    };
+    const kept = Object.fromEntries(
+      [
+        "receipts/wave-1.json",
+        "receipts/feature/notes.md",
+        "receipts/feature/shop/cart/20260101T-notes-Z-a.json",
+        "receipts/evidence/ab/cd.txt",
+        "receipts/evidence/ab/*.txt",
+        "receipts/evidence/[a] é\\?\n.png ",
+        "receipts/scans/2026/a.pdf",
+        "src/receipts/evidence/a",
+      ].map((file) => [file, "x"]),
+    );
+    const evidence = `receipts/evidence/ab/${"ab".repeat(32)}.txt`;
+    const ledger = { [evidence]: "x", "receipts/feature/shop/cart/20260101T000000000Z-a1.json": "{}" };
     const repo = tempRepo({ ...kept, ...ledger });
     const workspace = await open(repo);
     expect(workspace.tree.contents()).toEqual(kept);
-    expect(
-      workspace.sh("git status --porcelain; mkdir -p receipts/evidence/ab; touch receipts/evidence/ab/cd.txt"),
-    ).toBe("");
+    expect(workspace.sh(`git status --porcelain; touch ${evidence}`)).toBe("");
     await workspace.reset();
     expect([workspace.tree.contents(), await workspace.changes()]).toEqual([kept, []]);
   });

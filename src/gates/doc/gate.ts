@@ -79,7 +79,7 @@ async function verify(run: Run<DocDetails>, prepared: Prepared & Read): Promise<
 }
 
 function lastReceipt({ ledger }: Project, file: string): ReceiptOf<DocDetails> | undefined {
-  return ledger.history("doc", file).latest().at(-1) as ReceiptOf<DocDetails> | undefined;
+  return ledger.history<DocDetails>("doc", file).latest().at(-1);
 }
 
 /** Claims only guide a judge here, so a history that is short or absent is no obstacle. */

@@ -7,7 +7,6 @@ import type { Pin } from "../../git/pin.ts";
 import { Pins } from "../../git/pins.ts";
 import { Repository } from "../../git/repository.ts";
 import { isLedgerFile, subjectFolder } from "../../ledger/paths.ts";
-import type { ReceiptOf } from "../../ledger/receipt.ts";
 import type { Project } from "../../project/project.ts";
 import { slugOfId } from "./paths.ts";
 
@@ -72,10 +71,10 @@ async function readHistories(project: Project): Promise<Map<string, Claim[]>> {
 
 /** What the receipts committed at HEAD have recorded, which still counts after a squash has dropped the commits. */
 async function recordedClaims({ ledger, pins }: Project, slug: string): Promise<[string, Claim[]][]> {
-  const history = ledger.history("feature", slug);
+  const history = ledger.history<FeatureDetails>("feature", slug);
   if (history.latest().length === 0) return [];
   const files = await (await pins.head()).filesIn(subjectFolder("feature", slug));
-  const receipts = history.latest((file) => files.has(file)) as unknown as ReceiptOf<FeatureDetails>[];
+  const receipts = history.latest((file) => files.has(file));
   return receipts.flatMap(({ criteria, details }) =>
     criteria
       .filter(({ commits }) => commits.length > 0)

@@ -6,13 +6,14 @@ import { outcomeOf } from "../../deciding/criterion.ts";
 import type { FeatureDetails } from "../../generated/feature.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { Project } from "../../project/project.ts";
-import type { Gate, Inspected, Prepared, Request, Result, Run, View } from "../gate.ts";
+import type { Gate, Inspected, Prepared, Request, Result, Run } from "../gate.ts";
 import { eligibleFeature, featureAt, listFeatures } from "./catalogue.ts";
 import { type Claim, type CodeRepo, claimsInHistory, claimsOn, codeReposOf } from "./claims.ts";
-import { keepOtherRows, readIndex, renderIndex } from "./index-file.ts";
-import { featurePath, indexPath, reportPath, slugOfId, slugOfWord } from "./paths.ts";
-import { type FeatureReceipt, renderReport } from "./report.ts";
+import { indexOf, readIndex } from "./index-file.ts";
+import { featurePath, reportPath, slugOfId, slugOfWord } from "./paths.ts";
+import type { FeatureReceipt } from "./report.ts";
 import { featuresOfEvent } from "./triggers.ts";
+import { newestViews, views } from "./views.ts";
 
 interface PreparedFeature extends Prepared {
   details: FeatureDetails;
@@ -30,12 +31,10 @@ export const featureGate: Gate<FeatureDetails, PreparedFeature> = {
   prepare,
   verify,
   views,
+  newestViews,
   outdates,
   criteriaAt: async (pin, slug) => (await featureAt(pin, slug))?.criteria ?? [],
-  restate: (receipt, criteria, { root, ledger }) => {
-    const earlier = ledger.history("feature", receipt.subject).verdicts() as unknown as FeatureReceipt[];
-    return conclude(root, receipt.subject, earlier, criteria, receipt);
-  },
+  restate: (receipt, criteria, project) => conclude(project, receipt.subject, criteria, receipt),
 
   async detect(project) {
     const listed = await listFeatures(project);
@@ -120,41 +119,24 @@ async function verify(run: Run<FeatureDetails>, prepared: PreparedFeature): Prom
   }
   const criteria = await run.decide(prepared.criteria);
   if (run.project.settings.views === "off") return { ...verdictOn(criteria), findings: prepared.findings, details };
-  return conclude(run.project.root, run.subject, run.earlier(), criteria, prepared);
+  return conclude(run.project, run.subject, criteria, prepared);
 }
 
 /** The index is read last, since another tool may have added to it while the run went on. */
 function conclude(
-  root: string,
+  { root, ledger }: Project,
   slug: string,
-  earlier: readonly FeatureReceipt[],
   criteria: Decision[],
   { details, findings }: { details: FeatureDetails; findings: Finding[] },
 ): Result<FeatureDetails> {
   const index = readIndex(root, slug);
-  const index_before = index === renderIndex(slug, earlier) ? undefined : index;
+  const index_before = index === indexOf(slug, ledger.history<FeatureDetails>("feature", slug)) ? undefined : index;
   return { ...verdictOn(criteria), findings, details: { ...details, index_before } };
 }
 
 function verdictOn(criteria: Decision[]): Omit<Result, "details"> {
   const outcome = outcomeOf(criteria);
   return { ...outcome, label: outcome.outcome, criteria };
-}
-
-function views(receipts: readonly FeatureReceipt[]): View[] {
-  const slug = receipts[0]?.subject ?? "";
-  const lastOnCommit = new Map(receipts.map((receipt) => [receipt.short_revision, receipt]));
-  const index = renderIndex(slug, receipts);
-  return [
-    ...[...lastOnCommit].map(([sha, receipt]) => ({
-      path: reportPath(slug, sha),
-      // A run needs one report of many.
-      get content(): string {
-        return renderReport(receipt);
-      },
-    })),
-    { path: indexPath(slug), content: index, keep: (onDisk) => keepOtherRows(index, onDisk) },
-  ];
 }
 
 /** A commit can claim a criterion without changing any file. */

@@ -1,7 +1,10 @@
 import { Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { isWithin } from "../../base/text.ts";
 import { tally } from "../../deciding/criterion.ts";
+import type { FeatureDetails } from "../../generated/feature.ts";
+import type { History } from "../../ledger/history.ts";
 import { parseMarkdown } from "../../markdown/document.ts";
 import { findSection, within } from "../../markdown/query.ts";
 import { hasConflictMarkers, inlineText } from "../../markdown/write.ts";
@@ -19,17 +22,25 @@ interface Index {
 
 /** The index that a Feature's receipts give. A run that found other text there starts from that text. */
 export function renderIndex(slug: string, receipts: readonly FeatureReceipt[]): string {
-  let index = emptyIndex(slug);
-  for (const { details, short_revision: sha, criteria } of receipts) {
-    const found = details.index_before === undefined ? undefined : parseIndex(details.index_before);
-    if (found) index = { ...found, rows: [...found.rows, ...lacking(index.rows, found.rows, reportCell)] };
-    index.rows.push(`| [${sha}.md](${sha}.md) | ${sha} | ${tally(criteria)} |`);
-  }
-  return textOf(index);
+  return textOf(receipts.reduce(withRun, emptyIndex(slug)));
+}
+
+/** The same for a whole history, and for a `newest` run that may not be in it yet, without reading it all. */
+export function indexOf(slug: string, history: History<FeatureDetails>, newest?: FeatureReceipt): string {
+  return textOf(history.fold({ name: "index", start: () => emptyIndex(slug), step: withRun }, newest));
+}
+
+function withRun(before: Index, { details, short_revision: sha, criteria }: FeatureReceipt): Index {
+  const found = details.index_before === undefined ? undefined : parseIndex(details.index_before);
+  const index = found ? { ...found, rows: [...found.rows, ...lacking(before.rows, found.rows, reportCell)] } : before;
+  index.rows.push(`| [${sha}.md](${sha}.md) | ${sha} | ${tally(criteria)} |`);
+  return index;
 }
 
 /** The index on disk with our missing rows appended, if all else that it adds is rows for other tools' reports. */
 export function keepOtherRows(wanted: string, onDisk: string): string | undefined {
+  // The usual case needs no parser: the file lacks the new row, and adds nothing.
+  if (isWithin(onDisk, wanted)) return undefined;
   const [ours, found] = [parseIndex(wanted), parseIndex(onDisk)];
   if (!ours || !found || textOf({ ...found, rows: ours.rows }) !== wanted) return undefined;
   const others = lacking(found.rows, ours.rows);

@@ -7,7 +7,6 @@ import type { IssueDetails } from "../../generated/issue.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import { ownerOf } from "../../git/claims.ts";
 import type { Pin } from "../../git/pin.ts";
-import type { ReceiptOf } from "../../ledger/receipt.ts";
 import type { Run } from "../gate.ts";
 import { amend } from "./comments.ts";
 import { descriptionEdits } from "./docket.ts";
@@ -93,9 +92,7 @@ function withdrawn(decision: Decision, other: string): Decision {
 
 function fromReceipts({ project, subject }: Run<IssueDetails>, ids: readonly string[]): Earlier[] {
   return unique([...ids.map(ownerOf), subject])
-    .flatMap(
-      (owner) => project.ledger.history("issue", owner).verdicts() as ReceiptOf<unknown>[] as ReceiptOf<IssueDetails>[],
-    )
+    .flatMap((owner) => project.ledger.history<IssueDetails>("issue", owner).verdicts())
     .sort((a, b) => compareText(a.started_at, b.started_at))
     .map(({ criteria, details }) => ({ criteria, bindingOf: (id) => details.notes[id]?.binding }));
 }

@@ -17,12 +17,12 @@ export function verdictsOf(project: Project, task: Task, wave: number): WaveRece
 }
 
 export function verdictsOfAnyTask({ ledger }: Project, wave: number): WaveReceipt[] {
-  return ledger.history("wave", String(wave)).verdicts() as unknown as WaveReceipt[];
+  return ledger.history<WaveDetails>("wave", String(wave)).verdicts();
 }
 
 /** The path of a wave's next view. Names count in seconds, so a second that is taken gives way to the next. */
-export function nextView(folder: string, wave: number, history: History): string {
-  const taken = new Set((history.verdicts() as unknown as WaveReceipt[]).map(({ details }) => details.view));
+export function nextView(folder: string, wave: number, history: History<WaveDetails>): string {
+  const taken = new Set(history.verdicts().map(({ details }) => details.view));
   for (let time = Date.now(); ; time += 1_000) {
     const view = `${folder}/verification-wave-${wave}-${new Date(time).toISOString().replace(/[-:]|\.\d+/g, "")}.json`;
     if (!taken.has(view)) return view;

@@ -96,7 +96,11 @@ function isCovered({ details, findings = [] }: WaveResult, attested: WaveReceipt
   );
 }
 
-export function attest(receipt: WaveReceipt, { decision, by, note }: Attestation, history: History): WaveResult {
+export function attest(
+  receipt: WaveReceipt,
+  { decision, by, note }: Attestation,
+  history: History<WaveDetails>,
+): WaveResult {
   const { details, subject, label } = receipt;
   const waitsForPerson = details.hold !== undefined && details.hold.cause !== "service";
   if (!waitsForPerson && (decision === "approve" || receipt.outcome !== "pass")) {

@@ -56,7 +56,7 @@ function identityOf(context: Context): Identity {
   return {
     ...{ task: task.key, session_id: task.session ?? report?.sessionId, task_id: report?.taskId },
     ...{ wave: wave.number, wave_of: task.waves.length, mode, base, basis },
-    view: nextView(task.layout.receipts, wave.number, run.project.ledger.history("wave", run.subject)),
+    view: nextView(task.layout.receipts, wave.number, run.project.ledger.history<WaveDetails>("wave", run.subject)),
     outputs: wave.outputs.map(({ path }) => path),
     deferred: deferredNames(context),
     executor_receipts: report ? [report.path] : [],

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ifPresent } from "../../base/files.ts";
+import type { PartListing } from "../listing.ts";
 import { copyFile, lstat, walk } from "./folders.ts";
 
 export interface GitFolder {
@@ -9,19 +10,25 @@ export interface GitFolder {
   origin: string;
   /** Further object stores. */
   objectFolders: readonly string[];
+  /** The patterns of a sparse checkout. */
+  sparse?: string;
 }
 
-// Receipts and evidence are left out: there can be tens of thousands, and a check that greps the tree would find
-// its own pattern quoted in them. The two forms must agree.
-const LEDGER = /^receipts\/(evidence\/|[^/]+\/.+\/\d{8}T[^/]*Z-[^/]*\.json$)/;
-const WITHOUT_LEDGER = `/*\n!/receipts/evidence/\n!/receipts/*/*/**/${"[0-9]".repeat(8)}T*Z-*.json\n`;
-
-export function isLedgerFile(file: string): boolean {
-  return LEDGER.test(file);
+/**
+ * The sparse patterns that leave out receipts and evidence, if there are any: there can be tens of thousands, and a
+ * check that greps the tree would find its own pattern quoted in them. Other files in their folders are named one by one.
+ */
+export function sparsePatterns({ files, recordFolders }: PartListing): string | undefined {
+  if (recordFolders.length === 0) return undefined;
+  const folders = recordFolders.map((folder) => `${folder}/`);
+  const others = [...files.keys()].filter((file) => folders.some((folder) => file.startsWith(folder)));
+  // A pattern cannot hold a line end, nor a byte that was not UTF-8.
+  const literal = (file: string): string => file.replace(/[\\*?[ ]/g, "\\$&").replace(/[\n\r\ufffd]+/g, "*");
+  return ["/*", ...folders.map((folder) => `!/${folder}`), ...others.map((file) => `/${literal(file)}`), ""].join("\n");
 }
 
 /** Writes what `git init` would, with no process and no template, on a detached HEAD and with no remote. */
-export function writeGitFolder(folder: string, { commit, origin, objectFolders }: GitFolder, sparse: boolean): void {
+export function writeGitFolder(folder: string, { commit, origin, objectFolders, sparse }: GitFolder): void {
   for (const inner of ["objects/info", "refs", "info", "hooks"])
     fs.mkdirSync(`${folder}/${inner}`, { recursive: true });
   const isSha256 = commit.length === 64;
@@ -30,13 +37,13 @@ export function writeGitFolder(folder: string, { commit, origin, objectFolders }
     `repositoryFormatVersion = ${isSha256 ? 1 : 0}`,
     "autocrlf = false\neol = lf\nsymlinks = true\nfileMode = true\nfsmonitor = false\nattributesFile = /dev/null",
     `hooksPath = ${JSON.stringify(path.join(folder, "hooks"))}`,
-    `sparseCheckout = ${sparse}\nsparseCheckoutCone = false`,
+    `sparseCheckout = ${sparse !== undefined}\nsparseCheckoutCone = false`,
     "[gc]\nauto = 0\n[maintenance]\nauto = false",
     isSha256 ? "[extensions]\nobjectFormat = sha256\n" : "",
   ];
   overwrite(`${folder}/config`, config.join("\n"));
   overwrite(`${folder}/HEAD`, `${commit}\n`);
-  overwrite(`${folder}/info/sparse-checkout`, sparse ? WITHOUT_LEDGER : undefined);
+  overwrite(`${folder}/info/sparse-checkout`, sparse);
   for (const file of ["shallow", "info/exclude"]) overwrite(`${folder}/${file}`, readIfPresent(`${origin}/${file}`));
   writeAlternates(folder, { origin, objectFolders });
 }

@@ -3,6 +3,7 @@ import path from "node:path";
 import { Cache } from "../../base/cache.ts";
 import { unique } from "../../base/collections.ts";
 import { Git, GitError } from "../git.ts";
+import { digestFiles } from "../listing.ts";
 import type { Pin } from "../pin.ts";
 import type { Workspace } from "../workspace.ts";
 import { type Copy, planCopies } from "./copy.ts";
@@ -11,7 +12,6 @@ import { type Job, type Preparation, prepare } from "./prepare.ts";
 import { isUnchanged } from "./products.ts";
 import type { WorkspaceRequest } from "./request.ts";
 import { learnSecrets } from "./secrets.ts";
-import { digestFiles } from "./setup-inputs.ts";
 import { emptySlot, type Slot, STATE, takeSlot } from "./slots.ts";
 import { readSources, type Sources } from "./sources.ts";
 import { Tree } from "./tree.ts";
@@ -47,7 +47,7 @@ export async function openIsolated(request: WorkspaceRequest): Promise<Workspace
 
 async function openIn(slot: Slot, request: WorkspaceRequest, sources: Sources, copies: Copy[]): Promise<Workspace> {
   // git does not write an unchanged file again when the attributes that shape it change.
-  const attributes = digestFiles(sources, (file) => file.endsWith(".gitattributes"));
+  const attributes = digestFiles(sources.files, (file) => file.endsWith(".gitattributes"));
   const key = `${STATE_FORMAT} ${slot.folder} ${attributes}`;
   const store = new Cache(slot.folder, true);
   const open = async (home: string, last?: Preparation): Promise<Workspace> => {

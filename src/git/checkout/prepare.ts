@@ -2,13 +2,14 @@ import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
 import { throwIfInterrupted } from "../../base/errors.ts";
+import { digestFiles } from "../listing.ts";
 import { type Copy, makeCopies } from "./copy.ts";
 import { isManifest, isToolCache } from "./dependencies.ts";
 import { isAtOrUnder, listingOf, lstat, remove } from "./folders.ts";
 import { mend, type Product, recordProducts, trackedAt } from "./products.ts";
 import type { WorkspaceRequest } from "./request.ts";
 import { runSetup } from "./setup.ts";
-import { digestFiles, inputsOf, type SetupInputs } from "./setup-inputs.ts";
+import { inputsOf, type SetupInputs } from "./setup-inputs.ts";
 import type { Tree } from "./tree.ts";
 
 /** What `copy` and `setup` made in a checkout, and from what. */
@@ -79,11 +80,16 @@ function installKey({ request, tree, copies }: Job, { named }: SetupInputs): str
   if (command === undefined) return digestOf({ copies });
   const isInput = (file: string): boolean => isManifest(file) || named.some((each) => isAtOrUnder(each, file));
   // Native modules are built for one version of Node.
-  return digestOf({ copies, command, inputs: digestFiles(tree.sources, isInput), node: process.versions.modules });
+  return digestOf({
+    copies,
+    command,
+    inputs: digestFiles(tree.sources.files, isInput),
+    node: process.versions.modules,
+  });
 }
 
 function sourceKey({ request, tree }: Job, { onSourceChange }: SetupInputs): string {
-  return onSourceChange === "keep" ? "" : digestFiles(tree.sources, request.pin.isSource);
+  return onSourceChange === "keep" ? "" : digestFiles(tree.sources.files, request.pin.isSource);
 }
 
 function untrackedPaths(products: readonly Product[]): string[] {

@@ -47,13 +47,6 @@ export function inputsOf(command: string, tree: Tree, made: readonly Product[]):
   return { named, onSourceChange: builds ? "rebuild" : "keep" };
 }
 
-/** Names the content of the tracked files that `selects`. */
-export function digestFiles({ files }: Sources, selects: (file: string) => boolean): string {
-  let listing = "";
-  for (const [file, { mode, id }] of files) if (selects(file)) listing += `${mode} ${id} ${file}\0`;
-  return sha256(listing);
-}
-
 /** The tracked files and folders that a script mentions. The folder in `cd web && npm ci` is only a place. */
 function pathsIn(script: string, { files, folders }: Sources): string[] {
   const words = script.replace(/(\bcd|--prefix|--cwd|--dir|-C)[ =]+\S+/g, "").split(/[\s"'`;&|<>()=,]+/);

@@ -6,14 +6,12 @@ import { SUBMODULE } from "../listing.ts";
 import { Pin, type TreeEntry } from "../pin.ts";
 import type { Repository } from "../repository.ts";
 import { foldersAbove } from "./folders.ts";
-import { type GitFolder, isLedgerFile } from "./git-folder.ts";
+import { type GitFolder, sparsePatterns } from "./git-folder.ts";
 
 /** One repository within a checkout: the pin itself, or a submodule. */
 export interface Part extends GitFolder {
   /** Its folder, from the checkout's root, with a final slash; empty for the pin. */
   prefix: string;
-  /** Whether it has ledger files, which are not checked out. */
-  sparse: boolean;
 }
 
 /** All that a checkout of a pin holds, by path from its root. */
@@ -35,12 +33,12 @@ export async function readSources(repository: Repository, pin: Pin): Promise<Sou
   const submodules: string[] = [];
 
   const add = async (prefix: string, partPin: Pin, gitFolders: string[], origin: string): Promise<void> => {
-    const part = { prefix, origin, commit: partPin.commit, objectFolders: partPin.objectFolders, sparse: false };
-    parts.push(part);
-    for (const [inner, entry] of await partPin.files()) {
+    const listing = prefix === "" ? await partPin.withoutLedger() : { files: await partPin.files(), recordFolders: [] };
+    const { commit, objectFolders } = partPin;
+    parts.push({ prefix, origin, commit, objectFolders, sparse: sparsePatterns(listing) });
+    for (const [inner, entry] of listing.files) {
       const file = prefix + inner;
-      if (isLedgerFile(file)) part.sparse = true;
-      else if (entry.mode !== SUBMODULE) files.set(file, entry);
+      if (entry.mode !== SUBMODULE) files.set(file, entry);
       else {
         submodules.push(`${file}/`);
         const stores = await candidateStores(partPin, inner, gitFolders, path.join(repository.root, file));

@@ -39,7 +39,7 @@ export class Tree {
     fs.mkdirSync(this.folder, { recursive: true });
     for (const stray of this.#untracked(new Set(keep), true)) remove(path.join(this.folder, stray));
     for (const part of this.sources.parts) {
-      writeGitFolder(this.#privateFolder(part), part, part.sparse);
+      writeGitFolder(this.#privateFolder(part), part);
       await this.#git(part).bytes(["read-tree", "--reset", "-u", part.commit]);
     }
     this.renewGitFolders();
@@ -49,7 +49,7 @@ export class Tree {
     for (const part of this.sources.parts) {
       const folder = this.#publicFolder(part);
       remove(folder);
-      writeGitFolder(folder, this.#withBorrowed(part), part.sparse);
+      writeGitFolder(folder, this.#withBorrowed(part));
       copyRefs(part.origin, folder);
       copyIndex(this.#privateFolder(part), folder);
     }
