@@ -1,6 +1,6 @@
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
-import { sha256 } from "./digest.ts";
 
 /**
  * Disposable JSON under one folder. An entry is returned only if it is undamaged and was stored under the same `key`,
@@ -17,9 +17,10 @@ export class Cache {
 
   get<T>(name: string, key: string): T | undefined {
     try {
-      const text = fs.readFileSync(path.join(this.#folder, name), "utf8");
-      const body = text.slice(65);
-      return text.slice(0, 64) === seal(name, key, body) ? (JSON.parse(body) as T) : undefined;
+      const bytes = fs.readFileSync(path.join(this.#folder, name));
+      const body = bytes.subarray(65);
+      const isSealed = bytes.toString("latin1", 0, 64) === seal(name, key, body);
+      return isSealed ? (JSON.parse(body.toString()) as T) : undefined;
     } catch {
       return undefined;
     }
@@ -28,11 +29,11 @@ export class Cache {
   set(name: string, key: string, value: unknown): void {
     if (!this.#writable) return;
     const file = path.join(this.#folder, name);
-    const body = JSON.stringify(value);
+    const body = Buffer.from(JSON.stringify(value));
     try {
       fs.mkdirSync(path.dirname(file), { recursive: true });
       // Written in place: a reader that meets a torn entry sees a broken seal and computes the value itself.
-      fs.writeFileSync(file, `${seal(name, key, body)}\n${body}`);
+      fs.writeFileSync(file, Buffer.concat([Buffer.from(`${seal(name, key, body)}\n`), body]));
     } catch {}
   }
 
@@ -41,6 +42,6 @@ export class Cache {
   }
 }
 
-function seal(name: string, key: string, body: string): string {
-  return sha256(`${name}\n${key}\n${body}`);
+function seal(name: string, key: string, body: Buffer): string {
+  return createHash("sha256").update(`${name}\n${key}\n`).update(body).digest("hex");
 }

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { CappedOutput } from "./capped-output.ts";
+import { once } from "./collections.ts";
 import type { Environment } from "./environment.ts";
 import { throwIfInterrupted } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
@@ -40,6 +41,9 @@ const START = `exec 3<&-; exec "$@"`;
 const GRACE_MS = 2_000;
 const DRAIN_MS = 500;
 
+/** execa takes as long to load as Node to start, so it is loaded on first use, or while waiting for something else. */
+export const loadRunner: () => Promise<typeof import("execa")> = once(() => import("execa"));
+
 /** Runs a line of shell, verbatim: under bash where there is one, since specs are written for it. */
 export function runShell(command: string, options: ProcessOptions): Promise<ProcessResult> {
   const chooseShell = 'if command -v bash >/dev/null 2>&1; then exec bash -c "$0"; else exec sh -c "$0"; fi';
@@ -48,7 +52,7 @@ export function runShell(command: string, options: ProcessOptions): Promise<Proc
 
 /** Runs a program in a process group of its own, which ends with it, with its time limit, or with this process. */
 export async function runProcess(argv: readonly string[], options: ProcessOptions): Promise<ProcessResult> {
-  const { execa } = await import("execa");
+  const { execa } = await loadRunner();
   throwIfInterrupted(options.signal);
   if (argv.some((word) => word.includes("\0"))) return notStarted("The command holds a NUL character.");
   const started = performance.now();

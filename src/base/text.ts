@@ -29,9 +29,10 @@ export function toLf(text: string): string {
 /** Whether `whole` is `part` with whole lines put in at one place. */
 export function isWithin(part: string, whole: string): boolean {
   let same = 0;
-  while (same < part.length && part.charCodeAt(same) === whole.charCodeAt(same)) same++;
-  const rest = part.slice(same > 0 ? part.lastIndexOf("\n", same - 1) + 1 : 0);
-  return whole.length > part.length && whole.endsWith(`\n${rest}`);
+  while (same < part.length && part.at(-1 - same) === whole.at(-1 - same)) same++;
+  const cut = same === part.length ? 0 : part.indexOf("\n", part.length - same - 1) + 1 || part.length;
+  const head = part.slice(0, cut);
+  return whole.length > part.length && whole.startsWith(head) && whole.endsWith(`\n${part.slice(cut)}`);
 }
 
 export function assertSize(name: string, bytes: number, limit: number): void {

@@ -32,17 +32,21 @@ interface Bound {
 }
 
 /** Ties the suites' cases to criteria: by name, by enclosing suite, by property and by comment. */
-export async function bindTests(pin: Pin, suites: SuiteRun[]): Promise<Bindings> {
+export async function bindTests(pin: Pin, running: SuiteRun[] | Promise<SuiteRun[]>): Promise<Bindings> {
+  // The source is searched while the suites run. A failed search is met below, once they have ended.
+  const search = filesWithIds(pin);
+  search.catch(() => {});
+  const suites = await running;
   const reporting = suites.filter((suite) => suite.reports);
   if (reporting.length === 0) return { resultFor: () => undefined };
   const cases = reporting.flatMap((suite) => suite.cases);
-  return new TestIndex(reporting, cases, await readSources(pin, cases));
+  return new TestIndex(reporting, cases, await readSources(pin, cases, await search));
 }
 
 /** The test files that name a criterion, and those whose tests a report could confuse with theirs. */
-async function readSources(pin: Pin, cases: readonly TestCase[]): Promise<TestFile[]> {
+async function readSources(pin: Pin, cases: readonly TestCase[], withIds: readonly string[]): Promise<TestFile[]> {
   const reported = new Set(cases.flatMap((testCase) => testCase.file ?? []));
-  const naming = new Set((await filesWithIds(pin)).filter((file) => isTestPath(file) || reported.has(file)));
+  const naming = new Set(withIds.filter((file) => isTestPath(file) || reported.has(file)));
   const neighbours = unique(cases.map(({ homes }) => homes)).flatMap((homes) =>
     homes?.some((home) => naming.has(home)) ? homes.filter(isTestPath) : [],
   );

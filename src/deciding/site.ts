@@ -87,7 +87,7 @@ export class Site {
       return { resultFor: () => result };
     }
     const { bindTests } = await import("../checks/binding.ts");
-    return bindTests(this.pin, await this.suites());
+    return bindTests(this.pin, this.suites());
   });
 
   /** A failed setup as an unobserved check. Any other error is thrown on. */

@@ -30,6 +30,14 @@ export interface PartListing {
   recordFolders: string[];
 }
 
+/** The commit to list. */
+interface Listed {
+  git: Git;
+  commit: string;
+  /** `diffTrees` to this commit, which several listings can share. */
+  diffFrom(earlier: string): Promise<string | undefined>;
+}
+
 interface Cached {
   commit: string;
   entries: string[];
@@ -52,14 +60,13 @@ export async function listTree(git: Git, commit: string, folder?: string): Promi
 
 /** The same without records, from the last commit that was listed and git's account of what differs from it. */
 export async function listWithoutRecords(
-  git: Git,
-  commit: string,
+  { git, commit, diffFrom }: Listed,
   { isRecord, cache, name, key }: ListingRules,
   keep: boolean,
 ): Promise<PartListing> {
   const cached = cache?.get<Cached>(name, key);
   if (cached?.commit === commit) return { files: decode(cached.entries), recordFolders: cached.recordFolders };
-  const updated = cached && (await update(git, decode(cached.entries), cached.commit, commit));
+  const updated = cached && (await update(cached.entries, diffFrom(cached.commit)));
   const files = updated ?? (await listTree(git, commit));
   const folders = new Set(updated ? cached?.recordFolders : []);
   for (const file of files.keys()) {
@@ -93,18 +100,14 @@ function decode(entries: readonly string[]): Listing {
   return files;
 }
 
-/** Undefined when the earlier commit no longer exists. */
-async function update(git: Git, files: Listing, from: string, to: string): Promise<Listing | undefined> {
-  const output = await git.attempt([
-    "diff-tree",
-    "-r",
-    "-z",
-    "--no-renames",
-    "--no-abbrev",
-    "--ignore-submodules=none",
-    from,
-    to,
-  ]);
+/** git's account of what differs between two commits; undefined when the earlier one no longer exists. */
+export function diffTrees(git: Git, from: string, to: string): Promise<string | undefined> {
+  return git.attempt(["diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none", from, to]);
+}
+
+async function update(entries: readonly string[], diff: Promise<string | undefined>): Promise<Listing | undefined> {
+  const files = decode(entries);
+  const output = await diff;
   const records = output?.split("\0") ?? [];
   for (let index = 1; index < records.length; index += 2) {
     const [, mode = ABSENT, , id = ""] = records[index - 1]?.split(" ") ?? [];

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { once } from "../base/collections.ts";
+import { once, remember } from "../base/collections.ts";
 import { Refusal } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { assertSize, decodeText } from "../base/text.ts";
@@ -7,6 +7,7 @@ import { BUILD } from "../generated/build.ts";
 import { isLedgerFile } from "../ledger/paths.ts";
 import type { Git } from "./git.ts";
 import {
+  diffTrees,
   digestFiles,
   type Listing,
   type ListingRules,
@@ -48,6 +49,7 @@ export class Pin {
   readonly isSource: (path: string) => boolean;
   readonly #listing: ListingRules | undefined;
   readonly #texts = new Map<string, Buffer | undefined>();
+  readonly #diffs = new Map<string, Promise<string | undefined>>();
 
   constructor(options: PinOptions) {
     this.git = options.git;
@@ -141,7 +143,10 @@ export class Pin {
   }
 
   #listWithout(rules: ListingRules): Promise<PartListing> {
-    return listWithoutRecords(this.git, this.commit, rules, this.objectFolders.length === 0);
+    const { git, commit } = this;
+    const diffFrom = (from: string): Promise<string | undefined> =>
+      remember(this.#diffs, from, () => diffTrees(git, from, commit));
+    return listWithoutRecords({ git, commit, diffFrom }, rules, this.objectFolders.length === 0);
   }
 
   #listingWith(paths: readonly string[]): Promise<Listing> {

@@ -28,6 +28,8 @@ export interface Fold<Details, State> {
 }
 
 const INDEX_KEY = "history 2";
+/** The share of receipts that the cached index may lack: reading them costs less than writing it after each run. */
+const MOST_UNSAVED = 1 / 200;
 const END = -12;
 
 /**
@@ -41,6 +43,7 @@ export class History<Details = Receipt["details"]> {
   readonly #cacheName: string;
   readonly #files = new Map<string, Receipt | Damage>();
   #entries: Entry[] = [];
+  #unsaved = 0;
 
   constructor(root: string, folder: string, cache: Cache) {
     this.#root = root;
@@ -168,13 +171,16 @@ export class History<Details = Receipt["details"]> {
         const file = this.#read(name);
         return isDamage(file) ? [] : [toEntry(name, file)];
       });
-    const unchanged = added.length === 0 && kept.length === known.length;
-    this.#entries = unchanged
-      ? known
-      : kept.length === known.length
-        ? withAdded(known, added)
-        : sortByLineage([...kept, ...added]);
-    if (!unchanged) this.#cache.set(this.#cacheName, INDEX_KEY, this.#entries);
+    const isWhole = kept.length === known.length;
+    if (isWhole && added.length === 0) {
+      this.#entries = known;
+      return;
+    }
+    this.#entries = isWhole ? withAdded(known, added) : sortByLineage([...kept, ...added]);
+    this.#unsaved += added.length;
+    if (isWhole && this.#unsaved < this.#entries.length * MOST_UNSAVED) return;
+    this.#cache.set(this.#cacheName, INDEX_KEY, this.#entries);
+    this.#unsaved = 0;
   }
 }
 

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { ifPresent } from "../../base/files.ts";
 import type { PartListing } from "../listing.ts";
-import { copyFile, lstat, walk } from "./folders.ts";
+import { copyFile, isAtOrUnder, lstat, walk } from "./folders.ts";
 
 export interface GitFolder {
   commit: string;
@@ -20,11 +20,12 @@ export interface GitFolder {
  */
 export function sparsePatterns({ files, recordFolders }: PartListing): string | undefined {
   if (recordFolders.length === 0) return undefined;
-  const folders = recordFolders.map((folder) => `${folder}/`);
-  const others = [...files.keys()].filter((file) => folders.some((folder) => file.startsWith(folder)));
+  const others = [...files.keys()].filter((file) => recordFolders.some((folder) => isAtOrUnder(folder, file)));
   // A pattern cannot hold a line end, nor a byte that was not UTF-8.
   const literal = (file: string): string => file.replace(/[\\*?[ ]/g, "\\$&").replace(/[\n\r\ufffd]+/g, "*");
-  return ["/*", ...folders.map((folder) => `!/${folder}`), ...others.map((file) => `/${literal(file)}`), ""].join("\n");
+  // A final slash would make git look at each file on disk, to see whether it is a folder.
+  const leftOut = recordFolders.map((folder) => `!/${folder}`);
+  return ["/*", ...leftOut, ...others.map((file) => `/${literal(file)}`), ""].join("\n");
 }
 
 /** Writes what `git init` would, with no process and no template, on a detached HEAD and with no remote. */

@@ -3,6 +3,7 @@ import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { listFolder } from "../../base/files.ts";
+import { loadRunner } from "../../base/process.ts";
 import { Git } from "../git.ts";
 import { foldersAbove, lstat, remove } from "./folders.ts";
 import { copyIndex, copyRefs, readIfPresent, writeAlternates, writeGitFolder } from "./git-folder.ts";
@@ -40,7 +41,7 @@ export class Tree {
     for (const stray of this.#untracked(new Set(keep), true)) remove(path.join(this.folder, stray));
     for (const part of this.sources.parts) {
       writeGitFolder(this.#privateFolder(part), part);
-      await this.#git(part).bytes(["read-tree", "--reset", "-u", part.commit]);
+      await Promise.all([this.#git(part).bytes(["read-tree", "--reset", "-u", part.commit]), loadRunner()]);
     }
     this.renewGitFolders();
   }
