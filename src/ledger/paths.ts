@@ -5,6 +5,8 @@ export const LEDGER_FOLDER = "receipts";
 export const RECEIPT_NAME = /^\d{8}T\d{9}Z-[0-9a-z]+\.json$/;
 const LEDGER_FILE =
   /^receipts\/(?:evidence\/[0-9a-f]{2}\/[0-9a-f]{64}\.[a-z]+|[a-z]+\/.+\/\d{8}T\d{9}Z-[0-9a-z]+\.json)$/;
+/** The usual subject, which needs no encoding. */
+const PLAIN_SUBJECT = /^[\w-]+(?:\/[\w-]+)*$/;
 const LONGEST_SEGMENT = 120;
 const LONGEST_FOLDER = 400;
 
@@ -20,6 +22,7 @@ export function receiptPath(receipt: Pick<Receipt, "gate" | "subject" | "finishe
 
 /** A subject's folder. Whatever the subject holds, the path stays inside the gate's folder and is portable. */
 export function subjectFolder(gate: string, subject: string): string {
+  if (subject.length <= LONGEST_SEGMENT && PLAIN_SUBJECT.test(subject)) return `${LEDGER_FOLDER}/${gate}/${subject}`;
   const segments = subject.split("/").map(encodeSegment);
   const folder = segments.join("/");
   const fits = folder.length <= LONGEST_FOLDER && segments.every(({ length }) => length <= LONGEST_SEGMENT);

@@ -1,3 +1,4 @@
+import { remember } from "../../base/collections.ts";
 import { truncate } from "../../base/text.ts";
 import type { FeatureDetails } from "../../generated/feature.ts";
 import type { Decision, Evidence } from "../../generated/receipt.ts";
@@ -16,32 +17,27 @@ const DECIDERS: Record<Decision["by"], string | undefined> = {
   none: undefined,
 };
 
-/** `_verify/<sha>.md`: the YAML block that other tools read, then a section for each AC. */
+/**
+ * `_verify/<sha>.md`: the YAML block that other tools read, then a section for each AC. A replay renders thousands,
+ * so the text is appended to and never joined from lists.
+ */
 export function renderReport(receipt: FeatureReceipt): string {
   const notes = [...receipt.findings.map(({ summary }) => summary), ...receipt.unseen];
-  const blocks = [
-    summaryBlock(receipt),
-    ...receipt.criteria.map((decision) => section(decision, receipt.details)),
-    ...(notes.length > 0 ? [`## Notes\n\n${bullets(notes.map(inlineText))}`] : []),
-    `---\nBuilt from ${inlineCode(receiptPath(receipt))}.`,
-  ];
-  return `${blocks.join("\n\n")}\n`;
+  const commitLines = new Map<string, string>();
+  const commitLine = (sha: string): string => remember(commitLines, sha, () => describeCommit(sha, receipt.details));
+  let text = summaryBlock(receipt);
+  for (const decision of receipt.criteria) text += `\n\n${section(decision, commitLine)}`;
+  if (notes.length > 0) text += `\n\n## Notes\n${bullets(notes, inlineText)}`;
+  return `${text}\n\n---\nBuilt from ${inlineCode(receiptPath(receipt))}.\n`;
 }
 
 function summaryBlock({ subject, short_revision, criteria }: FeatureReceipt): string {
-  const verdicts = criteria.flatMap(({ id, verdict, justification }) => [
-    `  - ac: ${scalar(id)}`,
-    `    verdict: ${verdict}`,
-    `    justification: ${yamlString(truncate(justification, LONGEST_JUSTIFICATION))}`,
-  ]);
-  return [
-    "```yaml",
-    `feature: ${scalar(subject)}`,
-    `revision: ${scalar(short_revision)}`,
-    "verdicts:",
-    ...verdicts,
-    "```",
-  ].join("\n");
+  let text = `feature: ${scalar(subject)}\nrevision: ${scalar(short_revision)}\nverdicts:`;
+  for (const { id, verdict, justification } of criteria) {
+    const reason = yamlString(truncate(justification, LONGEST_JUSTIFICATION));
+    text += `\n  - ac: ${scalar(id)}\n    verdict: ${verdict}\n    justification: ${reason}`;
+  }
+  return `\`\`\`yaml\n${text}\n\`\`\``;
 }
 
 /** Bare where YAML reads it back as the same string. A sha such as 0012345 or 1234e56 would become a number. */
@@ -50,20 +46,21 @@ function scalar(text: string): string {
   return /^\w[\w./#:-]*\w$/.test(text) && !isOtherType ? text : yamlString(text);
 }
 
-function section({ id, verdict, by, justification, commits, evidence }: Decision, { claims }: FeatureDetails): string {
-  const commitLines = commits.map((sha) => {
-    const claim = claims.find((candidate) => candidate.sha === sha);
-    const subject = claim?.message.split("\n", 1)[0] ?? "";
-    return `${claim?.repo ? `${inlineText(claim.repo)}@` : ""}${sha} — ${inlineText(subject)}`;
-  });
-  return [
-    `## AC: ${id.slice(id.indexOf("#ac:") + 4)}`,
-    `**Verdict:** ${verdict}`,
-    `**Justification:** ${inlineText(justification)}`,
-    ...(DECIDERS[by] ? [`**Decided by:** ${DECIDERS[by]}`] : []),
-    commits.length > 0 ? `**Commits:**\n${bullets(commitLines)}` : "**Commits:** No commits reference this AC.",
-    evidence.length > 0 ? `**Evidence:**\n${bullets(evidence.map(evidenceLine))}` : "**Evidence:** None.",
-  ].join("\n\n");
+function section(
+  { id, verdict, by, justification, commits, evidence }: Decision,
+  commitLine: (sha: string) => string,
+): string {
+  let text = `## AC: ${id.slice(id.indexOf("#ac:") + 4)}`;
+  text += `\n\n**Verdict:** ${verdict}\n\n**Justification:** ${inlineText(justification)}`;
+  if (DECIDERS[by]) text += `\n\n**Decided by:** ${DECIDERS[by]}`;
+  text += `\n\n**Commits:**${bullets(commits, commitLine) || " No commits reference this AC."}`;
+  return `${text}\n\n**Evidence:**${bullets(evidence, evidenceLine) || " None."}`;
+}
+
+function describeCommit(sha: string, { claims }: FeatureDetails): string {
+  const claim = claims.find((candidate) => candidate.sha === sha);
+  const subject = claim?.message.split("\n", 1)[0] ?? "";
+  return `${claim?.repo ? `${inlineText(claim.repo)}@` : ""}${sha} — ${inlineText(subject)}`;
 }
 
 function evidenceLine({ kind, ref, location, resolved }: Evidence): string {
@@ -72,6 +69,9 @@ function evidenceLine({ kind, ref, location, resolved }: Evidence): string {
   return `${kind}: ${inlineCode(ref)}`;
 }
 
-function bullets(lines: readonly string[]): string {
-  return lines.map((line) => `- ${line}`).join("\n");
+/** Each bullet starts with its line end. */
+function bullets<T>(items: readonly T[], lineOf: (item: T) => string): string {
+  let text = "";
+  for (const item of items) text += `\n- ${lineOf(item)}`;
+  return text;
 }
