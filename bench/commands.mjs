@@ -87,25 +87,33 @@ export function increment() {
   return [ratio("Claims after one more commit", large, "in 1,000 commits", few, 1.5)];
 }
 
-function firstCatchUp(events) {
+/** `beside` is timed in turns with it. */
+function firstCatchUp(events, beside) {
   const cwd = project("catch-up");
   run(cwd, verdict("verify", SLUGS[0]));
-  const runs = Array.from({ length: 3 }, () => {
+  const runs = Array.from({ length: beside ? 7 : 3 }, () => {
     run(cwd, ["git", "clean", "-fdq"]);
     remove(cwd, ".git/verdict/cache");
     fs.copyFileSync(eventLog(events), path.join(cwd, LOG));
     // Our first synced append would otherwise pay for flushing the copy.
     run(cwd, ["sync", LOG]);
-    return measured(cwd, "watch", "--once");
+    const baseline = beside && timed(cwd, beside);
+    return { baseline, ...measured(cwd, "watch", "--once") };
   });
-  if (JSON.parse(run(cwd, verdict("log", "--json"))).receipts.length !== 1)
+  const { receipts } = JSON.parse(run(cwd, verdict("log", "--json")));
+  if (receipts.length !== 1 || receipts[0].triggers.length !== 10_000)
     throw new Error("The triggers did not share one run");
-  return { cwd, ms: median(runs.map(({ ms }) => ms)), mb: median(runs.map(({ mb }) => mb)) };
+  const [ms, mb, baseline] = ["ms", "mb", "baseline"].map((key) => median(runs.map((each) => each[key])));
+  return { cwd, ms, mb, baseline };
 }
 
 export function log() {
-  const { cwd, ms, mb } = firstCatchUp(1_000_000);
-  const [jq] = race(3, [{ argv: ["jq", "-c", 'select(.name == "implement.completed")', eventLog(1_000_000)] }]);
+  const {
+    cwd,
+    ms,
+    mb,
+    baseline: jq,
+  } = firstCatchUp(1_000_000, ["jq", "-c", 'select(.name == "implement.completed")', LOG]);
   const empty = project("empty-log");
   run(empty, verdict("verify", SLUGS[0]));
   write(empty, { [LOG]: "" });

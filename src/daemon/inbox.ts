@@ -27,7 +27,9 @@ export class Inbox {
   /** `verify.completed` events of other tools that came while a trigger waited. */
   foreign: LoggedEvent[] = [];
   readonly #warn: (line: string) => void;
-  readonly #answers = new Map<string, string[]>();
+  /** The subjects for which each trigger is answered. Most have one, and all of those share its list in `#alone`. */
+  readonly #answers = new Map<string, readonly string[]>();
+  readonly #alone = new Map<string, readonly string[]>();
   /** Answered triggers that come from files, which are seen again on every pass. */
   #settled: Set<string>;
   #cursor: Cursor | undefined;
@@ -128,7 +130,8 @@ export class Inbox {
     } else if (ANSWERS.includes(name)) {
       const { gate, subject } = payload;
       const key = typeof gate === "string" && typeof subject === "string" ? keyOf({ name: gate, subject }) : WHOLE;
-      for (const id of stringsIn(payload.triggers)) remember(this.#answers, id, () => []).push(key);
+      const alone = remember(this.#alone, key, () => [key]);
+      for (const id of stringsIn(payload.triggers)) this.#answers.set(id, this.#answers.get(id)?.concat(key) ?? alone);
     }
   }
 }

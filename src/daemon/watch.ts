@@ -13,10 +13,13 @@ export interface WatchOptions extends PassOptions {
   once?: boolean;
   /** Answer the triggers that already wait with `verify.skipped`. */
   fromNow?: boolean;
+  /** Called once after each spell of work, when nothing has happened for a few seconds. */
+  onRest?: () => void;
 }
 
 const POLL_MS = 1_000;
 const SETTLING_POLL_MS = 250;
+const REST_MS = 3_000;
 const LONGEST_BACK_OFF_MS = 30_000;
 
 /** The daemon. It runs until `signal` aborts; a run that is cut short leaves its triggers for the next start. */
@@ -68,6 +71,7 @@ async function serve(
   let seen: string | undefined;
   let failures = 0;
   let retryAt = 0;
+  let restAt: number | undefined;
   // No change that we watch cures a disk, and a busy log must not start a doomed run with each line.
   let isDiskAtFault = false;
   try {
@@ -82,6 +86,10 @@ async function serve(
           project = await drain(worker, project, { now: isFirst });
           failures = 0;
           isDiskAtFault = false;
+          restAt = performance.now() + REST_MS;
+        } else if (restAt !== undefined && performance.now() >= restAt) {
+          restAt = undefined;
+          options.onRest?.();
         }
       } catch (error) {
         if (signal?.aborted) break;

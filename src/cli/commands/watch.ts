@@ -5,6 +5,7 @@ import { LogFile } from "../../daemon/log-file.ts";
 import { watch } from "../../daemon/watch.ts";
 import { Repository } from "../../git/repository.ts";
 import { EXIT, type Invocation } from "../command.ts";
+import { releaseMemory } from "../release-memory.ts";
 
 export async function run({ flags, call, terminal }: Invocation): Promise<number> {
   const logFile = process.env[BACKGROUND] ? new LogFile(await Repository.open(process.cwd())) : undefined;
@@ -14,7 +15,13 @@ export async function run({ flags, call, terminal }: Invocation): Promise<number
   const onProgress = (line: string): void =>
     write(`${new Date().toISOString().replace(/\.\d+Z$/, "Z")} ${printable(line)}`);
   try {
-    await watch({ ...call, onProgress, once: flags.once === true, fromNow: flags.fromNow === true });
+    await watch({
+      ...call,
+      onProgress,
+      onRest: releaseMemory,
+      once: flags.once === true,
+      fromNow: flags.fromNow === true,
+    });
   } catch (error) {
     if (logFile) onProgress(`Error: ${explain(error).message}`);
     throw error;
