@@ -21,6 +21,13 @@ const withoutMachinePaths = {
   },
 };
 
+// Each file costs start-up time, so what nearly every command loads goes into a few. A group takes its imports along.
+const groups = Object.entries({
+  shared: /src\/(?:base\/(?:errors|text|collections)|gates\/list|cli\/(?:command|table|arguments))\.ts$/,
+  core: /src\/(?:engine\/(?:open|targets|standing|status)|base\/lock|ledger\/evidence|markdown\/write)\.ts$/,
+  runs: /src\/engine\/(?:run|session|rebuild|emit)\.ts$/,
+}).map(([name, test], index) => ({ name, test, priority: -index }));
+
 // Libraries are bundled: loading them file by file costs several times Node's own start-up on every command.
 export default defineConfig({
   entry: { verdict: "src/cli/main.ts", index: "src/index.ts" },
@@ -29,5 +36,6 @@ export default defineConfig({
   fixedExtension: false,
   dts: process.env.VERDICT_SKIP_TYPES === undefined,
   deps: { onlyBundle: false },
+  outputOptions: { codeSplitting: { groups } },
   plugins: [licenceNotices(), withoutNodeTypes, withoutMachinePaths],
 });
