@@ -76,7 +76,7 @@ export class Queue {
       try {
         const { targets, commit } = named.get(event) ?? (await this.#read(event));
         for (const target of targets) {
-          const isOvertaken = (answeredAt.get(keyOf(target)) ?? -1) > event.offset;
+          const isOvertaken = answeredAt.size > 0 && (answeredAt.get(keyOf(target)) ?? -1) > event.offset;
           if (!isOvertaken && this.add(target, event.id, commit)) waits = true;
         }
       } catch (error) {

@@ -9,16 +9,25 @@ interface Needle {
   at: number;
 }
 
-/** Finds several strings in bytes. Each is looked for by the piece that starts at its last dot, a rare byte in JSON. */
+/**
+ * Finds several strings in bytes. Each pass looks for one piece that starts or ends at a name's dot, which few bytes in
+ * JSON match: the part before it where most names share that, else the part after it.
+ */
 export class Needles {
   readonly #groups: { piece: Buffer; needles: Needle[] }[];
 
   constructor(texts: readonly string[]) {
-    const needles = texts
-      .map((text) => Buffer.from(text))
-      .map((bytes) => ({ bytes, at: Math.max(0, bytes.lastIndexOf(".")) }));
-    const byPiece = groupBy(needles, ({ bytes, at }) => bytes.toString("latin1", at, at + PIECE_BYTES));
-    this.#groups = [...byPiece].map(([piece, group]) => ({ piece: Buffer.from(piece, "latin1"), needles: group }));
+    const headOf = (text: string): string => text.slice(0, text.lastIndexOf(".") + 1).slice(-PIECE_BYTES);
+    const heads = groupBy(texts, headOf);
+    const pieceOf = (text: string): string => {
+      const head = headOf(text);
+      const isShared = head !== "" && (heads.get(head)?.length ?? 0) > texts.length / 2;
+      return isShared ? head : text.slice(Math.max(0, text.lastIndexOf("."))).slice(0, PIECE_BYTES);
+    };
+    this.#groups = [...groupBy(texts, pieceOf)].map(([piece, group]) => ({
+      piece: Buffer.from(piece),
+      needles: group.map((text) => Buffer.from(text)).map((bytes) => ({ bytes, at: bytes.indexOf(piece) })),
+    }));
   }
 
   /** An offset within each match, last first. */

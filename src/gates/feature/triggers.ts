@@ -1,4 +1,4 @@
-import { stringsIn, unique } from "../../base/collections.ts";
+import { remember, stringsIn, unique } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import type { LoggedEvent } from "../../ledger/event-lines.ts";
@@ -7,6 +7,9 @@ import { fieldsOf } from "../../markdown/query.ts";
 import type { Project } from "../../project/project.ts";
 import { codeReposOf } from "./claims.ts";
 import { isSlug, slugOfId, slugOfWord } from "./paths.ts";
+
+// A backlog names the same few Plans thousands of times.
+const plans = new WeakMap<Project, Map<string, string[] | undefined>>();
 
 /** The Features that an implement event is about: those that it names itself, else those of its Plan. */
 export async function featuresOfEvent(
@@ -28,15 +31,22 @@ export async function featuresOfEvent(
   return { subjects, commit };
 }
 
-function featuresOfPlan({ root }: Project, { artifact, payload }: LoggedEvent): string[] {
+function featuresOfPlan(project: Project, { artifact, payload }: LoggedEvent): string[] {
   const names = stringsIn([payload.plan, artifact.type === "plan" ? artifact.id : []]);
   const candidates = [
     ...stringsIn(artifact.path),
     ...names.flatMap((name) => [name, `spec/plans/${name}.md`, `spec/plans/${name}/README.md`]),
   ];
   for (const file of candidates.filter((candidate) => candidate.endsWith(".md"))) {
-    const text = readText(root, file);
-    if (text !== undefined) return parsePlan(text, file);
+    const slugs = remember(
+      remember(plans, project, () => new Map()),
+      file,
+      () => {
+        const text = readText(project.root, file);
+        return text === undefined ? undefined : parsePlan(text, file);
+      },
+    );
+    if (slugs) return slugs;
   }
   if (candidates.length === 0) return [];
   throw new Refusal(
