@@ -25,7 +25,7 @@ const MOST_SINGLE_LOOKUPS = 8;
  */
 export async function answerJob(session: Session, { target, triggers }: Job): Promise<Receipt | undefined> {
   const { project, say } = session;
-  const [batch = []] = inBatches(triggers.keys());
+  const [batch = []] = inBatches([...triggers.keys()]);
   const waiting = new Map(batch.map((id) => [id, triggers.get(id)]));
   const answer = (name: "verify.skipped" | "verify.refused", ids: string[], payload: Reason): Promise<void> => {
     for (const id of ids) waiting.delete(id);
@@ -98,17 +98,14 @@ export async function appendAnswer(
 }
 
 /** As many ids as one answer takes. A line that was too long to read back would leave them all waiting. */
-function* inBatches(ids: Iterable<string>): Generator<string[]> {
-  let batch: string[] = [];
-  let bytes = 0;
-  for (const id of ids) {
-    batch.push(id);
-    bytes += Buffer.byteLength(JSON.stringify(id));
-    if (batch.length < LIMITS.triggersPerAnswer && bytes < LIMITS.eventLineBytes / 2) continue;
+function* inBatches(ids: readonly string[]): Generator<string[]> {
+  for (let start = 0; start < ids.length; ) {
+    let batch = ids.slice(start, start + LIMITS.triggersPerAnswer);
+    while (Buffer.byteLength(JSON.stringify(batch)) > LIMITS.eventLineBytes / 2)
+      batch = batch.slice(0, batch.length / 2);
     yield batch;
-    [batch, bytes] = [[], 0];
+    start += batch.length;
   }
-  if (batch.length > 0) yield batch;
 }
 
 function skipped(reason: "answered" | "current", receipt: Receipt): Reason {

@@ -5,12 +5,18 @@ import { keyOf } from "../engine/targets.ts";
 import { GATES } from "../gates/list.ts";
 import type { LoggedEvent } from "../ledger/event-lines.ts";
 import type { Cursor, EventLog } from "../ledger/event-log.ts";
+import type { Named } from "./triggers.ts";
 
 const TRIGGERS = new Set([REQUESTED, ...GATES.flatMap(({ events }) => events ?? [])]);
 const NEEDLES = [...TRIGGERS, ...ANSWERS].map((name) => `"${name}"`);
 /** Stands for every subject, in the answer to a trigger that named none. */
 const WHOLE = "*";
 const CURSOR = ["cursor", `cursor 1 ${NEEDLES}`] as const;
+
+export interface OpenTrigger extends LoggedEvent {
+  /** Kept once it is known: an event is looked at before the lock is taken, under it, and after its answer. */
+  named?: Named;
+}
 
 interface Saved {
   cursor: Cursor;
@@ -23,7 +29,7 @@ interface Saved {
  */
 export class Inbox {
   /** Trigger events that are not known to be fully answered, oldest first. */
-  readonly open = new Set<LoggedEvent>();
+  readonly open = new Set<OpenTrigger>();
   /** `verify.completed` events of other tools that came while a trigger waited. */
   foreign: LoggedEvent[] = [];
   readonly #warn: (line: string) => void;
@@ -70,9 +76,10 @@ export class Inbox {
     this.#startOver(log);
   }
 
-  isAnswered(id: string, target?: { name: string; subject: string }): boolean {
+  /** `key` is a subject's `keyOf`. Without one, any answer counts. */
+  isAnswered(id: string, key?: string): boolean {
     const keys = this.#answers.get(id);
-    return keys !== undefined && (!target || keys.includes(WHOLE) || keys.includes(keyOf(target)));
+    return keys !== undefined && (key === undefined || keys.includes(key) || keys.includes(WHOLE));
   }
 
   isSettled(id: string): boolean {

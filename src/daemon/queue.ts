@@ -1,14 +1,11 @@
-import { remember, stringsIn } from "../base/collections.ts";
-import { explain, isStorageError, Refusal } from "../base/errors.ts";
-import { LIMITS } from "../base/limits.ts";
-import { REQUESTED } from "../engine/emit.ts";
-import { gateRecognising, keyOf, quietRequest, type Target, targetsOf } from "../engine/targets.ts";
-import type { GateEntry } from "../gates/gate.ts";
-import { GATES, gateNamed } from "../gates/list.ts";
-import type { LoggedEvent } from "../ledger/event-lines.ts";
+import { remember } from "../base/collections.ts";
+import { explain, isStorageError } from "../base/errors.ts";
+import { keyOf, type Target } from "../engine/targets.ts";
+import { GATES } from "../gates/list.ts";
 import type { Project } from "../project/project.ts";
-import type { Inbox } from "./inbox.ts";
+import type { Inbox, OpenTrigger } from "./inbox.ts";
 import { mayHoldTriggers } from "./signals.ts";
+import { type Named, TriggerReader } from "./triggers.ts";
 
 /** The triggers that wait for one subject and will share one run: each id, with the commit that HEAD must hold. */
 export interface Job {
@@ -23,14 +20,6 @@ export interface Unreadable {
   message: string;
 }
 
-interface Named {
-  targets: Target[];
-  commit?: string;
-}
-
-// An event is looked at before the lock is taken, under it, and after its answer. A backlog is read only once.
-const named = new WeakMap<LoggedEvent, Named>();
-
 /** What waits for an answer now. It is worked out afresh from disk on every pass, so a crash loses none of it. */
 export class Queue {
   readonly jobs = new Map<string, Job>();
@@ -39,7 +28,6 @@ export class Queue {
   readonly landed: string[] = [];
   readonly #project: Project;
   readonly #inbox: Inbox;
-  readonly #targets = new Map<string, Promise<Target[]>>();
 
   constructor(project: Project, inbox: Inbox) {
     this.#project = project;
@@ -57,10 +45,10 @@ export class Queue {
   }
 
   /** Queues a trigger unless the log has its answer. Returns whether it waits. */
-  add(target: Target, id: string, commit?: string): boolean {
+  add(target: Target, id: string, commit?: string, key = keyOf(target)): boolean {
     this.#inbox.readAll(this.#project.events);
-    if (this.#inbox.isAnswered(id, target)) return false;
-    this.jobFor(target).triggers.set(id, commit);
+    if (this.#inbox.isAnswered(id, key)) return false;
+    (this.jobs.get(key) ?? this.jobFor(target)).triggers.set(id, commit);
     return true;
   }
 
@@ -71,20 +59,16 @@ export class Queue {
   async addEvents(): Promise<void> {
     const inbox = this.#inbox;
     const answeredAt = await this.#foreignAnswers();
-    for (const event of inbox.open) {
-      let waits = false;
+    const reader = new TriggerReader(this.#project);
+    for (const trigger of inbox.open) {
       try {
-        const { targets, commit } = named.get(event) ?? (await this.#read(event));
-        for (const target of targets) {
-          const isOvertaken = answeredAt.size > 0 && (answeredAt.get(keyOf(target)) ?? -1) > event.offset;
-          if (!isOvertaken && this.add(target, event.id, commit)) waits = true;
-        }
+        trigger.named ??= await reader.read(trigger);
+        if (!this.#addNamed(trigger, trigger.named, answeredAt)) inbox.open.delete(trigger);
       } catch (error) {
         if (isStorageError(error)) throw error;
-        waits = !inbox.isAnswered(event.id);
-        if (waits) this.unreadable.set(event.id, { id: event.id, ...explain(error) });
+        if (inbox.isAnswered(trigger.id)) inbox.open.delete(trigger);
+        else this.unreadable.set(trigger.id, { id: trigger.id, ...explain(error) });
       }
-      if (!waits) inbox.open.delete(event);
     }
   }
 
@@ -100,13 +84,14 @@ export class Queue {
     }
   }
 
-  async #read(event: LoggedEvent): Promise<Named> {
-    const request = quietRequest(this.#project);
-    const found = await readTrigger(this.#project, event, (entry, words) =>
-      remember(this.#targets, [entry.name, ...words].join("\0"), () => targetsOf(entry, request, words)),
-    );
-    named.set(event, found);
-    return found;
+  /** Returns whether it waits for any of its subjects. */
+  #addNamed({ id, offset }: OpenTrigger, { targets, commit }: Named, answeredAt: Map<string, number>): boolean {
+    let waits = false;
+    targets.forEach((target, key) => {
+      const isOvertaken = (answeredAt.get(key) ?? -1) > offset;
+      if (!isOvertaken && this.add(target, id, commit, key)) waits = true;
+    });
+    return waits;
   }
 
   /** Where in the log another tool last verified each subject. */
@@ -122,41 +107,4 @@ export class Queue {
     }
     return offsets;
   }
-}
-
-/** An event can name subjects and a commit, and nothing else: never a command, and never an option. */
-async function readTrigger(
-  project: Project,
-  event: LoggedEvent,
-  resolve: (entry: GateEntry, words: string[]) => Promise<Target[]>,
-): Promise<Named> {
-  const { name, payload } = event;
-  if (name === REQUESTED) {
-    const words = stringsIn(typeof payload.subject === "number" ? String(payload.subject) : payload.subject);
-    assertFewEnough(words);
-    const entry =
-      typeof payload.gate === "string" ? gateNamed(payload.gate) : words[0] && gateRecognising(words[0], project);
-    if (entry)
-      return {
-        targets: await resolve(entry, words),
-        commit: stringsIn([payload.commit, event.artifact.revision])[0],
-      };
-  }
-  const entry = GATES.find(({ events }) => events?.includes(name));
-  const found = await (await entry?.load())?.triggered?.(project, event);
-  if (!entry || !found?.subjects.length) {
-    throw new Refusal("NO_SUBJECT", `This ${name} event names nothing to verify. "verdict emit" writes one that does.`);
-  }
-  assertFewEnough(found.subjects);
-  const targets: Target[] = [];
-  for (const subject of found.subjects) targets.push(...(await resolve(entry, [subject])));
-  return { targets, commit: found.commit };
-}
-
-function assertFewEnough({ length }: readonly string[]): void {
-  if (length <= LIMITS.subjectsPerEvent) return;
-  throw new Refusal(
-    "TOO_LARGE",
-    `This event names ${length} subjects; the limit is ${LIMITS.subjectsPerEvent}. Split it.`,
-  );
 }
