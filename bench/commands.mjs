@@ -1,11 +1,11 @@
 // Rows that time one command.
 import fs from "node:fs";
 import path from "node:path";
-import { commit, eventLog, history, IDS, LOG, ledger, project, SLUGS, write } from "./data.mjs";
-import { amount, BARE_NODE, measured, median, race, ratio, run, scratch, timed, verdict } from "./tools.mjs";
+import { firstCatchUp } from "./catch-up.mjs";
+import { commit, history, IDS, ledger, project, remove, SLUGS, write } from "./data.mjs";
+import { amount, BARE_NODE, measured, medians, race, ratio, run, scratch, timed, verdict } from "./tools.mjs";
 
 const PEER = "@opengsd/gsd-core@1.14.0";
-const remove = (root, file) => fs.rmSync(path.join(root, file), { recursive: true, force: true });
 const count = (number) => number.toLocaleString("en");
 
 export function version() {
@@ -87,47 +87,6 @@ export function increment() {
   return [ratio("Claims after one more commit", large, "in 1,000 commits", few, 1.5)];
 }
 
-/** `beside` is timed in turns with it. */
-function firstCatchUp(events, beside) {
-  const cwd = project("catch-up");
-  run(cwd, verdict("verify", SLUGS[0]));
-  const runs = Array.from({ length: beside ? 7 : 3 }, () => {
-    run(cwd, ["git", "clean", "-fdq"]);
-    remove(cwd, ".git/verdict/cache");
-    fs.copyFileSync(eventLog(events), path.join(cwd, LOG));
-    // Our first synced append would otherwise pay for flushing the copy.
-    run(cwd, ["sync", LOG]);
-    const baseline = beside && timed(cwd, beside);
-    return { baseline, ...measured(cwd, "watch", "--once") };
-  });
-  const { receipts } = JSON.parse(run(cwd, verdict("log", "--json")));
-  if (receipts.length !== 1 || receipts[0].triggers.length !== 10_000)
-    throw new Error("The triggers did not share one run");
-  const [ms, mb, baseline] = ["ms", "mb", "baseline"].map((key) => median(runs.map((each) => each[key])));
-  return { cwd, ms, mb, baseline };
-}
-
-export function log() {
-  const {
-    cwd,
-    ms,
-    mb,
-    baseline: jq,
-  } = firstCatchUp(1_000_000, ["jq", "-c", 'select(.name == "implement.completed")', LOG]);
-  const empty = project("empty-log");
-  run(empty, verdict("verify", SLUGS[0]));
-  write(empty, { [LOG]: "" });
-  const [restart, bare] = race(
-    11,
-    [cwd, empty].map((root) => ({ cwd: root, argv: verdict("watch", "--once") })),
-  );
-  return [
-    ratio("First catch-up on 1,000,000 events, with its run", ms, "`jq` selecting ours", jq, 1 / 10),
-    amount("Its peak memory", mb, " MB", 150),
-    ratio("Restart on that log", restart, "on an empty log", bare, 1.5),
-  ];
-}
-
 export function suite() {
   const cwd = project("suite", { seconds: 10 });
   const { receipts } = JSON.parse(run(cwd, verdict("verify", "--all", "--json")));
@@ -136,7 +95,7 @@ export function suite() {
       .length !== 200
   )
     throw new Error("The suite did not decide all");
-  const [ours, direct] = race(3, [
+  const [ours, direct] = race(5, [
     { cwd, argv: verdict("verify", "--all") },
     { cwd, argv: ["sh", "suite.sh", "10"] },
   ]);
@@ -186,25 +145,23 @@ export function growth() {
     roots.map((cwd) => ({ cwd, argv: verdict("status") })),
   );
   const [runLarge, runSmall, runDeep] = race(
-    9,
+    15,
     [...roots, ledger(10_000, SLUGS.slice(0, 1))].map(copyOf).map(oneMoreRun),
   );
   return [
     ratio("`status`, 10,000 receipts", statusLarge, "on 100", statusSmall, 2),
     ratio("One more run, 10,000 receipts", runLarge, "on 100", runSmall, 2),
-    ratio("The same with all 10,000 on its own Feature", runDeep, "on 100", runSmall),
+    ratio("The same with all 10,000 on its own Feature", runDeep, "on 100", runSmall, 2),
   ];
 }
 
 /** The large rows at ten times the size. */
 export function tenfold() {
-  const thrice = (cwd, args, before) => {
-    const runs = Array.from({ length: 3 }, () => {
+  const thrice = (cwd, args, before) =>
+    medians(3, () => {
       before?.(cwd);
       return measured(cwd, ...args);
     });
-    return { ms: median(runs.map(({ ms }) => ms)), mb: median(runs.map(({ mb }) => mb)) };
-  };
   const change = (cwd) => void commit(cwd, "Change", { "src/changed.js": String(Math.random()) });
   const jobs = [
     [

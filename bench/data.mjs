@@ -35,6 +35,8 @@ export function write(root, files) {
   }
 }
 
+export const remove = (root, file) => fs.rmSync(path.join(root, file), { recursive: true, force: true });
+
 export function commit(root, message, files = {}) {
   write(root, files);
   run(root, ["git", "add", "-A"]);

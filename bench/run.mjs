@@ -1,7 +1,8 @@
 // `npm run bench [-- <group>…]`: makes its own data, and prints each result beside a baseline from the same run.
 import fs from "node:fs";
 import os from "node:os";
-import { claims, growth, increment, log, replay, status, suite, tenfold, version } from "./commands.mjs";
+import { log } from "./catch-up.mjs";
+import { claims, growth, increment, replay, status, suite, tenfold, version } from "./commands.mjs";
 import { burst, idle, latency } from "./daemon.mjs";
 import { run, scratch } from "./tools.mjs";
 

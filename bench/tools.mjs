@@ -43,6 +43,12 @@ export function median(values) {
   return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 }
 
+/** The median of each figure that `measure` gives. */
+export function medians(rounds, measure) {
+  const results = Array.from({ length: rounds }, measure);
+  return Object.fromEntries(Object.keys(results[0]).map((key) => [key, median(results.map((each) => each[key]))]));
+}
+
 export function timed(cwd, argv, options) {
   const started = performance.now();
   run(cwd, argv, { keep: false, ...options });
