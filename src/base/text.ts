@@ -28,11 +28,12 @@ export function toLf(text: string): string {
 
 /** Whether `whole` is `part` with whole lines put in at one place. */
 export function isWithin(part: string, whole: string): boolean {
+  if (whole.length <= part.length) return false;
+  const [shorter, longer] = [`\n${part}`, `\n${whole}`];
   let same = 0;
-  while (same < part.length && part.at(-1 - same) === whole.at(-1 - same)) same++;
-  const cut = same === part.length ? 0 : part.indexOf("\n", part.length - same - 1) + 1 || part.length;
-  const head = part.slice(0, cut);
-  return whole.length > part.length && whole.startsWith(head) && whole.endsWith(`\n${part.slice(cut)}`);
+  while (same < shorter.length && shorter.at(-1 - same) === longer.at(-1 - same)) same++;
+  const cut = shorter.indexOf("\n", shorter.length - same);
+  return cut >= 0 && longer.startsWith(shorter.slice(0, cut + 1));
 }
 
 export function assertSize(name: string, bytes: number, limit: number): void {

@@ -5,7 +5,7 @@ import { listSome, shellQuote } from "../base/text.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import { claimsIn, ownerOf } from "../git/claims.ts";
 import type { Pin } from "../git/pin.ts";
-import { matchesName, readEvidence } from "../ledger/evidence.ts";
+import { intactEvidence } from "../ledger/evidence.ts";
 import type { Project } from "../project/project.ts";
 import { baselineOf, passedAt } from "./baseline.ts";
 import { type CallOptions, openProject, progressOf } from "./open.ts";
@@ -125,10 +125,7 @@ function notCurrent({ name, subject }: Target, { freshness }: Standing, changed:
 }
 
 function damageIn({ root }: Project, { damaged }: Standing, receipt?: Receipt): Problem[] {
-  const broken = (receipt?.evidence ?? []).filter((file) => {
-    const bytes = readEvidence(root, file);
-    return !bytes || !matchesName(file, bytes);
-  });
+  const broken = (receipt?.evidence ?? []).filter((file) => !intactEvidence(root, file));
   return [
     ...damaged.map((damage) => `${damage.path} ${damage.message}`),
     ...broken.map((file) => `${file} is ${fs.existsSync(path.join(root, file)) ? "damaged" : "missing"}`),

@@ -4,6 +4,7 @@ import { ifPresent, replaceFile, resolveInside } from "../base/files.ts";
 import type { Redactor } from "../base/redact.ts";
 import { printable } from "../base/text.ts";
 import type { Evidence } from "../generated/receipt.ts";
+import { readLedgerFile } from "./receipt.ts";
 
 export const EVIDENCE_FOLDER = "receipts/evidence";
 const EVIDENCE_PATH = /receipts\/evidence\/[0-9a-f]{2}\/[0-9a-f]{64}\.[a-z]+/g;
@@ -59,4 +60,14 @@ export function matchesName(file: string, bytes: Buffer): boolean {
 /** The bytes of stored evidence; undefined when the file is missing. */
 export function readEvidence(root: string, file: string): Buffer | undefined {
   return ifPresent(() => fs.readFileSync(resolveInside(root, file)));
+}
+
+/** The bytes of stored evidence; undefined when the file cannot be read or is not what its name says. */
+export function intactEvidence(root: string, file: string): Buffer | undefined {
+  try {
+    const bytes = readLedgerFile(root, file);
+    return matchesName(file, bytes) ? Buffer.from(bytes) : undefined;
+  } catch {
+    return undefined;
+  }
 }

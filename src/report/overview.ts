@@ -3,8 +3,8 @@ import type { Freshness, Standing } from "../engine/standing.ts";
 import { ChangeNamer, knownTargets, safeStanding } from "../engine/status.ts";
 import type { Selection, Target } from "../engine/targets.ts";
 import type { Decision, Receipt, Verdict } from "../generated/receipt.ts";
+import { intactEvidence } from "../ledger/evidence.ts";
 import type { Project } from "../project/project.ts";
-import { intactEvidence } from "./evidence.ts";
 
 /** Worst first. `incomplete` is a pass of the gate that leaves a criterion without one. */
 export const STATES = ["damaged", "fail", "blocked", "stale", "never", "incomplete", "pass"] as const;

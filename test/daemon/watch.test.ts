@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { releaseMemory } from "../../src/cli/release-memory.ts";
 import { watch } from "../../src/index.ts";
 import { CART_VIEWS, checksFor, featureRepo, featureText, passingRepo, strictEvent } from "../support/feature.ts";
 import { scriptedJudge } from "../support/judge.ts";
@@ -195,6 +196,20 @@ describe("the daemon", () => {
       "blocked 0",
       "pass 0",
     ]);
+  });
+
+  it("rests once after each spell of work, and answers the next trigger", async () => {
+    const repo = passingRepo();
+    const [stop, rests] = [new AbortController(), []];
+    const onRest = () => void releaseMemory().then(() => rests.push(answers(repo).length));
+    const daemon = watch({ cwd: repo.root, signal: stop.signal, onRest });
+    for (const count of [1, 2]) {
+      repo.append(strictEvent("implement.completed"));
+      await until(() => rests.includes(count));
+    }
+    stop.abort();
+    await daemon;
+    expect(rests).toEqual([1, 2]);
   });
 
   it("uses the log that specscore.yaml names", async () => {

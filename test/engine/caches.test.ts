@@ -1,7 +1,9 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
-import { CART, checksFor, featureRepo, featureText, strictEvent, verdictsOf } from "../support/feature.ts";
-import { TestRepo } from "../support/repo.ts";
+import { receiptPath } from "../../src/ledger/paths.ts";
+import { sealReceipt } from "../../src/ledger/receipt.ts";
+import { CART, CART_VIEWS, checksFor, featureRepo, featureText, strictEvent, verdictsOf } from "../support/feature.ts";
+import { TestRepo, tempFolder } from "../support/repo.ts";
 
 const CACHE = ".git/verdict/cache";
 const CHECKS = { adds: "grep -q cart src/cart.js", totals: "true", drops: "true" };
@@ -33,7 +35,7 @@ describe("a cache never changes a verdict", () => {
     const earlier = cacheOf(repo);
     const kinds = new Set(Object.keys(earlier).map((file) => file.split("/")[3]));
     expect([...kinds]).toEqual(
-      expect.arrayContaining(["claims", "cursor", "features", "history", "listing", "settings"]),
+      expect.arrayContaining(["checkout-listing", "claims", "cursor", "features", "history", "listing", "settings"]),
     );
 
     // History is rewritten, so that the source, the criteria, the claims and the settings all differ.
@@ -54,6 +56,8 @@ describe("a cache never changes a verdict", () => {
     const [receipt] = (await spoil().verdict("verify", "shop/cart", "--json")).json.receipts;
     expect(verdictsOf(receipt)).toEqual({ adds: "fail/check", totals: "unmapped/none", drops: "fail/check" });
     expect(receipt).toMatchObject({ inputs: repo.receipts()[1].inputs, parents: [repo.receipts()[1].digest] });
+    expect(receipt.details.index_before).toBeUndefined();
+    expect((await spoil().verdict("rebuild", "--check")).code).toBe(0);
     await spoil().verdict("watch", "--once");
     expect(repo.receipts()).toHaveLength(3);
   });
@@ -66,5 +70,51 @@ describe("a cache never changes a verdict", () => {
     repo.commit("Reshape", { a: "now a file", "c/d é.txt": "now a folder" });
     await repo.verdict("verify", "shop/cart");
     expect((await repo.write({ [CACHE]: null }).verdict("check")).code).toBe(0);
+  });
+
+  it("gives a checkout the same files from a cached listing, and does not set it up again", async () => {
+    const listed = "find receipts -type f | sort | xargs | grep -x 'receipts/evidence/a.txt receipts/feature/b c.md'";
+    const counter = `${tempFolder()}/setups`;
+    const repo = featureRepo({
+      settings: { ...checksFor({ adds: listed, totals: "true" }), checkout: { setup: `echo >> ${counter}` } },
+      files: { "z/package.json": "{}" },
+    });
+    expect((await repo.verdict("verify", "shop/cart")).code).toBe(1);
+    const own = { "receipts/evidence/a.txt": "x", "receipts/feature/b c.md": "x" };
+    repo.commit("Keep the ledger, and our own files beside it", { ...own, "a/package.json": "{}" });
+    expect((await repo.verdict("verify", "shop/cart")).code).toBe(0);
+    expect((await repo.write({ [CACHE]: null }).verdict("verify", "shop/cart")).code).toBe(0);
+    expect(fs.readFileSync(counter, "utf8")).toBe("\n\n");
+  });
+
+  it("lets a run on a long history skip old receipts, and miss no new one", async () => {
+    const repo = featureRepo({ settings: checksFor(CHECKS) });
+    let [last] = (await repo.verdict("verify", "shop/cart", "--json")).json.receipts;
+    for (let index = 0; index < 450; index++) {
+      last = sealReceipt({ ...last, id: `copy${1000 + index}`, parents: [last.digest], digest: undefined });
+      repo.write({ [receiptPath(last)]: last });
+    }
+    await repo.verdict("rebuild");
+    await repo.verdict("verify", "shop/cart");
+
+    const spy = `${tempFolder()}/spy.cjs`;
+    const noteOpens = "fs.openSync = (file, ...rest) => (console.error('opened', file), open(file, ...rest));";
+    fs.writeFileSync(spy, `const fs = require("fs"), open = fs.openSync; ${noteOpens}`);
+    repo.env = { NODE_OPTIONS: `--require ${spy}` };
+    for (const [text, outcome] of [
+      ["x", "fail"],
+      ["cart", "pass"],
+      ["y", "fail"],
+      ["z", "fail"],
+    ]) {
+      const { digest } = repo.receipts().at(-1);
+      repo.commit("Change", { "src/cart.js": text });
+      const { json, stderr } = await repo.verdict("verify", "shop/cart", "--json");
+      expect(json.receipts).toMatchObject([{ outcome, parents: [digest] }]);
+      expect(stderr.match(/^opened .*Z-\w+\.json$/gm).length).toBeLessThan(10);
+      expect((await repo.verdict("status", "--json")).json.subjects).toMatchObject([{ outcome, freshness: "current" }]);
+    }
+    expect((await repo.verdict("rebuild", "--check")).code).toBe(0);
+    expect(repo.read(`${CART_VIEWS}/README.md`).match(/^\| \[/gm)).toHaveLength(456);
   });
 });

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
 import { Cache } from "../../src/base/cache.ts";
+import { isWithin } from "../../src/base/text.ts";
 import { Inbox } from "../../src/daemon/inbox.ts";
 import { openProject } from "../../src/engine/open.ts";
 import { replayViews } from "../../src/engine/rebuild.ts";
@@ -10,6 +11,8 @@ import { rebuild, verify } from "../../src/index.ts";
 import { EventLines } from "../../src/ledger/event-lines.ts";
 import { EventLog } from "../../src/ledger/event-log.ts";
 import { Ledger } from "../../src/ledger/ledger.ts";
+import { sortByLineage, withAdded } from "../../src/ledger/lineage.ts";
+import { Needles } from "../../src/ledger/needles.ts";
 import { receiptPath } from "../../src/ledger/paths.ts";
 import { sealReceipt } from "../../src/ledger/receipt.ts";
 import { CART_VIEWS, passingRepo } from "../support/feature.ts";
@@ -61,6 +64,42 @@ describe("receipts", () => {
       expect(viewsAfter(order.map((receipt) => [receipt]))).toEqual(viewsAfter([all]));
     };
     fc.assert(fc.property(orders, isSame), { seed, numRuns: 30 });
+  });
+
+  it("give a run the views of a full replay, whatever its caches saw before", () => {
+    const arrivals = histories.chain((all) => fc.shuffledSubarray(all, { minLength: all.length }));
+    const texts = (views) => views.map(({ path, content }) => [path, content]);
+    const isSame = (order) => {
+      const repo = new TestRepo(tempFolder());
+      const open = (cache) => new Ledger(repo.root, cache).history("feature", "shop/cart");
+      const cache = new Cache(repo.path("cache"), true);
+      const expectSame = (newest, all) => {
+        const [report, index] = texts(featureGate.newestViews(newest, open(cache)));
+        expect(texts(featureGate.views(all))).toEqual(expect.arrayContaining([report, index]));
+      };
+      const replayed = () => open(new Cache(repo.path("none"), false)).verdicts();
+      for (const receipt of order) {
+        expectSame(receipt, [...replayed(), receipt]);
+        repo.write({ [receiptPath(receipt)]: receipt });
+        expectSame(replayed().at(-1), replayed());
+        expect(replayed().filter((each) => open(cache).isNewest(each))).toEqual([replayed().at(-1)]);
+      }
+      for (const receipt of order.slice(1)) {
+        repo.write({ [receiptPath(receipt)]: null });
+        expectSame(replayed().at(-1), replayed());
+      }
+    };
+    fc.assert(fc.property(arrivals, isSame), { seed, numRuns: 30 });
+  });
+
+  it("keep their order when some are added to a sorted list", () => {
+    const isSame = (all, later) => {
+      const entries = all.map((receipt) => ({ ...receipt, name: receiptPath(receipt) }));
+      const [known, added] = [false, true].map((isLater) => entries.filter((_, at) => later[at] === isLater));
+      expect(withAdded(sortByLineage(known), added)).toEqual(sortByLineage(entries));
+    };
+    const choices = fc.array(fc.boolean(), { minLength: 7, maxLength: 7 });
+    fc.assert(fc.property(histories, choices, isSame), { seed, numRuns: 300 });
   });
 
   it.each(["feature", "wave", "ticket"])("of the %s gate rebuild into the views written run by run", async (name) => {
@@ -116,6 +155,19 @@ describe("the log", () => {
       return [seen, lines.position];
     }, 500));
 
+  it("is searched for names as a plain search would", () => {
+    const names = ['"verify.requested"', '"verify.refused"', '"wave.completed"', '"a.b.completed"', "no-dot", "é.é"];
+    const scraps = fc.tuple(fc.constantFrom(...names), fc.nat(3), fc.nat(3));
+    const line = fc
+      .array(scraps.map(([name, head, tail]) => name.slice(head, name.length - tail)))
+      .map((parts) => parts.join(""));
+    const isSame = (chosen, text) => {
+      const isFound = new Needles(chosen).findIn(Buffer.from(text)).length > 0;
+      expect(isFound).toBe(chosen.some((name) => text.includes(name)));
+    };
+    fc.assert(fc.property(fc.subarray(names, { minLength: 1 }), line, isSame), { seed, numRuns: 2_000 });
+  });
+
   it("gives the same triggers however its appends fall between catch-ups and restarts", () =>
     holdsForSplits((chunks) => {
       const repo = new TestRepo(tempFolder());
@@ -132,4 +184,21 @@ describe("the log", () => {
       }
       return [...triggers];
     }, 100));
+});
+
+describe("a view that only lacks some lines", () => {
+  const text = (lines) => lines.map((line) => `${line}\n`).join("");
+  const lines = fc.array(fc.constantFrom("", "a", "b", "ab", "ba"), { maxLength: 4 });
+
+  it("is known without a parser", () => {
+    const isKnown = (head, added, tail) => isWithin(text([...head, ...tail]), text([...head, ...added, ...tail]));
+    const some = lines.filter(({ length }) => length > 0);
+    fc.assert(fc.property(lines, some, lines, isKnown), { seed, numRuns: 2_000 });
+  });
+
+  it("is never taken for one that has a line of its own", () => {
+    const losesNothing = (part, whole) =>
+      !isWithin(text(part), text(whole)) || part.every((line) => whole.includes(line));
+    fc.assert(fc.property(lines, lines, losesNothing), { seed, numRuns: 5_000 });
+  });
 });

@@ -1,8 +1,8 @@
 import { remember } from "../../base/collections.ts";
 import { printable, truncate } from "../../base/text.ts";
 import type { Decision, Evidence, Receipt } from "../../generated/receipt.ts";
+import { intactEvidence } from "../../ledger/evidence.ts";
 import { isLedgerFile, receiptPath } from "../../ledger/paths.ts";
-import { intactEvidence } from "../evidence.ts";
 import { stateOf } from "../overview.ts";
 import { DECIDERS } from "../wording.ts";
 
