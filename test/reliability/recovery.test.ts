@@ -22,7 +22,8 @@ afterEach(() => {
 describe("a gate with a bug", () => {
   it.each(["views", "announce", "publish"])("in %s costs no receipt, event or later trigger", async (part) => {
     const repo = passingRepo();
-    vi.spyOn(featureGate, part).mockImplementation(broken);
+    for (const hook of part === "views" ? [part, "newestViews"] : [part])
+      vi.spyOn(featureGate, hook).mockImplementation(broken);
     await run(repo);
     expect(repo.events("verify.completed")[0].payload.errors).toEqual([expect.stringContaining("a bug in the gate")]);
     const id = ask(repo);
