@@ -10,8 +10,14 @@ import { type Linked, latestOf, sortByLineage, withAdded } from "./lineage.ts";
 import { RECEIPT_NAME } from "./paths.ts";
 import { type Damage, isDamage, isVerdict, type ReceiptOf, readReceipt } from "./receipt.ts";
 
+/** Any write to a file changes this, and no program can set it back. */
+interface Stamp {
+  size: number;
+  ctimeMs: number;
+}
+
 /** What the index keeps of a receipt: enough to choose which ones to read. */
-interface Entry extends Linked {
+interface Entry extends Linked, Stamp {
   /** Absent on an attestation that is no verdict. */
   inputs?: string;
   /** The ends of its source's digest and of its commit. */
@@ -27,14 +33,15 @@ export interface Fold<Details, State> {
   step(state: State, receipt: ReceiptOf<Details>): State;
 }
 
-const INDEX_KEY = "history 2";
+const INDEX_KEY = "history 3";
 /** The share of receipts that the cached index may lack: reading them costs less than writing it after each run. */
 const MOST_UNSAVED = 1 / 200;
 const END = -12;
 
 /**
  * One subject's receipts. A cached index picks the few that a question needs; each is then read and checked in full,
- * and any disagreement with the index discards it.
+ * and any disagreement with the index discards it. A file that was written to since it was indexed is read again, as
+ * a damaged receipt changes which of the others are the latest.
  */
 export class History<Details = Receipt["details"]> {
   readonly #root: string;
@@ -50,7 +57,10 @@ export class History<Details = Receipt["details"]> {
     this.#folder = folder;
     this.#cache = cache;
     this.#cacheName = `history/${sha256(folder).slice(0, 32)}`;
-    this.#index(cache.get<Entry[]>(this.#cacheName, INDEX_KEY) ?? []);
+    this.#index(cache.get<Entry[]>(this.#cacheName, INDEX_KEY) ?? [], ({ name, size, ctimeMs }) => {
+      const now = this.#stampOf(name);
+      return now?.size === size && now.ctimeMs === ctimeMs;
+    });
   }
 
   /** Takes in the files that have come or gone since this history was opened. */
@@ -161,15 +171,25 @@ export class History<Details = Receipt["details"]> {
     return remember(this.#files, name, () => readReceipt(this.#root, `${this.#folder}/${name}`));
   }
 
-  #index(known: Entry[]): void {
+  #stampOf(name: string): Stamp | undefined {
+    try {
+      return fs.lstatSync(`${this.#root}/${this.#folder}/${name}`);
+    } catch {
+      // Reading it fails too, and says why.
+      return undefined;
+    }
+  }
+
+  #index(known: Entry[], isUnchanged: (entry: Entry) => boolean = () => true): void {
     const names = new Set(ifPresent(() => fs.readdirSync(path.join(this.#root, this.#folder))));
     for (const name of this.#files.keys()) if (!names.has(name)) this.#files.delete(name);
-    const kept = known.filter(({ name }) => names.delete(name));
+    const kept = known.filter((entry) => isUnchanged(entry) && names.delete(entry.name));
     const added = [...names]
       .filter((name) => RECEIPT_NAME.test(name))
       .flatMap((name) => {
+        const { size = 0, ctimeMs = 0 } = this.#stampOf(name) ?? {};
         const file = this.#read(name);
-        return isDamage(file) ? [] : [toEntry(name, file)];
+        return isDamage(file) ? [] : [{ ...toEntry(name, file), size, ctimeMs }];
       });
     const isWhole = kept.length === known.length;
     if (isWhole && added.length === 0) {
@@ -184,7 +204,7 @@ export class History<Details = Receipt["details"]> {
   }
 }
 
-function toEntry(name: string, receipt: Receipt): Entry {
+function toEntry(name: string, receipt: Receipt): Omit<Entry, keyof Stamp> {
   const { digest, parents, triggers } = receipt;
   const inputs = isVerdict(receipt) ? keyOf(receipt.inputs) : undefined;
   const on = receipt.inputs.source.slice(END) + (receipt.snapshot ?? receipt.revision).slice(END);

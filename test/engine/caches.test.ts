@@ -72,6 +72,27 @@ describe("a cache never changes a verdict", () => {
     expect((await repo.write({ [CACHE]: null }).verdict("check")).code).toBe(0);
   });
 
+  it("when an older receipt has been damaged since it was indexed", async () => {
+    const flag = `${tempFolder()}/flag`;
+    const repo = featureRepo({ settings: checksFor({ adds: `test -e ${flag}`, totals: "true" }) });
+    for (const code of [1, 0, 0]) {
+      expect((await repo.verdict("verify", "shop/cart")).code).toBe(code);
+      fs.writeFileSync(flag, "");
+    }
+    const [, middle] = repo.receiptFiles();
+    repo.commit("Spoil a receipt", { [middle]: repo.read(middle).replace('"pass"', '"fail"') });
+    // Nothing now links the first run, which failed, to the last.
+    const checks = async () => [(await repo.verdict("check")).code, (await repo.clone().verdict("check")).code];
+    expect(await checks()).toEqual([1, 1]);
+
+    await repo.verdict("verify", "shop/cart");
+    repo.commit("Verify again", { [middle]: null });
+    expect(await checks()).toEqual([0, 0]);
+    const clone = repo.clone().write({ [`${CART_VIEWS}/README.md`]: null });
+    await clone.verdict("rebuild");
+    expect(clone.contents(CART_VIEWS)).toEqual(repo.contents(CART_VIEWS));
+  });
+
   it("gives a checkout the same files from a cached listing, and does not set it up again", async () => {
     const listed = "find receipts -type f | sort | xargs | grep -x 'receipts/evidence/a.txt receipts/feature/b c.md'";
     const counter = `${tempFolder()}/setups`;

@@ -23,7 +23,7 @@ interface State {
   preparation: Preparation;
 }
 
-const STATE_FORMAT = 2;
+const STATE_FORMAT = 3;
 
 export async function openIsolated(request: WorkspaceRequest): Promise<Workspace> {
   const { repository, pin, settings, say } = request;
