@@ -103,12 +103,10 @@ export async function idle() {
   const cwd = oneCheck("many-runs", 200);
   return withDaemon(cwd, async (pid) => {
     const rows = [];
-    for (const [done, title] of [
-      [0, "Idle after 100 runs"],
-      [100, "Idle after 1,000 runs"],
-    ]) {
-      for (let index = done; index < (done === 0 ? 100 : 1_000); index++) await oneRun(cwd);
-      rows.push(...(await idleRows(title, pid)));
+    let done = 0;
+    for (const runs of [100, 1_000, 2_000]) {
+      for (; done < runs; done++) await oneRun(cwd);
+      rows.push(...(await idleRows(`Idle after ${runs.toLocaleString("en")} runs`, pid)));
     }
     return [...large, ...rows];
   });
