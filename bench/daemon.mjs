@@ -88,7 +88,8 @@ async function idleRows(title, pid) {
     const fields = fs.readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
     return fields.slice(11, 15).reduce((total, field) => total + Number(field), 0);
   };
-  await sleep(5_000);
+  // By then it has given its memory back, which is the end of its work.
+  await sleep(15_000);
   const before = ticks();
   await sleep(IDLE_MS);
   const share = (100 * (ticks() - before)) / TICKS_PER_SECOND / (IDLE_MS / 1_000);

@@ -43,6 +43,7 @@ export async function status(options: CallOptions & Selection = {}): Promise<{ s
     const standing = await safeStanding(project, target);
     if (isNamed) assertKnown(standing);
     subjects.push(describe(target, standing, await changes.of(standing)));
+    project.ledger.forget(target.name, target.subject);
   }
   return { subjects };
 }

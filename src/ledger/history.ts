@@ -16,7 +16,7 @@ interface Stamp {
   ctimeMs: number;
 }
 
-/** What the index keeps of a receipt: enough to choose which ones to read. */
+/** What the index keeps of a receipt: enough to choose which ones to read. Its digests are `shortened`. */
 interface Entry extends Linked, Stamp {
   /** Absent on an attestation that is no verdict. */
   inputs?: string;
@@ -33,7 +33,7 @@ export interface Fold<Details, State> {
   step(state: State, receipt: ReceiptOf<Details>): State;
 }
 
-const INDEX_KEY = "history 3";
+const INDEX_KEY = "history 4";
 /** The share of receipts that the cached index may lack: reading them costs less than writing it after each run. */
 const MOST_UNSAVED = 1 / 200;
 const END = -12;
@@ -90,7 +90,7 @@ export class History<Details = Receipt["details"]> {
   isNewest({ digest }: Pick<Receipt, "digest">): boolean {
     return !this.#verdictEntries()
       .slice(0, -1)
-      .some((entry) => entry.digest === digest);
+      .some((entry) => entry.digest === shortened(digest));
   }
 
   /**
@@ -107,7 +107,7 @@ export class History<Details = Receipt["details"]> {
     let state = known ? known.state : fold.start();
     for (const receipt of later) state = fold.step(state, receipt);
     if (later.length > 0) this.#cache.set(name, BUILD, { count: entries.length, chain: chainOf(entries), state });
-    return newest && newest.digest !== entries.at(-1)?.digest ? fold.step(state, newest) : state;
+    return newest && shortened(newest.digest) !== entries.at(-1)?.digest ? fold.step(state, newest) : state;
   }
 
   /** The digests that the next receipt names as its parents. */
@@ -124,7 +124,7 @@ export class History<Details = Receipt["details"]> {
   latestFor(inputs: Inputs): ReceiptOf<Details>[] {
     const key = keyOf(inputs);
     const found = this.#latest((entry) => entry.inputs === key);
-    const first = this.#entries.findIndex(({ digest }) => digest === found[0]?.digest);
+    const first = this.#entries.findIndex(({ digest }) => digest === shortened(found[0]?.digest));
     // What came later is read too, so that `damagedSince` never depends on the index.
     if (first >= 0) this.#select(() => this.#entries.slice(first));
     return found;
@@ -143,7 +143,7 @@ export class History<Details = Receipt["details"]> {
 
   /** Damaged files found so far that are newer than a receipt, and so may have overruled it. Without one, all. */
   damagedSince(receipt?: Pick<Receipt, "digest">): Damage[] {
-    const after = this.#entries.find(({ digest }) => digest === receipt?.digest)?.name ?? "";
+    const after = this.#entries.find(({ digest }) => digest === shortened(receipt?.digest))?.name ?? "";
     return [...this.#files].flatMap(([name, file]) => (isDamage(file) && name > after ? [file] : []));
   }
 
@@ -158,7 +158,9 @@ export class History<Details = Receipt["details"]> {
   #select(choose: () => Entry[]): ReceiptOf<Details>[] {
     const intact = (entry: Entry): ReceiptOf<Details>[] => {
       const file = this.#read(entry.name);
-      return !isDamage(file) && file.digest === entry.digest ? [file as ReceiptOf<unknown> as ReceiptOf<Details>] : [];
+      return !isDamage(file) && shortened(file.digest) === entry.digest
+        ? [file as ReceiptOf<unknown> as ReceiptOf<Details>]
+        : [];
     };
     const chosen = choose();
     const receipts = chosen.flatMap(intact);
@@ -205,10 +207,15 @@ export class History<Details = Receipt["details"]> {
 }
 
 function toEntry(name: string, receipt: Receipt): Omit<Entry, keyof Stamp> {
-  const { digest, parents, triggers } = receipt;
+  const [digest, parents] = [shortened(receipt.digest), receipt.parents.map(shortened)];
   const inputs = isVerdict(receipt) ? keyOf(receipt.inputs) : undefined;
   const on = receipt.inputs.source.slice(END) + (receipt.snapshot ?? receipt.revision).slice(END);
-  return { name, digest, parents, triggers, inputs, on, attests: receipt.attestation?.criterion?.id };
+  return { name, digest, parents, triggers: receipt.triggers, inputs, on, attests: receipt.attestation?.criterion?.id };
+}
+
+/** Every command reads the index, and whole digests would be nearly half of it. */
+function shortened(digest = ""): string {
+  return digest.slice(-24);
 }
 
 function chainOf(entries: readonly Entry[]): string {
