@@ -55,7 +55,7 @@ export async function standingObjection({ history, pin }: Past, { id }: Criterio
       : [];
   const lastWords = [
     ...history.latest().flatMap(judgedIn),
-    history.verdictsOn(source, pin.commit).flatMap(judgedIn).at(-1),
+    history.candidatesOn(source, pin.commit).flatMap(judgedIn).at(-1),
   ];
   const objection = lastWords.find((earlier) => earlier?.verdict === "fail");
   return (

@@ -78,12 +78,10 @@ export class History<Details = Receipt["details"]> {
     return this.all().filter(isVerdict);
   }
 
-  /** The verdicts on this source or at this commit, oldest first. */
-  verdictsOn(source: string, commit: string): ReceiptOf<Details>[] {
+  /** The verdicts that may be on this source or at this commit, oldest first. The index knows only the ends of both. */
+  candidatesOn(source: string, commit: string): ReceiptOf<Details>[] {
     const mayBeOn = ({ on }: Entry): boolean => on.startsWith(source.slice(END)) || on.endsWith(commit.slice(END));
-    return this.#select(() => this.#verdictEntries().filter(mayBeOn)).filter(
-      ({ inputs, snapshot, revision }) => inputs.source === source || (snapshot ?? revision) === commit,
-    );
+    return this.#select(() => this.#verdictEntries().filter(mayBeOn));
   }
 
   /** Whether no verdict comes after this one, which need not be written yet. */

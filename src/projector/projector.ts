@@ -2,7 +2,6 @@ import fs from "node:fs";
 import { once } from "../base/collections.ts";
 import { readText, replaceFile, resolveInside } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
-import { isWithin } from "../base/text.ts";
 import type { Gate, View } from "../gates/gate.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { readEvidence } from "../ledger/evidence.ts";
@@ -77,7 +76,7 @@ export class Projection {
 
   /** Whether overwriting a file would lose nothing: each of its lines is in some version that the receipts give. */
   #knows(path: string, content: string | null, onDisk: string): boolean {
-    if (content !== null && (content.startsWith(onDisk) || isWithin(onDisk, content))) return true;
+    if (content?.startsWith(onDisk)) return true;
     const unknown = new Set(onDisk.split("\n").filter((line) => line.trim() !== "" && !CONFLICT_MARKER.test(line)));
     for (const version of this.#versionsOf(path, content)) {
       for (const line of version?.split("\n") ?? []) unknown.delete(line);

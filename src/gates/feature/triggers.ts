@@ -25,7 +25,7 @@ export async function featuresOfEvent(
   ];
   const subjects = unique((named.length > 0 ? named : featuresOfPlan(project, event)).map(slugOfWord));
   const [commit] = stringsIn([payload.commit, artifact.revision]);
-  for (const { pin } of project.settings.feature?.code_repos ? await codeReposOf(project) : []) {
+  for (const { pin } of await codeReposOf(project)) {
     if (commit && (await pin.git.isAncestor(commit, pin.commit))) return { subjects };
   }
   return { subjects, commit };
