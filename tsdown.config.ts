@@ -15,9 +15,9 @@ const withoutMachinePaths = {
 // Each file costs start-up time, so what nearly every command loads goes into a few. A group takes its imports along.
 const groups = Object.entries({
   shared: /src\/(?:base\/(?:errors|text|collections)|gates\/list|cli\/(?:command|table))\.ts$/,
-  repository: /src\/(?:git\/repository|project\/settings|ledger\/paths|base\/(?:cache|digest|duration))\.ts$/,
-  core: /src\/(?:engine\/(?:open|targets|subject-state|status)|base\/lock|ledger\/evidence|markdown\/write)\.ts$/,
-  runs: /src\/engine\/(?:run|session|rebuild|emit)\.ts$/,
+  repository: /src\/(?:repo\/(?:git\/repository|settings)|ledger\/paths|base\/(?:cache|digest|duration))\.ts$/,
+  core: /src\/(?:api\/(?:open|status)|verify\/(?:targets|subject-state)|base\/(?:lock|markdown\/write)|ledger\/evidence)\.ts$/,
+  runs: /src\/(?:verify\/(?:run|session)|api\/(?:rebuild|emit))\.ts$/,
 }).map(([name, test], index, all) => ({ name, test, priority: all.length - index }));
 
 // Libraries are bundled: loading them file by file costs several times Node's own start-up on every command.

@@ -8,7 +8,7 @@ tests:
   - runner: vitest
     run: >-
       npx vitest run
-      test/feature/verify test/engine/freshness test/engine/rebuild test/ledger/audit test/daemon/watch
+      test/gates/feature/verify test/verify/freshness test/verify/rebuild test/ledger/audit test/hosts/daemon/watch
     env: { VERDICT_SOURCE_MAPS: "1" }
 timeout: 30m
 proof:

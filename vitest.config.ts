@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 // A file's name gives its tier. `npm test` runs unit and main; .ci/run adds slow and tools.
 const UNIT = ["test/**/*.unit.test.ts"];
 const SLOW = ["test/**/*.slow.test.ts"];
-const TOOLS = ["test/**/*.tools.test.ts", "test/runners/*.test.ts"];
+const TOOLS = ["test/**/*.tools.test.ts", "test/toolchains/*.test.ts"];
 
 function tier(name: string, include: string[], exclude: string[] = []) {
   return {

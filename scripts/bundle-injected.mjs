@@ -1,4 +1,4 @@
-// Builds the files that are loaded into users' test runners: src/tests/<folder>/injected/* into dist/injected/<folder>/.
+// Builds the files that are loaded into users' test runners: src/toolchains/<folder>/injected/* into dist/injected/<folder>/.
 import fs from "node:fs";
 import path from "node:path";
 import { globSync } from "tinyglobby";
@@ -8,8 +8,8 @@ const OUTPUT = "dist/injected";
 const FORMATS = { ".ts": "cjs", ".mts": "esm" };
 
 export async function bundleInjected() {
-  const files = globSync(["src/tests/*/injected/*", "src/proof/injected/*"]);
-  const outputName = (file) => file.replace(/^src\/(?:tests\/)?(.*)\/injected\//, "$1/");
+  const files = globSync(["src/toolchains/*/injected/*", "src/execution/proof/injected/*"]);
+  const outputName = (file) => file.replace(/^src\/(?:toolchains|execution)\/(.*)\/injected\//, "$1/");
   for (const [extension, format] of Object.entries(FORMATS)) {
     const sources = files.filter((file) => path.extname(file) === extension);
     if (sources.length === 0) continue;

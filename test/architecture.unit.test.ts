@@ -3,25 +3,21 @@ import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { PROJECT } from "./support/repo.ts";
 
+// Highest first. `generated` holds the types and validators that the build makes from `schemas/`.
 const LAYERS = [
   ["cli", "index.ts"],
-  ["daemon", "setup", "report", "mcp"],
-  ["hooks"],
-  ["done", "integrate"],
-  ["engine"],
-  ["projector"],
+  ["hosts"],
+  ["api"],
   ["gates"],
-  ["deciding"],
-  ["proof", "reuse"],
-  ["checks", "judges"],
-  ["bindings"],
-  ["tests"],
-  ["signing", "project", "specs"],
-  ["ledger", "git", "markdown"],
+  ["rules"],
+  ["verify"],
+  ["execution"],
+  ["specs"],
+  ["toolchains"],
+  ["repo"],
+  ["ledger"],
   ["base", "generated"],
 ];
-// A checkout leaves the ledger's files out, so it must know their layout.
-const SIDEWAYS = new Set(["git → ledger"]);
 
 const source = path.join(PROJECT, "src");
 const files = fs.readdirSync(source, { recursive: true }).filter((file) => /^(?!generated).*\.m?ts$/.test(file));
@@ -56,11 +52,8 @@ describe("imports", () => {
     expect(imports.length).toBeGreaterThan(files.length);
     expect(files.filter((file) => layerOf(file) < 0)).toEqual([]);
     const crossing = imports.filter(({ from, to }) => folderOf(from) !== folderOf(to));
-    expect(
-      crossing.filter(
-        ({ from, to }) => layerOf(to) <= layerOf(from) && !SIDEWAYS.has(`${folderOf(from)} → ${folderOf(to)}`),
-      ),
-    ).toEqual([]);
+    const upwards = crossing.filter(({ from, to }) => layerOf(to) < layerOf(from));
+    expect(upwards.map(({ from, to }) => `${from} → ${to}`)).toEqual([]);
   });
 
   it("form no circle, inside a folder either, but for types", () => {
@@ -72,7 +65,7 @@ describe("imports", () => {
 
   it("reach into a gate only from the list, and from that gate's own call", () => {
     const allowed = ({ from, to }) =>
-      from === "gates/list.ts" || (from === "integrate/integrate.ts" && gateOf(to) === "change");
+      from === "gates/list.ts" || (from === "api/integrate.ts" && gateOf(to) === "change");
     expect(
       imports.filter((link) => gateOf(link.to) && gateOf(link.to) !== gateOf(link.from) && !allowed(link)),
     ).toEqual([]);

@@ -1,10 +1,10 @@
 // Asks the configured judge for one fix, and prints what it changed. A gate would commit or discard the edits at once.
 import { Redactor } from "../../src/base/redact.ts";
-import { openWorkspace } from "../../src/git/checkout/open.ts";
-import { Pins } from "../../src/git/pins.ts";
-import { Repository } from "../../src/git/repository.ts";
-import { createJudge } from "../../src/judges/create.ts";
+import { openWorkspace } from "../../src/execution/checkout/open.ts";
 import { EvidenceBox } from "../../src/ledger/evidence.ts";
+import { Pins } from "../../src/repo/git/pins.ts";
+import { Repository } from "../../src/repo/git/repository.ts";
+import { createJudge } from "../../src/verify/judges/create.ts";
 
 const repository = await Repository.open(process.cwd());
 const pin = await new Pins(repository, () => true).head();

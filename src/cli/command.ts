@@ -1,5 +1,5 @@
-import type { CallOptions } from "../engine/open.ts";
-import type { Flag } from "../gates/gate.ts";
+import type { CallOptions } from "../api/open.ts";
+import type { Flag } from "../verify/gate.ts";
 import type { Terminal } from "./terminal.ts";
 
 export const EXIT = { passed: 0, failed: 1, refused: 2, blocked: 3 } as const;

@@ -1,5 +1,5 @@
-import type { GateEntry } from "../gates/gate.ts";
 import { GATES } from "../gates/list.ts";
+import type { GateEntry } from "../verify/gate.ts";
 import type { Command } from "./command.ts";
 
 const verify: Command = {

@@ -1,6 +1,6 @@
 // cac turns `007` and `1.10` into numbers, takes `false` for a switch's value, and reads a value that starts with a dash
 // as options. Ids, commit hashes and notes must stay as typed, so they pass through it behind a mark that argv cannot hold.
-import type { Flag } from "../gates/gate.ts";
+import type { Flag } from "../verify/gate.ts";
 import { flagName } from "./command.ts";
 
 const MARK = "\0";

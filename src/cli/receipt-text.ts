@@ -1,10 +1,10 @@
 import { oneLine, shellQuote, truncate } from "../base/text.ts";
-import { tally } from "../deciding/criterion.ts";
 import { gateNamed } from "../gates/list.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import { receiptPath } from "../ledger/paths.ts";
 import { isVerdict } from "../ledger/receipt.ts";
-import type { Project } from "../project/project.ts";
+import type { Project } from "../repo/project.ts";
+import { tally } from "../verify/deciding/criterion.ts";
 import { suggestCommand } from "./hints.ts";
 import { countProofs, proofLines } from "./proof-text.ts";
 import type { Style, Terminal } from "./terminal.ts";

@@ -1,10 +1,10 @@
 import { once } from "../base/collections.ts";
 import { Refusal } from "../base/errors.ts";
 import { didYouMean } from "../base/text.ts";
+import type { GateEntry } from "../verify/gate.ts";
 import { change } from "./change/entry.ts";
 import { doc } from "./doc/entry.ts";
 import { feature } from "./feature/entry.ts";
-import type { GateEntry } from "./gate.ts";
 import { issue } from "./issue/entry.ts";
 import { challenge, review, ticket } from "./ticket/entry.ts";
 import { wave } from "./wave/entry.ts";

@@ -1,7 +1,7 @@
+import type { ListItem, MarkdownDocument, Span } from "../base/markdown/document.ts";
+import { type Field, fieldsOf, flattenItems, parseField, within } from "../base/markdown/query.ts";
+import { fenced } from "../base/markdown/write.ts";
 import { oneLine } from "../base/text.ts";
-import type { ListItem, MarkdownDocument, Span } from "../markdown/document.ts";
-import { type Field, fieldsOf, flattenItems, parseField, within } from "../markdown/query.ts";
-import { fenced } from "../markdown/write.ts";
 
 // For the gates that number criteria by their place: what a section holds, and which sections hold criteria.
 

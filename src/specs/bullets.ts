@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import { type MarkdownDocument, type ParseOptions, parseMarkdown } from "../markdown/document.ts";
+import { type MarkdownDocument, type ParseOptions, parseMarkdown } from "../base/markdown/document.ts";
 import { labelOf, seriesOf } from "./forms/label.ts";
 
 const BULLET = /^([ \t]*)(?:[•◦‣●▪・][ \t]*|[–—−][ \t]+|-(?=\p{Lu}|\p{Lo}|\[[ xX]\]|\*\*\S))(?=\S)/u;

@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../base/collections.ts";
 import { sha256 } from "../base/digest.ts";
 import { oneLine } from "../base/text.ts";
-import { ownerOf } from "../git/claims.ts";
+import { ownerOf } from "../repo/git/claims.ts";
 import { type Item, withoutEmphasis } from "./forms/item.ts";
 
 // An id comes from a criterion's own words and from what it stands under, never from its position.

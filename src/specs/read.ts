@@ -1,7 +1,7 @@
 import { Refusal } from "../base/errors.ts";
+import { flattenItems } from "../base/markdown/query.ts";
 import { listSome } from "../base/text.ts";
 import type { DocDetails } from "../generated/doc.ts";
-import { flattenItems } from "../markdown/query.ts";
 import { parseWithLooseBullets } from "./bullets.ts";
 import {
   hasPlainItems,

@@ -1,5 +1,5 @@
-import { type ListItem, parseMarkdown } from "../markdown/document.ts";
-import { flattenItems } from "../markdown/query.ts";
+import { type ListItem, parseMarkdown } from "../base/markdown/document.ts";
+import { flattenItems } from "../base/markdown/query.ts";
 import { REQUIREMENTS } from "./titles.ts";
 
 // What the ticked tasks of a tasks.md say is done. A reference counts once every task that makes it is ticked,

@@ -1,12 +1,12 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
+import { openProject } from "../../src/api/open.ts";
+import { replayViews } from "../../src/api/rebuild.ts";
 import { Cache } from "../../src/base/cache.ts";
 import { isWithin } from "../../src/base/text.ts";
-import { Inbox } from "../../src/daemon/inbox.ts";
-import { openProject } from "../../src/engine/open.ts";
-import { replayViews } from "../../src/engine/rebuild.ts";
 import { featureGate } from "../../src/gates/feature/gate.ts";
+import { Inbox } from "../../src/hosts/daemon/inbox.ts";
 import { rebuild, verify } from "../../src/index.ts";
 import { EventLines } from "../../src/ledger/event-lines.ts";
 import { EventLog } from "../../src/ledger/event-log.ts";

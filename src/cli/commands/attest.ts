@@ -1,10 +1,10 @@
+import { attest } from "../../api/attest.ts";
+import { openProject } from "../../api/open.ts";
+import { approve } from "../../api/sign.ts";
 import { Refusal } from "../../base/errors.ts";
 import { shellQuote } from "../../base/text.ts";
-import { attest } from "../../engine/attest.ts";
-import { openProject } from "../../engine/open.ts";
-import { approve } from "../../engine/sign.ts";
 import { isVerdict } from "../../ledger/receipt.ts";
-import { isReviewId } from "../../signing/approvals.ts";
+import { isReviewId } from "../../ledger/signing/approvals.ts";
 import { EXIT, type Invocation, textFlag } from "../command.ts";
 import { receiptText } from "../receipt-text.ts";
 

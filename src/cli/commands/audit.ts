@@ -1,5 +1,5 @@
+import { audit } from "../../api/audit.ts";
 import { plural } from "../../base/text.ts";
-import { audit } from "../../engine/audit.ts";
 import { EXIT, type Invocation, textFlag } from "../command.ts";
 
 export async function run(invocation: Invocation): Promise<number> {

@@ -1,5 +1,5 @@
+import { type CheckedSubject, check } from "../../api/check.ts";
 import { listSome, plural } from "../../base/text.ts";
-import { type CheckedSubject, check } from "../../engine/check.ts";
 import { EXIT, type Invocation, textFlag } from "../command.ts";
 import { suggestCommand } from "../hints.ts";
 import type { Terminal } from "../terminal.ts";

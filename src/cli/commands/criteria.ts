@@ -1,5 +1,5 @@
+import { criteria, type ListedCriterion } from "../../api/listings.ts";
 import { oneLine, plural, truncate } from "../../base/text.ts";
-import { criteria, type ListedCriterion } from "../../engine/listings.ts";
 import { EXIT, type Invocation } from "../command.ts";
 import type { Terminal } from "../terminal.ts";
 

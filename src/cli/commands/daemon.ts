@@ -1,8 +1,8 @@
 import { formatDuration } from "../../base/duration.ts";
 import { Refusal } from "../../base/errors.ts";
 import { didYouMean, plural } from "../../base/text.ts";
-import { daemonLogs, daemonStatus, startDaemon, stopDaemon } from "../../daemon/control.ts";
-import type { DaemonStatus } from "../../daemon/presence.ts";
+import { daemonLogs, daemonStatus, startDaemon, stopDaemon } from "../../hosts/daemon/control.ts";
+import type { DaemonStatus } from "../../hosts/daemon/presence.ts";
 import { EXIT, type Invocation } from "../command.ts";
 
 const ACTIONS = new Map(Object.entries({ start, stop, status, logs }));

@@ -1,6 +1,6 @@
-import type { Done } from "../../done/answer.ts";
-import { done } from "../../done/done.ts";
-import { detailLines, headline } from "../../done/text.ts";
+import type { Done } from "../../api/done/answer.ts";
+import { done } from "../../api/done/done.ts";
+import { detailLines, headline } from "../../api/done/text.ts";
 import { EXIT, type Invocation, textFlag } from "../command.ts";
 import { writeOutput } from "../output-file.ts";
 
@@ -23,7 +23,7 @@ export async function run(invocation: Invocation): Promise<number> {
 async function writeReports(invocation: Invocation, answer: Done): Promise<void> {
   const formats = (["summary", "sarif"] as const).filter((name) => textFlag(invocation, name) !== undefined);
   if (formats.length === 0) return;
-  const { reportDone } = await import("../../report/done-report.ts");
+  const { reportDone } = await import("../../api/report/done-report.ts");
   const reports = await reportDone(answer, invocation.call);
   for (const name of formats) {
     writeOutput(invocation.call.cwd, textFlag(invocation, name) ?? "", `--${name}`, reports[name]);

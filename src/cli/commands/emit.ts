@@ -1,4 +1,4 @@
-import { emit } from "../../engine/emit.ts";
+import { emit } from "../../api/emit.ts";
 import { EXIT, type Invocation } from "../command.ts";
 
 export async function run({ words: [name = "", ...subjects], call, terminal }: Invocation): Promise<number> {

@@ -1,7 +1,7 @@
 import { explain, Refusal } from "../../base/errors.ts";
-import { hookStart, hookStop } from "../../hooks/hook.ts";
-import { readJson } from "../../hooks/input.ts";
-import { uncheckedNotice } from "../../hooks/reply.ts";
+import { hookStart, hookStop } from "../../hosts/hooks/hook.ts";
+import { readJson } from "../../hosts/hooks/input.ts";
+import { uncheckedNotice } from "../../hosts/hooks/reply.ts";
 import { EXIT, type Invocation, textFlag } from "../command.ts";
 
 export async function run(invocation: Invocation): Promise<number> {
@@ -16,7 +16,7 @@ export async function run(invocation: Invocation): Promise<number> {
   // The half of `stop` that runs in the background.
   if (action?.startsWith("check=")) {
     const base = action.slice("check=".length);
-    await (await import("../../hooks/background.ts")).checkAndStore(process.cwd(), base, call.signal);
+    await (await import("../../hosts/hooks/background.ts")).checkAndStore(process.cwd(), base, call.signal);
     return EXIT.passed;
   }
   throw new Refusal("USAGE", "The hooks are start, stop and push.");
@@ -36,8 +36,8 @@ function print(output: object): number {
 async function push({ call, terminal }: Invocation): Promise<number> {
   const [{ text }, { hookPush }, { detailLines, headline }] = await Promise.all([
     import("node:stream/consumers"),
-    import("../../hooks/push.ts"),
-    import("../../done/text.ts"),
+    import("../../hosts/hooks/push.ts"),
+    import("../../api/done/text.ts"),
   ]);
   try {
     const answer = await hookPush(await text(process.stdin), call);

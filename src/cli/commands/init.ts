@@ -1,7 +1,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { listSome, oneLine } from "../../base/text.ts";
-import { type Initialised, init, removeHooks } from "../../setup/init.ts";
-import type { Trial } from "../../setup/trial.ts";
+import { type Initialised, init, removeHooks } from "../../hosts/init/init.ts";
+import type { Trial } from "../../hosts/init/trial.ts";
 import { EXIT, type Invocation, textFlag } from "../command.ts";
 import { table } from "../table.ts";
 import type { Terminal } from "../terminal.ts";

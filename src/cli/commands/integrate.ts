@@ -1,4 +1,4 @@
-import { type IntegrateOptions, integrate } from "../../integrate/integrate.ts";
+import { type IntegrateOptions, integrate } from "../../api/integrate.ts";
 import { EXIT, type Invocation } from "../command.ts";
 
 export async function run({ words: [option, spec], call, terminal }: Invocation): Promise<number> {

@@ -1,6 +1,6 @@
+import { type Packed, pack } from "../../api/pack.ts";
 import { Refusal } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
-import { type Packed, pack } from "../../engine/pack.ts";
 import { EXIT, type Invocation } from "../command.ts";
 
 export async function run({ words, call, terminal }: Invocation): Promise<number> {

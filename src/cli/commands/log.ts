@@ -1,7 +1,7 @@
+import { log, mapLog } from "../../api/browse.ts";
 import { truncate } from "../../base/text.ts";
-import { tally } from "../../deciding/criterion.ts";
-import { log, mapLog } from "../../engine/browse.ts";
 import type { Decision, Receipt } from "../../generated/receipt.ts";
+import { tally } from "../../verify/deciding/criterion.ts";
 import { EXIT, type Invocation } from "../command.ts";
 import { STYLES } from "../receipt-text.ts";
 import { releaseMemory } from "../release-memory.ts";

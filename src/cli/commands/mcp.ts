@@ -1,4 +1,4 @@
-import { mcp } from "../../mcp/mcp.ts";
+import { mcp } from "../../hosts/mcp/mcp.ts";
 import { EXIT, type Invocation, textFlag } from "../command.ts";
 
 export async function run(invocation: Invocation): Promise<number> {

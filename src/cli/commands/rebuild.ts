@@ -1,5 +1,5 @@
+import { type Drift, rebuild } from "../../api/rebuild.ts";
 import { plural } from "../../base/text.ts";
-import { type Drift, rebuild } from "../../engine/rebuild.ts";
 import { EXIT, type Invocation } from "../command.ts";
 import { table } from "../table.ts";
 

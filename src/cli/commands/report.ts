@@ -1,4 +1,4 @@
-import { type ReportFormat, report } from "../../report/report.ts";
+import { type ReportFormat, report } from "../../api/report/report.ts";
 import { EXIT, type Invocation, textFlag } from "../command.ts";
 import { writeOutput } from "../output-file.ts";
 

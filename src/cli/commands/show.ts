@@ -1,5 +1,5 @@
-import { type Shown, show } from "../../engine/browse.ts";
-import { openProject } from "../../engine/open.ts";
+import { type Shown, show } from "../../api/browse.ts";
+import { openProject } from "../../api/open.ts";
 import type { Evidence } from "../../generated/receipt.ts";
 import { EXIT, type Invocation, textFlag } from "../command.ts";
 import { proofLines } from "../proof-text.ts";

@@ -1,6 +1,6 @@
+import { sign } from "../../api/sign.ts";
 import { Refusal } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
-import { sign } from "../../engine/sign.ts";
 import { EXIT, type Invocation, textFlag } from "../command.ts";
 import { STYLES } from "../receipt-text.ts";
 import { table } from "../table.ts";

@@ -1,6 +1,6 @@
+import { type SubjectStatus, status } from "../../api/status.ts";
+import { describeTotals } from "../../api/totals.ts";
 import { oneLine, plural, truncate } from "../../base/text.ts";
-import { type SubjectStatus, status } from "../../engine/status.ts";
-import { describeTotals } from "../../engine/totals.ts";
 import { EXIT, type Invocation } from "../command.ts";
 import { STYLES } from "../receipt-text.ts";
 import { table } from "../table.ts";
@@ -58,7 +58,7 @@ function row(
 }
 
 async function printUnbound({ words, call, terminal }: Invocation): Promise<number> {
-  const result = await (await import("../../engine/unbound.ts")).unbound({ ...call, subjects: words });
+  const result = await (await import("../../api/unbound.ts")).unbound({ ...call, subjects: words });
   const shown = words.length > 0 ? result.unbound : result.unbound.slice(0, MOST_COMMENTS);
   const lines = shown.map(({ text, location, comment }) => {
     const words = truncate(oneLine(text), 100);

@@ -1,7 +1,7 @@
+import { bind } from "../../api/bind.ts";
+import { type Suggestion, suggest } from "../../api/suggest.ts";
 import { oneLine, plural, shellQuote, truncate } from "../../base/text.ts";
-import { BINDINGS_FILE } from "../../bindings/file.ts";
-import { bind } from "../../engine/bind.ts";
-import { type Suggestion, suggest } from "../../engine/suggest.ts";
+import { BINDINGS_FILE } from "../../specs/bindings/file.ts";
 import { EXIT, type Invocation } from "../command.ts";
 import { withKeys } from "../keys.ts";
 import type { Terminal } from "../terminal.ts";

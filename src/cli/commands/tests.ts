@@ -1,5 +1,5 @@
+import { tests } from "../../api/listings.ts";
 import { plural } from "../../base/text.ts";
-import { tests } from "../../engine/listings.ts";
 import { EXIT, type Invocation } from "../command.ts";
 
 export async function run({ words, call, terminal }: Invocation): Promise<number> {

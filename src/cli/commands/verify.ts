@@ -1,13 +1,13 @@
+import { describeSkipped } from "../../api/skipped.ts";
+import { type Planned, plan, type Verified, type VerifyOptions, verify } from "../../api/verify.ts";
 import { groupBy } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { listSome, oneLine, plural } from "../../base/text.ts";
-import { describeSkipped } from "../../engine/skipped.ts";
-import { splitSelection } from "../../engine/targets.ts";
-import { type Planned, plan, type Verified, type VerifyOptions, verify } from "../../engine/verify.ts";
+import type { SuiteForecast } from "../../execution/reuse/forecast.ts";
 import { GATES } from "../../gates/list.ts";
 import type { GateOptions } from "../../generated/receipt.ts";
-import type { Project } from "../../project/project.ts";
-import type { SuiteForecast } from "../../reuse/forecast.ts";
+import type { Project } from "../../repo/project.ts";
+import { splitSelection } from "../../verify/targets.ts";
 import { exitCodeOf, flagKey, flagName, type Invocation, textFlag } from "../command.ts";
 import { receiptText } from "../receipt-text.ts";
 import { table } from "../table.ts";

@@ -1,7 +1,7 @@
+import { openProject } from "../../api/open.ts";
+import { wait } from "../../api/wait.ts";
 import { toMilliseconds } from "../../base/duration.ts";
-import { readPresence } from "../../daemon/presence.ts";
-import { openProject } from "../../engine/open.ts";
-import { wait } from "../../engine/wait.ts";
+import { readPresence } from "../../hosts/daemon/presence.ts";
 import { EXIT, exitCodeOf, type Invocation, textFlag } from "../command.ts";
 import { receiptText } from "../receipt-text.ts";
 

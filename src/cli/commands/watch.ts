@@ -1,9 +1,9 @@
 import { explain } from "../../base/errors.ts";
 import { printable } from "../../base/text.ts";
-import { BACKGROUND } from "../../daemon/background.ts";
-import { LogFile } from "../../daemon/log-file.ts";
-import { watch } from "../../daemon/watch.ts";
-import { Repository } from "../../git/repository.ts";
+import { BACKGROUND } from "../../hosts/daemon/background.ts";
+import { LogFile } from "../../hosts/daemon/log-file.ts";
+import { watch } from "../../hosts/daemon/watch.ts";
+import { Repository } from "../../repo/git/repository.ts";
 import { EXIT, type Invocation } from "../command.ts";
 import { releaseMemory } from "../release-memory.ts";
 

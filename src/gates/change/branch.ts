@@ -2,11 +2,11 @@ import { Refusal } from "../../base/errors.ts";
 import { listSome } from "../../base/text.ts";
 import type { ChangeBase } from "../../generated/change.ts";
 import type { Receipt } from "../../generated/receipt.ts";
-import { findBaseBranch, findNamedBase } from "../../git/base.ts";
-import type { Git } from "../../git/git.ts";
-import type { Pin } from "../../git/pin.ts";
-import type { Repository } from "../../git/repository.ts";
-import type { Project } from "../../project/project.ts";
+import { findBaseBranch, findNamedBase } from "../../repo/git/base.ts";
+import type { Git } from "../../repo/git/git.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Repository } from "../../repo/git/repository.ts";
+import type { Project } from "../../repo/project.ts";
 import { isSpecOrPlan } from "./documents.ts";
 
 /** Uncommitted source. Receipts are no source, and specs and plans that git does not track are let be. */

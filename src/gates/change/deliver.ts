@@ -1,8 +1,8 @@
 import { messageOf } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import type { ChangeDetails } from "../../generated/change.ts";
-import type { Project } from "../../project/project.ts";
-import type { Publishing } from "../gate.ts";
+import type { Project } from "../../repo/project.ts";
+import type { Publishing } from "../../verify/gate.ts";
 import { dirtySource, isHeadSwept, onPaths } from "./branch.ts";
 import type { ChangeReceipt } from "./ladder.ts";
 

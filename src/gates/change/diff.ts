@@ -1,9 +1,9 @@
 import { digestOf } from "../../base/digest.ts";
 import { readText } from "../../base/files.ts";
 import type { ChangeBase, ChangeFile } from "../../generated/change.ts";
-import type { Pin } from "../../git/pin.ts";
-import type { Project } from "../../project/project.ts";
-import { SETTINGS_FILE } from "../../project/settings.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Project } from "../../repo/project.ts";
+import { SETTINGS_FILE } from "../../repo/settings.ts";
 
 // The settings say what is run and what is source, so a branch that edits them edits its own gate.
 

@@ -1,4 +1,4 @@
-import type { GateEntry } from "../gate.ts";
+import type { GateEntry } from "../../verify/gate.ts";
 
 export const change: GateEntry = {
   name: "change",

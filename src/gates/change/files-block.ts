@@ -1,8 +1,8 @@
 import { unique } from "../../base/collections.ts";
 import { globMatcher } from "../../base/glob.ts";
-import { commandLikeness, runsAsWritten } from "../../checks/shell.ts";
-import type { ListItem, MarkdownDocument, Span } from "../../markdown/document.ts";
-import { codeSpans, fieldsOf, flattenItems } from "../../markdown/query.ts";
+import type { ListItem, MarkdownDocument, Span } from "../../base/markdown/document.ts";
+import { codeSpans, fieldsOf, flattenItems } from "../../base/markdown/query.ts";
+import { commandLikeness, runsAsWritten } from "../../execution/checks/shell.ts";
 
 /** What a task's Files block says that it changes. */
 export interface Claims {

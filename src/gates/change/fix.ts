@@ -1,8 +1,8 @@
 import { listSome, oneLine, truncate } from "../../base/text.ts";
 import type { ChangeDetails, ChangeFix } from "../../generated/change.ts";
 import type { Finding } from "../../generated/receipt.ts";
-import type { Pin } from "../../git/pin.ts";
-import type { Run } from "../gate.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Run } from "../../verify/gate.ts";
 import { type ChangeResult, conclude } from "./ladder.ts";
 import { fixBrief } from "./prompts.ts";
 import { type PreparedChange, round } from "./round.ts";

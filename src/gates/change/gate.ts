@@ -1,7 +1,7 @@
 import { stringsIn } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import type { ChangeDetails } from "../../generated/change.ts";
-import type { Gate, Inspected, Request, Result, Run } from "../gate.ts";
+import type { Gate, Inspected, Request, Result, Run } from "../../verify/gate.ts";
 import { assertCleanTree, baseOf } from "./branch.ts";
 import { deliverFix } from "./deliver.ts";
 import { digestNonSource } from "./diff.ts";

@@ -1,6 +1,6 @@
-import { type Literal, readLiteral } from "../../checks/literal.ts";
-import type { Criterion } from "../../deciding/criterion.ts";
-import { escapeInId } from "../../git/claims.ts";
+import { type Literal, readLiteral } from "../../execution/checks/literal.ts";
+import { escapeInId } from "../../repo/git/claims.ts";
+import type { Criterion } from "../../verify/deciding/criterion.ts";
 import { presumeNeed } from "./presumed-need.ts";
 import type { Spec } from "./spec.ts";
 

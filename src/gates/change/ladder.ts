@@ -1,7 +1,7 @@
 import type { ChangeDetails } from "../../generated/change.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
-import type { Result } from "../gate.ts";
+import type { Result } from "../../verify/gate.ts";
 import { numberOfGoal } from "./goals.ts";
 
 export type ChangeReceipt = ReceiptOf<ChangeDetails>;

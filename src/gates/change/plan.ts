@@ -1,7 +1,7 @@
 import path from "node:path";
+import { type ListItem, type MarkdownDocument, parseMarkdown } from "../../base/markdown/document.ts";
+import { codeSpans, fieldsOf, flattenItems, within } from "../../base/markdown/query.ts";
 import { printable } from "../../base/text.ts";
-import { type ListItem, type MarkdownDocument, parseMarkdown } from "../../markdown/document.ts";
-import { codeSpans, fieldsOf, flattenItems, within } from "../../markdown/query.ts";
 import { type Claims, claimsOfTask } from "./files-block.ts";
 
 export interface Task extends Claims {

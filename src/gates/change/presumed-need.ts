@@ -1,7 +1,7 @@
-import { type Literal, readLiteral } from "../../checks/literal.ts";
-import { commandLikeness } from "../../checks/shell.ts";
+import { codeSpans } from "../../base/markdown/query.ts";
+import { type Literal, readLiteral } from "../../execution/checks/literal.ts";
+import { commandLikeness } from "../../execution/checks/shell.ts";
 import type { EvidenceKind } from "../../generated/receipt.ts";
-import { codeSpans } from "../../markdown/query.ts";
 import { MARKER } from "./spec.ts";
 
 // A judge says what evidence a goal calls for, and a `command` judge may leave that out. Its pass then stands only if

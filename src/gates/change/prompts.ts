@@ -1,7 +1,7 @@
+import { fenced } from "../../base/markdown/write.ts";
 import { listSome } from "../../base/text.ts";
 import type { Finding } from "../../generated/receipt.ts";
-import type { ReviewQuestion } from "../../judges/judge.ts";
-import { fenced } from "../../markdown/write.ts";
+import type { ReviewQuestion } from "../../verify/judges/judge.ts";
 import type { Spec, Statement } from "./spec.ts";
 
 export interface Diff {

@@ -1,10 +1,10 @@
 import { childEnvironment } from "../../base/environment.ts";
 import { Refusal } from "../../base/errors.ts";
+import { inlineCode, inlineText } from "../../base/markdown/write.ts";
 import { type ProcessOptions, runProcess, runShell } from "../../base/process.ts";
 import { oneLine, truncate } from "../../base/text.ts";
-import type { Repository } from "../../git/repository.ts";
 import { receiptPath } from "../../ledger/paths.ts";
-import { inlineCode, inlineText } from "../../markdown/write.ts";
+import type { Repository } from "../../repo/git/repository.ts";
 import { blockersIn, type ChangeReceipt } from "./ladder.ts";
 import { openLines, sweepLine, unseenLines } from "./report.ts";
 

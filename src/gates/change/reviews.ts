@@ -1,8 +1,8 @@
 import { oneLine, plural, truncate } from "../../base/text.ts";
 import type { ChangeDetails, NonGoal } from "../../generated/change.ts";
 import type { Evidence, Finding } from "../../generated/receipt.ts";
-import type { Answer, ReviewFinding, ReviewReply } from "../../judges/judge.ts";
-import type { Run } from "../gate.ts";
+import type { Run } from "../../verify/gate.ts";
+import type { Answer, ReviewFinding, ReviewReply } from "../../verify/judges/judge.ts";
 import { type ChangeReceipt, UNAVAILABLE } from "./ladder.ts";
 import type { Plan } from "./plan.ts";
 import { type Diff, lazyQuestion, nonGoalsQuestion } from "./prompts.ts";

@@ -1,6 +1,6 @@
 import { listSome, plural } from "../../base/text.ts";
 import type { ChangeFile } from "../../generated/change.ts";
-import { isTestOnly } from "../../tests/source/paths.ts";
+import { isTestOnly } from "../../toolchains/source/paths.ts";
 import { numberOfGoal } from "./goals.ts";
 import type { ChangeReceipt } from "./ladder.ts";
 

@@ -1,12 +1,12 @@
+import { inlineCode } from "../../base/markdown/write.ts";
 import { truncate } from "../../base/text.ts";
-import { combineChecks } from "../../checks/check.ts";
-import { toDecision } from "../../deciding/criterion.ts";
-import { rulingOfCheck } from "../../deciding/decide.ts";
+import { combineChecks } from "../../execution/checks/check.ts";
 import type { ChangeDetails, SweepCheck } from "../../generated/change.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { Settings } from "../../generated/settings.ts";
-import { inlineCode } from "../../markdown/write.ts";
-import type { Prepared, Run } from "../gate.ts";
+import { toDecision } from "../../verify/deciding/criterion.ts";
+import { rulingOfCheck } from "../../verify/deciding/decide.ts";
+import type { Prepared, Run } from "../../verify/gate.ts";
 import { diffFromBase, digestNonSource } from "./diff.ts";
 import type { Goal } from "./goals.ts";
 import { type ChangeResult, conclude, UNAVAILABLE } from "./ladder.ts";

@@ -1,4 +1,4 @@
-import { codeSpans } from "../../markdown/query.ts";
+import { codeSpans } from "../../base/markdown/query.ts";
 import { claimMatcher } from "./files-block.ts";
 import type { Statement } from "./spec.ts";
 

@@ -1,9 +1,9 @@
 import { mapLimited, unique } from "../../base/collections.ts";
 import { listSome, plural } from "../../base/text.ts";
-import type { CheckResult } from "../../checks/check.ts";
-import { byExitCode } from "../../checks/command.ts";
-import { SETTINGS_FILE } from "../../project/settings.ts";
-import type { Run } from "../gate.ts";
+import type { CheckResult } from "../../execution/checks/check.ts";
+import { byExitCode } from "../../execution/checks/command.ts";
+import { SETTINGS_FILE } from "../../repo/settings.ts";
+import type { Run } from "../../verify/gate.ts";
 import { onPaths } from "./branch.ts";
 import { claimMatcher } from "./files-block.ts";
 import type { Plan } from "./plan.ts";

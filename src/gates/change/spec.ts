@@ -1,8 +1,8 @@
 import path from "node:path";
+import { type MarkdownDocument, parseMarkdown, type Span } from "../../base/markdown/document.ts";
+import { plainTitle, within } from "../../base/markdown/query.ts";
 import { listSome } from "../../base/text.ts";
-import { readLiteral } from "../../checks/literal.ts";
-import { type MarkdownDocument, parseMarkdown, type Span } from "../../markdown/document.ts";
-import { plainTitle, within } from "../../markdown/query.ts";
+import { readLiteral } from "../../execution/checks/literal.ts";
 import { type Block, byLine, findTitledCriteria, listBlocks } from "../../specs/blocks.ts";
 import { parseWithLooseBullets } from "../../specs/bullets.ts";
 import { isCriteriaTitle } from "../../specs/titles.ts";

@@ -1,11 +1,11 @@
 import { isRecord, mapLimited } from "../../base/collections.ts";
 import { listSome } from "../../base/text.ts";
-import type { CheckResult } from "../../checks/check.ts";
-import { byExitCode } from "../../checks/command.ts";
-import { runProjectSuites } from "../../deciding/project-suites.ts";
-import type { Pin } from "../../git/pin.ts";
-import { SETTINGS_FILE } from "../../project/settings.ts";
-import type { Run } from "../gate.ts";
+import type { CheckResult } from "../../execution/checks/check.ts";
+import { byExitCode } from "../../execution/checks/command.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import { SETTINGS_FILE } from "../../repo/settings.ts";
+import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
+import type { Run } from "../../verify/gate.ts";
 import { claimMatcher } from "./files-block.ts";
 import type { Plan } from "./plan.ts";
 import type { Diff } from "./prompts.ts";

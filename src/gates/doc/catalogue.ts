@@ -5,11 +5,11 @@ import { orRefusal, Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { didYouMean, listSome } from "../../base/text.ts";
 import type { Settings } from "../../generated/settings.ts";
-import type { Pin } from "../../git/pin.ts";
-import type { Project } from "../../project/project.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Project } from "../../repo/project.ts";
 import { SPEC_FILE } from "../../specs/ids.ts";
 import { readSpec, type Spec } from "../../specs/read.ts";
-import type { Listed, Request } from "../gate.ts";
+import type { Listed, Request } from "../../verify/gate.ts";
 
 // Which documents there are. They are read from the working tree, so they need not be committed, or even tracked.
 

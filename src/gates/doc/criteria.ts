@@ -1,10 +1,10 @@
 import { truncate } from "../../base/text.ts";
-import { readLiteral } from "../../checks/literal.ts";
-import type { Criterion } from "../../deciding/criterion.ts";
+import { readLiteral } from "../../execution/checks/literal.ts";
 import { type Item, withoutEmphasis } from "../../specs/forms/item.ts";
 import { withoutLabel } from "../../specs/forms/label.ts";
 import { formerNames, fullText, nameItems, ownerOfFile } from "../../specs/ids.ts";
 import { isFeatureFile } from "../../specs/read.ts";
+import type { Criterion } from "../../verify/deciding/criterion.ts";
 
 type Worded = { id: string; text: string };
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Project } from "../../project/project.ts";
-import type { GateEntry } from "../gate.ts";
+import type { Project } from "../../repo/project.ts";
+import type { GateEntry } from "../../verify/gate.ts";
 
 export const doc: GateEntry = {
   name: "doc",

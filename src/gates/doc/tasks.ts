@@ -1,9 +1,9 @@
 import path from "node:path";
-import type { Criterion } from "../../deciding/criterion.ts";
-import type { Pin } from "../../git/pin.ts";
+import type { Pin } from "../../repo/git/pin.ts";
 import { readSpec } from "../../specs/read.ts";
 import { readTasks, type Tasks } from "../../specs/tasks.ts";
-import type { TaskClaim } from "../gate.ts";
+import type { Criterion } from "../../verify/deciding/criterion.ts";
+import type { TaskClaim } from "../../verify/gate.ts";
 
 const OPENSPEC_DELTA = /^((?:.*\/)?changes\/.+?)\/specs\/.*spec\.md$/;
 /** spec-kit's and Kiro's. Another file in the folder is not what its tasks refer to. */

@@ -1,8 +1,8 @@
 import { orRefusal, Refusal } from "../../base/errors.ts";
-import type { Criterion } from "../../deciding/criterion.ts";
-import type { Pin } from "../../git/pin.ts";
-import type { Project } from "../../project/project.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Project } from "../../repo/project.ts";
 import { readSpec } from "../../specs/read.ts";
+import type { Criterion } from "../../verify/deciding/criterion.ts";
 import { criteriaOf } from "./criteria.ts";
 
 // One spec can stand in several files: in OpenSpec a change holds a delta of it, which archiving merges and files away.

@@ -1,7 +1,7 @@
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { plural } from "../../base/text.ts";
-import type { Project } from "../../project/project.ts";
+import type { Project } from "../../repo/project.ts";
 import { readSpec } from "../../specs/read.ts";
 import { specFiles } from "./catalogue.ts";
 

@@ -7,9 +7,9 @@ import { orRefusal, Refusal } from "../../base/errors.ts";
 import { didYouMean, shellQuote } from "../../base/text.ts";
 import { BUILD } from "../../generated/build.ts";
 import type { Settings } from "../../generated/settings.ts";
-import type { Pin } from "../../git/pin.ts";
-import type { Project } from "../../project/project.ts";
-import type { Listed } from "../gate.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Project } from "../../repo/project.ts";
+import type { Listed } from "../../verify/gate.ts";
 import { type Feature, parseFeature } from "./parse.ts";
 import { featurePath, slugOfPath } from "./paths.ts";
 

@@ -2,12 +2,12 @@ import path from "node:path";
 import { remember } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import type { FeatureDetails } from "../../generated/feature.ts";
-import { claimsAt } from "../../git/claims.ts";
-import type { Pin } from "../../git/pin.ts";
-import { Pins } from "../../git/pins.ts";
-import { Repository } from "../../git/repository.ts";
 import { isLedgerFile, subjectFolder } from "../../ledger/paths.ts";
-import type { Project } from "../../project/project.ts";
+import { claimsAt } from "../../repo/git/claims.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import { Pins } from "../../repo/git/pins.ts";
+import { Repository } from "../../repo/git/repository.ts";
+import type { Project } from "../../repo/project.ts";
 import { slugOfId } from "./paths.ts";
 
 export type Claim = FeatureDetails["claims"][number];

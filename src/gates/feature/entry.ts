@@ -1,4 +1,4 @@
-import type { GateEntry } from "../gate.ts";
+import type { GateEntry } from "../../verify/gate.ts";
 
 // Reports and their index; then what SpecScore's own tools keep beside the event log.
 const BOOKKEEPING =

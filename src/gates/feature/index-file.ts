@@ -1,13 +1,13 @@
 import { Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { parseMarkdown } from "../../base/markdown/document.ts";
+import { findSection, within } from "../../base/markdown/query.ts";
+import { hasConflictMarkers, inlineText } from "../../base/markdown/write.ts";
 import { isWithin } from "../../base/text.ts";
-import { tally } from "../../deciding/criterion.ts";
 import type { FeatureDetails } from "../../generated/feature.ts";
 import type { History } from "../../ledger/history.ts";
-import { parseMarkdown } from "../../markdown/document.ts";
-import { findSection, within } from "../../markdown/query.ts";
-import { hasConflictMarkers, inlineText } from "../../markdown/write.ts";
+import { tally } from "../../verify/deciding/criterion.ts";
 import { indexPath } from "./paths.ts";
 import type { FeatureReceipt } from "./report.ts";
 

@@ -1,8 +1,8 @@
 import { Refusal } from "../../base/errors.ts";
+import { type Heading, type MarkdownDocument, parseMarkdown } from "../../base/markdown/document.ts";
+import { bodyOf, fieldsOf, findSection, within } from "../../base/markdown/query.ts";
 import { listSome, plural, truncate } from "../../base/text.ts";
-import type { Criterion } from "../../deciding/criterion.ts";
-import { type Heading, type MarkdownDocument, parseMarkdown } from "../../markdown/document.ts";
-import { bodyOf, fieldsOf, findSection, within } from "../../markdown/query.ts";
+import type { Criterion } from "../../verify/deciding/criterion.ts";
 import { featurePath } from "./paths.ts";
 
 export interface Feature {

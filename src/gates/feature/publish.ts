@@ -1,6 +1,6 @@
 import type { FeatureDetails } from "../../generated/feature.ts";
 import { isLedgerFile, receiptPath } from "../../ledger/paths.ts";
-import type { Publishing } from "../gate.ts";
+import type { Publishing } from "../../verify/gate.ts";
 import { publishFiles } from "./publication/publish.ts";
 
 /** Applies the publication policy to a run's own files. */

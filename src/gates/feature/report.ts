@@ -1,10 +1,10 @@
 import { remember } from "../../base/collections.ts";
+import { inlineCode, inlineText, yamlString } from "../../base/markdown/write.ts";
 import { truncate } from "../../base/text.ts";
 import type { FeatureDetails } from "../../generated/feature.ts";
 import type { Decision, Evidence } from "../../generated/receipt.ts";
 import { receiptPath } from "../../ledger/paths.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
-import { inlineCode, inlineText, yamlString } from "../../markdown/write.ts";
 
 export type FeatureReceipt = ReceiptOf<FeatureDetails>;
 

@@ -1,10 +1,10 @@
 import { remember, stringsIn, unique } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
+import { parseMarkdown } from "../../base/markdown/document.ts";
+import { fieldsOf } from "../../base/markdown/query.ts";
 import type { LoggedEvent } from "../../ledger/event-lines.ts";
-import { parseMarkdown } from "../../markdown/document.ts";
-import { fieldsOf } from "../../markdown/query.ts";
-import type { Project } from "../../project/project.ts";
+import type { Project } from "../../repo/project.ts";
 import { codeReposOf } from "./claims.ts";
 import { isSlug, slugOfId, slugOfWord } from "./paths.ts";
 

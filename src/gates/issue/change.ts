@@ -1,10 +1,10 @@
 import { unique } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { globMatcher } from "../../base/glob.ts";
-import { findBaseBranch, findNamedBase } from "../../git/base.ts";
-import { type Commit, pathsTouched, readCommits } from "../../git/history.ts";
-import type { Pin } from "../../git/pin.ts";
-import type { Project } from "../../project/project.ts";
+import { findBaseBranch, findNamedBase } from "../../repo/git/base.ts";
+import { type Commit, pathsTouched, readCommits } from "../../repo/git/history.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Project } from "../../repo/project.ts";
 import type { Scope } from "./scope.ts";
 
 /** What a scope changed. An issue records no diff, so `base` may be unknown. */

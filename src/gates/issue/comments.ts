@@ -1,6 +1,6 @@
 import { unique } from "../../base/collections.ts";
+import { codeSpans } from "../../base/markdown/query.ts";
 import { oneLine, truncate } from "../../base/text.ts";
-import { codeSpans } from "../../markdown/query.ts";
 import type { Comment } from "./docket.ts";
 import { markerOf } from "./marker.ts";
 import { parseCriteria } from "./parse.ts";

@@ -1,9 +1,9 @@
 import { mapLimited } from "../../base/collections.ts";
+import { findFunction, type SourceFunction } from "../../execution/proof/functions.ts";
+import { proofLanguage } from "../../execution/proof/languages.ts";
+import { isProductPath, Product } from "../../execution/proof/product.ts";
 import type { Coverage, IssueDetails } from "../../generated/issue.ts";
-import { findFunction, type SourceFunction } from "../../proof/functions.ts";
-import { proofLanguage } from "../../proof/languages.ts";
-import { isProductPath, Product } from "../../proof/product.ts";
-import type { Run } from "../gate.ts";
+import type { Run } from "../../verify/gate.ts";
 import type { PreparedIssue } from "./prepare.ts";
 
 /** Call it before the suites run. The function that it returns tells which of the change's functions they ran. */

@@ -1,6 +1,6 @@
-import { type Literal, readLiteral } from "../../checks/literal.ts";
-import { pipelinesOf } from "../../checks/shell.ts";
-import type { Criterion } from "../../deciding/criterion.ts";
+import { type Literal, readLiteral } from "../../execution/checks/literal.ts";
+import { pipelinesOf } from "../../execution/checks/shell.ts";
+import type { Criterion } from "../../verify/deciding/criterion.ts";
 import { findNamedCommands } from "./named-commands.ts";
 import { outsideCode } from "./wording.ts";
 

@@ -5,7 +5,7 @@ import { parseJsonObject } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { runProcess } from "../../base/process.ts";
 import { oneLine, toLf, truncate } from "../../base/text.ts";
-import type { Project } from "../../project/project.ts";
+import type { Project } from "../../repo/project.ts";
 import { noDocket } from "./aborts.ts";
 
 export interface Issue {

@@ -1,4 +1,4 @@
-import type { GateEntry } from "../gate.ts";
+import type { GateEntry } from "../../verify/gate.ts";
 
 export const issue: GateEntry = {
   name: "issue",

@@ -1,9 +1,9 @@
+import { inlineCode } from "../../base/markdown/write.ts";
 import { oneLine, truncate } from "../../base/text.ts";
-import { readLiteral } from "../../checks/literal.ts";
-import type { Criterion } from "../../deciding/criterion.ts";
+import { readLiteral } from "../../execution/checks/literal.ts";
 import type { CommandRun } from "../../generated/issue.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
-import { inlineCode } from "../../markdown/write.ts";
+import type { Criterion } from "../../verify/deciding/criterion.ts";
 import { findNamedCommands } from "./named-commands.ts";
 
 // What a run left untested. A gap is a caveat, so the verdict cannot be APPROVE.

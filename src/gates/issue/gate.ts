@@ -1,12 +1,12 @@
 import { unique } from "../../base/collections.ts";
 import { oneLine } from "../../base/text.ts";
-import type { Criterion } from "../../deciding/criterion.ts";
-import { attested } from "../../deciding/earlier.ts";
 import type { IssueDetails } from "../../generated/issue.ts";
-import { ownerOf } from "../../git/claims.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
-import type { Project } from "../../project/project.ts";
-import type { Gate, Result } from "../gate.ts";
+import { ownerOf } from "../../repo/git/claims.ts";
+import type { Project } from "../../repo/project.ts";
+import type { Criterion } from "../../verify/deciding/criterion.ts";
+import { attested } from "../../verify/deciding/earlier.ts";
+import type { Gate, Result } from "../../verify/gate.ts";
 import { conclude } from "./ladder.ts";
 import { layOut } from "./layout.ts";
 import { post } from "./post.ts";

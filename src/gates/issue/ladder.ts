@@ -1,7 +1,7 @@
+import { inlineCode } from "../../base/markdown/write.ts";
 import type { IssueDetails } from "../../generated/issue.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
-import { inlineCode } from "../../markdown/write.ts";
-import type { Result } from "../gate.ts";
+import type { Result } from "../../verify/gate.ts";
 
 export const SEVERITIES = ["Critical", "High", "Medium", "Low"] as const;
 export const LADDER = ["APPROVE", "ACCEPT WITH CAVEATS", "BLOCK"] as const;

@@ -1,7 +1,7 @@
-import type { Literal, LiteralCommand } from "../../checks/literal.ts";
-import { commandLikeness, isSearch, lastStage, runsAsWritten } from "../../checks/shell.ts";
-import { parseMarkdown } from "../../markdown/document.ts";
-import { codeSpans } from "../../markdown/query.ts";
+import { parseMarkdown } from "../../base/markdown/document.ts";
+import { codeSpans } from "../../base/markdown/query.ts";
+import type { Literal, LiteralCommand } from "../../execution/checks/literal.ts";
+import { commandLikeness, isSearch, lastStage, runsAsWritten } from "../../execution/checks/shell.ts";
 
 export interface NamedCommands {
   toRun: LiteralCommand[];

@@ -2,7 +2,7 @@ import { mapLimited, unique } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import type { IssueDetails, Pairing } from "../../generated/issue.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
-import type { Run } from "../gate.ts";
+import type { Run } from "../../verify/gate.ts";
 import { SENSITIVE_FILE } from "./change.ts";
 import { isBlocking, markOf, rungOf, SEVERITIES, type Severity } from "./ladder.ts";
 import type { PreparedIssue } from "./prepare.ts";

@@ -1,7 +1,7 @@
+import { type ListItem, type MarkdownDocument, parseMarkdown, type Span } from "../../base/markdown/document.ts";
+import { flattenItems, parseField, plainTitle } from "../../base/markdown/query.ts";
+import { fenced } from "../../base/markdown/write.ts";
 import { oneLine, truncate } from "../../base/text.ts";
-import { type ListItem, type MarkdownDocument, parseMarkdown, type Span } from "../../markdown/document.ts";
-import { flattenItems, parseField, plainTitle } from "../../markdown/query.ts";
-import { fenced } from "../../markdown/write.ts";
 import { findTitledCriteria } from "../../specs/blocks.ts";
 import { parseWithLooseBullets } from "../../specs/bullets.ts";
 import { isCriteriaTitle } from "../../specs/titles.ts";

@@ -3,7 +3,7 @@ import { orRefusal, Refusal } from "../../base/errors.ts";
 import { truncate } from "../../base/text.ts";
 import type { IssueDetails } from "../../generated/issue.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
-import type { Publishing } from "../gate.ts";
+import type { Publishing } from "../../verify/gate.ts";
 import { addComment, listComments, reopenIssue, showIssue } from "./docket.ts";
 import { layOut } from "./layout.ts";
 import { type Marker, markerLine, markerOf } from "./marker.ts";

@@ -1,9 +1,9 @@
 import { unique } from "../../base/collections.ts";
+import { inlineCode } from "../../base/markdown/write.ts";
 import { listSome, oneLine, plural, truncate } from "../../base/text.ts";
 import type { CriterionNote, IssueDetails, Pairing, Route } from "../../generated/issue.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
-import { inlineCode } from "../../markdown/write.ts";
-import type { Result } from "../gate.ts";
+import type { Result } from "../../verify/gate.ts";
 import { isBlocking, isCaveat, markOf, SEVERITIES } from "./ladder.ts";
 import type { Report } from "./layout.ts";
 import { PLACEHOLDER, quote, quoteEvidence } from "./wording.ts";

@@ -1,9 +1,9 @@
 import { isRecord, stringsIn } from "../../base/collections.ts";
+import { fenced } from "../../base/markdown/write.ts";
 import { oneLine, truncate } from "../../base/text.ts";
 import type { EdgeCase } from "../../generated/issue.ts";
 import type { Finding } from "../../generated/receipt.ts";
-import type { Judge, ReviewFinding } from "../../judges/judge.ts";
-import { fenced } from "../../markdown/write.ts";
+import type { Judge, ReviewFinding } from "../../verify/judges/judge.ts";
 import type { Severity } from "./ladder.ts";
 
 /** `symbol` tells whether two verifiers found the same thing. It is not stored. */

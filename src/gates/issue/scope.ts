@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { mapLimited, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
-import { escapeInId } from "../../git/claims.ts";
-import type { Request } from "../gate.ts";
+import { escapeInId } from "../../repo/git/claims.ts";
+import type { Request } from "../../verify/gate.ts";
 import { noScope, unresolved } from "./aborts.ts";
 import { ISSUE_ID, type Issue, showIssue } from "./docket.ts";
 

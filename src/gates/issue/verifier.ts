@@ -1,9 +1,9 @@
-import { type Criterion, toDecision } from "../../deciding/criterion.ts";
-import { attested } from "../../deciding/earlier.ts";
 import type { IssueDetails } from "../../generated/issue.ts";
 import type { Decision } from "../../generated/receipt.ts";
-import { ownerOf } from "../../git/claims.ts";
-import type { Run } from "../gate.ts";
+import { ownerOf } from "../../repo/git/claims.ts";
+import { type Criterion, toDecision } from "../../verify/deciding/criterion.ts";
+import { attested } from "../../verify/deciding/earlier.ts";
+import type { Run } from "../../verify/gate.ts";
 
 const OUT_OF_SCOPE = /^\W*out[ -]of[ -]scope\b\W*/i;
 const RUNTIME_ONLY = "only a running or rendered product can show this";

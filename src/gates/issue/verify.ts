@@ -1,7 +1,7 @@
 import { oneLine, plural, truncate } from "../../base/text.ts";
 import type { CommandRun, CriterionNote, IssueDetails } from "../../generated/issue.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
-import type { Result, Run } from "../gate.ts";
+import type { Result, Run } from "../../verify/gate.ts";
 import { seemsToChange } from "./comments.ts";
 import { traceCoverage } from "./coverage.ts";
 import { describeUnrunCommands, findSignalGaps, findSuiteGaps, NO_REVIEW, NO_REVIEW_GAP } from "./gaps.ts";

@@ -1,8 +1,8 @@
 import { mapLimited, unique } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
-import type { Bindable } from "../../bindings/binding.ts";
-import type { Pin } from "../../git/pin.ts";
-import type { Project } from "../../project/project.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Project } from "../../repo/project.ts";
+import type { Bindable } from "../../specs/bindings/binding.ts";
 import { amend } from "./comments.ts";
 import { descriptionEdits } from "./docket.ts";
 import { parseCriteria } from "./parse.ts";

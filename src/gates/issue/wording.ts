@@ -1,6 +1,6 @@
+import { codeSpans } from "../../base/markdown/query.ts";
+import { inlineCode, inlineText } from "../../base/markdown/write.ts";
 import { oneLine } from "../../base/text.ts";
-import { codeSpans } from "../../markdown/query.ts";
-import { inlineCode, inlineText } from "../../markdown/write.ts";
 
 // A report may hold no placeholder and no word of confidence. Other people's words are made to fit as they are quoted,
 // so that they cannot cost a finished run its receipt, which keeps them as they were.

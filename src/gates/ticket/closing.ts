@@ -1,5 +1,5 @@
 import { plural } from "../../base/text.ts";
-import type { Project } from "../../project/project.ts";
+import type { Project } from "../../repo/project.ts";
 import { operatorNote, waitsForOperator } from "./operator.ts";
 import { type TicketReceipt, verdictPath } from "./vault/history.ts";
 import { PREFERENCE_FILE, SCHEMA_FILE } from "./vault/vault.ts";

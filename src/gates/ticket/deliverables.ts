@@ -3,9 +3,9 @@ import path from "node:path";
 import { globMatcher } from "../../base/glob.ts";
 import { listSome } from "../../base/text.ts";
 import type { Finding } from "../../generated/receipt.ts";
-import type { Pin } from "../../git/pin.ts";
-import type { Project } from "../../project/project.ts";
-import type { Run } from "../gate.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Project } from "../../repo/project.ts";
+import type { Run } from "../../verify/gate.ts";
 import { TICKETS } from "./vault/ticket.ts";
 import type { Work } from "./work.ts";
 

@@ -1,7 +1,7 @@
 import { Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
-import type { Span } from "../../markdown/document.ts";
-import type { Project } from "../../project/project.ts";
+import type { Span } from "../../base/markdown/document.ts";
+import type { Project } from "../../repo/project.ts";
 
 /** A spec or plan as it is on disk, by its path from the root. */
 export function readDocument({ root }: Project, file: string): string {

@@ -1,4 +1,4 @@
-import type { GateEntry } from "../gate.ts";
+import type { GateEntry } from "../../verify/gate.ts";
 
 // Signals, logs and verdict files; then tickets, whose requirements count with their criteria and whose status does not.
 const BOOKKEEPING = /^vault\/(?:agents\/[^/]+\/[^/]+\.(?:md|log)|tickets\/[^/]+\.md)$/;

@@ -1,8 +1,8 @@
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { listSome } from "../../base/text.ts";
 import type { TicketDetails, VaultState } from "../../generated/ticket.ts";
-import type { Project } from "../../project/project.ts";
-import type { Gate, Inspected, Listed, Request, Result, Run } from "../gate.ts";
+import type { Project } from "../../repo/project.ts";
+import type { Gate, Inspected, Listed, Request, Result, Run } from "../../verify/gate.ts";
 import { withCaveats } from "./caveats.ts";
 import { closing } from "./closing.ts";
 import { checkDeliverables } from "./deliverables.ts";

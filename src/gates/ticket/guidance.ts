@@ -2,9 +2,9 @@ import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { ifPresent, readText } from "../../base/files.ts";
+import { type Heading, type MarkdownDocument, parseMarkdown } from "../../base/markdown/document.ts";
+import { bodyOf, findSection } from "../../base/markdown/query.ts";
 import { oneLine, truncate } from "../../base/text.ts";
-import { type Heading, type MarkdownDocument, parseMarkdown } from "../../markdown/document.ts";
-import { bodyOf, findSection } from "../../markdown/query.ts";
 
 const CRITERIA_FILE = ".claude/references/review-criteria.md";
 const LANGUAGE_FILE = ".claude/references/language.md";

@@ -5,7 +5,7 @@ import type { Attestation, Finding } from "../../generated/receipt.ts";
 import type { Assessment } from "../../generated/ticket.ts";
 import type { History } from "../../ledger/history.ts";
 import { decidesWholeSubject, type ReceiptOf } from "../../ledger/receipt.ts";
-import type { Result } from "../gate.ts";
+import type { Result } from "../../verify/gate.ts";
 import { isSameFinding, type OpenFinding } from "./stages/follow-up.ts";
 import { outcomeFor } from "./stages/status.ts";
 

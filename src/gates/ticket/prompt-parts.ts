@@ -1,4 +1,4 @@
-import { fenced } from "../../markdown/write.ts";
+import { fenced } from "../../base/markdown/write.ts";
 import type { Guidance } from "./guidance.ts";
 
 /** A section of quoted material; nothing when there is none. */

@@ -1,12 +1,12 @@
 import { mapLimited } from "../../base/collections.ts";
 import { oneLine } from "../../base/text.ts";
-import { type CheckResult, combineChecks } from "../../checks/check.ts";
-import { byExitCode } from "../../checks/command.ts";
-import type { LiteralCommand } from "../../checks/literal.ts";
-import { runProjectSuites } from "../../deciding/project-suites.ts";
+import { type CheckResult, combineChecks } from "../../execution/checks/check.ts";
+import { byExitCode } from "../../execution/checks/command.ts";
+import type { LiteralCommand } from "../../execution/checks/literal.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import type { Proof, TicketDetails } from "../../generated/ticket.ts";
-import type { Run } from "../gate.ts";
+import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
+import type { Run } from "../../verify/gate.ts";
 import type { Step } from "./vault/steps.ts";
 
 type Runner = Pick<Run, "checkRunner" | "project" | "progress">;
@@ -54,7 +54,7 @@ async function runLint({ checkRunner, project, progress }: Runner): Promise<Chec
 /** In order and in one checkout, since a step may use what the one before it built. */
 async function runSteps({ checkRunner, progress }: Runner, checks: readonly LiteralCommand[]): Promise<Finding[]> {
   if (checks.length === 0) return [];
-  const { runLiteral } = await import("../../checks/run-literal.ts");
+  const { runLiteral } = await import("../../execution/checks/run-literal.ts");
   const results = await checkRunner
     .pristine((context) =>
       mapLimited(checks, 1, (check) => {

@@ -1,12 +1,12 @@
 import { isRecord } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { oneLine, truncate } from "../../base/text.ts";
-import { resolveCitations } from "../../deciding/citations.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import type { Translation } from "../../generated/ticket.ts";
-import type { Pin } from "../../git/pin.ts";
-import type { Judge, ReviewFinding } from "../../judges/judge.ts";
-import type { Run } from "../gate.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import { resolveCitations } from "../../verify/deciding/citations.ts";
+import type { Run } from "../../verify/gate.ts";
+import type { Judge, ReviewFinding } from "../../verify/judges/judge.ts";
 
 // A reply's optional keys are unchecked input. These read them whatever their shape.
 

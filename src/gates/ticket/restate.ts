@@ -1,6 +1,6 @@
 import type { Decision } from "../../generated/receipt.ts";
 import type { Assessment, TicketDetails } from "../../generated/ticket.ts";
-import type { Result } from "../gate.ts";
+import type { Result } from "../../verify/gate.ts";
 import { findingsOn, metSentence } from "./stages/criteria.ts";
 import { KINDS, outcomeFor, SKIP_REASON, specStatus } from "./stages/status.ts";
 import type { TicketReceipt } from "./vault/history.ts";

@@ -2,11 +2,11 @@ import { unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { escapeRegExp, listSome, plural } from "../../base/text.ts";
 import type { WorkChoice } from "../../generated/ticket.ts";
-import { type BaseBranch, findBaseBranch, findMergeBase } from "../../git/base.ts";
-import { type Commit, pathsTouched, readCommits } from "../../git/history.ts";
-import type { Pin } from "../../git/pin.ts";
-import type { Project } from "../../project/project.ts";
-import type { Request } from "../gate.ts";
+import { type BaseBranch, findBaseBranch, findMergeBase } from "../../repo/git/base.ts";
+import { type Commit, pathsTouched, readCommits } from "../../repo/git/history.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Project } from "../../repo/project.ts";
+import type { Request } from "../../verify/gate.ts";
 
 /** The change under review. */
 export interface Work {

@@ -1,7 +1,7 @@
 import { oneLine } from "../../base/text.ts";
-import { type Criterion, toDecision } from "../../deciding/criterion.ts";
-import { rulingOfCheck } from "../../deciding/decide.ts";
 import type { Decision } from "../../generated/receipt.ts";
+import { type Criterion, toDecision } from "../../verify/deciding/criterion.ts";
+import { rulingOfCheck } from "../../verify/deciding/decide.ts";
 import type { Proof } from "./commands.ts";
 import { promisesOf } from "./read/card.ts";
 import { needsReader } from "./read/modes.ts";

@@ -1,7 +1,7 @@
 import { printable } from "../../base/text.ts";
-import { type CheckResult, combineChecks } from "../../checks/check.ts";
-import { byExitCode, byProof, type Observation } from "../../checks/command.ts";
-import { runProjectSuites } from "../../deciding/project-suites.ts";
+import { type CheckResult, combineChecks } from "../../execution/checks/check.ts";
+import { byExitCode, byProof, type Observation } from "../../execution/checks/command.ts";
+import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
 import { shortName } from "./clauses.ts";
 import { suiteMayFail } from "./read/demands.ts";
 import { fieldValue } from "./read/fields.ts";

@@ -1,4 +1,4 @@
-import type { GateEntry } from "../gate.ts";
+import type { GateEntry } from "../../verify/gate.ts";
 import { isBookkeeping, receiptFolders } from "./read/layout.ts";
 
 export const wave: GateEntry = {

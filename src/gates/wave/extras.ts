@@ -1,8 +1,8 @@
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
-import type { Pin } from "../../git/pin.ts";
 import { LEDGER_FOLDER } from "../../ledger/paths.ts";
-import type { Project } from "../../project/project.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Project } from "../../repo/project.ts";
 import { isDeclared, verdictsOfAnyTask, type WaveReceipt } from "./files.ts";
 import type { Report } from "./read/executor.ts";
 import { covers, isNameOf, namesIn } from "./read/outputs.ts";

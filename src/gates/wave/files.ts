@@ -1,10 +1,10 @@
 import { unique } from "../../base/collections.ts";
 import type { WaveDetails } from "../../generated/wave.ts";
-import { pathsTouched } from "../../git/history.ts";
-import type { Pin } from "../../git/pin.ts";
 import type { History } from "../../ledger/history.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
-import type { Project } from "../../project/project.ts";
+import { pathsTouched } from "../../repo/git/history.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Project } from "../../repo/project.ts";
 import { covers, isNameOf, namesIn } from "./read/outputs.ts";
 import type { Wave } from "./read/plan.ts";
 import type { Task } from "./read/task.ts";

@@ -1,4 +1,4 @@
-import type { Project } from "../../project/project.ts";
+import type { Project } from "../../repo/project.ts";
 import type { Extra } from "./extras.ts";
 import { roundOf, SANTA_AFTER } from "./loop.ts";
 import { isIrreversible } from "./read/demands.ts";

@@ -1,7 +1,7 @@
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import type { WaveDetails } from "../../generated/wave.ts";
-import type { Project } from "../../project/project.ts";
-import type { Gate, Listed } from "../gate.ts";
+import type { Project } from "../../repo/project.ts";
+import type { Gate, Listed } from "../../verify/gate.ts";
 import { attest, findApproval } from "./loop.ts";
 import { type PreparedWave, prepare } from "./prepare.ts";
 import { readTask } from "./read/task.ts";

@@ -1,13 +1,13 @@
 import path from "node:path";
 import { digestOf } from "../../base/digest.ts";
 import { Refusal } from "../../base/errors.ts";
-import { toDecision } from "../../deciding/criterion.ts";
-import { rulingOfPerson } from "../../deciding/earlier.ts";
 import type { Attestation, Decision, Finding } from "../../generated/receipt.ts";
 import type { WaveDetails, WaveHold } from "../../generated/wave.ts";
 import type { History } from "../../ledger/history.ts";
-import type { Project } from "../../project/project.ts";
-import type { Result } from "../gate.ts";
+import type { Project } from "../../repo/project.ts";
+import { toDecision } from "../../verify/deciding/criterion.ts";
+import { rulingOfPerson } from "../../verify/deciding/earlier.ts";
+import type { Result } from "../../verify/gate.ts";
 import { nextView, verdictsOf, type WaveReceipt } from "./files.ts";
 import type { Wave } from "./read/plan.ts";
 import type { Task } from "./read/task.ts";

@@ -1,7 +1,7 @@
+import { fenced } from "../../base/markdown/write.ts";
 import { listSome } from "../../base/text.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import type { WaveMode, WaveVisual } from "../../generated/wave.ts";
-import { fenced } from "../../markdown/write.ts";
 import { isReady, type Proof, runDiagnostics, runProof, runSuites } from "./commands.ts";
 import { isRunnable } from "./read/outputs.ts";
 import { askReviewer, placeOf } from "./review.ts";

@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../../base/collections.ts";
+import { parseMarkdown } from "../../base/markdown/document.ts";
+import { codeSpans } from "../../base/markdown/query.ts";
 import { oneLine, truncate } from "../../base/text.ts";
-import { parseMarkdown } from "../../markdown/document.ts";
-import { codeSpans } from "../../markdown/query.ts";
 import { filesUnder } from "./files.ts";
 import { fieldValue } from "./read/fields.ts";
 import type { Output } from "./read/outputs.ts";

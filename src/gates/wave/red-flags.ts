@@ -1,6 +1,6 @@
 import { orRefusal } from "../../base/errors.ts";
+import { parseMarkdown } from "../../base/markdown/document.ts";
 import { oneLine, truncate } from "../../base/text.ts";
-import { parseMarkdown } from "../../markdown/document.ts";
 import { DOCUMENT } from "./preservation.ts";
 import type { Report } from "./read/executor.ts";
 import { namesIn } from "./read/outputs.ts";

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Pin } from "../../git/pin.ts";
-import type { Project } from "../../project/project.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Project } from "../../repo/project.ts";
 import { isAdmitted, isInScope, isWorkflowFile } from "./extras.ts";
 import { filesUnder, isDeclared } from "./files.ts";
 import type { Report } from "./read/executor.ts";

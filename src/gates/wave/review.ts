@@ -1,9 +1,9 @@
 import { stringsIn } from "../../base/collections.ts";
+import { fenced } from "../../base/markdown/write.ts";
 import { oneLine } from "../../base/text.ts";
-import { resolveCitations } from "../../deciding/citations.ts";
 import type { WaveCheck, WaveSanta } from "../../generated/wave.ts";
-import type { ReviewFinding } from "../../judges/judge.ts";
-import { fenced } from "../../markdown/write.ts";
+import { resolveCitations } from "../../verify/deciding/citations.ts";
+import type { ReviewFinding } from "../../verify/judges/judge.ts";
 import { type Context, type Fault, isBlocking } from "./sheet.ts";
 
 interface Ask {

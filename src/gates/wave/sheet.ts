@@ -1,7 +1,7 @@
 import { oneLine, truncate } from "../../base/text.ts";
 import type { Evidence, Finding } from "../../generated/receipt.ts";
 import type { WaveCheck, WaveDetails, WaveHold } from "../../generated/wave.ts";
-import type { Run } from "../gate.ts";
+import type { Run } from "../../verify/gate.ts";
 import type { PreparedWave } from "./prepare.ts";
 
 /** A fault, with all three parts of its advice: what failed, what is right, and where to change it. */

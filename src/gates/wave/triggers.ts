@@ -1,6 +1,6 @@
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import type { LoggedEvent } from "../../ledger/event-lines.ts";
-import type { Project } from "../../project/project.ts";
+import type { Project } from "../../repo/project.ts";
 import { readReports } from "./read/executor.ts";
 import { receiptFolders } from "./read/layout.ts";
 import { readTask } from "./read/task.ts";

@@ -1,9 +1,9 @@
 import { Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { listSome } from "../../base/text.ts";
-import type { Pin } from "../../git/pin.ts";
 import { LEDGER_FOLDER } from "../../ledger/paths.ts";
-import type { Project } from "../../project/project.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Project } from "../../repo/project.ts";
 import { inOtherCase, verdictsOf } from "./files.ts";
 import type { Report } from "./read/executor.ts";
 import { fieldValue } from "./read/fields.ts";

@@ -1,8 +1,8 @@
 import { Refusal } from "../../base/errors.ts";
-import { unboundRefusal } from "../../deciding/unbound.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import type { WaveDetails } from "../../generated/wave.ts";
-import type { Result, Run } from "../gate.ts";
+import { unboundRefusal } from "../../verify/deciding/unbound.ts";
+import type { Result, Run } from "../../verify/gate.ts";
 import { decideClauses, deferredNames, isOpen, settleByCommand, shortName, withDeferred } from "./clauses.ts";
 import type { Proof } from "./commands.ts";
 import { checkCompliance } from "./compliance.ts";

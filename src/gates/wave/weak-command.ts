@@ -1,4 +1,4 @@
-import { hasFlag, isSearch, pipelinesOf, type Stage, withoutQuotes } from "../../checks/shell.ts";
+import { hasFlag, isSearch, pipelinesOf, type Stage, withoutQuotes } from "../../execution/checks/shell.ts";
 import { isRunnable } from "./read/outputs.ts";
 
 const COMPOUND = /(?:^|[;&|\n] *)(?:for|while|until|if|case)\b|[({]/;

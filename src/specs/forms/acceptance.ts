@@ -1,5 +1,5 @@
-import type { Heading, ListItem, Span } from "../../markdown/document.ts";
-import { flattenItems, parseField, within } from "../../markdown/query.ts";
+import type { Heading, ListItem, Span } from "../../base/markdown/document.ts";
+import { flattenItems, parseField, within } from "../../base/markdown/query.ts";
 import { isAcceptanceTitle, isSuccessTitle } from "../titles.ts";
 import { hasBoldSteps } from "./feature.ts";
 import { isGherkin } from "./gherkin.ts";

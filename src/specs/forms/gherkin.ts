@@ -1,4 +1,4 @@
-import type { Fence } from "../../markdown/document.ts";
+import type { Fence } from "../../base/markdown/document.ts";
 import { readFragment } from "./feature.ts";
 import { type Reading, STEP } from "./item.ts";
 

@@ -1,7 +1,7 @@
 import { remember } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
-import type { Heading, MarkdownDocument, Span } from "../../markdown/document.ts";
+import type { Heading, MarkdownDocument, Span } from "../../base/markdown/document.ts";
 
 /** A criterion as a document writes it, before it has an id. */
 export interface Item extends Span {

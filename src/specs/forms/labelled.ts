@@ -1,6 +1,6 @@
 import { groupBy } from "../../base/collections.ts";
-import type { Span } from "../../markdown/document.ts";
-import { flattenItems } from "../../markdown/query.ts";
+import type { Span } from "../../base/markdown/document.ts";
+import { flattenItems } from "../../base/markdown/query.ts";
 import { isCriteriaTitle, OUT_OF_SCOPE, REFERENCES, REQUIREMENTS } from "../titles.ts";
 import { type Item, type Reading, withoutEmphasis } from "./item.ts";
 import { isRequirementLabel, labelOf } from "./label.ts";

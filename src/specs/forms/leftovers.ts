@@ -1,5 +1,5 @@
-import type { ListItem, Span } from "../../markdown/document.ts";
-import { flattenItems } from "../../markdown/query.ts";
+import type { ListItem, Span } from "../../base/markdown/document.ts";
+import { flattenItems } from "../../base/markdown/query.ts";
 import { BACKGROUND, OUT_OF_SCOPE, REFERENCES } from "../titles.ts";
 import { isWholeScenario, storiesOf } from "./acceptance.ts";
 import type { Reading } from "./item.ts";

@@ -1,5 +1,5 @@
-import type { ListItem, Span } from "../../markdown/document.ts";
-import { flattenItems } from "../../markdown/query.ts";
+import type { ListItem, Span } from "../../base/markdown/document.ts";
+import { flattenItems } from "../../base/markdown/query.ts";
 import { type Reading, STEP, withoutEmphasis } from "./item.ts";
 import { isRequirementLabel, labelOf, seriesOf } from "./label.ts";
 

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { groupBy } from "../../base/collections.ts";
-import type { Heading, ListItem, Span } from "../../markdown/document.ts";
-import { flattenItems, within } from "../../markdown/query.ts";
+import type { Heading, ListItem, Span } from "../../base/markdown/document.ts";
+import { flattenItems, within } from "../../base/markdown/query.ts";
 import { isCriteriaTitle, OUT_OF_SCOPE, REFERENCES, REQUIREMENTS } from "../titles.ts";
 import { readSection, storiesOf } from "./acceptance.ts";
 import { ACCEPTANCE, type Reading, withoutEmphasis } from "./item.ts";

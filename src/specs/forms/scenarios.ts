@@ -1,5 +1,5 @@
-import type { Heading, Span } from "../../markdown/document.ts";
-import { plainTitle, within } from "../../markdown/query.ts";
+import type { Heading, Span } from "../../base/markdown/document.ts";
+import { plainTitle, within } from "../../base/markdown/query.ts";
 import { isGherkin } from "./gherkin.ts";
 import { ACCEPTANCE, type Reading, STEP, withoutEmphasis } from "./item.ts";
 import { hasBox } from "./lists.ts";

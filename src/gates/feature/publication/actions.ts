@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { listSome } from "../../../base/text.ts";
-import type { Repository } from "../../../git/repository.ts";
+import type { Repository } from "../../../repo/git/repository.ts";
 import { type Policy, pushDenial } from "./policy.ts";
 import { changeRepository } from "./user-git.ts";
 

@@ -2,10 +2,10 @@ import fs from "node:fs";
 import os from "node:os";
 import { join, posix } from "node:path";
 import { readText, replaceFile } from "../../../base/files.ts";
-import type { Pin } from "../../../git/pin.ts";
-import { parseMarkdown } from "../../../markdown/document.ts";
-import { bodyOf, codeSpans, fieldsOf, plainTitle } from "../../../markdown/query.ts";
-import type { Project } from "../../../project/project.ts";
+import { parseMarkdown } from "../../../base/markdown/document.ts";
+import { bodyOf, codeSpans, fieldsOf, plainTitle } from "../../../base/markdown/query.ts";
+import type { Pin } from "../../../repo/git/pin.ts";
+import type { Project } from "../../../repo/project.ts";
 import { holdsLine, readDocument } from "../documents.ts";
 
 /** A spec or plan, with the operator's request taken out of its text. */

@@ -1,4 +1,4 @@
-import type { ReviewQuestion, ReviewReply } from "../../../judges/judge.ts";
+import type { ReviewQuestion, ReviewReply } from "../../../verify/judges/judge.ts";
 import type { Guidance } from "../guidance.ts";
 import { guidanceParts, quoted } from "../prompt-parts.ts";
 import { translationKey } from "../replies.ts";

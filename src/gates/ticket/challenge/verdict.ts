@@ -1,5 +1,5 @@
 import type { ChallengeDetails, ChallengeVerdict } from "../../../generated/challenge.ts";
-import type { ReviewReply } from "../../../judges/judge.ts";
+import type { ReviewReply } from "../../../verify/judges/judge.ts";
 import { keywordOf, textOf } from "../replies.ts";
 
 const WORST_FIRST = ["Rethink", "Revise", "Proceed"] as const;

@@ -1,10 +1,10 @@
-import { readLiteral } from "../../../checks/literal.ts";
-import type { Criterion } from "../../../deciding/criterion.ts";
-import { escapeInId } from "../../../git/claims.ts";
-import { plainTitle } from "../../../markdown/query.ts";
+import { plainTitle } from "../../../base/markdown/query.ts";
+import { readLiteral } from "../../../execution/checks/literal.ts";
+import { escapeInId } from "../../../repo/git/claims.ts";
 import { findTitledCriteria } from "../../../specs/blocks.ts";
 import { parseWithLooseBullets } from "../../../specs/bullets.ts";
 import { isCriteriaTitle } from "../../../specs/titles.ts";
+import type { Criterion } from "../../../verify/deciding/criterion.ts";
 
 const FIRST_TITLES = /^(?:acceptance criteria|exit criteria|done when)$/;
 

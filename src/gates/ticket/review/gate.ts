@@ -1,7 +1,7 @@
 import path from "node:path";
 import { listFolder } from "../../../base/files.ts";
 import type { ReviewDetails } from "../../../generated/review.ts";
-import type { Gate, Inspected, Request, Result, Run } from "../../gate.ts";
+import type { Gate, Inspected, Request, Result, Run } from "../../../verify/gate.ts";
 import { withCaveats } from "../caveats.ts";
 import { readDocument } from "../documents.ts";
 import { interfaceLanguage, readGuidance } from "../guidance.ts";

@@ -4,9 +4,9 @@ import { Refusal } from "../../../base/errors.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import { runProcess } from "../../../base/process.ts";
 import { truncate } from "../../../base/text.ts";
-import { reasonIn } from "../../../checks/command.ts";
-import { findMergeBase } from "../../../git/base.ts";
-import type { Project } from "../../../project/project.ts";
+import { reasonIn } from "../../../execution/checks/command.ts";
+import { findMergeBase } from "../../../repo/git/base.ts";
+import type { Project } from "../../../repo/project.ts";
 import { textOf } from "../replies.ts";
 import type { Lens } from "../stages/prompts.ts";
 

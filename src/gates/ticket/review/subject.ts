@@ -1,7 +1,7 @@
 import { Refusal } from "../../../base/errors.ts";
 import { shellQuote } from "../../../base/text.ts";
-import type { Project } from "../../../project/project.ts";
-import type { Request } from "../../gate.ts";
+import type { Project } from "../../../repo/project.ts";
+import type { Request } from "../../../verify/gate.ts";
 import { baseOf } from "../work.ts";
 import { viewPullRequest } from "./pull-request.ts";
 

@@ -1,6 +1,6 @@
 import { listSome } from "../../../base/text.ts";
 import type { Decision } from "../../../generated/receipt.ts";
-import type { ReviewQuestion } from "../../../judges/judge.ts";
+import type { ReviewQuestion } from "../../../verify/judges/judge.ts";
 import type { Guidance } from "../guidance.ts";
 import { guidanceParts, quoted } from "../prompt-parts.ts";
 import { translationKey } from "../replies.ts";

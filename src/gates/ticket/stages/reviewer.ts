@@ -1,8 +1,8 @@
 import { groupBy, isRecord, mapLimited, unique } from "../../../base/collections.ts";
 import type { Finding } from "../../../generated/receipt.ts";
 import type { RuleNote, Translation } from "../../../generated/ticket.ts";
-import type { Pin } from "../../../git/pin.ts";
-import type { Answer, ReviewFinding, ReviewReply } from "../../../judges/judge.ts";
+import type { Pin } from "../../../repo/git/pin.ts";
+import type { Answer, ReviewFinding, ReviewReply } from "../../../verify/judges/judge.ts";
 import type { Rule } from "../guidance.ts";
 import { keywordOf, located, textOf, textsOf, translationsIn } from "../replies.ts";
 import type { OpenFinding } from "./follow-up.ts";

@@ -1,10 +1,10 @@
 import { mapLimited } from "../../../base/collections.ts";
 import { plural } from "../../../base/text.ts";
-import { outcomeOf } from "../../../deciding/criterion.ts";
 import type { Decision, Finding } from "../../../generated/receipt.ts";
 import type { Assessment, Stage } from "../../../generated/ticket.ts";
-import type { ReviewQuestion } from "../../../judges/judge.ts";
-import type { Prepared, Run } from "../../gate.ts";
+import { outcomeOf } from "../../../verify/deciding/criterion.ts";
+import type { Prepared, Run } from "../../../verify/gate.ts";
+import type { ReviewQuestion } from "../../../verify/judges/judge.ts";
 import type { Guidance } from "../guidance.ts";
 import type { Work } from "../work.ts";
 import { findingsOn, metSentence } from "./criteria.ts";

@@ -1,6 +1,6 @@
 import type { Finding } from "../../../generated/receipt.ts";
 import type { StageStatus } from "../../../generated/ticket.ts";
-import type { Result } from "../../gate.ts";
+import type { Result } from "../../../verify/gate.ts";
 
 export type Status = Exclude<StageStatus, "skipped">;
 

@@ -1,4 +1,4 @@
-import type { ReviewFinding } from "../../../judges/judge.ts";
+import type { ReviewFinding } from "../../../verify/judges/judge.ts";
 import { keywordOf } from "../replies.ts";
 
 export type StageName = "spec" | "craft";

@@ -2,12 +2,12 @@ import { isDeepStrictEqual } from "node:util";
 import { orRefusal } from "../../../base/errors.ts";
 import { readText } from "../../../base/files.ts";
 import { LIMITS } from "../../../base/limits.ts";
+import { parseMarkdown } from "../../../base/markdown/document.ts";
+import { fieldsOf, findSection, within } from "../../../base/markdown/query.ts";
 import { oneLine, truncate } from "../../../base/text.ts";
 import type { PastVerdict, TicketDetails, VerdictFile } from "../../../generated/ticket.ts";
 import type { ReceiptOf } from "../../../ledger/receipt.ts";
-import { parseMarkdown } from "../../../markdown/document.ts";
-import { fieldsOf, findSection, within } from "../../../markdown/query.ts";
-import type { Run } from "../../gate.ts";
+import type { Run } from "../../../verify/gate.ts";
 import { waitsForOperator } from "../operator.ts";
 
 export type TicketReceipt = ReceiptOf<TicketDetails>;

@@ -1,7 +1,7 @@
+import { codeSpans } from "../../../base/markdown/query.ts";
 import { oneLine } from "../../../base/text.ts";
-import { type LiteralCommand, readLiteral } from "../../../checks/literal.ts";
-import { commandLikeness, runsAsWritten } from "../../../checks/shell.ts";
-import { codeSpans } from "../../../markdown/query.ts";
+import { type LiteralCommand, readLiteral } from "../../../execution/checks/literal.ts";
+import { commandLikeness, runsAsWritten } from "../../../execution/checks/shell.ts";
 
 /** A `Run:` line of a ticket, with the `Expected:` line below it. */
 export interface Step {

@@ -3,10 +3,10 @@ import path from "node:path";
 import { compareText } from "../../../base/collections.ts";
 import { orRefusal, Refusal } from "../../../base/errors.ts";
 import { listFolder, readText } from "../../../base/files.ts";
+import { parseMarkdown } from "../../../base/markdown/document.ts";
+import { frontMatterOf } from "../../../base/markdown/front-matter.ts";
+import { bodyOf } from "../../../base/markdown/query.ts";
 import type { VaultState } from "../../../generated/ticket.ts";
-import { parseMarkdown } from "../../../markdown/document.ts";
-import { frontMatterOf } from "../../../markdown/front-matter.ts";
-import { bodyOf } from "../../../markdown/query.ts";
 
 export const SCHEMA_FILE = "vault/_schema/ticket.md";
 export const PREFERENCE_FILE = ".claude/references/mission-control-preference.md";

@@ -1,7 +1,7 @@
 import { Refusal } from "../../../base/errors.ts";
+import { type MarkdownDocument, parseMarkdown } from "../../../base/markdown/document.ts";
+import { bodyOf, findSection, flattenItems, plainTitle, within } from "../../../base/markdown/query.ts";
 import { printable } from "../../../base/text.ts";
-import { type MarkdownDocument, parseMarkdown } from "../../../markdown/document.ts";
-import { bodyOf, findSection, flattenItems, plainTitle, within } from "../../../markdown/query.ts";
 import { fieldValue, headerOf, timeOf } from "./fields.ts";
 
 export interface Card {

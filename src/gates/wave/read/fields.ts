@@ -1,5 +1,5 @@
-import type { MarkdownDocument, Span } from "../../../markdown/document.ts";
-import { codeSpans, type Field, fieldsOf, within } from "../../../markdown/query.ts";
+import type { MarkdownDocument, Span } from "../../../base/markdown/document.ts";
+import { codeSpans, type Field, fieldsOf, within } from "../../../base/markdown/query.ts";
 
 /** A field with all that stands below it, up to the next field, heading or rule. */
 export interface Block extends Field, Span {

@@ -3,7 +3,7 @@ import path from "node:path";
 import { remember, unique } from "../../../base/collections.ts";
 import { Refusal } from "../../../base/errors.ts";
 import type { Settings } from "../../../generated/settings.ts";
-import type { Project } from "../../../project/project.ts";
+import type { Project } from "../../../repo/project.ts";
 
 // Every command loads this module, so it imports nothing heavy.
 

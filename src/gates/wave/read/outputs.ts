@@ -1,7 +1,7 @@
 import path from "node:path";
 import { remember, unique } from "../../../base/collections.ts";
 import { globMatcher } from "../../../base/glob.ts";
-import { codeSpans } from "../../../markdown/query.ts";
+import { codeSpans } from "../../../base/markdown/query.ts";
 
 export interface Output {
   /** A file, a folder or a glob. */

@@ -1,9 +1,9 @@
 import { unique } from "../../../base/collections.ts";
 import { Refusal } from "../../../base/errors.ts";
+import { type Heading, type MarkdownDocument, parseMarkdown, type Span } from "../../../base/markdown/document.ts";
+import { bodyOf, codeSpans, plainTitle, within } from "../../../base/markdown/query.ts";
 import { printable } from "../../../base/text.ts";
-import { commandLikeness, runsAsWritten } from "../../../checks/shell.ts";
-import { type Heading, type MarkdownDocument, parseMarkdown, type Span } from "../../../markdown/document.ts";
-import { bodyOf, codeSpans, plainTitle, within } from "../../../markdown/query.ts";
+import { commandLikeness, runsAsWritten } from "../../../execution/checks/shell.ts";
 import { type Block, blocksOf, fieldValue, headerOf, timeOf } from "./fields.ts";
 import { type Output, readOutputs, splitList } from "./outputs.ts";
 

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import sirv from "sirv";
 import { Interrupted } from "../../../base/errors.ts";
 import { isInside } from "../../../base/files.ts";
-import { byExitCode } from "../../../checks/command.ts";
+import { byExitCode } from "../../../execution/checks/command.ts";
 import type { Context } from "../sheet.ts";
 
 // Each of these serves a page on loopback while `look` runs, or gives the reason why it could not.

@@ -1,4 +1,4 @@
-import { byExitCode } from "../../../checks/command.ts";
+import { byExitCode } from "../../../execution/checks/command.ts";
 import type { WaveVisual } from "../../../generated/wave.ts";
 import { recordCommand } from "../commands.ts";
 import { fieldValue } from "../read/fields.ts";

@@ -1,0 +1,91 @@
+import { groupBy } from "../../base/collections.ts";
+import { oneLine } from "../../base/text.ts";
+import { type Binding, bodyDigest, decidingBindings, wordsDigest } from "../../specs/bindings/binding.ts";
+import type { Criterion } from "../../verify/deciding/criterion.ts";
+import type { Subject } from "./subjects.ts";
+
+/** A criterion of the base, and what it is now. */
+export interface Pair {
+  subject: Subject;
+  before: Criterion;
+  /** Absent when it is gone. */
+  after?: Placed;
+}
+
+export interface Placed {
+  subject: Subject;
+  criterion: Criterion;
+}
+
+/** Finds each criterion of the base again: by its words, then by its id, then by its likeness. */
+export function pairCriteria(subjects: readonly Subject[]): Pair[] {
+  const pairs: Pair[] = subjects.flatMap((subject) => subject.before.criteria.map((before) => ({ subject, before })));
+  const present = subjects
+    .filter(({ isDropped }) => !isDropped)
+    .flatMap((subject) => subject.now?.found.criteria.map((criterion) => ({ subject, criterion })) ?? []);
+  const byWords = groupBy(present, ({ criterion }) => wordsDigest(criterion));
+  const bySubject = groupBy(present, ({ subject }) => subject);
+  const sameWords = ({ before }: Pair): Placed[] => byWords.get(wordsDigest(before)) ?? [];
+  const sameSubject = ({ subject }: Pair): Placed[] => bySubject.get(subject) ?? [];
+
+  const taken = new Set<Placed>();
+  const match = (candidates: (pair: Pair) => Placed[], fits: (pair: Pair, placed: Placed) => boolean): void => {
+    for (const pair of pairs.filter(({ after }) => !after)) {
+      pair.after = candidates(pair).find((placed) => !taken.has(placed) && fits(pair, placed));
+      if (pair.after) taken.add(pair.after);
+    }
+  };
+  match(sameWords, hasSameId);
+  match(sameWords, (pair, { subject }) => subject === pair.subject);
+  // An archived delta and the spec that it changed become one, so the two may share what they became.
+  for (const pair of pairs.filter(({ after, subject }) => !after && !subject.now)) {
+    pair.after = sameWords(pair).find(({ subject }) => isSameSpec(subject, pair.subject));
+  }
+  match(sameWords, () => true);
+  match(sameSubject, hasSameId);
+  match(sameSubject, ({ before }, { criterion }) => sharesMostWords(before, criterion));
+  return pairs;
+}
+
+function hasSameId({ before }: Pair, { criterion }: Placed): boolean {
+  return before.id === criterion.id;
+}
+
+function isSameSpec({ target: a }: Subject, { target: b }: Subject): boolean {
+  const spec = a.gate.specOfOwner?.(a.subject);
+  return a.name === b.name && spec !== undefined && spec === b.gate.specOfOwner?.(b.subject);
+}
+
+function sharesMostWords(a: Criterion, b: Criterion): boolean {
+  const [first, second] = [wordSet(a), wordSet(b)];
+  const shared = [...first].filter((word) => second.has(word));
+  return shared.length * 2 > Math.max(first.size, second.size);
+}
+
+function wordSet(criterion: Criterion): Set<string> {
+  const words = ownWords(criterion).toLowerCase();
+  return new Set(words.match(/[\p{L}\p{N}]+/gu));
+}
+
+export function ownWords({ words, text }: Criterion): string {
+  return oneLine(words ?? text);
+}
+
+export function boundBefore({ subject, before }: Pair): Binding[] {
+  return subject.before.bindings.filter(({ criterion, problem }) => criterion === before.id && !problem);
+}
+
+export function boundNow({ subject, criterion }: Placed): Binding[] {
+  const own = subject.now?.found.bindings.filter((binding) => binding.criterion === criterion.id) ?? [];
+  return decidingBindings(own).filter(({ test, displaced }) => !displaced && (!test || test.declaration));
+}
+
+/** Names the code of a binding's test. Undefined for a command. */
+export function testDigest({ test }: Binding): string | undefined {
+  return bodyDigest(test?.declaration);
+}
+
+/** A test stays the same when it is renamed or moved. */
+export function isSameTarget(a: Binding, b: Binding): boolean {
+  return a.target === b.target || (testDigest(a) !== undefined && testDigest(a) === testDigest(b));
+}

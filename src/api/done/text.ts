@@ -1,0 +1,90 @@
+import { groupBy } from "../../base/collections.ts";
+import { oneLine, plural, truncate } from "../../base/text.ts";
+import type { Done, Doubt, Review, Step } from "./answer.ts";
+
+// The answer in few words, for an agent's context as much as for a person.
+
+const ACTIONS: Record<Step["do"], string> = {
+  fix_code: "Fix the code",
+  write_test: "Write a test",
+  strengthen_test: "Strengthen the test",
+  update_test: "Update the test",
+  fix_claim: "Correct the claim",
+  fix_setup: "Make the tests run",
+};
+const MOST = { next: 5, review: 5, doubts: 4, claims: 5 };
+const WIDTH = 300;
+
+export function headline({ next, review, claims, changed, since }: Done): string {
+  if (next.length > 0) return `Not done: ${plural(next.length, "thing")} to mend.`;
+  if (review.length > 0) return `Needs a person: ${plural(review.length, "thing")} to review.`;
+  if (claims.length > 0) return `Done: ${plural(claims.length, "claim holds", "claims hold")}, and nothing broke.`;
+  return changed > 0
+    ? "Done: nothing broke. No criterion was claimed."
+    : `Nothing has changed since ${since}, and nothing is claimed.`;
+}
+
+/** The lines below the headline. */
+export function detailLines(answer: Done): string[] {
+  const { next, review, doubts, claims, totals } = answer;
+  const proven = claims.filter(({ holds, proof }) => holds && proof?.grade === "proven");
+  return [
+    ...limited(groupSteps(next), MOST.next, stepLines),
+    ...limited(review, MOST.review, reviewLines),
+    ...(answer.done
+      ? limited(proven, MOST.claims, ({ criterion, proof }) => [`Proven: ${criterion}. ${short(proof?.summary ?? "")}`])
+      : []),
+    ...(next.length === 0 ? limited(doubts, MOST.doubts, doubtLines) : []),
+    `Criteria: ${totals.proven} proven, ${totals.unproven} unproven, ${totals.failing} failing, ${totals.open} open.`,
+  ];
+}
+
+/** One failure that stops many criteria is told once. */
+function groupSteps(steps: readonly Step[]): Step[][] {
+  return [...groupBy(steps, (step) => (step.do === "write_test" ? step : `${step.do} ${step.why}`)).values()];
+}
+
+function stepLines([step, ...others]: readonly Step[]): string[] {
+  if (!step) return [];
+  const more = others.length > 0 ? ` (and ${others.length} more)` : "";
+  return [
+    `${ACTIONS[step.do]}: ${step.criterion ?? short(step.text)}${more}`,
+    ...(step.criterion ? [`  "${short(step.text, 200)}"`] : []),
+    `  ${short(step.why, 400)}`,
+    ...(step.at && !step.why.includes(step.at) ? [`  at ${step.at}`] : []),
+    ...(step.run ? [`  run: ${step.run}`] : []),
+  ];
+}
+
+const SHOWS_TEXTS: readonly Review["what"][] = [
+  "criterion_removed",
+  "criterion_reworded",
+  "binding_dropped",
+  "settings_changed",
+  "script_changed",
+  "runner_config_changed",
+  "hook_changed",
+];
+
+function reviewLines({ what, at, criterion, why, before, after, id }: Review): string[] {
+  const showsTexts = SHOWS_TEXTS.includes(what);
+  return [
+    `Review ${at}${criterion ? ` (${criterion})` : ""}: ${short(why, 400)}`,
+    ...(showsTexts && before ? [`  before: ${short(before)}`] : []),
+    ...(showsTexts && after ? [`  after:  ${short(after)}`] : []),
+    ...(id ? [`  a person approves it with: verdict attest ${id} --approve --key <ssh key>`] : []),
+  ];
+}
+
+function doubtLines({ at, criterion, why }: Doubt): string[] {
+  return [`Doubt${at ? ` at ${at}` : ""}${criterion ? ` (${criterion})` : ""}: ${short(why)}`];
+}
+
+function limited<T>(items: readonly T[], most: number, lines: (item: T) => string[]): string[] {
+  const rest = items.length - most;
+  return [...items.slice(0, most).flatMap(lines), ...(rest > 0 ? [`And ${rest} more; --json lists them all.`] : [])];
+}
+
+function short(text: string, width = WIDTH): string {
+  return truncate(oneLine(text), width);
+}

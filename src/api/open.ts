@@ -1,0 +1,47 @@
+import path from "node:path";
+import { GATES } from "../gates/list.ts";
+import type { Settings } from "../generated/settings.ts";
+import { Repository } from "../repo/git/repository.ts";
+import { loadProject, type Project } from "../repo/project.ts";
+import { describeUnreadSettings, findUnreadSettings } from "../repo/settings.ts";
+
+/** What every call of the library takes. */
+export interface CallOptions {
+  /** Any folder in the repository. Default: the current one. */
+  cwd?: string;
+  /** Aborting stops commands and judges. A run that has no receipt yet leaves nothing. */
+  signal?: AbortSignal;
+  /** Receives progress, a line at a time. */
+  onProgress?: (line: string) => void;
+}
+
+/** The repository that a call works on. */
+export interface ProjectInfo {
+  root: string;
+  cwd: string;
+  settings: Settings;
+  /** @deprecated Every other member is internal, and may change. */
+  // biome-ignore lint/suspicious/noExplicitAny: programs that read such a member must still compile.
+  [internal: string]: any;
+}
+
+export async function openProject({ cwd = ".", onProgress }: CallOptions, readOnly = false): Promise<Project> {
+  const folder = path.resolve(cwd);
+  const repository = await Repository.open(folder);
+  if (onProgress)
+    for (const line of describeUnreadSettings(await findUnreadSettings(repository, folder))) onProgress(line);
+  return readProject(repository, folder, readOnly);
+}
+
+/** Reads a known repository afresh: its settings, its HEAD and its ledger. */
+export function readProject(repository: Repository, cwd: string, readOnly = false): Promise<Project> {
+  return loadProject(repository, {
+    cwd,
+    readOnly,
+    isBookkeeping: (file, settings) => GATES.some((entry) => entry.isBookkeeping?.(file, settings)),
+  });
+}
+
+export function progressOf({ onProgress }: CallOptions): (line: string) => void {
+  return onProgress ?? (() => {});
+}

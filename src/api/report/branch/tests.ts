@@ -1,0 +1,55 @@
+import { groupBy, unique } from "../../../base/collections.ts";
+import { type Binding, bodyDigest, testPlace } from "../../../specs/bindings/binding.ts";
+import { ANY } from "../../../toolchains/source/declarations.ts";
+import { boundBefore, boundNow, pairCriteria } from "../../done/pairs.ts";
+import { readSubjects } from "../../done/subjects.ts";
+import type { Work } from "../../done/work.ts";
+import { keepsSurroundings } from "./surroundings.ts";
+
+export interface ChangedTest {
+  title: string;
+  change: "removed or unbound" | "edited" | "code around it edited";
+  criteria: string[];
+  location: string;
+}
+
+/** The tests that were bound at the base, and that the work edited, removed or unbound, as `done` sees them. */
+export async function changedTests(work: Work): Promise<ChangedTest[]> {
+  const rows: ChangedTest[] = [];
+  for (const pair of pairCriteria(await readSubjects(work, []))) {
+    const before = boundBefore(pair);
+    const now = pair.after ? boundNow(pair.after) : [];
+    const titles = new Set(before.map(titleOf));
+    for (const binding of before) {
+      // A test that was there before under its own title is not this one, renamed.
+      const candidates = now.filter((each) => titleOf(each) === titleOf(binding) || !titles.has(titleOf(each)));
+      const found = await findChange(work, binding, candidates);
+      if (found) rows.push({ title: titleOf(binding), ...found, criteria: [pair.before.id] });
+    }
+  }
+  return [...groupBy(rows, ({ title, change, location }) => `${change} ${location} ${title}`).values()]
+    .flatMap((same) => (same[0] ? { ...same[0], criteria: unique(same.flatMap(({ criteria }) => criteria)) } : []))
+    .sort((a, b) => Number(a.change === "code around it edited") - Number(b.change === "code around it edited"));
+}
+
+async function findChange(
+  work: Work,
+  before: Binding,
+  now: readonly Binding[],
+): Promise<Pick<ChangedTest, "change" | "location"> | undefined> {
+  const old = before.test;
+  if (!old?.declaration) return undefined;
+  const namesake = now.find(({ target }) => target === before.target);
+  const hasSameBody = ({ test }: Binding): boolean => bodyDigest(test?.declaration) === bodyDigest(old.declaration);
+  const heir = (namesake ?? now.find(hasSameBody) ?? now.find((each) => titleOf(each) === titleOf(before)))?.test;
+  if (!heir) return { change: "removed or unbound", location: testPlace(old) };
+  const location = testPlace(heir);
+  if (bodyDigest(heir.declaration) !== bodyDigest(old.declaration)) return { change: "edited", location };
+  const isFileEdited = heir.file === old.file && work.changes.some(({ path }) => path === old.file);
+  if (!isFileEdited || (await keepsSurroundings(work, old.file))) return undefined;
+  return { change: "code around it edited", location };
+}
+
+function titleOf({ test, target }: Binding): string {
+  return test?.declaration?.title.replaceAll(ANY, "…") ?? target;
+}

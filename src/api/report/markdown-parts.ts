@@ -1,0 +1,50 @@
+import { inlineCode, tableCell } from "../../base/markdown/write.ts";
+import { oneLine, plural, truncate } from "../../base/text.ts";
+
+// Six full sections stay within the 65,536 characters of a GitHub comment.
+const SECTION_CHARACTERS = 10_000;
+const CELL_CHARACTERS = 300;
+/** GitHub makes a link of such a word, or notifies someone, unless it stands in code. */
+const LIVE_WORD = /[@#]\w|GH-\d|:\/\/|www\./i;
+
+/** A heading and a table, as blocks. There are none for no rows. */
+export function section(title: string, header: string[], rows: string[][], room = SECTION_CHARACTERS): string[] {
+  if (rows.length === 0) return [];
+  const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
+  let used = 0;
+  const shown = rows.map(line).filter(({ length }) => {
+    used += length + 1;
+    return used <= room;
+  });
+  const rest = rows.length - shown.length;
+  return [
+    `### ${title} (${rows.length})`,
+    [line(header), line(header.map(() => "---")), ...shown].join("\n"),
+    ...(rest > 0 ? [`${plural(rest, "more row")} left out; \`--json\` gives them all.`] : []),
+  ];
+}
+
+/** A pull request is read by people who did not write its text, so no link, mention or emphasis may take effect. */
+export function text(words: string | undefined): string {
+  const plain = (word: string): string => tableCell(word.replace(/[\\[\]`*_~&$]/g, "\\$&"));
+  return truncate(oneLine(words ?? ""), CELL_CHARACTERS)
+    .split(" ")
+    .map((word) => (LIVE_WORD.test(word) ? code(word) : plain(word)))
+    .join(" ");
+}
+
+export function code(words: string | undefined): string {
+  return words ? inlineCode(truncate(words, CELL_CHARACTERS)).replace(/\\*\|/g, "\\|") : "";
+}
+
+/** Several lines in one cell. */
+export function lines(...parts: (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join("<br>");
+}
+
+/** Two long texts start shortly before their first difference, so that cutting them cannot hide it. */
+export function contrasted(before = "", now = ""): string[] {
+  let shared = 0;
+  while (shared < before.length && before[shared] === now[shared]) shared++;
+  return [before, now].map((whole) => (shared > CELL_CHARACTERS / 2 ? `…${whole.slice(shared - 40)}` : whole));
+}

@@ -1,0 +1,50 @@
+import { SETTINGS_FILE } from "../../../repo/settings.ts";
+import type { Done } from "../../done/answer.ts";
+import { type Alert, type Rule, sarifLog, usablePlaces } from "./log.ts";
+
+const RULES = {
+  "not-done": [
+    "A claim does not hold, or something that held is broken",
+    "Take the step in the message, then run verdict done again.",
+  ],
+  "needs-review": [
+    "The work changes what is verified, or how",
+    "A person must read this change. An approval signed by a key that the base lists clears it.",
+  ],
+  doubt: [
+    "The tests may show less than they seem to",
+    "This fails nothing. Look at the place, and add a test if it matters.",
+  ],
+} satisfies Record<string, Rule>;
+
+/** The answer of `done` as SARIF: an error for each thing to mend, a warning for each to review, a note for each doubt. */
+export function doneSarif({ next, review, doubts }: Done, root: string): string {
+  const alerts = [
+    ...next.map((step): Alert => {
+      const message = sentences(step.criterion, step.text, step.why, step.run && `Run: ${step.run}`);
+      return { rule: "not-done", level: "error", ...describe(step.do, step.criterion ?? step.text, step.at), message };
+    }),
+    ...review.map(({ what, at, criterion, why, before, after }): Alert => {
+      const message = sentences(criterion ?? at, why, before && `Before: ${before}`, after && `After: ${after}`);
+      return { rule: "needs-review", level: "warning", ...describe(what, criterion ?? at, at), message };
+    }),
+    ...doubts.map(({ what, at, criterion, why }): Alert => {
+      return {
+        rule: "doubt",
+        level: "note",
+        ...describe(what, criterion ?? why, at),
+        message: sentences(criterion, why),
+      };
+    }),
+  ];
+  return sarifLog(RULES, alerts, root);
+}
+
+function describe(kind: string, subject: string, at: string | undefined): Pick<Alert, "identity" | "places"> {
+  // A place may go on to name a key, as in "package.json: scripts.test".
+  return { identity: `${kind} ${subject}`, places: usablePlaces([at?.split(": ", 1)[0]], SETTINGS_FILE) };
+}
+
+function sentences(...parts: (string | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}

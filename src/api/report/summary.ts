@@ -1,0 +1,56 @@
+import { plural } from "../../base/text.ts";
+import type { ChangedFile } from "../../repo/git/pin.ts";
+import type { Claimed, Done, Review, Step } from "../done/answer.ts";
+import { headline } from "../done/text.ts";
+import { code, contrasted, lines, section, text } from "./markdown-parts.ts";
+import { PROOF_HEADER, proofCells } from "./proof-cells.ts";
+
+/** The answer of `verdict done` for a pull request. `files` are the changed tests, fixtures, scripts and hooks. */
+export function doneSummary(answer: Done, files: readonly ChangedFile[]): string {
+  const { since, changed, totals, next, review, approved, claims, doubts } = answer;
+  const { proven, unproven, failing, open } = totals;
+  const blocks = [
+    `## ${text(headline(answer))}`,
+    `${plural(changed, "file")} changed since ${code(since)}. ` +
+      `Criteria: ${proven} proven, ${unproven} unproven, ${failing} failing, ${open} open.`,
+    ...section("To mend", ["Next step", "What", "Why", "Where"], next.map(stepRow)),
+    ...section("To review", ["Where", "Why", "Before", "After"], review.map(reviewRow)),
+    ...section("Claims", ["Criterion", "Holds", ...PROOF_HEADER], claims.toSorted(weakestFirst).map(claimRow)),
+    ...section(
+      "Approved with a signature",
+      ["Where", "Why", "By"],
+      approved.map(({ at, why, by }) => [code(at), text(why), code(by)]),
+    ),
+    ...section(
+      "Doubts, which fail nothing",
+      ["Where", "Why"],
+      doubts.map(({ at, criterion, why }) => [lines(code(at), code(criterion)), text(why)]),
+    ),
+    ...filesSection(files),
+  ];
+  return `${blocks.join("\n\n")}\n`;
+}
+
+export function filesSection(files: readonly ChangedFile[]): string[] {
+  const rows = files.map(({ path, change }) => [code(path), change]);
+  return section("Changed tests, fixtures, scripts and hooks", ["File", "Change"], rows, 2_000);
+}
+
+function stepRow(step: Step): string[] {
+  const what = lines(code(step.criterion), text(step.text));
+  return [`**${step.do.replace("_", " ")}**`, what, text(step.why), lines(code(step.at), code(step.run))];
+}
+
+function reviewRow({ at, criterion, why, before, after, id }: Review): string[] {
+  const approve = id && `Approve with ${code(`verdict attest ${id} --approve --key <ssh key>`)}`;
+  return [lines(code(at), code(criterion)), lines(text(why), approve), ...contrasted(before, after).map(code)];
+}
+
+function claimRow({ criterion, text: words, holds, proof }: Claimed): string[] {
+  return [lines(code(criterion), text(words)), holds ? "yes" : "**no**", ...proofCells(proof)];
+}
+
+function weakestFirst(a: Claimed, b: Claimed): number {
+  const strength = ({ holds, proof }: Claimed): number => Number(holds) + Number(holds && proof?.grade === "proven");
+  return strength(a) - strength(b);
+}

@@ -1,0 +1,54 @@
+import { groupBy } from "../../base/collections.ts";
+import { plural, shellQuote } from "../../base/text.ts";
+import type { Decision } from "../../generated/receipt.ts";
+import { type ReportedCriterion, type ReportedSubject, STATES, type State } from "./overview.ts";
+
+export const NO_SUBJECTS = "There are no subjects, so nothing is shown to pass.";
+
+export const DECIDERS: Record<Decision["by"], string> = {
+  check: "a check",
+  judge: "a judge",
+  carried: "a judge, carried forward",
+  person: "a person",
+  none: "nobody",
+};
+
+export function stateName(state: State | ReportedCriterion["state"]): string {
+  return state === "never" ? "never verified" : state;
+}
+
+/** How many subjects are in each state that occurs, worst first. */
+export function countStates(subjects: readonly ReportedSubject[]): [State, number][] {
+  const groups = groupBy(subjects, ({ state }) => state);
+  return STATES.filter((state) => groups.has(state)).map((state) => [state, groups.get(state)?.length ?? 0]);
+}
+
+export function headline(subjects: readonly ReportedSubject[]): string {
+  if (subjects.length === 0) return NO_SUBJECTS;
+  const open = subjects.filter(({ state }) => state !== "pass").length;
+  const all = plural(subjects.length, "subject");
+  return open === 0 ? `${all} current and passing.` : `${open} of ${all} not shown to pass.`;
+}
+
+/** A sentence on a subject's state. */
+export function explanation({ state, reasons, receipt }: ReportedSubject): string {
+  const why = reasons.length > 0 ? ` (${reasons.join("; ")})` : "";
+  const sentences: Record<State, string> = {
+    damaged: `Its record is damaged${why}.`,
+    never: `It has never been verified${why}.`,
+    stale: `Its last verdict no longer holds${why}.`,
+    blocked: `It waits for a ${receipt?.waiting_for ?? "person or a service"}.`,
+    incomplete: "Its gate let it through, but not every criterion has passed.",
+    fail: `The verdict is ${receipt?.label}.`,
+    pass: `The verdict is ${receipt?.label}.`,
+  };
+  return sentences[state];
+}
+
+export function verifyCommand({ gate, subject }: Pick<ReportedSubject, "gate" | "subject">): string {
+  return `verdict verify ${gate} ${shellQuote(subject)}`;
+}
+
+export function formatTime(iso: string): string {
+  return `${iso.slice(0, 10)} ${iso.slice(11, 16)} UTC`;
+}

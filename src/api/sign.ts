@@ -1,0 +1,144 @@
+import path from "node:path";
+import { Refusal } from "../base/errors.ts";
+import type { Receipt } from "../generated/receipt.ts";
+import { receiptPath } from "../ledger/paths.ts";
+import {
+  attestationItem,
+  findOfferedItem,
+  type ReviewItem,
+  type SignedDecision,
+  signDecision,
+} from "../ledger/signing/approvals.ts";
+import { fingerprint, openSigner, parseSigners, type Signer, signersEntry } from "../ledger/signing/keys.ts";
+import { signReceipt } from "../ledger/signing/receipts.ts";
+import type { Project } from "../repo/project.ts";
+import { withSession } from "../verify/session.ts";
+import { assertKnown } from "../verify/subject-state.ts";
+import { listedTargets, namedTargets, type Selection, splitSelection } from "../verify/targets.ts";
+import { type CallOptions, openProject, progressOf } from "./open.ts";
+import { safeSubjectState } from "./status.ts";
+
+export interface KeyOptions extends CallOptions {
+  /** The file of a PEM private key or of an OpenSSH key. */
+  key: string;
+}
+
+export interface SignOptions extends KeyOptions, Selection {}
+
+export interface Signed {
+  signatures: { gate: string; subject: string; outcome: Receipt["outcome"]; receipt_path: string; path: string }[];
+  /** The subjects whose receipts are stale or damaged. */
+  skipped: { gate: string; subject: string; reason: string }[];
+}
+
+export interface ApproveOptions extends KeyOptions, SignedDecision {
+  /** The name that `done` gave the change, such as `review:3f9a1c07d2b4e856`. */
+  id: string;
+  /** Shown what is about to be signed; false signs nothing. */
+  confirm?: (summary: string) => Promise<boolean>;
+}
+
+export interface Approved {
+  item: ReviewItem;
+  decision: SignedDecision["decision"];
+  /** The signature's file, and the fingerprint of its key. */
+  path: string;
+  signer: string;
+}
+
+/**
+ * Signs the current receipts of the subjects that `check` looks at, whatever their outcome. Other gates are signed only
+ * by name, since reading their subjects may start a program that the repository chooses.
+ */
+export async function sign(options: SignOptions): Promise<Signed> {
+  const opened = await openProject(options);
+  const signer = openKey(opened, options);
+  return withSession(opened, options, async ({ project }) => {
+    const signed: Signed = { signatures: [], skipped: [] };
+    const { entry, words } = splitSelection(options);
+    const targets =
+      words.length > 0 ? await namedTargets(project, options) : (await listedTargets(project, entry)).targets;
+    for (const target of targets) {
+      const names = { gate: target.name, subject: target.subject };
+      const state = await safeSubjectState(project, target);
+      if (words.length > 0) assertKnown(state);
+      const { receipt, freshness, damaged } = state;
+      if (receipt && freshness === "current" && damaged.length === 0) {
+        const { path: file } = signReceipt(project.ledger, receipt, signer);
+        signed.signatures.push({ ...names, outcome: receipt.outcome, receipt_path: receiptPath(receipt), path: file });
+      } else if (receipt || damaged.length > 0) {
+        const reason = damaged[0] ? `${damaged[0].path} ${damaged[0].message}` : "it has no current receipt";
+        signed.skipped.push({ ...names, reason });
+      }
+    }
+    if (signed.signatures.length > 0) return signed;
+    throw new Refusal(
+      "NOT_CURRENT",
+      'There is no intact, current receipt to sign. Run "verdict verify --stale" first.',
+    );
+  });
+}
+
+/** Signs a person's decision on one change that `done` said needs one. */
+export async function approve(options: ApproveOptions): Promise<Approved> {
+  const { id, decision } = options;
+  const project = await openProject(options);
+  const signer = openKey(project, options);
+  const item = findOfferedItem(project.cache, id);
+  if (!item) {
+    const hint = 'Run "verdict done" in this worktree, and copy the name that it prints.';
+    throw new Refusal("UNKNOWN_REVIEW", `No change here is called ${id}. ${hint}`);
+  }
+  if (options.confirm && !(await options.confirm(describe(item, decision))))
+    throw new Refusal("DECLINED", "Nothing was signed.");
+  return withSession(project, options, async ({ redactor }) => {
+    const note = options.note ? redactor.text(options.note) : undefined;
+    const { path: file, publicKey } = signDecision(project.ledger, item, { decision, note }, signer);
+    return { item, decision, path: file, signer: fingerprint(publicKey) };
+  });
+}
+
+/** Signs the decision in a receipt that `attest` has just recorded. It does not vouch for the receipt's other results. */
+export function signAttestation(
+  { ledger }: Project,
+  receipt: Receipt,
+  decision: SignedDecision["decision"],
+  signer: Signer,
+): void {
+  try {
+    signDecision(ledger, attestationItem(receipt), { decision }, signer);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw new Refusal(
+      error.code,
+      `${error.message}\nThe decision is recorded, but not signed. Attest again to sign it.`,
+    );
+  }
+}
+
+/** A signer that warns, once, when nobody would trust what it signs. */
+export function openKey({ cwd, settings }: Project, options: KeyOptions): Signer {
+  const signer = openSigner(path.resolve(cwd, options.key));
+  const known = new Set(parseSigners(settings.signers ?? []));
+  return (data) => {
+    const signed = signer(data);
+    if (!known.has(signed.publicKey)) {
+      const entry = `signers:\n  - "${signersEntry(signed.publicKey)}"`;
+      progressOf(options)(`Warning: this key counts only once verdict.yaml on the base branch lists it:\n${entry}`);
+      known.add(signed.publicKey);
+    }
+    return signed;
+  };
+}
+
+function describe({ what, at, before, after, criterion }: ReviewItem, decision: SignedDecision["decision"]): string {
+  const quoted = (title: string, text?: string): string[] =>
+    text === undefined ? [] : [title, ...text.split("\n").map((line) => `  ${line}`)];
+  return [
+    `${what.replaceAll("_", " ")} at ${at}${criterion ? ` (${criterion})` : ""}`,
+    ...quoted("Before:", before),
+    ...quoted("After:", after),
+    "",
+    `${decision === "approve" ? "Approve" : "Reject"} this change`,
+  ].join("\n");
+}

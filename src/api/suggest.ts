@@ -1,0 +1,68 @@
+import { Refusal } from "../base/errors.ts";
+import { declaredId } from "../specs/bindings/binding.ts";
+import { TestSources } from "../specs/bindings/sources.ts";
+import { type Selection, splitSelection } from "../verify/targets.ts";
+import { type BoundSubject, findCriterion, isCriterionId } from "./find-criterion.ts";
+import { readSubjects } from "./listings.ts";
+import { type CallOptions, openProject } from "./open.ts";
+
+export interface Suggestion {
+  criterion: string;
+  gate: string;
+  text: string;
+  /** `file:line`. */
+  at?: string;
+  /** Up to five, best first. A score only orders them: a criterion that no test covers has candidates too. */
+  tests: { id: string; score: number; at: string }[];
+}
+
+export interface Suggested {
+  suggestions: Suggestion[];
+  /** What looks like a criterion or a binding, and was not read as one. */
+  unseen: string[];
+}
+
+/** The likeliest tests for each unbound criterion, from the source alone. It runs nothing and binds nothing. */
+export async function suggest(options: CallOptions & Selection = {}): Promise<Suggested> {
+  const project = await openProject(options);
+  const { entry, words } = splitSelection(options);
+  const unseen: string[] = [];
+  const wanted: { subject: BoundSubject; ids: Set<string> }[] = [];
+  for (const word of words.filter(isCriterionId)) {
+    const subject = await findCriterion(project, word, entry);
+    wanted.push({ subject, ids: new Set([subject.criterion.id]) });
+  }
+  const subjects = words.filter((word) => !isCriterionId(word));
+  if (words.length === 0 || subjects.length > 0) {
+    const read = await readSubjects(project, { gate: entry?.name, subjects }, unseen);
+    wanted.push(...read.map((subject) => ({ subject, ids: unboundIds(subject) })));
+  }
+  if (wanted.length === 0) {
+    const advice = 'Name one, as in "verdict bind --suggest docs/spec.md", or run "verdict init".';
+    throw new Refusal("NO_SUBJECTS", [`No spec is known. ${advice}`, ...unseen].join("\n"));
+  }
+  const open = wanted.filter(({ ids }) => ids.size > 0);
+  if (open.length === 0) return { suggestions: [], unseen };
+
+  const { TestRanker } = await import("../specs/bindings/suggest/rank.ts");
+  const ranker = new TestRanker(await TestSources.open(await project.pins.workingTree()).parseAll());
+  const suggestions = open.flatMap(({ subject: { target, found }, ids }) => {
+    const ranked = ranker.rank(found.criteria);
+    return found.criteria
+      .filter(({ id }) => ids.has(id))
+      .map(({ id, text, location }): Suggestion => {
+        const tests = (ranked.get(id) ?? []).map(({ test, score }) => ({
+          id: declaredId(test),
+          score: Number(score.toFixed(2)),
+          at: `${test.path}:${test.line}`,
+        }));
+        return { criterion: id, gate: target.name, text, at: location, tests };
+      });
+  });
+  return { suggestions, unseen };
+}
+
+function unboundIds({ found }: BoundSubject): Set<string> {
+  const bound = new Set(found.bindings.flatMap(({ criterion, displaced }) => (displaced ? [] : criterion)));
+  return new Set(found.criteria.flatMap(({ id }) => (bound.has(id) ? [] : id)));
+}

@@ -1,0 +1,89 @@
+import fs from "node:fs";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { digestOf } from "../base/digest.ts";
+import type { ErrorCode } from "../base/error-codes.ts";
+import { Refusal, throwIfInterrupted } from "../base/errors.ts";
+import { ifPresent } from "../base/files.ts";
+import { isLocked } from "../base/lock.ts";
+import { gateNamed } from "../gates/list.ts";
+import type { Receipt } from "../generated/receipt.ts";
+import type { Cursor, EventLog } from "../ledger/event-log.ts";
+import { subjectFolder } from "../ledger/paths.ts";
+import type { Project } from "../repo/project.ts";
+import { pendingFile } from "../verify/pending.ts";
+import { lockFolder } from "../verify/session.ts";
+import { subjectState } from "../verify/subject-state.ts";
+import { keyOf, type Selection, singleTarget, type Target } from "../verify/targets.ts";
+import { appendTrigger, REQUESTED } from "./emit.ts";
+import { type CallOptions, openProject, progressOf, readProject } from "./open.ts";
+
+const POLL_MS = 50;
+// A receipt can also become current because the source went back to what it verified.
+const REREAD_MS = 2_000;
+
+/** Asks the daemon for a run, and waits for a current receipt from anyone. Undefined if none comes in time. */
+export async function wait(options: CallOptions & Selection & { timeoutMs: number }): Promise<Receipt | undefined> {
+  const project = await openProject(options);
+  const target = await singleTarget(project, options);
+  const deadline = performance.now() + options.timeoutMs;
+  const folder = path.join(project.root, subjectFolder(target.name, target.subject));
+  const changedAt = (): number | undefined => ifPresent(() => fs.statSync(folder).mtimeMs);
+  let request: RunRequest | undefined;
+
+  for (let isFirst = true; isFirst || performance.now() < deadline; isFirst = false) {
+    const seen = changedAt();
+    const latest = await readProject(project.repository, project.cwd);
+    const { freshness, receipt, refusal, damaged, now } = await subjectState(latest, target);
+    if (freshness === "current" && damaged.length === 0) {
+      await waitForAnnouncement(project, deadline);
+      return receipt;
+    }
+    // Other gates count rounds, and refuse work that is merely unfinished. Their workflow says when to run.
+    if (gateNamed(target.name).standing) {
+      if (refusal) throw refusal;
+      const inputs = digestOf(now?.inputs);
+      if (request?.inputs === inputs) request.assertNotRefused();
+      else request = new RunRequest(latest, target, inputs);
+    }
+    if (isFirst) progressOf(options)(`Waiting for a current verdict on ${keyOf(target)}.`);
+    const until = Math.min(deadline, performance.now() + REREAD_MS);
+    while (performance.now() < until && changedAt() === seen) {
+      await sleep(POLL_MS);
+      throwIfInterrupted(options.signal);
+    }
+  }
+  return undefined;
+}
+
+/** A run has its receipt a moment before its views and its event. */
+async function waitForAnnouncement(project: Project, deadline: number): Promise<void> {
+  const isFinishing = async (): Promise<boolean> =>
+    fs.existsSync(pendingFile(project.repository)) && isLocked(lockFolder(project));
+  while (performance.now() < deadline && (await isFinishing())) await sleep(POLL_MS);
+}
+
+/** A `verify.requested` event for the subject as it is now. */
+class RunRequest {
+  readonly inputs: string;
+  readonly #events: EventLog;
+  readonly #id: string;
+  #cursor: Cursor | undefined;
+
+  constructor(project: Project, target: Target, inputs: string) {
+    this.inputs = inputs;
+    this.#events = project.events;
+    // It names no commit, since an amend would then have it refused.
+    this.#id = appendTrigger(project, target, { name: REQUESTED, actor: "verdict wait", revision: "uncommitted" }).uuid;
+  }
+
+  /** A refused run leaves no receipt, so waiting on would only end in the time limit. */
+  assertNotRefused(): void {
+    this.#cursor = this.#events.read(this.#cursor, {
+      needles: [this.#id],
+      onEvent: ({ name, payload }) => {
+        if (name === "verify.refused") throw new Refusal(payload.code as ErrorCode, String(payload.message));
+      },
+    });
+  }
+}

@@ -1,0 +1,117 @@
+import { stringsIn, unique } from "../../base/collections.ts";
+import { Refusal } from "../../base/errors.ts";
+import { globMatcher } from "../../base/glob.ts";
+import { listSome } from "../../base/text.ts";
+import { Git } from "../../repo/git/git.ts";
+import type { Pin, TreeEntry } from "../../repo/git/pin.ts";
+import { Pins } from "../../repo/git/pins.ts";
+import type { Workspace } from "../../repo/git/workspace.ts";
+import type { WorkspaceRequest } from "./request.ts";
+import { learnSecrets } from "./secrets.ts";
+import { runStep } from "./setup.ts";
+
+type Files = Map<string, TreeEntry>;
+
+const STEPS = ["setup", "build"] as const;
+
+/** The working tree itself, for as long as its source equals the pin. */
+export async function openInPlace(request: WorkspaceRequest): Promise<Workspace> {
+  const workspace = new InPlaceWorkspace(request);
+  request.redactor.addFolder(workspace.folder, ".");
+  learnSecrets(request.redactor, [workspace.folder]);
+  await workspace.assertPinned("differs from the commit to verify", "Commit or stash that");
+  // Nothing says what the products in a working tree were built from, so both steps always run.
+  for (const step of STEPS.filter((each) => request.settings.checkout?.[each] !== undefined)) {
+    await runStep(step, request, workspace.folder);
+    await workspace.assertPinned(`was changed by checkout.${step}`, "Commit or ignore that");
+  }
+  return workspace;
+}
+
+class InPlaceWorkspace implements Workspace {
+  readonly inPlace = true;
+  readonly folder: string;
+  readonly pin: Pin;
+  readonly unseen: readonly string[] = [];
+  git: Git;
+  readonly #request: WorkspaceRequest;
+  #objectFolders: string[] = [];
+  #baseline: { head: string | undefined; files: Files } | undefined;
+  #touched = false;
+
+  constructor(request: WorkspaceRequest) {
+    this.#request = request;
+    this.folder = request.repository.root;
+    this.pin = request.pin;
+    this.git = this.#gitWith(request.pin.objectFolders);
+  }
+
+  touch(): void {
+    this.#touched = true;
+  }
+
+  async rebuild(): Promise<void> {
+    this.touch();
+    for (const step of STEPS) await runStep(step, this.#request, this.folder);
+  }
+
+  async reset(): Promise<void> {
+    if (this.#touched) this.#baseline = { head: await this.#request.repository.head(), files: await this.#filesNow() };
+    this.#touched = false;
+  }
+
+  async changes(): Promise<string[]> {
+    const moved = (await this.#request.repository.head()) !== this.#baseline?.head;
+    const files = this.#differing(this.#baseline?.files ?? (await this.pin.files()), await this.#filesNow());
+    return moved ? ["HEAD", ...files] : files;
+  }
+
+  async borrow(objectFolders: readonly string[]): Promise<void> {
+    this.git = this.#gitWith(objectFolders);
+  }
+
+  assertStillPinned(): Promise<void> {
+    return this.assertPinned("changed during the run", "Commit, ignore or undo that");
+  }
+
+  async assertPinned(fault: string, hint: string): Promise<void> {
+    const [pinned, files, head] = await Promise.all([
+      this.pin.files(),
+      this.#filesNow(),
+      this.#request.repository.head(),
+    ]);
+    const suites = [this.#request.settings.tests ?? []].flat();
+    const isReport = globMatcher(suites.flatMap((suite) => stringsIn(suite.junit)));
+    const source = this.#differing(pinned, files).filter((file) => !isReport(file));
+    this.#baseline ??= { head, files };
+    if (source.length === 0) return;
+    throw new Refusal(
+      "NOT_PINNED",
+      `checkout.in_place is set, and the working tree ${fault}: ${listSome(source)}. ${hint}, or turn in_place off, then verify again.`,
+    );
+  }
+
+  async close(): Promise<void> {}
+
+  async #filesNow(): Promise<Files> {
+    const pins = new Pins(this.#request.repository, this.pin.isSource);
+    const files = await (await pins.workingTree()).files();
+    // A snapshot may hold ignored files.
+    const unseen = [...(await this.pin.files()).keys()].filter((file) => !files.has(file) && this.pin.isSource(file));
+    return unseen.length > 0 && this.pin.isSnapshot ? (await pins.workingTree(unseen)).files() : files;
+  }
+
+  #differing(before: Files, after: Files): string[] {
+    const differs = (file: string): boolean =>
+      before.get(file)?.id !== after.get(file)?.id || before.get(file)?.mode !== after.get(file)?.mode;
+    return unique([...before.keys(), ...after.keys()])
+      .filter((file) => differs(file) && this.pin.isSource(file))
+      .sort();
+  }
+
+  #gitWith(objectFolders: readonly string[]): Git {
+    this.#objectFolders = unique([...this.#objectFolders, ...objectFolders]);
+    const quoted = this.#objectFolders.map((folder) => JSON.stringify(folder));
+    return new Git(this.folder, { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted.join(":") });
+  }
+}

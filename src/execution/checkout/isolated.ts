@@ -1,0 +1,167 @@
+import { randomBytes } from "node:crypto";
+import path from "node:path";
+import { Cache } from "../../base/cache.ts";
+import { unique } from "../../base/collections.ts";
+import { Git, GitError } from "../../repo/git/git.ts";
+import { digestFiles } from "../../repo/git/listing.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Workspace } from "../../repo/git/workspace.ts";
+import { type Copy, planCopies } from "./copy.ts";
+import { isToolCache } from "./dependencies.ts";
+import { foldersAbove, isAtOrUnder } from "./folders.ts";
+import { type Job, type Preparation, prepare, rebuild } from "./prepare.ts";
+import { isUnchanged } from "./products.ts";
+import type { WorkspaceRequest } from "./request.ts";
+import { learnSecrets } from "./secrets.ts";
+import { emptySlot, type Slot, STATE, takeSlot } from "./slots.ts";
+import { readSources, type Sources } from "./sources.ts";
+import { Tree } from "./tree.ts";
+
+/** Present only while the checkout is whole: it is removed before each change and written after it. */
+interface State {
+  /** The folder in the slot. Each rebuild takes a new one, out of reach of processes that a crash left running. */
+  home: string;
+  preparation: Preparation;
+}
+
+const STATE_FORMAT = 5;
+
+export async function openIsolated(request: WorkspaceRequest): Promise<Workspace> {
+  const { repository, pin, settings, progress } = request;
+  const sources = await readSources(repository, pin);
+  for (const line of describeAbsent(sources)) progress(line);
+  const copies = await planCopies(request, sources);
+  learnSecrets(
+    request.redactor,
+    copies.map((copy) => path.join(repository.root, copy.path)),
+  );
+  const slot = await takeSlot(repository, settings.checkout?.keep);
+  try {
+    return await openIn(slot, request, sources, copies);
+  } catch (error) {
+    await slot.release();
+    throw error;
+  }
+}
+
+function describeAbsent({ absent }: Sources): string[] {
+  return absent.map(
+    (file) => `The submodule ${file} is not initialised, so it is empty. "git submodule update --init" fetches it.`,
+  );
+}
+
+async function openIn(slot: Slot, request: WorkspaceRequest, sources: Sources, copies: Copy[]): Promise<Workspace> {
+  // git does not write an unchanged file again when the attributes that shape it change.
+  const attributes = digestFiles(sources.files, (file) => file.endsWith(".gitattributes"));
+  const key = `${STATE_FORMAT} ${slot.folder} ${attributes}`;
+  const store = new Cache(slot.folder, true);
+  const open = async (home: string, last?: Preparation): Promise<Workspace> => {
+    const job = { request, copies, tree: new Tree(path.join(slot.folder, home), sources) };
+    request.redactor.addFolder(job.tree.folder, ".");
+    const restore = async (from: Preparation | undefined): Promise<Preparation> => {
+      store.delete(STATE);
+      const preparation = await prepare(job, from);
+      store.set(STATE, key, { home, preparation } satisfies State);
+      return preparation;
+    };
+    return new IsolatedWorkspace(job, slot, restore, await restore(last));
+  };
+
+  const state = store.get<State>(STATE, key);
+  try {
+    if (state) return await open(state.home, state.preparation);
+  } catch (error) {
+    // A cache cleaner, or a check that ran as another user, may have damaged the warm checkout.
+    if (!(error instanceof GitError || (error as NodeJS.ErrnoException).syscall)) throw error;
+  }
+  emptySlot(slot.folder);
+  return open(randomBytes(4).toString("hex"));
+}
+
+class IsolatedWorkspace implements Workspace {
+  readonly inPlace = false;
+  readonly folder: string;
+  readonly pin: Pin;
+  readonly git: Git;
+  readonly unseen: readonly string[];
+  readonly #job: Job;
+  readonly #tree: Tree;
+  readonly #slot: Slot;
+  readonly #restore: (from: Preparation | undefined) => Promise<Preparation>;
+  #preparation: Preparation | undefined;
+  #touched = false;
+  #resetting: Promise<void> | undefined;
+
+  constructor(
+    job: Job,
+    slot: Slot,
+    restore: (from: Preparation | undefined) => Promise<Preparation>,
+    preparation: Preparation,
+  ) {
+    const { request, tree } = job;
+    this.#job = job;
+    this.unseen = describeAbsent(tree.sources);
+    this.folder = tree.folder;
+    this.pin = request.pin;
+    this.git = new Git(tree.folder, { GIT_CEILING_DIRECTORIES: path.dirname(tree.folder) });
+    this.#tree = tree;
+    this.#slot = slot;
+    this.#restore = restore;
+    this.#preparation = preparation;
+  }
+
+  get installsSource(): boolean {
+    const { onSourceChange, generated = [] } = this.#preparation ?? {};
+    return onSourceChange !== "keep" || generated.some((file) => ![file, ...foldersAbove([file])].some(isToolCache));
+  }
+
+  get rewritten(): readonly string[] {
+    return this.#preparation?.rewritten ?? [];
+  }
+
+  touch(): void {
+    this.#touched = true;
+  }
+
+  async rebuild(): Promise<void> {
+    if (!this.#preparation) throw new Error("The checkout must be reset before it is built again.");
+    this.touch();
+    await rebuild(this.#job, this.#preparation);
+  }
+
+  async reset(): Promise<void> {
+    if (!this.#touched) return;
+    this.#resetting ??= this.#resetNow().finally(() => {
+      this.#resetting = undefined;
+    });
+    await this.#resetting;
+  }
+
+  async #resetNow(): Promise<void> {
+    const last = this.#preparation;
+    // If this fails half way, the next attempt must trust nothing.
+    this.#preparation = undefined;
+    this.#preparation = await this.#restore(last);
+    this.#touched = false;
+  }
+
+  async changes(): Promise<string[]> {
+    const isAsPrepared = (file: string): boolean => {
+      const product = this.#preparation?.products.find((each) => isAtOrUnder(each.path, file));
+      return product !== undefined && isUnchanged(this.#tree, product, file);
+    };
+    const candidates = [...(await this.#tree.differences({ added: true })), ...(this.#preparation?.visible ?? [])];
+    const files = unique(candidates).filter((file) => !isAsPrepared(file));
+    return [...(this.#tree.headMoved() ? ["HEAD"] : []), ...files.sort()];
+  }
+
+  async borrow(objectFolders: readonly string[]): Promise<void> {
+    this.#tree.borrow(objectFolders);
+  }
+
+  async assertStillPinned(): Promise<void> {}
+
+  close(): Promise<void> {
+    return this.#slot.release();
+  }
+}

@@ -1,0 +1,55 @@
+import path from "node:path";
+import type { Environment } from "../../base/environment.ts";
+import { isInside } from "../../base/files.ts";
+import { escapeRegExp } from "../../base/text.ts";
+import type { Repository } from "../../repo/git/repository.ts";
+import { realPath } from "./folders.ts";
+
+const SEARCH_PATHS = ["PATH", "NODE_PATH", "PYTHONPATH", "VIRTUAL_ENV", "RUBYLIB", "PERL5LIB", "CLASSPATH"];
+const ABSOLUTE_PATH = /(?<=^|^#! ?|["'=:])\/[^"':\r\n]+/gm;
+
+/** This worktree and, if it is a linked one, the main worktree, whose dependencies it may share. */
+export function workingTrees({ root, commonDir }: Repository): string[] {
+  const main = path.dirname(commonDir);
+  return path.basename(commonDir) === ".git" && main !== root ? [root, main] : [root];
+}
+
+/** Turns paths that lead into the user's working tree into the same paths in a checkout. */
+export class Repointer {
+  readonly #roots: string[];
+  readonly #checkout: string;
+  readonly #pattern: RegExp;
+
+  constructor(repository: Repository, checkout: string) {
+    this.#roots = workingTrees(repository);
+    this.#checkout = checkout;
+    this.#pattern = new RegExp(`(?<![\\w.-])(?:${this.#roots.map(escapeRegExp).join("|")})(?=$|[/"':\\s])`, "g");
+  }
+
+  /** Undefined for a path that leads elsewhere. */
+  path(absolute: string): string | undefined {
+    for (const form of [absolute, realPath(absolute)]) {
+      const root = this.#roots.find((each) => isInside(each, form));
+      if (root) return path.join(this.#checkout, path.relative(root, form));
+    }
+    return undefined;
+  }
+
+  text(text: string): string {
+    const direct = text.replace(this.#pattern, () => this.#checkout);
+    // The working tree may also be named through a symlink.
+    return direct.replace(ABSOLUTE_PATH, (found) =>
+      isInside(this.#checkout, found) ? found : (this.path(found) ?? found),
+    );
+  }
+
+  /** An activated virtual environment or `npx` puts the working tree on the search paths. */
+  environment(env: Environment): Environment {
+    const repointed = { ...env };
+    for (const name of SEARCH_PATHS) {
+      const entries = env[name]?.split(":").map((entry) => (path.isAbsolute(entry) && this.path(entry)) || entry);
+      if (entries) repointed[name] = entries.join(":");
+    }
+    return repointed;
+  }
+}

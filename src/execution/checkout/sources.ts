@@ -1,0 +1,91 @@
+import fs from "node:fs";
+import path from "node:path";
+import { Refusal } from "../../base/errors.ts";
+import { Git } from "../../repo/git/git.ts";
+import { SUBMODULE } from "../../repo/git/listing.ts";
+import { Pin, type TreeEntry } from "../../repo/git/pin.ts";
+import { snapshotStore } from "../../repo/git/pins.ts";
+import type { Repository } from "../../repo/git/repository.ts";
+import { foldersAbove } from "./folders.ts";
+import { type GitFolder, sparsePatterns } from "./git-folder.ts";
+
+/** One repository within a checkout: the pin itself, or a submodule. */
+export interface Part extends GitFolder {
+  /** Its folder, from the checkout's root, with a final slash; empty for the pin. */
+  prefix: string;
+}
+
+/** All that a checkout of a pin holds, by path from its root. */
+export interface Sources {
+  /** Parents come before their submodules. */
+  parts: Part[];
+  files: Map<string, TreeEntry>;
+  /** The folders of those files, and of submodules. */
+  folders: Set<string>;
+  /** Submodules that the user has not initialised. They stay empty, as in the working tree. */
+  absent: string[];
+}
+
+/** Lists the pin and, from the user's own clones of them, its submodules. Nothing is fetched. */
+export async function readSources(repository: Repository, pin: Pin): Promise<Sources> {
+  const parts: Part[] = [];
+  const files = new Map<string, TreeEntry>();
+  const absent: string[] = [];
+  const submodules: string[] = [];
+
+  const add = async (prefix: string, partPin: Pin, gitFolders: string[], origin: string): Promise<void> => {
+    const listing = prefix === "" ? await partPin.withoutLedger() : { files: await partPin.files(), recordFolders: [] };
+    const { commit, objectFolders } = partPin;
+    parts.push({ prefix, origin, commit, objectFolders, sparse: sparsePatterns(listing) });
+    for (const [inner, entry] of listing.files) {
+      const file = prefix + inner;
+      if (entry.mode !== SUBMODULE) files.set(file, entry);
+      else {
+        submodules.push(`${file}/`);
+        const stores = await candidateStores(partPin, inner, gitFolders, path.join(repository.root, file));
+        if (stores.length === 0) absent.push(file);
+        else {
+          const { store, pin: nested } = await pinIn(stores, entry.id, file, repository.root);
+          await add(`${file}/`, nested, [store], store);
+        }
+      }
+    }
+  };
+  await add("", pin, [repository.gitDir, repository.commonDir], repository.commonDir);
+  return { parts, files, absent, folders: foldersAbove([...files.keys(), ...submodules]) };
+}
+
+/** The git folders that may hold a submodule's commits: its clone in the working tree, and those git keeps by name. */
+async function candidateStores(parent: Pin, inner: string, gitFolders: string[], clone: string): Promise<string[]> {
+  const locate = ["--git-dir", path.join(clone, ".git"), "rev-parse", "--path-format=absolute", "--git-common-dir"];
+  const list = ["config", "-z", "--blob", `${parent.commit}:.gitmodules`, "--get-regexp", "^submodule\\..*\\.path$"];
+  const [inTree, declared = ""] = await Promise.all([new Git("/").attempt(locate), parent.git.attempt(list)]);
+  const record = declared.split("\0").find((each) => each.endsWith(`.path\n${inner}`));
+  const name = record?.slice("submodule.".length, -`.path\n${inner}`.length) ?? inner;
+  const byName = name.split("/").includes("..") ? [] : gitFolders.map((folder) => path.join(folder, "modules", name));
+  return [...(inTree ? [inTree] : []), ...byName].filter((store) => fs.existsSync(path.join(store, "objects")));
+}
+
+async function pinIn(
+  stores: string[],
+  commit: string,
+  file: string,
+  root: string,
+): Promise<{ store: string; pin: Pin }> {
+  for (const store of stores) {
+    const objectFolders = [snapshotStore(store)].filter((folder) => fs.existsSync(folder));
+    const git = new Git(root, {
+      GIT_DIR: store,
+      // A store's own core.worktree may name a folder that is gone.
+      GIT_WORK_TREE: root,
+      GIT_NO_LAZY_FETCH: "1",
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: objectFolders.map((folder) => JSON.stringify(folder)).join(":"),
+    });
+    if (!(await git.resolveCommit(commit))) continue;
+    return { store, pin: new Pin({ git, commit, revision: commit, isSource: () => true, objectFolders }) };
+  }
+  throw new Refusal(
+    "SUBMODULE_MISSING",
+    `The submodule ${file} does not have commit ${commit.slice(0, 12)}. Run "git submodule update --init --recursive", then verify again.`,
+  );
+}

@@ -1,0 +1,210 @@
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { checkEnvironment, type Environment } from "../../base/environment.ts";
+import { Refusal } from "../../base/errors.ts";
+import { resolveInside } from "../../base/files.ts";
+import { listSome, plural, shellQuote } from "../../base/text.ts";
+import { type ConfiguredSuite, loadRunner, reportsTests } from "../../toolchains/choose.ts";
+import { countTests, type TestResult } from "../../toolchains/result.ts";
+import type { RunRequest, SuiteCheckout, SuiteResult, TestRunner } from "../../toolchains/runner.ts";
+import type { CheckContext, CheckResult } from "./check.ts";
+import { byExitCode, byProof, type Observation, observe, reasonIn } from "./command.ts";
+import { describeError, summariseFailures } from "./failure.ts";
+import { suiteEnvironment } from "./suite-environment.ts";
+
+/** One run of one suite. */
+export interface SuiteRun extends Omit<SuiteResult, "incomplete"> {
+  name: string;
+  /** As a person would type it at the root. */
+  command: string;
+  /** Whether it tells of each test. One that does not binds nothing. */
+  reports: boolean;
+  /** The test files that it was narrowed to. */
+  only?: readonly string[];
+  /** Whether it ran to its end and its report was read, so that a test missing from `tests` did not run. */
+  complete: boolean;
+  /** The run as a whole. */
+  result: CheckResult;
+  /** A command that repeats one of its tests. */
+  rerun(test: TestResult): string;
+  /** Under `reuse: true`, by test file. */
+  kept?: ReadonlyMap<string, KeptFile>;
+}
+
+/** What the store of results knows of one test file. */
+export interface KeptFile {
+  /** All that its result depends on. */
+  inputs: readonly string[];
+  /** Why its result cannot be reused. */
+  unknown?: string;
+  /** The earlier run that made its result. Absent when this one did. */
+  origin?: { revision: string; snapshot?: string; finished_at: string };
+}
+
+const PROGRESS_MS = 10_000;
+
+/** Runs a suite in the checkout as it stands. `part` names the files of `request.only` to the user. */
+export async function runSuite(
+  context: CheckContext,
+  configured: ConfiguredSuite,
+  request: RunRequest = {},
+  part: string = listSome(request.only ?? [], 2),
+): Promise<SuiteRun> {
+  const { name, suite, cwd } = configured;
+  const env = await prepareEnvironment(context, configured);
+  const options = { env, cwd, timeout: suite.timeout };
+  const runner = await loadRunner(configured);
+  const only = runner?.capabilities.select ? request.only : undefined;
+  context.progress(`Running ${name}: ${suite.run}${only ? ` (${part})` : ""}`);
+
+  const ready = suite.ready ? byExitCode(await observe(context, suite.ready, options)) : undefined;
+  if (ready && ready.status !== "passed") {
+    const summary = `The suite's services are not ready: ${ready.summary}`;
+    return runWithoutTests(configured, { ...ready, status: "unavailable", summary });
+  }
+  if (!runner) {
+    const observed = await observe(context, suite.run, options);
+    const result = { ...byProof(observed), rerun: fromRoot(cwd, suite.run) };
+    return { ...runWithoutTests(configured, result), complete: observed.ending === "exited" };
+  }
+
+  const trace = request.trace && runner.capabilities.trace;
+  const { observed, incomplete, ...reported } = await runReporting(context, configured, runner, env, {
+    ...request,
+    only,
+    trace,
+  });
+  const result = {
+    ...judgeRun({ ...observed, command: suite.run }, reported, incomplete),
+    rerun: fromRoot(cwd, suite.run),
+  };
+  const run: SuiteRun = {
+    ...runWithoutTests(configured, result),
+    ...reported,
+    only,
+    complete: observed.ending === "exited" && incomplete === undefined,
+    rerun: (test) => describeRerun(configured, runner, test),
+  };
+  // A rule for the whole suite, such as a coverage threshold, fails on a part of it.
+  if (only && !request.focus && isContradicted(run) && run.tests.length > 0)
+    return runSuite(context, configured, { ...request, only: undefined });
+  return run;
+}
+
+/** A command that repeats one test, as a person would type it at the root. */
+export function describeRerun(configured: ConfiguredSuite, runner: TestRunner, test: TestResult): string {
+  return fromRoot(configured.cwd, runner.rerun(configured, test));
+}
+
+/** A run that shows nothing of any test. */
+export function runWithoutTests(configured: ConfiguredSuite, result: CheckResult): SuiteRun {
+  const command = fromRoot(configured.cwd, configured.suite.run);
+  const nothing = { tests: [], errors: [], unseen: [], complete: false };
+  return {
+    ...nothing,
+    name: configured.name,
+    command,
+    reports: reportsTests(configured),
+    result,
+    rerun: () => command,
+  };
+}
+
+/** Whether it failed though its report shows no reason, so that the report cannot be believed. */
+export function isContradicted({ complete, result, tests, errors }: SuiteRun): boolean {
+  const isExplained = errors.length > 0 || tests.some(({ status }) => status === "failed" || status === "flaky");
+  return complete && result.status === "failed" && !isExplained;
+}
+
+async function prepareEnvironment(context: CheckContext, { name, suite, cwd }: ConfiguredSuite): Promise<Environment> {
+  const { workspace, settings } = context;
+  if (!fs.existsSync(resolveInside(workspace.folder, cwd))) {
+    throw new Refusal(
+      "BAD_SETTINGS",
+      `The suite ${name} has cwd: ${cwd}, which git does not hold. Correct verdict.yaml.`,
+    );
+  }
+  // All secrets are learned first: one suite may print another's.
+  const paths = [...(await workspace.pin.projectFiles()).keys()];
+  for (const other of [settings.tests ?? []].flat()) suiteEnvironment(context, other, paths);
+  return suiteEnvironment(context, suite, paths);
+}
+
+async function runReporting(
+  context: CheckContext,
+  configured: ConfiguredSuite,
+  runner: TestRunner,
+  env: Environment,
+  request: RunRequest,
+): Promise<SuiteResult & { observed: Observation }> {
+  const { name, suite, cwd } = configured;
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "verdict-suite-"));
+  const inherited = { ...checkEnvironment(context.settings.judge?.api_key_env), ...env };
+  let observed: Observation | undefined;
+  let finished = 0;
+  const checkout: SuiteCheckout = {
+    ...{ name, suite, cwd, scratch, workspace: context.workspace },
+    env: context.repoint?.(inherited) ?? inherited,
+    async exec(command, options = {}) {
+      observed = await observe(context, command, {
+        ...options,
+        cwd,
+        timeout: suite.timeout,
+        env: { ...env, ...options.env },
+      });
+      return observed;
+    },
+    onProgress: (count) => {
+      finished = count;
+    },
+  };
+  const started = Date.now();
+  const timer = setInterval(() => {
+    const count = finished > 0 ? `, ${plural(finished, "test")} done` : "";
+    context.progress(`Still running ${name}: ${Math.round((Date.now() - started) / 1000)} s${count}`);
+  }, PROGRESS_MS);
+  try {
+    const result = await runner.run(checkout, request);
+    if (!observed) throw new Error(`The adapter of the suite ${name} ran no command.`);
+    return { ...result, observed };
+  } finally {
+    clearInterval(timer);
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+/** A suite passes on exit 0 with at least one passed test, no failed one and no error. */
+function judgeRun(
+  observed: Observation,
+  { tests, errors }: Omit<SuiteResult, "incomplete">,
+  incomplete?: string,
+): CheckResult {
+  const byExit = byExitCode(observed);
+  const ended = `\`${observed.command}\` ${observed.ended}`;
+  const counted = `${ended} (${countTests(tests)})`;
+  if (observed.ending === "timeout") {
+    return { ...byExit, summary: `${counted}. Give it longer with "timeout:" in verdict.yaml.` };
+  }
+  if (incomplete !== undefined) {
+    const reason = observed.exitCode === 0 ? "" : reasonIn(observed.output);
+    const status = byExit.status === "failed" ? "failed" : "unobserved";
+    return { ...byExit, status, summary: `${ended}${reason && ` (${reason})`}, and ${incomplete}` };
+  }
+  const failed = summariseFailures(tests);
+  const cause = failed?.summary ?? (errors[0] && describeError(errors[0]));
+  if (cause !== undefined && (observed.ending === "exited" || byExit.status !== "unobserved")) {
+    const evidence = [...byExit.evidence, ...(failed?.evidence ?? [])];
+    return { ...byExit, status: "failed", summary: `${counted}: ${cause}`, evidence };
+  }
+  if (byExit.status !== "passed") return { ...byExit, summary: `${byExit.summary} (${countTests(tests)})` };
+  if (!tests.some(({ status }) => status === "passed")) {
+    return { ...byExit, status: "unobserved", summary: `${counted}: no test ran` };
+  }
+  // What passing tests print is of no use to a reader, and may hold secrets.
+  return { ...byExit, summary: counted, evidence: [] };
+}
+
+function fromRoot(cwd: string, command: string): string {
+  return cwd === "." ? command : `cd ${shellQuote(cwd)} && ${command}`;
+}

@@ -1,0 +1,134 @@
+import path from "node:path";
+import { groupBy, unique } from "../../base/collections.ts";
+import { Locator } from "../../specs/bindings/locate.ts";
+import { NESTING, type TestResult } from "../../toolchains/result.ts";
+import { type Declaration, languageOf, readTestFiles, type TestFile } from "../../toolchains/source/test-file.ts";
+import type { FileTrace, FunctionRef } from "../../toolchains/trace.ts";
+import type { ProofContext, TestRun } from "./context.ts";
+import { findFunction, type SourceFunction } from "./functions.ts";
+import { isProductPath, type Product } from "./product.ts";
+import { readTestCode, type TestCode } from "./test-code.ts";
+
+/** A test that passed, with its source. */
+export interface DeclaredTest {
+  test: TestResult;
+  source?: TestFile;
+  /** For a subtest or a row of a table: the test around it. */
+  declaration?: Declaration;
+}
+
+/** A test that passed, with all that is known of what it checks. */
+export interface Candidate extends DeclaredTest {
+  /** Whether it is known to pass in the isolated checkout. */
+  isRepeatable: boolean;
+  code?: TestCode;
+  trace?: FileTrace;
+  /** Absent when the runner cannot tell. */
+  usage?: Usage;
+}
+
+/** What one test used of the product. */
+export interface Usage {
+  functions: SourceFunction[];
+  reads: string[];
+  /** Whether it may have run code that `functions` lacks. */
+  isPartial: boolean;
+}
+
+export async function findDeclarations({ pin }: ProofContext, tests: readonly TestResult[]): Promise<DeclaredTest[]> {
+  const byFile = groupBy(tests, ({ file }) => file);
+  const found = new Map<TestResult, DeclaredTest>(tests.map((test) => [test, { test }]));
+  for (const source of await readTestFiles(pin, [...byFile.keys()].filter(Boolean))) {
+    const own = byFile.get(source.path) ?? [];
+    const locator = new Locator([source], own);
+    for (const test of own) found.set(test, { test, source });
+    // The outermost comes last, and wins.
+    for (const declaration of source.declarations.filter(({ isGroup }) => !isGroup).reverse()) {
+      for (const test of locator.locate(declaration).results) found.set(test, { test, source, declaration });
+    }
+  }
+  return [...found.values()];
+}
+
+/** The runs in the isolated checkout in which a test passed. Only against one does a failure there mean anything. */
+function findPassingRuns(context: ProofContext, { suite, id }: TestResult): TestRun[] {
+  return context
+    .earlierRuns(suite)
+    .filter(({ tests }) => tests.some((test) => test.id === id && test.status === "passed"));
+}
+
+export function findTrace(context: ProofContext, test: TestResult): FileTrace | undefined {
+  const traces = findPassingRuns(context, test).flatMap((run) => run.traces ?? []);
+  return traces.findLast(({ file }) => file === test.file);
+}
+
+/** Adds what each test runs and reads. The files that no run has traced yet are run for it. */
+export async function examine(
+  context: ProofContext,
+  product: Product,
+  tests: readonly DeclaredTest[],
+): Promise<Candidate[]> {
+  await runWhatIsMissing(
+    context,
+    tests.map(({ test }) => test),
+  );
+  const traces = new Map(tests.map(({ test }) => [test, findTrace(context, test)]));
+  const code = new Map<Declaration, TestCode>();
+  for (const [source, own] of groupBy(tests, ({ source }) => source)) {
+    const declarations = unique(own.flatMap(({ declaration }) => declaration ?? []));
+    for (const entry of source ? await readTestCode(source, declarations) : []) code.set(...entry);
+  }
+  const functions = [...traces].flatMap(([{ id }, trace]) => trace?.tests[id]?.functions ?? []);
+  await context.pin.preload(unique(functions.map(({ file }) => file)));
+  const candidates: Candidate[] = [];
+  for (const declared of tests) {
+    const trace = traces.get(declared.test);
+    const own = { ...declared, code: declared.declaration && code.get(declared.declaration) };
+    const usage = trace && (await findUsage(product, trace, own));
+    const isRepeatable = declared.test.file !== "" && findPassingRuns(context, declared.test).length > 0;
+    candidates.push({ ...own, trace, usage, isRepeatable });
+  }
+  return candidates;
+}
+
+async function runWhatIsMissing(context: ProofContext, tests: readonly TestResult[]): Promise<void> {
+  for (const [suite, own] of groupBy(tests, ({ suite }) => suite)) {
+    const canTrace = await context.canTrace(suite);
+    // A trace that was made for another purpose may lack the functions.
+    const isKnown = (test: TestResult): boolean =>
+      canTrace
+        ? Object.keys(findTrace(context, test)?.tests ?? {}).length > 0
+        : findPassingRuns(context, test).length > 0;
+    const files = unique(own.filter((test) => test.file && !isKnown(test)).map(({ file }) => file));
+    if (files.length > 0) await context.runUnbroken(suite, files);
+  }
+}
+
+async function findUsage(
+  product: Product,
+  trace: FileTrace,
+  { test, source, code }: Pick<Candidate, "test" | "source" | "code">,
+): Promise<Usage | undefined> {
+  // Go traces a subtest as a part of its test.
+  const own = trace.tests[test.id] ?? trace.tests[test.id.split(NESTING)[0] ?? ""];
+  if (!own) return undefined;
+  const isProduct = ({ file }: FunctionRef): boolean => isProductPath(file);
+  const run = own.functions.filter(isProduct);
+  // A test may only check what its file worked out before any test began.
+  const before = (trace.setup?.functions ?? []).filter(isProduct);
+  const calledBefore = before.filter(({ name }) => name !== "" && source?.text.includes(`${name}(`));
+  const functions: (SourceFunction | undefined)[] = [];
+  for (const ref of run.length > 0 ? run : calledBefore)
+    functions.push(findFunction(await product.functions(ref.file), ref));
+  return {
+    functions: unique(functions.flatMap((each) => each ?? [])),
+    reads: unique([...own.reads, ...findModulesRead(trace, code)]).filter(isProductPath),
+    isPartial: trace.unknown !== undefined || functions.includes(undefined) || calledBefore.length > 0,
+  };
+}
+
+/** A trace cannot tell reading a module as text from loading it, so the test's own words must. */
+function findModulesRead({ paths }: FileTrace, code: TestCode | undefined): string[] {
+  if (!code?.words.some((word) => /^(?:readFile\w*|read_text|open)$/.test(word))) return [];
+  return paths.filter((file) => languageOf(file) && code.words.some((word) => word.endsWith(path.basename(file))));
+}

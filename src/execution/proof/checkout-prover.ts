@@ -1,0 +1,135 @@
+import { groupBy, remember, unique } from "../../base/collections.ts";
+import { digestOf } from "../../base/digest.ts";
+import type { Proof } from "../../generated/receipt.ts";
+import type { TestResult } from "../../toolchains/result.ts";
+import type { FileTrace } from "../../toolchains/trace.ts";
+import { planBreaks } from "./breaks.ts";
+import { type Candidate, type DeclaredTest, examine, findDeclarations } from "./candidates.ts";
+import { EditedCheckout } from "./checkout.ts";
+import type { ProofContext } from "./context.ts";
+import type { SourceFunction } from "./functions.ts";
+import { gradeCriterion, gradeTest } from "./grade.ts";
+import { tryOnBase } from "./on-base.ts";
+import { Product } from "./product.ts";
+import type { EditReport, Provable, Prover } from "./prover.ts";
+import { runRounds } from "./rounds.ts";
+import { ProofStore } from "./store.ts";
+import type { Trial } from "./trial.ts";
+import { tryOperatorEdits } from "./unnoticed-edits.ts";
+
+/** Proves by running tests on edited code, in an isolated checkout. */
+export class CheckoutProver implements Prover {
+  readonly #context: ProofContext;
+  readonly #product: Product;
+  readonly #store: ProofStore;
+
+  constructor(context: ProofContext) {
+    this.#context = context;
+    this.#product = new Product(context.pin, context.base);
+    this.#store = new ProofStore(context, this.#product);
+  }
+
+  async prove(criteria: readonly Provable[]): Promise<Map<string, Proof>> {
+    const declared = await findDeclarations(this.#context, onlyPassed(criteria.flatMap(({ tests }) => tests)));
+    const proofs = new Map<TestResult, Proof>();
+    for (const each of declared) {
+      const stored = await this.#store.get(each);
+      if (stored) proofs.set(each.test, stored);
+    }
+    const open = criteria.filter(({ tests }) => !tests.some((test) => proofs.get(test)?.grade === "proven"));
+    const wanted = new Set(open.flatMap(({ tests }) => tests));
+    const ungraded = declared.filter(({ test }) => wanted.has(test) && !proofs.has(test));
+    if (ungraded.length > 0) {
+      const graded = await this.#withCheckout(ungraded, async (checkout, candidates) =>
+        this.#runTrials(checkout, await this.#planTrials(candidates), open),
+      );
+      for (const [test, proof] of graded) proofs.set(test, proof);
+    }
+    const grade = ({ text, tests }: Provable): Proof => {
+      const proof = gradeCriterion(
+        text,
+        tests.flatMap((test) => proofs.get(test) ?? []),
+      );
+      return proof.grade === "hollow" ? { ...proof, tests: digestTests(declared, tests) } : proof;
+    };
+    return new Map(criteria.map((criterion) => [criterion.id, grade(criterion)]));
+  }
+
+  async findUnnoticedEdits(
+    lines: ReadonlyMap<string, readonly number[]>,
+    tests: readonly TestResult[],
+  ): Promise<EditReport> {
+    const [context, product] = [this.#context, this.#product];
+    return this.#withCheckout(await findDeclarations(context, onlyPassed(tests)), (checkout, candidates) =>
+      tryOperatorEdits({ context, checkout, product }, lines, candidates),
+    );
+  }
+
+  async #withCheckout<T>(
+    tests: readonly DeclaredTest[],
+    work: (checkout: EditedCheckout, candidates: Candidate[]) => Promise<T>,
+  ): Promise<T> {
+    let checkout: EditedCheckout | undefined;
+    try {
+      const candidates = await examine(this.#context, this.#product, tests);
+      checkout = new EditedCheckout(this.#context);
+      return await work(checkout, candidates);
+    } finally {
+      await checkout?.close();
+      await this.#context.release();
+    }
+  }
+
+  async #planTrials(candidates: readonly Candidate[]): Promise<Trial[]> {
+    const changed = new Set<SourceFunction>();
+    for (const each of unique(candidates.flatMap(({ usage }) => usage?.functions ?? []))) {
+      if (await this.#product.isChanged(each)) changed.add(each);
+    }
+    const sharesByTrace = new Map<FileTrace | undefined, Map<string, number>>();
+    return candidates.map((candidate) => {
+      const { test, code, usage, trace } = candidate;
+      const shares = remember(sharesByTrace, trace, () => measureShares(trace));
+      const share = ({ file, line }: SourceFunction): number => shares.get(`${file}:${line}`) ?? 1;
+      const clues = { title: test.title, code, functions: usage?.functions ?? [], share };
+      return { ...candidate, plan: planBreaks({ ...clues, isChanged: (each) => changed.has(each) }), reactions: [] };
+    });
+  }
+
+  async #runTrials(
+    checkout: EditedCheckout,
+    trials: readonly Trial[],
+    criteria: readonly Provable[],
+  ): Promise<Map<TestResult, Proof>> {
+    const [context, product] = [this.#context, this.#product];
+    const byTest = new Map(trials.map((trial) => [trial.test, trial]));
+    const isWanted = ({ test }: Trial): boolean =>
+      criteria.some(({ tests }) => tests.includes(test) && !tests.some((each) => byTest.get(each)?.caught));
+    await tryOnBase(context, checkout, product, trials);
+    await runRounds({ context, checkout, product, isWanted }, trials);
+    const proofs = new Map<TestResult, Proof>();
+    for (const trial of trials) {
+      const proof = gradeTest(trial);
+      proofs.set(trial.test, proof);
+      // A test that was left half way, or could not be run, may do better next time.
+      if (trial.caught || (trial.isRepeatable && isWanted(trial) && !checkout.isOutOfTime))
+        await this.#store.set(trial, proof);
+    }
+    return proofs;
+  }
+}
+
+/** By `file:line` of a function: the share of a file's tests that run it. */
+function measureShares(trace: FileTrace | undefined): Map<string, number> {
+  const tests = Object.values(trace?.tests ?? {});
+  const places = tests.flatMap(({ functions }) => unique(functions.map(({ file, line }) => `${file}:${line}`)));
+  return new Map([...groupBy(places, (place) => place)].map(([place, runs]) => [place, runs.length / tests.length]));
+}
+
+function digestTests(declared: readonly DeclaredTest[], tests: readonly TestResult[]): string {
+  const own = declared.filter(({ test }) => tests.includes(test));
+  return digestOf(unique(own.map(({ declaration }) => declaration?.digest)).sort());
+}
+
+function onlyPassed(tests: readonly TestResult[]): TestResult[] {
+  return unique(tests).filter(({ status }) => status === "passed");
+}

@@ -1,0 +1,112 @@
+import fs from "node:fs";
+import path from "node:path";
+import { groupBy, unique } from "../../base/collections.ts";
+import { toMilliseconds } from "../../base/duration.ts";
+import { ifPresent, resolveInside } from "../../base/files.ts";
+import { SetupFailure, type Workspace } from "../../repo/git/workspace.ts";
+import type { TestResult } from "../../toolchains/result.ts";
+import type { ProofContext } from "./context.ts";
+
+/** New content by path, from the root or absolute. Undefined removes the file. */
+export type FileEdits = ReadonlyMap<string, string | Uint8Array | undefined>;
+
+const DEFAULT_BUDGET = "5m";
+/** A break can make a loop endless. A run gets this, plus three times what its tests took unbroken. */
+const TIME_LIMIT_MS = 30_000;
+const RUNNER_START_MS = 3_000;
+
+/** The isolated checkout, while it holds edits. */
+export class EditedCheckout {
+  readonly #context: ProofContext;
+  readonly #deadline: number;
+  #edited: Workspace | undefined;
+  #applied: { edits: FileEdits; changes: string } | undefined;
+
+  constructor(context: ProofContext) {
+    this.#context = context;
+    this.#deadline = Date.now() + toMilliseconds(context.settings.proof?.budget ?? DEFAULT_BUDGET);
+  }
+
+  get isOutOfTime(): boolean {
+    return Date.now() >= this.#deadline;
+  }
+
+  /** Makes the checkout the pin plus these edits. False if it then does not build. */
+  async apply(edits: FileEdits, needsBuild: boolean): Promise<boolean> {
+    const workspace = await this.#context.workspace();
+    if (workspace.inPlace) throw new Error("A proof must not edit the working tree.");
+    const listChanges = async (): Promise<string> => (await workspace.changes()).join("\0");
+    // What an earlier run left behind could fail a test, and pass for a break that it noticed.
+    if (this.#applied?.edits === edits && this.#applied.changes === (await listChanges())) return true;
+    this.#applied = undefined;
+    this.#edited = workspace;
+    await workspace.reset();
+    workspace.touch();
+    for (const [file, content] of edits) {
+      const folder = path.isAbsolute(file) ? path.dirname(file) : resolveInside(workspace.folder, path.dirname(file));
+      writeEdit(path.join(folder, path.basename(file)), content);
+    }
+    try {
+      if (needsBuild) await workspace.rebuild();
+    } catch (error) {
+      if (error instanceof SetupFailure) return false;
+      throw error;
+    }
+    this.#applied = { edits, changes: await listChanges() };
+    return true;
+  }
+
+  /**
+   * Runs these tests again, and gives what became of each; one that was not reported has no entry. The other tests
+   * of their files run too, unless `alone`: a test may need what an earlier one left.
+   */
+  async run(tests: readonly TestResult[], alone = false): Promise<Map<TestResult, TestResult>> {
+    const outcomes = new Map<TestResult, TestResult>();
+    for (const [suite, own] of groupBy(tests, ({ suite }) => suite)) {
+      const all = this.#withNeighbours(own);
+      const request = {
+        only: unique(own.map(({ file }) => file)),
+        focus: unique((alone ? own : all).map(({ id }) => id)),
+      };
+      const run = await this.#context.runEdited(suite, request, TIME_LIMIT_MS + 3 * totalDuration(all));
+      const byId = groupBy(run.tests, ({ id }) => id);
+      for (const test of own) {
+        const namesakes = byId.get(test.id) ?? [];
+        const same = namesakes.length === 1 ? namesakes : namesakes.filter(({ line }) => line === test.line);
+        const outcome = same.find(({ status }) => status !== "passed") ?? same[0];
+        if (outcome) outcomes.set(test, outcome);
+      }
+    }
+    return outcomes;
+  }
+
+  /** Takes the edits out again. */
+  async close(): Promise<void> {
+    await this.#edited?.reset();
+  }
+
+  /** Whether running these tests alone twice, with their breaks and without, is quicker than running their files. */
+  isQuickerAlone(tests: readonly TestResult[]): boolean {
+    return 2 * totalDuration(tests) + RUNNER_START_MS < totalDuration(this.#withNeighbours(tests));
+  }
+
+  #withNeighbours(tests: readonly TestResult[]): TestResult[] {
+    const files = new Set(tests.map(({ file }) => file));
+    const runs = unique(tests.map(({ suite }) => suite)).flatMap(this.#context.earlierRuns);
+    const all = [...runs.flatMap((run) => run.tests.filter(({ file }) => files.has(file))), ...tests];
+    return [...new Map(all.map((test) => [`${test.suite} ${test.id}`, test])).values()];
+  }
+}
+
+function totalDuration(tests: readonly TestResult[]): number {
+  return tests.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
+}
+
+/** The file is replaced, never written through: it may be a link to one outside the checkout. */
+function writeEdit(file: string, content: string | Uint8Array | undefined): void {
+  const stats = ifPresent(() => fs.lstatSync(file));
+  fs.rmSync(file, { force: true, recursive: true });
+  if (content === undefined) return;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.writeFileSync(file, content, { mode: stats?.isFile() ? stats.mode : undefined });
+}

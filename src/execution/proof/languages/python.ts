@@ -1,0 +1,76 @@
+import fs from "node:fs";
+import path from "node:path";
+import { injectedFile } from "../../../toolchains/injection/files.ts";
+import { NESTING } from "../../../toolchains/result.ts";
+import { children, closest, field, type Node } from "../../../toolchains/source/grammars.ts";
+import type { ProofLanguage } from "../language.ts";
+
+const MODULE = "_verdict_proof";
+const DEFAULTS: [RegExp, string][] = [
+  [/^(?:None|NoReturn)$/, "None"],
+  [/^(?:bool|true|false|comparison_operator|not_operator)$/, "False"],
+  [/^(?:int|float|integer|binary_operator)$/, "0"],
+  [/^(?:str|string)$/, '"broken"'],
+  [/^(?:list|sequence|iterable)/i, "[]"],
+  [/^(?:dict|mapping)/i, "{}"],
+  [/^set\b/i, "set()"],
+  [/^tuple/i, "()"],
+];
+
+export const python: ProofLanguage = {
+  functionTypes: ["function_definition"],
+  describe(node) {
+    const findOwn = (type: string): Node[] =>
+      node.descendantsOfType(type).filter((inner) => closest(inner, ["function_definition"])?.id === node.id);
+    const returned = findOwn("return_statement")
+      .flatMap(children)
+      .filter(({ type }) => type !== "none");
+    const fallback = findDefault(field(node, "return_type")?.text, returned);
+    const start = node.startIndex;
+    const indent = readIndent(node);
+    const guard = (id: number) => [{ start, text: `@${MODULE}.breakable(${id}, lambda: ${fallback})\n${indent}` }];
+    return {
+      name: field(node, "name")?.text ?? "",
+      returnsValue: returned.length > 0,
+      guard: findOwn("yield").length > 0 ? undefined : guard,
+    };
+  },
+  throwing: /^(?:raise|assert)$/,
+  support(_file, root, folder) {
+    // The docstring and `from __future__` must stay first.
+    const isPreamble = (statement: Node): boolean =>
+      statement.type === "future_import_statement" || statement.firstChild?.type === "string";
+    const start = children(root).find((statement) => !isPreamble(statement))?.startIndex ?? 0;
+    const text = `__import__("sys").path.append(${JSON.stringify(folder)}); import ${MODULE}\n`;
+    const runtime = fs.readFileSync(injectedFile(`proof/${MODULE}.py`), "utf8");
+    return { insertions: [{ start, text }], files: { [path.join(folder, `${MODULE}.py`)]: runtime } };
+  },
+  testKey: ({ file, title }) => [path.basename(file), ...title.split(NESTING)].join("::"),
+  binders: {
+    assignment: "left",
+    for_statement: "left",
+    for_in_clause: "left",
+    as_pattern: "alias",
+    function_definition: "name",
+  },
+  neutralNames:
+    /^(?:pytest|mock|mocker|Mock|MagicMock|print|len|range|sum|min|max|abs|round|sorted|all|any|isinstance|str|int|float|bool|list|dict|set|tuple|\w*Error)$/,
+};
+
+function findDefault(annotation: string | undefined, returned: readonly Node[]): string {
+  const type = annotation?.replace(/^(?:\w+\.)?Optional\[|^typing\.|\s*\|\s*None$|["']/g, "") ?? "";
+  const values = returned.flatMap((value) =>
+    value.type === "conditional_expression" ? children(value).slice(0, 1) : value,
+  );
+  for (const hint of [type, ...values.map((value) => value.type)]) {
+    const found = DEFAULTS.find(([pattern]) => pattern.test(hint));
+    if (found) return found[1];
+  }
+  return returned.length > 0 ? "{}" : "None";
+}
+
+function readIndent(node: Node): string {
+  const root = node.tree.rootNode;
+  const offset = node.startIndex - root.startIndex;
+  return root.text.slice(offset - node.startPosition.column, offset);
+}

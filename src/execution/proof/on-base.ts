@@ -1,0 +1,80 @@
+import { unique } from "../../base/collections.ts";
+import { orRefusal, Refusal } from "../../base/errors.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import { isTestPath, readTestFiles } from "../../toolchains/source/test-file.ts";
+import type { EditedCheckout } from "./checkout.ts";
+import type { ProofContext } from "./context.ts";
+import { readsOnlySource } from "./grade.ts";
+import { isProductPath, needsBuild, type Product } from "./product.ts";
+import { readReaction, type Trial } from "./trial.ts";
+
+const NOT_WRITTEN_YET = /not.?implemented|\btodo\b|is not (?:a function|a constructor|defined)|has no attribute/i;
+/** That a name exists says nothing of what it does. */
+const ONLY_EXISTENCE =
+  /to ?be ?defined|\bundefined\b.*["']function["']|"function".*"undefined"|\b(?:hasattr|callable)\(/is;
+
+/** Runs the new and edited tests on the base's source. A test that does not load there proves nothing. */
+export async function tryOnBase(
+  context: ProofContext,
+  checkout: EditedCheckout,
+  product: Product,
+  trials: readonly Trial[],
+): Promise<void> {
+  const { pin, base } = context;
+  const changed = await product.changedFiles();
+  if (!base || changed.length === 0) return;
+  const earlier = await readEarlierDigests(pin, base, trials);
+  const chosen = trials.filter((trial) => trial.isRepeatable && isNew(trial, earlier) && mayNotice(trial, changed));
+  const edits = chosen.length > 0 ? await readBaseFiles(base, changed) : undefined;
+  if (!edits) return;
+
+  context.progress("Proving: running the new and edited tests on the base's source");
+  if (!(await checkout.apply(edits, needsBuild(chosen.map(({ trace }) => trace))))) return;
+  const outcomes = await checkout.run(chosen.map(({ test }) => test));
+  for (const trial of chosen) {
+    const outcome = outcomes.get(trial.test);
+    const failure = outcome?.failure;
+    if (!failure || NOT_WRITTEN_YET.test(failure.message) || ONLY_EXISTENCE.test(failure.message)) continue;
+    if (readReaction(trial, outcome) === "noticed") trial.caught = { failure };
+    else trial.crashedOnBase = trial.usage?.functions.some(({ file }) => failure.detail.includes(file));
+  }
+}
+
+/** The digests of the base's tests, in the files that hold these tests and in those that were removed. */
+async function readEarlierDigests(pin: Pin, base: Pin, trials: readonly Trial[]): Promise<Set<string>> {
+  const changes = await pin.changesSince(base.commit);
+  const removed = changes
+    .filter(({ path, change }) => change === "deleted" && isTestPath(path))
+    .map(({ path }) => path);
+  const files = await readTestFiles(base, unique([...trials.map(({ test }) => test.file), ...removed]));
+  return new Set(files.flatMap(({ declarations }) => declarations.map(({ digest }) => digest)));
+}
+
+function isNew({ declaration }: Trial, earlier: ReadonlySet<string>): boolean {
+  return declaration !== undefined && !earlier.has(declaration.digest);
+}
+
+/** A test that only reads source as text would fail on the base whatever the code does. */
+function mayNotice({ trace, usage }: Trial, changed: readonly string[]): boolean {
+  if (!trace || !usage) return true;
+  if (readsOnlySource(usage)) return false;
+  const used = [...trace.paths, ...usage.functions.map(({ file }) => file)].filter(isProductPath);
+  return usage.isPartial || trace.folders.length > 0 || changed.some((file) => used.includes(file));
+}
+
+/** Undefined when one of them cannot be put back, so that the result would not be the base's source. */
+async function readBaseFiles(
+  base: Pin,
+  files: readonly string[],
+): Promise<Map<string, Uint8Array | undefined> | undefined> {
+  await base.preload(files);
+  const listing = await base.files();
+  const removals = files.filter((file) => !listing.has(file)).map((file) => [file, undefined] as const);
+  const edits = new Map<string, Uint8Array | undefined>(removals);
+  for (const file of files.filter((each) => listing.has(each))) {
+    const bytes = await orRefusal(() => base.readBytes(file));
+    if (!bytes || bytes instanceof Refusal) return undefined;
+    edits.set(file, bytes);
+  }
+  return edits;
+}

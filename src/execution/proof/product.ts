@@ -1,0 +1,54 @@
+import { once, remember } from "../../base/collections.ts";
+import { orRefusal } from "../../base/errors.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import { isTestOnly } from "../../toolchains/source/paths.ts";
+import type { FileTrace } from "../../toolchains/trace.ts";
+import { isManifest } from "../checkout/dependencies.ts";
+import { readFunctions, type SourceFunction } from "./functions.ts";
+
+const DEPENDENCIES = /(^|\/)(node_modules|site-packages|vendor)\//;
+
+/** Whether a path is the product's, and not the tests' or a library's. */
+export function isProductPath(file: string): boolean {
+  return !isTestOnly(file) && !DEPENDENCIES.test(file);
+}
+
+/** The product's source at a pin, and how it differs from the base. */
+export class Product {
+  readonly #pin: Pin;
+  readonly #base: Pin | undefined;
+  readonly #functions = new Map<string, Promise<SourceFunction[]>>();
+
+  constructor(pin: Pin, base?: Pin) {
+    this.#pin = pin;
+    this.#base = base;
+  }
+
+  /** Empty for a file that git does not hold, or that is too large to be written by hand. */
+  async read(file: string): Promise<string> {
+    const text = await orRefusal(() => this.#pin.read(file));
+    return typeof text === "string" ? text : "";
+  }
+
+  functions(file: string): Promise<SourceFunction[]> {
+    return remember(this.#functions, file, async () => readFunctions(file, await this.read(file)));
+  }
+
+  /** The product's files that differ from the base. Manifests are left out: the installed packages stay as they are. */
+  readonly changedFiles: () => Promise<string[]> = once(async () => {
+    const changes = this.#base ? await this.#pin.changesSince(this.#base.commit) : [];
+    return changes.map(({ path }) => path).filter((file) => isProductPath(file) && !isManifest(file));
+  });
+
+  readonly #atBase: () => Product | undefined = once(() => this.#base && new Product(this.#base));
+
+  async isChanged({ file, digest }: SourceFunction): Promise<boolean> {
+    if (!(await this.changedFiles()).includes(file)) return false;
+    return !(await this.#atBase()?.functions(file))?.some((earlier) => earlier.digest === digest);
+  }
+}
+
+/** Whether an edit of source may reach these tests only through a build. */
+export function needsBuild(traces: readonly (FileTrace | undefined)[]): boolean {
+  return traces.some((trace) => !trace || trace.unknown !== undefined || (trace.built?.length ?? 0) > 0);
+}

@@ -1,0 +1,28 @@
+import type { Proof } from "../../generated/receipt.ts";
+import type { TestResult } from "../../toolchains/result.ts";
+
+/** Shows that tests can fail. */
+export interface Prover {
+  /** The grade of each criterion, by id. */
+  prove(criteria: readonly Provable[]): Promise<Map<string, Proof>>;
+  /** Which small edits of these lines, given by file, none of these tests notices. */
+  findUnnoticedEdits(lines: ReadonlyMap<string, readonly number[]>, tests: readonly TestResult[]): Promise<EditReport>;
+}
+
+/** A criterion, with the bound tests that passed for it. */
+export interface Provable {
+  id: string;
+  text: string;
+  tests: readonly TestResult[];
+}
+
+export interface EditReport {
+  /** How many edits were run. */
+  tried: number;
+  /** The edits under which every test still passed, each as its line before and after. */
+  unnoticed: { file: string; line: number; before: string; after: string }[];
+  /** Lines with an operator, in functions that none of the tests runs. */
+  unreached: { file: string; line: number }[];
+  /** What could not be tried, in sentences. */
+  unseen: string[];
+}

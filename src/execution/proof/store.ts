@@ -1,0 +1,120 @@
+import { unique } from "../../base/collections.ts";
+import { digestOf, sha256 } from "../../base/digest.ts";
+import { BUILD } from "../../generated/build.ts";
+import type { Proof } from "../../generated/receipt.ts";
+import { isTestOnly } from "../../toolchains/source/paths.ts";
+import { type DeclaredTest, findTrace } from "./candidates.ts";
+import type { ProofContext } from "./context.ts";
+import type { SourceFunction } from "./functions.ts";
+import type { Product } from "./product.ts";
+import { digestSurroundings } from "./test-code.ts";
+import type { Trial } from "./trial.ts";
+
+/** A test's grade, with what must be unchanged for it to hold. */
+interface Stored {
+  proof: Proof;
+  /** The line of its test, from which the assertion's line is told after a move. */
+  line?: number;
+  /** Blob ids by path. */
+  files: Record<string, string | null>;
+  functions: Pick<SourceFunction, "file" | "digest">[];
+  /** For a test without a whole trace: the digest of all source. */
+  source?: string;
+  /** For a test that is not proven: another base may prove it. */
+  base?: string | null;
+}
+
+/** Keeps each test's grade. A proof holds while the test, its helpers and the broken function are unchanged. */
+export class ProofStore {
+  readonly #context: ProofContext;
+  readonly #product: Product;
+
+  constructor(context: ProofContext, product: Product) {
+    this.#context = context;
+    this.#product = product;
+  }
+
+  async get(declared: DeclaredTest): Promise<Proof | undefined> {
+    const { cache, fresh, pin } = this.#context;
+    const stored = fresh ? undefined : cache.get<Stored>(...this.#cacheEntry(declared));
+    if (!stored || (stored.base !== undefined && stored.base !== (await this.#baseToTry(declared)))) return undefined;
+    if (stored.source !== undefined && stored.source !== (await pin.sourceDigest())) return undefined;
+    if (digestOf(await this.#readBlobIds(Object.keys(stored.files))) !== digestOf(stored.files)) return undefined;
+    const functions = await Promise.all(stored.functions.map((each) => this.#findUnchanged(declared, each)));
+    return functions.includes(undefined) ? undefined : withCurrentLines(stored, declared, functions[0]);
+  }
+
+  async set(trial: Trial, proof: Proof): Promise<void> {
+    const { cache, pin } = this.#context;
+    const { trace, usage, caught, declaration } = trial;
+    const functions = caught
+      ? (caught.breaks?.map((each) => each.function) ?? (await this.#listChangedFunctions(trial)))
+      : [];
+    const used = [...(trace?.paths ?? []), ...(usage?.functions.map(({ file }) => file) ?? [])];
+    // A grade that rests on no function holds only while every file that the test used is unchanged.
+    const files = used.filter((file) => file !== trial.test.file && (functions.length === 0 || isTestOnly(file)));
+    const isWhole = usage !== undefined && (!usage.isPartial || functions.length > 0);
+    cache.set(...this.#cacheEntry(trial), {
+      proof,
+      line: declaration?.line,
+      files: await this.#readBlobIds(unique(files)),
+      functions: functions.map(({ file, digest }) => ({ file, digest })),
+      source: isWhole ? undefined : await pin.sourceDigest(),
+      base: caught ? undefined : await this.#baseToTry(trial),
+    } satisfies Stored);
+  }
+
+  /** Only a new or edited test is run on the base. The grade of any other outlasts a move of the base. */
+  async #baseToTry({ test }: DeclaredTest): Promise<string | null> {
+    const { pin, base } = this.#context;
+    const [now, before] = await Promise.all([pin.projectFiles(), base?.projectFiles()]);
+    return base && now.get(test.file)?.id !== before?.get(test.file)?.id ? base.commit : null;
+  }
+
+  #cacheEntry({ test, source, declaration }: DeclaredTest): [name: string, key: string] {
+    const code = source && (declaration ? [declaration.digest, digestSurroundings(source)] : sha256(source.text));
+    const key = digestOf([BUILD, this.#context.settings.tests, this.#context.settings.checkout, code]);
+    // A few entries for each test keep the proofs of several branches, and the cache from growing with every edit.
+    return [`${sha256(`${test.suite} ${test.id}`).slice(0, 32)}-${key.at(-1)}`, key];
+  }
+
+  async #readBlobIds(paths: readonly string[]): Promise<Stored["files"]> {
+    const listing = await this.#context.pin.projectFiles();
+    return Object.fromEntries(paths.map((file) => [file, listing.get(file)?.id ?? null]));
+  }
+
+  async #listChangedFunctions({ usage }: Trial): Promise<SourceFunction[]> {
+    const functions = usage?.functions ?? [];
+    const isChanged = await Promise.all(functions.map((each) => this.#product.isChanged(each)));
+    return functions.filter((_, index) => isChanged[index]);
+  }
+
+  /** The function as it is today, unless it changed or today's trace shows that the test no longer runs it. */
+  async #findUnchanged(
+    { test }: DeclaredTest,
+    { file, digest }: Stored["functions"][number],
+  ): Promise<SourceFunction | undefined> {
+    const found = (await this.#product.functions(file)).find((each) => each.digest === digest);
+    const runs = findTrace(this.#context, test)?.tests[test.id]?.functions;
+    const isRun = runs?.some(
+      (ref) => ref.file === file && found && found.line <= ref.line && ref.line <= found.endLine,
+    );
+    return isRun === false ? undefined : found;
+  }
+}
+
+function withCurrentLines(
+  { proof, line = 0 }: Stored,
+  { test, declaration }: DeclaredTest,
+  broken?: SourceFunction,
+): Proof {
+  const { edit, failure } = proof;
+  if (!edit || !failure) return proof;
+  const moved = (declaration?.line ?? 0) - line;
+  const isInTest = failure.location?.startsWith(`${test.file}:`);
+  const location = isInTest
+    ? failure.location?.replace(/\d+$/, (old) => String(Number(old) + moved))
+    : failure.location;
+  const editLocation = edit.location && broken ? `${broken.file}:${broken.line}` : edit.location;
+  return { ...proof, edit: { ...edit, location: editLocation }, failure: { ...failure, location } };
+}

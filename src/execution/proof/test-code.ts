@@ -1,0 +1,137 @@
+import { sha256 } from "../../base/digest.ts";
+import { escapeRegExp } from "../../base/text.ts";
+import { type Declaration, type Span, toSpan } from "../../toolchains/source/declarations.ts";
+import { field, type Node, readSyntax } from "../../toolchains/source/grammars.ts";
+import type { TestFile } from "../../toolchains/source/parse.ts";
+import { readTokens, sliceCode, type Tokens } from "../../toolchains/source/tokens.ts";
+import type { ProofLanguage } from "./language.ts";
+import { proofLanguage } from "./languages.ts";
+
+/** What a test's source shows, with that of the helpers in its file that it calls. */
+export interface TestCode {
+  /** Its names and strings, in order. Helpers come first. */
+  words: string[];
+  /** False only when nothing in it looks like a check. */
+  mayAssert: boolean;
+  /** It asserts that something does not throw, so a throw is the break that it looks for. */
+  expectsNoError: boolean;
+  /** It asserts that something is absent, which also holds when the code is broken. */
+  expectsAbsence: boolean;
+  /** It uses only its own values and the test library's, so that it cannot see the product. */
+  isSelfContained: boolean;
+}
+
+const CHECK =
+  /assert|expect|should|must|require|check|verif|ensure|valid|throw|raise|fail|fatal|^error|panic|reject|^done$|snap|match|equal|^plan$|wait|exec|spawn|^run$/i;
+const NO_ERROR = /\bnot \. toThrow|doesNot(?:Throw|Reject)|\bresolves\b|\bnot \. throw|\berr\b|NoError/;
+const ABSENCE =
+  /\bnot \. (?:to \. )?(?:to)?(?:contain|include|match|have)|doesNotMatch|Not(?:In|Contains|Regex)\b|not_called|\bnot in\b/i;
+const LOADS_CODE = /import|require|^eval$/i;
+const NAMES = ["identifier", "type_identifier", "shorthand_property_identifier"];
+const CONSTANTS = ["variable_declarator", "assignment", "const_spec"];
+const NOT_LITERALS = [...NAMES, "call_expression", "meta_property"];
+const INNER_FUNCTIONS = ["arrow_function", "function_expression", "function_definition", "lambda", "func_literal"];
+
+/** Reads these tests of one file. Nothing is known of a test in a language that proofs do not read. */
+export async function readTestCode(file: TestFile, tests: readonly Declaration[]): Promise<Map<Declaration, TestCode>> {
+  const language = proofLanguage(file.path);
+  if (!language) return new Map();
+  return readSyntax(file.path, file.text, (root) => {
+    const tokens = readTokens(root, file.text);
+    const helpers = new Map([...findConstants(root, file.text), ...findHelpers(root, file.declarations, language)]);
+    return new Map(
+      tests.flatMap((test) => {
+        const node = root.descendantForIndex(test.start, test.end - 1);
+        return node ? [[test, describeTest(node, helpers, tokens, language)] as const] : [];
+      }),
+    );
+  });
+}
+
+/** The digest of a test file without its tests: its imports, hooks and helpers, on which each of them rests. */
+export function digestSurroundings({ text, declarations }: TestFile): string {
+  let [outside, offset] = ["", 0];
+  for (const { start, end } of declarations.filter(({ isGroup }) => !isGroup)) {
+    outside += text.slice(offset, Math.max(offset, start));
+    offset = Math.max(offset, end);
+  }
+  return sha256((outside + text.slice(offset)).replace(/^\s*(?:\/\/|#).*|[\s;]/gm, ""));
+}
+
+function describeTest(test: Node, helpers: Map<string, Node>, tokens: Tokens, language: ProofLanguage): TestCode {
+  const parts = new Set([test]);
+  const outside: string[] = [];
+  // A set's loop also visits what is added on the way.
+  for (const part of parts) {
+    for (const name of findFreeNames(part, part === test, language)) {
+      const helper = helpers.get(name);
+      if (helper) parts.add(helper);
+      else if (!language.neutralNames.test(name)) outside.push(name);
+    }
+  }
+  const code = [...parts].reverse().flatMap((part) => sliceCode(tokens, toSpan(part)).map(({ text }) => text));
+  const ownName = (field(test, "definition") ?? test).childForFieldName("name")?.text;
+  const names = code.filter((text) => /^[\w$]+$/.test(text) && text !== ownName);
+  return {
+    words: code.filter((text) => /\w/.test(text)),
+    mayAssert: names.some((name) => CHECK.test(name)),
+    expectsNoError: NO_ERROR.test(code.join(" ")),
+    expectsAbsence: ABSENCE.test(code.join(" ")),
+    isSelfContained: outside.length === 0 && !names.some((name) => LOADS_CODE.test(name)),
+  };
+}
+
+/** The functions that the file declares outside its tests, where their names are unambiguous. */
+function findHelpers(root: Node, declarations: readonly Declaration[], language: ProofLanguage): Map<string, Node> {
+  const isInTest = ({ start }: Span): boolean =>
+    declarations.some((test) => !test.isGroup && test.start <= start && start < test.end);
+  const named = root
+    .descendantsOfType(language.functionTypes)
+    .filter((node) => !isInTest(toSpan(node)) && node.parent?.type !== "decorated_definition")
+    .map((node) => [(field(node, "name") ?? field(node.parent, "name"))?.text ?? "", node] as const);
+  return new Map(named.filter(([name]) => named.filter(([other]) => other === name).length === 1));
+}
+
+/** The values that the file declares at its top from literals alone, and never assigns to again. */
+function findConstants(root: Node, text: string): Map<string, Node> {
+  const constants = new Map<string, Node>();
+  for (const node of root.descendantsOfType(CONSTANTS)) {
+    const name = field(node, "name") ?? field(node, "left");
+    const value = field(node, "value") ?? field(node, "right");
+    if (name?.type !== "identifier" || !value || node.parent?.parent?.id !== root.id) continue;
+    // An empty list or object is there to be filled, perhaps by the product.
+    const isLiteral = value.descendantsOfType(NOT_LITERALS).length === 0 && !/\[\s*\]|\{\s*\}/.test(value.text);
+    const assignment = new RegExp(
+      String.raw`(?<![\w$.])${escapeRegExp(name.text)}(?:\.\w+|\[.*?\])*\s*(?:[-+*/|&?]*=(?!=)|\+\+|--)`,
+    );
+    const rest = text.slice(0, node.startIndex) + text.slice(node.endIndex);
+    if (isLiteral && !assignment.test(rest)) constants.set(name.text, value);
+  }
+  return constants;
+}
+
+/** The names that it uses and gives no value itself. A test's own parameters are among them: they are fixtures. */
+function findFreeNames(node: Node, isTest: boolean, { binders }: ProofLanguage): string[] {
+  const functions = node.descendantsOfType([...INNER_FUNCTIONS, "function_declaration"]);
+  const bound = [
+    ...node.descendantsOfType(Object.keys(binders)).map((binder) => field(binder, binders[binder.type] ?? "")),
+    ...functions.map((inner) => field(inner, "name")),
+    ...functions.slice(isTest ? 1 : 0).map((inner) => field(inner, "parameters") ?? field(inner, "parameter")),
+  ];
+  const locals = new Set(
+    bound
+      .filter((target) => target?.type !== "attribute" && target?.type !== "subscript")
+      .flatMap((target) => target?.text.match(/[\w$]+/g) ?? []),
+  );
+  return node
+    .descendantsOfType(NAMES)
+    .filter((name) => !isMemberName(name) && !locals.has(name.text))
+    .map(({ text }) => text);
+}
+
+/** Python's grammar has no type of its own for these. */
+function isMemberName(name: Node): boolean {
+  const { parent } = name;
+  const member = parent?.type === "keyword_argument" ? field(parent, "name") : field(parent, "attribute");
+  return member?.id === name.id;
+}

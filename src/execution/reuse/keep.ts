@@ -1,0 +1,99 @@
+import path from "node:path";
+import { groupBy, unique } from "../../base/collections.ts";
+import type { TestResult } from "../../toolchains/result.ts";
+import { isContradicted, type KeptFile, type SuiteRun } from "../checks/suites.ts";
+import { findChange, type Input, input } from "./input.ts";
+import { packTrace } from "./packed-trace.ts";
+import { type Origin, type ResultStore, type StoredResult, WHOLE_SUITE } from "./store.ts";
+import type { SuiteInputs } from "./suite-inputs.ts";
+import type { TracedInputs } from "./traced-inputs.ts";
+
+export interface Keeping {
+  store: ResultStore;
+  suite: string;
+  today: SuiteInputs;
+  traced: TracedInputs;
+  origin: Origin;
+  /** Whether the run was asked for the functions that each test ran. */
+  hasFunctions: boolean;
+}
+
+/**
+ * Stores the result of each test file that passed, and drops what a failure disproves. `asked` are files that were
+ * named to the runner: that one of them holds no test is a result too.
+ */
+export function keepResults(keeping: Keeping, run: SuiteRun, asked: readonly string[]): Map<string, KeptFile> {
+  const { store, suite, today, traced, origin } = keeping;
+  const tests = groupBy(run.tests, ({ file }) => file);
+  const traces = new Map(run.traces?.map((trace) => [trace.file, trace]));
+  const shared = listShared(keeping, run);
+  const kept = new Map<string, KeptFile>();
+
+  for (const file of unique([...tests.keys(), ...run.errors.flatMap(({ files }) => files ?? []), ...asked])) {
+    const own = tests.get(file) ?? [];
+    const trace = traces.get(file);
+    const fault = findFault(run, file, own, today.isPlain);
+    // A runner may run a part of a file that was not asked for.
+    if (file === WHOLE_SUITE || (fault === undefined && run.only?.includes(file) === false)) continue;
+
+    const footprint = trace ?? { paths: [], folders: [], unknown: own.length > 0 ? "it left no trace" : undefined };
+    const inputs = fault ?? join(shared, traced.list({ ...footprint, paths: unique([file, ...footprint.paths]) }));
+    const result: StoredResult = { marks: {}, origin, tests: [], unseen: run.unseen, hasFunctions: false };
+    if (typeof inputs === "string") {
+      if (fault !== undefined) dropHolding(keeping, file);
+      store.add(suite, file, { ...result, unknown: inputs });
+      kept.set(file, { inputs: [], unknown: inputs });
+    } else {
+      const hasFunctions = keeping.hasFunctions || Object.keys(trace?.tests ?? {}).length > 0;
+      const marks = today.markAll(inputs);
+      store.add(suite, file, { ...result, marks, tests: own, hasFunctions }, trace && packTrace(trace));
+      kept.set(file, { inputs });
+    }
+  }
+  return kept;
+}
+
+/** Stores which test files a suite has, so that the runner need not be started to find that there is no new one. */
+export function keepListing(keeping: Keeping, made: SuiteRun, whole: SuiteRun): void {
+  const { store, suite, today, origin } = keeping;
+  const shared = listShared(keeping, made);
+  if (whole.result.status !== "passed" || typeof shared === "string") {
+    dropHolding(keeping, WHOLE_SUITE);
+    return;
+  }
+  const files = unique(whole.tests.map(({ file }) => file)).sort();
+  if (files.includes(WHOLE_SUITE)) return;
+  const extensions = unique(files.map((file) => path.extname(file) || "none")).sort();
+  const candidates = today.isPlain
+    ? input("code", extensions.join(" "))
+    : input("source", "the suite's command does more than start the runner");
+  const marks = today.markAll([...shared, candidates]);
+  store.add(suite, WHOLE_SUITE, { marks, origin, files, tests: [], unseen: [], hasFunctions: false });
+}
+
+/** Why what a run showed of a file is no pass to rely on. */
+function findFault(run: SuiteRun, file: string, own: readonly TestResult[], isPlain: boolean): string | undefined {
+  const has = (status: TestResult["status"]): boolean => own.some((test) => test.status === status);
+  if (has("failed") || run.errors.some(({ files }) => files?.includes(file) ?? true)) return "it failed last time";
+  if (has("flaky")) return "it passed only on a retry last time";
+  if (!run.complete || isContradicted(run)) return "its last run did not end well";
+  // After a failure the runner may stop early, and a command may skip a second start of it.
+  const mayBeCut = run.result.status === "failed" && (own.length === 0 || has("not-run") || !isPlain);
+  return mayBeCut ? "a failure may have cut its last run short" : undefined;
+}
+
+function listShared({ today, traced }: Keeping, { sharedTrace }: SuiteRun): Input[] | string {
+  return join(today.listCommon(), sharedTrace ? traced.list(sharedTrace) : "the runner left no trace");
+}
+
+function join(first: Input[] | string, second: Input[] | string): Input[] | string {
+  if (typeof first === "string") return first;
+  return typeof second === "string" ? second : unique([...first, ...second]);
+}
+
+/** The same inputs have now given another result, so the earlier pass was luck, or rested on something unseen. */
+function dropHolding({ store, suite, today }: Keeping, file: string): void {
+  for (const entry of store.entries(suite, file)) {
+    if (findChange(entry.marks, today.mark) === undefined) store.remove(entry);
+  }
+}

@@ -1,0 +1,77 @@
+import fs from "node:fs";
+import path from "node:path";
+import { unique } from "../../base/collections.ts";
+import { sha256 } from "../../base/digest.ts";
+import type { Environment } from "../../base/environment.ts";
+import { listFolder } from "../../base/files.ts";
+import type { RunnerName } from "../../toolchains/runners.ts";
+import { shortDigest } from "./tree.ts";
+
+// The marks of what git does not hold. They go by content, so that all worktrees on a machine share results.
+
+const RUNTIMES: Partial<Record<RunnerName, string[]>> = { pytest: ["python3", "python"], go: ["go"] };
+/** Where package managers note what they have installed. */
+const INSTALL_RECORDS = [".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", ".yarn-integrity"];
+const LARGEST_READ = 32 * 1024 * 1024;
+
+export function markRuntime(runner: RunnerName, env: Environment): string {
+  const programs = (RUNTIMES[runner] ?? ["node"]).flatMap((name) => findProgram(name, env) ?? []);
+  // A version manager's shim is the same file for every version, and verdict itself was started through it.
+  const own = [process.version, process.platform, process.arch];
+  return shortDigest([own, programs.map((file) => [fs.realpathSync(file), fs.statSync(file).size])]);
+}
+
+/** Packages that a checkout does not install for itself, and that may lag behind the lockfile. */
+export function markPackages(folders: readonly string[], runner: RunnerName, env: Environment): string {
+  const onPath = runner === "pytest" ? ["python3", "pytest"].flatMap((name) => findProgram(name, env) ?? []) : [];
+  const environments = unique([...folders, ...onPath.map((file) => path.join(file, "../.."))]);
+  return shortDigest([folders.map(describeNodeModules), environments.map(describePythonPackages)]);
+}
+
+export function markFile(file: string): string {
+  const stats = statOrNothing(file);
+  if (!stats?.isFile()) return stats ? "folder" : "";
+  const isReadable = stats.size <= LARGEST_READ && mayRead(file);
+  const content = isReadable ? sha256(fs.readFileSync(file)) : [stats.size, stats.ctimeMs];
+  return shortDigest([stats.mode & 0o100, content]);
+}
+
+/** A test may have asked for any path, such as one that is too long or that it may not read. */
+export function statOrNothing(file: string): fs.Stats | undefined {
+  return fs.existsSync(file) ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
+}
+
+export function listEntries(folder: string): string[] {
+  return statOrNothing(folder)?.isDirectory() && mayRead(folder) ? fs.readdirSync(folder).sort() : [];
+}
+
+function describeNodeModules(folder: string): unknown {
+  if (path.basename(folder) !== "node_modules") return [];
+  const packages = listEntries(folder).filter((name) => !name.startsWith("."));
+  return [packages, INSTALL_RECORDS.map((name) => markFile(path.join(folder, name)))];
+}
+
+/** A package's name holds its version. One that was installed from a folder may change under the same version. */
+function describePythonPackages(environment: string): unknown {
+  const versions = listFolder(path.join(environment, "lib")).filter(({ name }) => name.startsWith("python"));
+  return versions.map(({ name: version }) => {
+    const folder = path.join(environment, "lib", version, "site-packages");
+    const packages = listEntries(folder).filter((name) => name.endsWith("-info"));
+    const isLocal = (name: string): boolean => fs.existsSync(path.join(folder, name, "direct_url.json"));
+    return [version, packages, packages.filter(isLocal).map((name) => markFile(path.join(folder, name, "RECORD")))];
+  });
+}
+
+function findProgram(name: string, { PATH = "" }: Environment): string | undefined {
+  const files = PATH.split(":").map((folder) => path.join(folder, name));
+  return files.find((file) => path.isAbsolute(file) && fs.existsSync(file));
+}
+
+function mayRead(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

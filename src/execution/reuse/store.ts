@@ -1,0 +1,121 @@
+import fs from "node:fs";
+import path from "node:path";
+import { Cache } from "../../base/cache.ts";
+import { sha256 } from "../../base/digest.ts";
+import { bestEffort } from "../../base/errors.ts";
+import { listFolder } from "../../base/files.ts";
+import { type AcquireOptions, acquireLock, type Lock } from "../../base/lock.ts";
+import type { TestResult } from "../../toolchains/result.ts";
+import type { Marks } from "./input.ts";
+import type { PackedTrace } from "./packed-trace.ts";
+
+/** The run that made a result. */
+export interface Origin {
+  revision: string;
+  /** Present when it ran on uncommitted work. */
+  snapshot?: string;
+  finished_at: string;
+}
+
+/** What a run showed of one test file, or of which test files a suite has, and all that this depended on. */
+export interface StoredResult {
+  marks: Marks;
+  origin: Origin;
+  tests: TestResult[];
+  unseen: string[];
+  /** Whether its trace tells which functions each test ran. */
+  hasFunctions: boolean;
+  /** For `WHOLE_SUITE`. */
+  files?: string[];
+  /** Why it cannot be reused. It is kept only to say so. */
+  unknown?: string;
+}
+
+export interface Entry extends StoredResult {
+  /** Its place in the store. */
+  name: string;
+}
+
+/** Stands in place of a test file for the list of a suite's test files. */
+export const WHOLE_SUITE = "";
+
+const FORMAT = "1";
+const VERSIONS_KEPT = 8;
+const MOST_BYTES = 256 * 1024 * 1024;
+const TRACE = ".trace";
+
+/**
+ * The results of all worktrees: a folder for each test file, and in it a sealed file for each content that it ran on.
+ * No writer reads what another wrote, and a torn file is a missing one, so only the running of tests takes a lock.
+ */
+export class ResultStore {
+  readonly #folder: string;
+  readonly #locks: string;
+  readonly #cache: Cache;
+
+  constructor(commonDir: string) {
+    this.#folder = path.join(commonDir, "verdict/results");
+    this.#locks = path.join(commonDir, "verdict/running");
+    this.#cache = new Cache(this.#folder, true);
+  }
+
+  /** The results of a test file, the last used first. */
+  *entries(suite: string, file: string): Generator<Entry> {
+    for (const { name } of this.#listNewestFirst(folderName(suite, file))) {
+      const stored = name.endsWith(TRACE) ? undefined : this.#cache.get<StoredResult>(name, FORMAT);
+      if (stored) yield { ...stored, name };
+    }
+  }
+
+  readTrace({ name }: Entry): PackedTrace | undefined {
+    return this.#cache.get(name + TRACE, FORMAT);
+  }
+
+  add(suite: string, file: string, result: StoredResult, trace?: PackedTrace): void {
+    const folder = folderName(suite, file);
+    const name = `${folder}/${sha256(JSON.stringify(result.marks)).slice(0, 32)}`;
+    if (trace) this.#cache.set(name + TRACE, FORMAT, trace);
+    this.#cache.set(name, FORMAT, result);
+    const results = this.#listNewestFirst(folder).filter((each) => !each.name.endsWith(TRACE));
+    for (const old of results.slice(VERSIONS_KEPT)) this.remove(old);
+  }
+
+  remove({ name }: { name: string }): void {
+    for (const each of [name, name + TRACE]) this.#cache.delete(each);
+  }
+
+  noteUse({ name }: Entry): void {
+    const now = new Date();
+    for (const each of [name, name + TRACE]) bestEffort(() => fs.utimesSync(path.join(this.#folder, each), now, now));
+  }
+
+  /** Drops what was used longest ago, until the rest is within the limit. */
+  prune(mostBytes: number = MOST_BYTES): void {
+    const folders = listFolder(this.#folder).map(({ name }) => name);
+    const files = folders.flatMap((folder) => this.#listNewestFirst(folder)).sort((a, b) => b.used - a.used);
+    let bytes = 0;
+    for (const file of files) {
+      bytes += file.bytes;
+      if (bytes <= mostBytes) continue;
+      this.remove(file);
+      bestEffort(() => fs.rmdirSync(path.join(this.#folder, path.dirname(file.name))));
+    }
+  }
+
+  /** The right to run a suite on some source. It frees itself when its holder dies. */
+  lock(suite: string, source: string, options: AcquireOptions): Promise<Lock> {
+    return acquireLock(path.join(this.#locks, folderName(suite, source).slice(0, 12)), options);
+  }
+
+  #listNewestFirst(folder: string): { name: string; used: number; bytes: number }[] {
+    const files = listFolder(path.join(this.#folder, folder)).flatMap(({ name }) => {
+      const stats = fs.statSync(path.join(this.#folder, folder, name), { throwIfNoEntry: false });
+      return stats ? { name: `${folder}/${name}`, used: stats.mtimeMs, bytes: Math.max(stats.size, 4096) } : [];
+    });
+    return files.sort((a, b) => b.used - a.used);
+  }
+}
+
+function folderName(suite: string, file: string): string {
+  return sha256(`${suite}\0${file}`).slice(0, 32);
+}

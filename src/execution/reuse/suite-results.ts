@@ -1,0 +1,181 @@
+import path from "node:path";
+import { remember } from "../../base/collections.ts";
+import { orRefusal, Refusal } from "../../base/errors.ts";
+import { listFolder } from "../../base/files.ts";
+import { listSome, plural } from "../../base/text.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { Repository } from "../../repo/git/repository.ts";
+import { type ConfiguredSuite, loadRunner } from "../../toolchains/choose.ts";
+import type { TestRunner } from "../../toolchains/runner.ts";
+import { isDependencyFolder } from "../checkout/dependencies.ts";
+import type { CheckContext } from "../checks/check.ts";
+import { runSuite, type SuiteRun } from "../checks/suites.ts";
+import type { SuiteForecast } from "./forecast.ts";
+import { type Keeping, keepListing, keepResults } from "./keep.ts";
+import { overlayRun, reusedRun } from "./merge.ts";
+import { type Selection, selectTests, type Wanted } from "./select.ts";
+import { type Origin, ResultStore, WHOLE_SUITE } from "./store.ts";
+import { type InputsContext, SuiteInputs } from "./suite-inputs.ts";
+import { TracedInputs } from "./traced-inputs.ts";
+
+export interface ResultsHost extends InputsContext, Pick<CheckContext, "signal" | "progress"> {
+  repository: Repository;
+  pin: Pin;
+  /** When the pin's checkout can first have been opened. */
+  since: number;
+  /** Does `work` in a pristine checkout, which is opened only now. */
+  inCheckout(suite: ConfiguredSuite, work: (context: CheckContext) => Promise<SuiteRun>): Promise<SuiteRun>;
+}
+
+export interface SuiteRequest extends Wanted {
+  /** Reuse nothing. What passes is still kept. */
+  fresh: boolean;
+}
+
+interface Job {
+  configured: ConfiguredSuite;
+  runner: TestRunner;
+  today: SuiteInputs;
+  request: SuiteRequest;
+}
+
+/** The results of one pin's suites: reused where they still hold, and otherwise made and kept. */
+export class SuiteResults {
+  readonly #host: ResultsHost;
+  readonly #store: ResultStore;
+  readonly #inputs = new Map<ConfiguredSuite, Promise<SuiteInputs>>();
+
+  constructor(host: ResultsHost) {
+    this.#host = host;
+    this.#store = new ResultStore(host.repository.commonDir);
+  }
+
+  async run(configured: ConfiguredSuite, request: SuiteRequest): Promise<SuiteRun> {
+    const { only, trace } = request;
+    const job = await this.#prepare(configured, request);
+    if (typeof job === "string") {
+      return this.#host.inCheckout(configured, (context) =>
+        runSuite(context, configured, { only, trace, functions: trace }),
+      );
+    }
+    const first = this.#select(job);
+    if (first.stale.size === 0) return this.#reuse(job, first);
+
+    const { pin, signal, progress } = this.#host;
+    const onWait = (): void => progress(`Waiting for another run of ${configured.name} on the same source.`);
+    const lock = await this.#store.lock(configured.name, await pin.sourceDigest(), { signal, onWait });
+    try {
+      // Another run may have made the results meanwhile.
+      const selection = this.#select(job);
+      if (selection.stale.size === 0) return this.#reuse(job, selection);
+      return await this.#host.inCheckout(configured, (context) => this.#runStale(context, job, selection));
+    } finally {
+      await lock.release();
+    }
+  }
+
+  /** `earlier`, with new results for some of its files. */
+  async repeat(configured: ConfiguredSuite, earlier: SuiteRun, only: string[], trace: boolean): Promise<SuiteRun> {
+    const later = await this.run(configured, { only, trace, fresh: true });
+    return overlayRun(earlier, later.complete ? later : { ...later, only });
+  }
+
+  /** What `run` would do. Nothing runs. */
+  async forecast(configured: ConfiguredSuite, request: SuiteRequest): Promise<SuiteForecast> {
+    const job = await this.#prepare(configured, request);
+    if (typeof job === "string") {
+      const files = configured.runner && request.only ? request.only : [undefined];
+      return { suite: configured.name, run: files.map((file) => ({ file, reason: job })), reused: [] };
+    }
+    const { held, stale } = this.#select(job);
+    return {
+      suite: configured.name,
+      run: [...stale].map(([file, reason]) => ({ file: file || undefined, reason })),
+      reused: [...held].flatMap(([file, { tests }]) => (tests.length > 0 ? file : [])),
+    };
+  }
+
+  /** Or why nothing of this suite is ever reused. */
+  async #prepare(configured: ConfiguredSuite, request: SuiteRequest): Promise<Job | string> {
+    if (!this.#host.settings.reuse) return "verdict.yaml does not have reuse: true";
+    if (configured.suite.reuse === false) return "its suite has reuse: false";
+    const runner = await loadRunner(configured);
+    if (!runner?.capabilities.trace || !runner.capabilities.select) return "its runner cannot be traced";
+    const today = await remember(this.#inputs, configured, () =>
+      SuiteInputs.read(this.#host, this.#host.pin, configured),
+    );
+    return { configured, runner, today, request };
+  }
+
+  #select({ configured, today, request }: Job): Selection {
+    today.refresh();
+    if (!request.fresh) return selectTests(this.#store, configured.name, today, request);
+    const files = request.only ?? [WHOLE_SUITE];
+    return { held: new Map(), stale: new Map(files.map((file) => [file, "a fresh run was asked for"])) };
+  }
+
+  #reuse({ configured, runner, request }: Job, { held }: Selection): SuiteRun {
+    for (const entry of held.values()) this.#store.noteUse(entry);
+    const count = [...held.values()].filter(({ tests }) => tests.length > 0).length;
+    if (count > 0) this.#host.progress(`Reusing ${configured.name}: the results of ${plural(count, "test file")}`);
+    return reusedRun(configured, runner, held, request.only);
+  }
+
+  async #runStale(context: CheckContext, job: Job, selection: Selection): Promise<SuiteRun> {
+    const { configured, today, request } = job;
+    const only = chooseFiles(context, job, selection);
+    const reused = this.#reuse(job, only ? selection : { ...selection, held: new Map() });
+    const started = Date.now();
+    const made = await runSuite(
+      context,
+      configured,
+      { only, trace: true, functions: request.trace },
+      only && describeStale(selection),
+    );
+
+    const isPinned = !((await orRefusal(() => context.workspace.assertStillPinned())) instanceof Refusal);
+    if (!isPinned) return overlayRun(reused, made);
+    today.refresh();
+    const keeping: Keeping = {
+      ...{ store: this.#store, suite: configured.name, today, hasFunctions: request.trace },
+      traced: new TracedInputs(context, today, { prepared: this.#host.since, started }),
+      origin: this.#describeOrigin(),
+    };
+    const asked = [...selection.stale.keys()];
+    const kept = { ...made, kept: keepResults(keeping, made, asked) };
+    const run = reused.tests.length > 0 || !request.only ? overlayRun(reused, kept) : kept;
+    if (!run.only) keepListing(keeping, made, run);
+    this.#store.prune();
+    return run;
+  }
+
+  #describeOrigin(): Origin {
+    const { revision, commit, isSnapshot } = this.#host.pin;
+    return { revision, snapshot: isSnapshot ? commit : undefined, finished_at: new Date().toISOString() };
+  }
+}
+
+/** The files to name to the runner, which runs those that its command would. Undefined runs the suite whole. */
+function chooseFiles({ workspace }: CheckContext, { today, request }: Job, selection: Selection): string[] | undefined {
+  const { held, stale, known } = selection;
+  if (!request.only && held.size === 0) return undefined;
+  if (!stale.has(WHOLE_SUITE)) return [...stale.keys()];
+  // A command that builds its own test files has not made them yet.
+  const mayBuildTests = !today.isPlain && !known?.every((file) => today.tree.holds(file));
+  return mayBuildTests ? undefined : listFiles(workspace.folder).filter((file) => !held.has(file));
+}
+
+function listFiles(root: string, folder = ""): string[] {
+  return listFolder(path.join(root, folder)).flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    if (!entry.isDirectory()) return file;
+    return entry.name === ".git" || (entry.name !== "vendor" && isDependencyFolder(root, file))
+      ? []
+      : listFiles(root, file);
+  });
+}
+
+function describeStale({ stale }: Selection): string {
+  const files = [...stale.keys()].filter(Boolean);
+  return listSome([...files, ...(stale.has(WHOLE_SUITE) ? ["any new test file"] : [])], 2);
+}

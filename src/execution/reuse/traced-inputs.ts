@@ -1,0 +1,105 @@
+import fs from "node:fs";
+import path from "node:path";
+import { remember, unique } from "../../base/collections.ts";
+import { isInside } from "../../base/files.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { foldersUp } from "../../toolchains/command-inputs.ts";
+import { languageOf } from "../../toolchains/source/paths.ts";
+import type { Footprint } from "../../toolchains/trace.ts";
+import { isDependencyFolder, isToolCache } from "../checkout/dependencies.ts";
+import { realPath } from "../checkout/folders.ts";
+import type { CheckContext } from "../checks/check.ts";
+import { type Input, input } from "./input.ts";
+import { statOrNothing } from "./machine.ts";
+import type { SuiteInputs } from "./suite-inputs.ts";
+import { findVariablesInCode, findVariablesInCommand } from "./variables.ts";
+
+export interface RunTimes {
+  /** Before anything was copied into the checkout. */
+  prepared: number;
+  started: number;
+}
+
+/** The only ignored files that are taken to be written by hand. Any other may be built from any source. */
+const HAND_WRITTEN = /(^|\/)\.env[^/]*$/;
+const RUNNER_CACHE = /(^|\/)\.pytest_cache$/;
+
+/** Turns the footprints of a run into inputs, while its checkout is still as the run left it. */
+export class TracedInputs {
+  readonly #context: CheckContext;
+  readonly #today: SuiteInputs;
+  readonly #times: RunTimes;
+  readonly #folder: string;
+  readonly #rewritten: ReadonlySet<string>;
+  readonly #byFile = new Map<string, Input[]>();
+
+  constructor(context: CheckContext, today: SuiteInputs, times: RunTimes) {
+    this.#context = context;
+    this.#today = today;
+    this.#times = times;
+    this.#folder = fs.realpathSync(context.workspace.folder);
+    this.#rewritten = new Set(context.workspace.rewritten);
+  }
+
+  /** The inputs of a footprint, or why they are not known. */
+  list({ paths, folders, built = [], unknown }: Footprint): Input[] | string {
+    const edited = paths.find((file) => this.#wasEditedMeanwhile(file));
+    if (unknown !== undefined || edited !== undefined) return unknown ?? `${edited} changed while it ran`;
+    const inputs = [
+      ...paths.flatMap((file) => remember(this.#byFile, file, () => this.#listForFile(file))),
+      ...folders.flatMap((folder) => this.#followLinks(folder)).map((folder) => input("folder", folder)),
+      // Output that comes from the working tree may be older than its source.
+      ...built.filter((file) => this.#today.isLocal(file)).map((file) => input("file", file)),
+    ];
+    const generated = [...paths, ...folders].find((file) => this.#isGenerated(file));
+    if (generated !== undefined)
+      inputs.push(input("source", `it uses ${generated}, which may be built from any of it`));
+    const { workspace, settings } = this.#context;
+    const installsSource = workspace.inPlace ? settings.checkout?.setup !== undefined : workspace.installsSource;
+    if (installsSource) inputs.push(input("source", "checkout.setup may install any of it"));
+    return unique(inputs);
+  }
+
+  #listForFile(file: string): Input[] {
+    const variables = this.#findVariables(file).map((name) => input("variable", name));
+    return [...this.#followLinks(file).map((each) => input("file", each)), ...variables];
+  }
+
+  #findVariables(file: string): string[] {
+    const absolute = path.join(this.#folder, file);
+    const stats = languageOf(file) && this.#today.tree.holds(file) ? statOrNothing(absolute) : undefined;
+    if (!stats?.isFile() || stats.size > LIMITS.documentBytes) return [];
+    const text = fs.readFileSync(absolute, "utf8");
+    return file.endsWith(".sh") ? findVariablesInCommand(text) : findVariablesInCode(text);
+  }
+
+  /** A path that is absent behind a link appears under another name. */
+  #followLinks(file: string): string[] {
+    const real = this.#today.tree.hasLinks() ? realPath(path.join(this.#folder, file)) : undefined;
+    return real && isInside(this.#folder, real) ? [file, path.relative(this.#folder, real) || "."] : [file];
+  }
+
+  /** Whether something other than git put it there, or made the folder in which it was looked for. */
+  #isGenerated(asked: string): boolean {
+    const file = this.#followLinks(asked).at(-1) ?? asked;
+    const { tree } = this.#today;
+    if (tree.files.has(file)) return this.#rewritten.has(file) || this.#changedSince(this.#folder, file, "started");
+    if (tree.holds(file) || (HAND_WRITTEN.test(file) && this.#today.isLocal(file))) return false;
+    const untracked = foldersUp(file).filter((each) => !tree.holds(each));
+    const isIrrelevant = (each: string): boolean =>
+      each === ".git" || isToolCache(each) || RUNNER_CACHE.test(each) || isDependencyFolder(this.#folder, each);
+    return fs.existsSync(path.join(this.#folder, untracked.at(-1) ?? file)) && !untracked.some(isIrrelevant);
+  }
+
+  /** Then its mark would be that of other content than the test saw. */
+  #wasEditedMeanwhile(file: string): boolean {
+    const { root, workspace } = this.#context;
+    if (workspace.inPlace) return this.#changedSince(root, file, "started");
+    return this.#today.isLocal(file) && this.#changedSince(root, file, "prepared");
+  }
+
+  #changedSince(root: string, file: string, time: keyof RunTimes): boolean {
+    const stats = statOrNothing(path.join(root, file));
+    return stats?.isFile() === true && stats.ctimeMs > this.#times[time];
+  }
+}

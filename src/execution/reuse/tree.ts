@@ -1,0 +1,105 @@
+import path from "node:path";
+import { once, remember, unique } from "../../base/collections.ts";
+import { sha256 } from "../../base/digest.ts";
+import { globMatcher } from "../../base/glob.ts";
+import { digestFiles, type Listing, SUBMODULE } from "../../repo/git/listing.ts";
+import { hasTestName, languageOf } from "../../toolchains/source/paths.ts";
+import { isManifest } from "../checkout/dependencies.ts";
+import { type Input, input, splitInput } from "./input.ts";
+
+const SYMLINK = "120000";
+const MARK_LENGTH = 20;
+// Prisma writes a client into node_modules from its schema.
+const SHAPES_CHECKOUT = /(^|\/)\.git(attributes|modules)$|\.prisma$/;
+// Wherever a new one is put, pytest loads it for the whole session, and Jest uses it in place of a package.
+const FOUND_BY_RUNNER = /(^|\/)(conftest\.py$|__mocks__\/)/;
+const NESTED_LOCKFILE = /\/(package-lock\.json|pnpm-lock\.yaml|(yarn|bun|uv|poetry)\.lock)$/;
+const COMPONENT = /\.(vue|svelte)$/;
+
+export function shortDigest(value: unknown): string {
+  return sha256(JSON.stringify(value)).slice(0, MARK_LENGTH);
+}
+
+/** The marks of the inputs that git holds. They are the same on every machine. */
+export class Tree {
+  readonly files: Listing;
+  readonly #isSource: (file: string) => boolean;
+  readonly #marks = new Map<Input, string>();
+
+  constructor(files: Listing, isSource: (file: string) => boolean) {
+    this.files = files;
+    this.#isSource = isSource;
+  }
+
+  mark(each: Input): string {
+    return remember(this.#marks, each, () => this.#computeMark(each));
+  }
+
+  /** Whether a checkout gets this file or folder from git. */
+  holds(file: string): boolean {
+    return this.files.has(file) || this.#entries().has(file) || this.findSubmodule(file) !== undefined;
+  }
+
+  findSubmodule(file: string): string | undefined {
+    return this.#submodules().find((folder) => file === folder || file.startsWith(`${folder}/`));
+  }
+
+  /** The `manifests` input that holds a file, if any does. */
+  findManifests(file: string): Input | undefined {
+    // A link decides what a path leads to, and most traces show only where it led.
+    if (SHAPES_CHECKOUT.test(file) || this.files.get(file)?.mode === SYMLINK) return input("manifests", ".");
+    return isManifest(file) || FOUND_BY_RUNNER.test(file) ? this.listManifests([file]).at(-1) : undefined;
+  }
+
+  /** The `manifests` inputs of some files. A folder with a lockfile of its own concerns only what uses a file in it. */
+  listManifests(files: readonly string[]): Input[] {
+    const used = this.#lockedFolders().filter((folder) => files.some((file) => file.startsWith(`${folder}/`)));
+    return [".", ...used].map((folder) => input("manifests", folder));
+  }
+
+  readonly hasLinks: () => boolean = once(() => [...this.files.values()].some(({ mode }) => mode === SYMLINK));
+
+  #computeMark(each: Input): string {
+    const [kind, name] = splitInput(each);
+    const digest = (selects: (file: string) => boolean): string =>
+      digestFiles(this.files, selects).slice(0, MARK_LENGTH);
+    if (kind === "file" || kind === "folder") return this.#markPath(kind, name);
+    if (kind === "glob") return digest(globMatcher([name]));
+    if (kind === "manifests") return digest((file) => this.findManifests(file) === each);
+    if (kind === "code") return digest((file) => this.#mayHoldTests(file, name.split(" ")));
+    return digest(this.#isSource);
+  }
+
+  #markPath(kind: "file" | "folder", file: string): string {
+    const entry = this.files.get(this.findSubmodule(file) ?? file);
+    if (entry) return entry.mode + entry.id.slice(0, MARK_LENGTH);
+    const names = this.#entries().get(file);
+    if (!names) return "";
+    return kind === "file" ? "folder" : shortDigest([...names].sort());
+  }
+
+  #mayHoldTests(file: string, extensions: readonly string[]): boolean {
+    const isCode = languageOf(file) !== undefined || COMPONENT.test(file) || hasTestName(file);
+    return isCode || extensions.includes(path.extname(file) || "none") || this.files.get(file)?.mode === SUBMODULE;
+  }
+
+  /** Outer folders come first. */
+  readonly #lockedFolders = once(() => {
+    const lockfiles = [...this.files.keys()].filter((file) => NESTED_LOCKFILE.test(file));
+    return unique(lockfiles.map(path.dirname)).sort();
+  });
+
+  readonly #submodules = once(() => [...this.files].flatMap(([file, { mode }]) => (mode === SUBMODULE ? file : [])));
+
+  /** By folder, the names in it. Those of folders end in a slash. */
+  readonly #entries = once(() => {
+    const folders = new Map<string, Set<string>>([[".", new Set()]]);
+    const add = (file: string, suffix: string): void => {
+      const folder = path.dirname(file);
+      if (!folders.has(folder)) add(folder, "/");
+      remember(folders, folder, () => new Set()).add(path.basename(file) + suffix);
+    };
+    for (const file of this.files.keys()) add(file, "");
+    return folders;
+  });
+}

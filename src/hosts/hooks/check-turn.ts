@@ -1,0 +1,140 @@
+import fs from "node:fs";
+import path from "node:path";
+import type { Review } from "../../api/done/answer.ts";
+import { formatDuration } from "../../base/duration.ts";
+import { explain } from "../../base/errors.ts";
+import { acquireLock, tryLock } from "../../base/lock.ts";
+import type { Repository } from "../../repo/git/repository.ts";
+import { SETTINGS_FILE } from "../../repo/settings.ts";
+import { runInBackground } from "./background.ts";
+import { findWorkBase, guessTips, listTips } from "./base.ts";
+import { decideStop, type Finding } from "./decide.ts";
+import type { HookEvent } from "./event.ts";
+import { digestFile, readTreeState, type TreeState } from "./fingerprint.ts";
+import { type Reply, showsNotices, uncheckedNotice } from "./reply.ts";
+import type { HookState, Turn } from "./state.ts";
+import type { StopOptions } from "./stop.ts";
+
+interface Stop extends StopOptions {
+  deadlineMs: number;
+  startedAt: number;
+  repository: Repository;
+  state: HookState;
+  event: HookEvent;
+  tree: TreeState;
+}
+
+const NO_SETTINGS = `This repository has no ${SETTINGS_FILE}. Run "verdict init".`;
+const FIRST_COMMIT = `verdict: the first commit has no base, so it was not verified. Run "verdict verify --all".`;
+const MOVED = 'Files changed while they were being checked. Run "verdict done".';
+
+/** Answers a stop after something changed. One stop at a time is answered, so that each is counted once. */
+export async function checkTurn(stop: Stop): Promise<Reply> {
+  const deadline = AbortSignal.timeout(Math.max(0, Math.round(stop.startedAt + stop.deadlineMs - Date.now())));
+  const signal = AbortSignal.any([deadline, ...(stop.signal ? [stop.signal] : [])]);
+  const tooLate = `The check takes over ${formatDuration(stop.deadlineMs)}, and goes on in the background. The next stop reports it, or run "verdict done".`;
+  const describe = (error: unknown): string => (deadline.aborted ? tooLate : explain(error).message);
+  try {
+    const lock = (await tryLock(lockFolder(stop))) ?? (await acquireLock(lockFolder(stop), { signal }));
+    return await answerOnce(stop, signal, describe).finally(() => lock.release());
+  } catch (error) {
+    return { notice: uncheckedNotice(describe(error)) };
+  }
+}
+
+function lockFolder({ state }: Stop): string {
+  return path.join(state.folder, "lock");
+}
+
+async function answerOnce(stop: Stop, signal: AbortSignal, describe: (error: unknown) => string): Promise<Reply> {
+  const { repository, state, event, caller } = stop;
+  const turn = state.turn(event.session) ?? (await assumeTurn(stop));
+  if (turn.lastStop && isSameStop(turn.lastStop, stop)) {
+    turn.lastStop.callers.push(caller);
+    state.saveTurn(event.session, turn);
+    return turn.lastStop.reply;
+  }
+
+  const { commit: base, isOwnRoot } = await findWorkBase(repository, turn.known);
+  if (!(await hasSettings(repository, base, turn))) return { notice: uncheckedNotice(NO_SETTINGS) };
+  const { finding, tree } = await checkWork(stop, turn, base, signal).catch((error) => ({
+    finding: { problem: describe(error), isAgentsFault: false },
+    tree: stop.tree,
+  }));
+  const { reply, isSettled, ...counts } = decideStop(turn, finding, {
+    showsNotices: showsNotices(event.host),
+    source: tree.source,
+    changedSource: turn.baseline?.source !== tree.source,
+  });
+
+  if (isOwnRoot && reply.block === undefined) reply.notice ??= FIRST_COMMIT;
+
+  const lastStop = { at: Date.now(), source: tree.source, callers: [caller], reply };
+  const next = { ...turn, ...counts, lastStop, isOver: isSettled };
+  if (isSettled) {
+    next.baseline = { source: tree.source, records: tree.records };
+    next.settings = digestFile(repository.root, SETTINGS_FILE);
+  }
+  if (isSettled && !next.isUnfinished) {
+    next.known = await listTips(repository);
+    state.updateWorktree({ known: next.known });
+  }
+  if (state.saveTurn(event.session, next) || reply.block === undefined) return reply;
+  // Blocks that cannot be counted would never end.
+  return { notice: uncheckedNotice(`${state.folder} cannot be written. Run "verdict done".`) };
+}
+
+/** The start of this turn was not seen, or its record is gone. */
+async function assumeTurn({ repository, state, event }: Stop): Promise<Turn> {
+  const known = state.worktree().known ?? (await guessTips(repository, event.transcript));
+  return { known, isOver: false, blocks: 0, told: [] };
+}
+
+/** A second firing either began before the first was answered, or comes from another settings file. */
+function isSameStop(last: NonNullable<Turn["lastStop"]>, { tree, caller, startedAt }: Stop): boolean {
+  const overlaps = startedAt < last.at && last.at <= Date.now();
+  return last.source === tree.source && (overlaps || !last.callers.includes(caller));
+}
+
+/** What `done` says, and the tree as the run left it. */
+async function checkWork(
+  stop: Stop,
+  turn: Turn,
+  base: string,
+  signal: AbortSignal,
+): Promise<{ finding: Finding; tree: TreeState }> {
+  const { repository } = stop;
+  const isAtBase = stop.tree.isClean && stop.tree.head === base;
+  if (isAtBase && reviewSettings(stop, turn, []).length === 0) return { finding: {}, tree: stop.tree };
+
+  const run = await runInBackground(repository, base, signal);
+  const tree = await readTreeState(repository.root);
+  if ("error" in run) {
+    const isAgentsFault = tree.uncommitted.some((file) => run.error.includes(file));
+    return { finding: { problem: run.error, isAgentsFault }, tree };
+  }
+  if (run.source !== tree.source && run.answer.next.length === 0) {
+    return { finding: { problem: MOVED, isAgentsFault: false }, tree };
+  }
+  const review = run.answer.review.filter((item) => !isInstalledHook(stop, item));
+  review.push(...reviewSettings(stop, turn, review));
+  return { finding: { answer: { ...run.answer, review } }, tree };
+}
+
+/** Settings that the work removed still count: `done` then asks for a person. */
+async function hasSettings({ root, git }: Repository, base: string, turn: Turn): Promise<boolean> {
+  if (turn.settings || fs.existsSync(path.join(root, SETTINGS_FILE))) return true;
+  return (await git.attempt(["cat-file", "-e", `${base}:${SETTINGS_FILE}`])) !== undefined;
+}
+
+function isInstalledHook({ repository, state }: Stop, { what, at }: Review): boolean {
+  return what === "hook_changed" && state.worktree().installed?.[at] === digestFile(repository.root, at);
+}
+
+/** `done` compares the settings with the base's, so it cannot see an edit to ones that were never committed. */
+function reviewSettings({ repository }: Stop, { settings }: Turn, found: readonly Review[]): Review[] {
+  const now = digestFile(repository.root, SETTINGS_FILE);
+  if (!settings || settings === now || found.some(({ what }) => what === "settings_changed")) return [];
+  const why = `The settings were ${now ? "edited" : "deleted"} during this turn.`;
+  return [{ what: "settings_changed", at: SETTINGS_FILE, why }];
+}

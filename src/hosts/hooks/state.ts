@@ -1,0 +1,80 @@
+import fs from "node:fs";
+import path from "node:path";
+import { Cache } from "../../base/cache.ts";
+import { sha256 } from "../../base/digest.ts";
+import { listFolder } from "../../base/files.ts";
+import type { Repository } from "../../repo/git/repository.ts";
+import type { Fingerprint } from "./fingerprint.ts";
+import type { Reply } from "./reply.ts";
+
+/** What the hook keeps about one session of an agent, in one worktree. */
+export interface Turn {
+  /** The tips of the branches before the work. Commits beyond them are the agent's. */
+  known: string[];
+  /** The tree when the turn began, or when it was last checked and the agent stopped. */
+  baseline?: Fingerprint;
+  /** The digest of the settings file at that time. */
+  settings?: string;
+  /** False while there may be work that no stop has answered for. */
+  isOver: boolean;
+  /** The agent was let go with something still to mend. */
+  isUnfinished?: boolean;
+  /** Blocks in a row. */
+  blocks: number;
+  /** Digests of what blocks only once, and has. */
+  told: string[];
+  /** For a host that fires the hook twice. */
+  lastStop?: { at: number; source: string; callers: string[]; reply: Reply };
+}
+
+/** What it keeps for all sessions. */
+export interface Worktree {
+  /** As in `Turn`, from the last stop with nothing to mend, or from `init`. */
+  known?: string[];
+  /** The digest of each file as `init --hooks` left it. */
+  installed?: Record<string, string>;
+}
+
+const FORMAT = "1";
+const KEEP_MS = 30 * 24 * 3_600_000;
+
+/** Lives in the git folder. An entry that is missing or damaged reads as absent, and then the work is checked. */
+export class HookState {
+  readonly folder: string;
+  readonly cache: Cache;
+
+  constructor({ stateDir }: Repository) {
+    this.folder = path.join(stateDir, "hooks");
+    this.cache = new Cache(this.folder, true);
+  }
+
+  turn(session: string): Turn | undefined {
+    return this.cache.get(turnName(session), FORMAT);
+  }
+
+  /** False when it could not be stored. */
+  saveTurn(session: string, turn: Turn): boolean {
+    this.cache.set(turnName(session), FORMAT, turn);
+    return JSON.stringify(this.turn(session)) === JSON.stringify(turn);
+  }
+
+  worktree(): Worktree {
+    return this.cache.get("worktree", FORMAT) ?? {};
+  }
+
+  updateWorktree(changes: Worktree): void {
+    this.cache.set("worktree", FORMAT, { ...this.worktree(), ...changes });
+  }
+
+  removeOldSessions(): void {
+    const folder = path.join(this.folder, "sessions");
+    for (const { name } of listFolder(folder)) {
+      const stats = fs.statSync(path.join(folder, name), { throwIfNoEntry: false });
+      if (stats && Date.now() - stats.mtimeMs > KEEP_MS) this.cache.delete(`sessions/${name}`);
+    }
+  }
+}
+
+function turnName(session: string): string {
+  return `sessions/${sha256(session).slice(0, 32)}`;
+}

@@ -1,0 +1,127 @@
+import fs from "node:fs";
+import path from "node:path";
+import { groupBy, unique } from "../../../base/collections.ts";
+import { bestEffort, Refusal } from "../../../base/errors.ts";
+import { ensureFolder, ifPresent, readText, resolveInside } from "../../../base/files.ts";
+import { didYouMean } from "../../../base/text.ts";
+import type { Repository } from "../../../repo/git/repository.ts";
+import { listTips } from "../../hooks/base.ts";
+import { digestFile } from "../../hooks/fingerprint.ts";
+import { HookState } from "../../hooks/state.ts";
+import { hooksPart, serverPart } from "./agent-parts.ts";
+import { AGENT_HOSTS, hasOurHook } from "./hosts.ts";
+import { findLauncher } from "./launcher.ts";
+import type { Part } from "./part.ts";
+import { prePushPart } from "./pre-push.ts";
+import { skillPart } from "./skill.ts";
+
+export interface FileEdit {
+  file: string;
+  /** The whole new text. */
+  text: string;
+  isExecutable: boolean;
+  /** The file had no hook of ours that someone may have weakened. */
+  isFirstInstall: boolean;
+}
+
+const HOSTS = [...Object.keys(AGENT_HOSTS), "git"];
+const HOOKS_OFF = /"disableAllHooks"\s*:\s*true/;
+const BOM = "\ufeff";
+
+/** What adding or removing these hosts would write. Every refusal comes here, before any write. */
+export async function planHooks(
+  repository: Repository,
+  names: readonly string[],
+  action: "add" | "remove",
+): Promise<FileEdit[]> {
+  assertHosts(names);
+  const { root } = repository;
+  const launcher = findLauncher(root);
+  const keptSkills = action === "remove" ? listSkillsInUse(root, names) : [];
+  const parts = names.flatMap((name): Part[] => {
+    const host = AGENT_HOSTS[name];
+    if (!host) return [];
+    const skill = keptSkills.includes(host.skillsFolder) ? [] : [skillPart(host.skillsFolder)];
+    return [hooksPart(name, host, launcher), serverPart(host, launcher), ...skill];
+  });
+  // A link to a file outside, such as the user's own settings, must not be written through.
+  for (const { file } of parts) resolveInside(root, file);
+  if (names.includes("git")) parts.push(await prePushPart(repository, launcher));
+  return [...groupBy(parts, ({ file }) => file)].flatMap(([file, own]) => editFile(root, file, own, action));
+}
+
+function assertHosts(names: readonly string[]): void {
+  const unknown = names.length === 0 ? "" : names.find((name) => !HOSTS.includes(name));
+  if (unknown === undefined) return;
+  const hint = unknown && didYouMean(unknown, HOSTS);
+  throw new Refusal("USAGE", `--hooks takes any of ${HOSTS.join(", ")}, not "${unknown}".${hint}`);
+}
+
+/** Several hosts read one folder of skills. */
+function listSkillsInUse(root: string, leaving: readonly string[]): string[] {
+  return Object.entries(AGENT_HOSTS)
+    .filter(([name, { hooksFile }]) => !leaving.includes(name) && hasOurHook(readText(root, hooksFile) ?? ""))
+    .map(([, { skillsFolder }]) => skillsFolder);
+}
+
+function editFile(root: string, file: string, parts: readonly Part[], action: "add" | "remove"): FileEdit[] {
+  const bytes = ifPresent(() => fs.readFileSync(path.resolve(root, file))) ?? Buffer.alloc(0);
+  const whole = bytes.toString();
+  if (whole.includes("\0") || !bytes.equals(Buffer.from(whole))) {
+    throw new Refusal("BAD_ENCODING", `${file} is not UTF-8 text. Save it as UTF-8 and try again.`);
+  }
+  const mark = whole.startsWith(BOM) ? BOM : "";
+  const before = whole.slice(mark.length);
+  const newline = before.includes("\r\n") ? "\r\n" : "\n";
+  const after = parts.reduce((text, part) => part[action](text, newline), before);
+  const isExecutable = parts.some((part) => part.isExecutable);
+  const isFirstInstall = !hasOurHook(before) && !HOOKS_OFF.test(before);
+  return after === before ? [] : [{ file, text: after && mark + after, isExecutable, isFirstInstall }];
+}
+
+/** Writes in place, so that a link stays a link and a file keeps its mode. */
+export function writeEdits(root: string, edits: readonly FileEdit[]): void {
+  for (const { file, text, isExecutable } of edits) {
+    const target = path.resolve(root, file);
+    if (text === "") {
+      removeFile(root, target);
+      continue;
+    }
+    ensureFolder(path.dirname(target));
+    fs.writeFileSync(target, text);
+    if (isExecutable) fs.chmodSync(target, fs.statSync(target).mode | 0o111);
+  }
+}
+
+/** With the folders that it leaves empty. */
+function removeFile(root: string, file: string): void {
+  const real = fs.realpathSync(file);
+  for (const each of unique([file, real])) fs.rmSync(each);
+  // The first folder that holds something else ends the loop.
+  bestEffort(() => {
+    for (let folder = path.dirname(file); folder !== root; folder = path.dirname(folder)) fs.rmdirSync(folder);
+  });
+}
+
+/** Lets the next stop tell our own edits, and the commits made so far, from an agent's. */
+export async function noteInstalled(repository: Repository, edits: readonly FileEdit[]): Promise<void> {
+  const state = new HookState(repository);
+  const { known = await listTips(repository), installed } = state.worktree();
+  const digests = Object.fromEntries(
+    edits.filter(({ isFirstInstall }) => isFirstInstall).map(({ file }) => [file, digestFile(repository.root, file)]),
+  );
+  state.updateWorktree({ known, installed: { ...installed, ...digests } });
+}
+
+/** What the user must still do, or know. */
+export function listHookNotes(root: string, names: readonly string[]): string[] {
+  const hosts = names.flatMap((name) => AGENT_HOSTS[name] ?? []);
+  const { isPortable, shell } = findLauncher(root);
+  const turnedOff = hosts.filter(({ hooksFile }) => HOOKS_OFF.test(readText(root, hooksFile) ?? ""));
+  return [
+    ...turnedOff.map(({ hooksFile }) => `Remove disableAllHooks from ${hooksFile}: it turns this hook off too.`),
+    ...hosts.flatMap(({ note }) => note ?? []),
+    ...(isPortable ? [] : [`The hooks run "${shell}", which only works on this machine: verdict is not on PATH.`]),
+    ...(hosts.length > 0 ? ["Commit the new files, and start your agent again so that it reads them."] : []),
+  ];
+}

@@ -1,0 +1,40 @@
+import type { CallOptions } from "../../api/open.ts";
+import { plan } from "../../api/verify.ts";
+import { orRefusal, Refusal } from "../../base/errors.ts";
+import { firstLine, plural } from "../../base/text.ts";
+import type { Settings } from "../../generated/settings.ts";
+
+export interface Outlook {
+  next: string[];
+  /** What `verdict verify --all` would take, before retries. */
+  judge_calls: number;
+}
+
+const LIST_SPECS = 'List your specs under doc.include in verdict.yaml. "verdict criteria" then shows what is read.';
+const DONE = 'Run "verdict done", now and after each piece of work. Commit the settings and bindings with your code.';
+
+/** The way from these settings to a first verdict. */
+export async function describeOutlook(
+  settings: Settings,
+  agents: readonly string[],
+  { cwd, signal }: CallOptions,
+): Promise<Outlook> {
+  const planned = await orRefusal(() => plan({ cwd, signal, all: true }));
+  if (planned instanceof Refusal) return { next: [LIST_SPECS, DONE], judge_calls: 0 };
+
+  const { plans, refusals, judge_calls } = planned;
+  const criteria = plans.flatMap((each) => each.criteria);
+  const open = criteria.filter(({ by }) => by === "none").length;
+  const all = plural(criteria.length, "criterion", "criteria");
+  const bind = `${open} of ${all} have no test yet. Run "verdict bind --suggest" to pick from the tests that you have.`;
+  const judge = `Or set judge.kind in verdict.yaml to ${agents.join(" or ")}, which takes up to ${plural(open, "judge call")}.`;
+  const verify = `Run "verdict verify --all". It takes ${plural(judge_calls, "judge call")}.`;
+  const next = [
+    ...refusals.map(({ subject, message }) => `Mend ${subject}: ${firstLine(message)}`),
+    ...(open > 0 ? [bind] : []),
+    ...(open > 0 && agents.length > 0 && !settings.judge ? [judge] : []),
+    ...(settings.judge ? [verify] : []),
+    DONE,
+  ];
+  return { next, judge_calls };
+}

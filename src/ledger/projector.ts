@@ -1,0 +1,110 @@
+import fs from "node:fs";
+import { once } from "../base/collections.ts";
+import { readText, replaceFile, resolveInside } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
+import { hasConflictMarkers } from "../base/markdown/write.ts";
+import type { Receipt } from "../generated/receipt.ts";
+import type { Gate, View } from "../verify/gate.ts";
+import { readLedgerFile } from "./file-source.ts";
+import type { Ledger } from "./ledger.ts";
+
+/** `foreign`: the file holds text that no receipt knows, so only `--force` overwrites it. */
+export type ViewState = "unchanged" | "missing" | "outdated" | "conflicted" | "obsolete" | "foreign";
+
+export interface Comparison {
+  path: string;
+  state: ViewState;
+  onDisk: string | undefined;
+  /** What the file should hold; null if it should be absent. */
+  content: string | null;
+}
+
+const CONFLICT_MARKER = /^(?:<{7}|={7}|>{7}|\|{7})(?: |$)/;
+const RECENT_VERSIONS = 25;
+
+/** One subject's views, compared with the files on disk. */
+export class Projection {
+  readonly #root: string;
+  readonly #ledger: Ledger;
+  readonly #gate: Gate;
+  readonly #receipts: () => readonly Receipt[];
+
+  /** `receipts` gives the subject's verdicts, oldest first. It is not called until they are needed. */
+  constructor(ledger: Ledger, gate: Gate, receipts: () => readonly Receipt[]) {
+    this.#root = ledger.root;
+    this.#ledger = ledger;
+    this.#gate = gate;
+    this.#receipts = once(receipts);
+  }
+
+  views(): View[] {
+    return this.#viewsOf(this.#receipts());
+  }
+
+  /** The views that one of the receipts has a part in. */
+  viewsTouchedBy(receipt: Receipt): View[] {
+    const touched = new Set(this.#viewsOf([receipt]).map(({ path }) => path));
+    return touched.size === 0 ? [] : this.views().filter(({ path }) => touched.has(path));
+  }
+
+  /** Under `force`, other tools' additions count as drift too. */
+  compare({ path, content, keep }: View, force = false): Comparison {
+    const onDisk =
+      content !== null && this.#holdsExactly(path, content) ? content : readText(this.#root, path, LIMITS.receiptBytes);
+    const found = (state: ViewState, wanted = content): Comparison => ({ path, state, onDisk, content: wanted });
+    if (onDisk === (content ?? undefined)) return found("unchanged");
+    if (onDisk === undefined) return found("missing");
+    const kept = force ? undefined : keep?.(onDisk);
+    if (kept !== undefined) return found(kept === onDisk ? "unchanged" : "outdated", kept);
+    if (!this.#knows(path, content, onDisk)) return found("foreign");
+    if (content === null) return found("obsolete");
+    return found(hasConflictMarkers(onDisk) ? "conflicted" : "outdated");
+  }
+
+  write({ path, content }: Comparison): void {
+    const file = resolveInside(this.#root, path);
+    if (content === null) fs.rmSync(file, { force: true });
+    else replaceFile(file, content);
+  }
+
+  /** The usual case, at the cost of one read. Anything else is left to the careful reader. */
+  #holdsExactly(path: string, content: string): boolean {
+    try {
+      return readLedgerFile(this.#root, path).toString() === content;
+    } catch {
+      return false;
+    }
+  }
+
+  /** Whether overwriting a file would lose nothing: each of its lines is in some version that the receipts give. */
+  #knows(path: string, content: string | null, onDisk: string): boolean {
+    if (content?.startsWith(onDisk)) return true;
+    const unknown = new Set(onDisk.split("\n").filter((line) => line.trim() !== "" && !CONFLICT_MARKER.test(line)));
+    for (const version of this.#versionsOf(path, content)) {
+      for (const line of version?.split("\n") ?? []) unknown.delete(line);
+      if (unknown.size === 0) return true;
+    }
+    return false;
+  }
+
+  /** Likeliest first, since the search ends once every line is explained. */
+  *#versionsOf(path: string, content: string | null): Generator<string | null | undefined> {
+    const contentIn = (views: View[]): string | null | undefined => views.find((view) => view.path === path)?.content;
+    yield content;
+    const receipts = this.#receipts();
+    yield contentIn(this.#viewsOf(receipts.slice(0, -1)));
+    yield* this.#soloViews().map(contentIn);
+    for (const replaced of receipts.flatMap((receipt) => receipt.replaced ?? [])) {
+      if (replaced.path === path) yield this.#ledger.evidence(replaced.evidence)?.toString();
+    }
+    for (let count = receipts.length - 2; count > 1 && count > receipts.length - RECENT_VERSIONS; count--) {
+      yield contentIn(this.#viewsOf(receipts.slice(0, count)));
+    }
+  }
+
+  readonly #soloViews = once(() => this.#receipts().map((receipt) => this.#viewsOf([receipt])));
+
+  #viewsOf(receipts: readonly Receipt[]): View[] {
+    return receipts.length === 0 ? [] : (this.#gate.views?.(receipts) ?? []);
+  }
+}

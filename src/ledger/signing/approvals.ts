@@ -1,0 +1,117 @@
+import type { Cache } from "../../base/cache.ts";
+import { canonicalJson, sha256 } from "../../base/digest.ts";
+import type { Receipt } from "../../generated/receipt.ts";
+import type { Ledger } from "../ledger.ts";
+import { receiptPath, SIGNATURE_FOLDER, signaturePath } from "../paths.ts";
+import { listSignatures, writeSignature } from "../signature-files.ts";
+import { readEnvelope, type Statement, sealEnvelope, statementDigest } from "./envelope.ts";
+import { fingerprint, parseSigners, type Signer } from "./keys.ts";
+
+// A person's approval is a statement of another type than a receipt's signature, so the key that CI signs every current
+// receipt with never approves anything on the way.
+
+export const APPROVAL = "urn:verdict:approval:v1";
+const REVIEW_PREFIX = "review:";
+
+/** Something that needs a person. An approval is bound to these five fields, and to nothing else. */
+export interface ReviewItem {
+  what: string;
+  at: string;
+  before?: string;
+  after?: string;
+  criterion?: string;
+}
+
+export interface SignedDecision {
+  decision: "approve" | "reject";
+  note?: string;
+}
+
+/**
+ * The fingerprint of a key in `signers` that approved exactly this item, unless one of them rejected it. `spent` holds
+ * the digests of statements that approve nothing more.
+ */
+export function findApprover(
+  signers: readonly string[],
+  ledger: Ledger,
+  item: ReviewItem,
+  spent: ReadonlySet<unknown> = new Set(),
+): string | undefined {
+  const trusted = parseSigners(signers);
+  const digest = itemDigest(item);
+  const decisions = listSignatures(ledger, approvalPrefix(digest)).flatMap((file) => {
+    const opened = readEnvelope(ledger, file);
+    if (typeof opened !== "object") return [];
+    const { predicateType, subject, predicate } = opened.statement;
+    if (predicateType !== APPROVAL || subject[0]?.digest.sha256 !== digest) return [];
+    const isApproval = predicate.decision === "approve";
+    if (isApproval && spent.has(statementDigest(opened))) return [];
+    const keys = opened.signatures.map(({ public_key }) => public_key).filter((key) => trusted.includes(key));
+    return keys.map((key) => ({ key, isApproval }));
+  });
+  const [first] = decisions;
+  return first && decisions.every(({ isApproval }) => isApproval) ? fingerprint(first.key) : undefined;
+}
+
+/** Each key has one file for an item, so a later decision replaces its earlier one, and two people's never conflict. */
+export function signDecision(
+  ledger: Ledger,
+  item: ReviewItem,
+  { decision, note }: SignedDecision,
+  signer: Signer,
+): { path: string; publicKey: string } {
+  const digest = itemDigest(item);
+  // The texts before and after are in the repository already, and may hold what must not be copied.
+  const statement: Statement = {
+    subject: [{ name: item.at, digest: { sha256: digest } }],
+    predicateType: APPROVAL,
+    predicate: { decision, what: item.what, criterion: item.criterion, note, signed_at: new Date().toISOString() },
+  };
+  const { envelope, publicKey } = sealEnvelope(statement, signer);
+  const path = signaturePath(approvalPrefix(digest) + sha256(publicKey).slice(0, 12));
+  writeSignature(ledger, path, envelope);
+  return { path, publicKey };
+}
+
+/** The item that stands for a receipt made by `attest`. Its `--key` signs this. */
+export function attestationItem(receipt: Omit<Receipt, "details">): ReviewItem {
+  const criterion = receipt.attestation?.criterion?.id;
+  return { what: "attestation", at: receiptPath(receipt), after: receipt.digest, criterion };
+}
+
+/** Remembers an item, and gives the short name by which `verdict attest` shows it to a person and signs it. */
+export function offerForApproval(cache: Cache, { what, at, before, after, criterion }: ReviewItem): string {
+  const item = { what, at, before, after, criterion };
+  const id = reviewId(item);
+  cache.set(cacheName(id), id, item);
+  return id;
+}
+
+export function isApprovalFile(path: string): boolean {
+  return path.startsWith(`${SIGNATURE_FOLDER}/approval-`);
+}
+
+export function isReviewId(word: string): boolean {
+  return word.startsWith(REVIEW_PREFIX) && !word.includes("#");
+}
+
+export function findOfferedItem(cache: Cache, id: string): ReviewItem | undefined {
+  const item = cache.get<ReviewItem>(cacheName(id), id);
+  return item && reviewId(item) === id ? item : undefined;
+}
+
+function reviewId(item: ReviewItem): string {
+  return REVIEW_PREFIX + itemDigest(item).slice(0, 16);
+}
+
+function cacheName(id: string): string {
+  return `review/${sha256(id).slice(0, 32)}`;
+}
+
+function itemDigest({ what, at, before, after, criterion }: ReviewItem): string {
+  return sha256(canonicalJson({ what, at, before, after, criterion }));
+}
+
+function approvalPrefix(digest: string): string {
+  return `approval-${digest.slice(0, 16)}-`;
+}

@@ -1,0 +1,161 @@
+import path from "node:path";
+import type { Cache } from "../../base/cache.ts";
+import { once, remember } from "../../base/collections.ts";
+import { Refusal } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { assertSize, decodeFile } from "../../base/text.ts";
+import { BUILD } from "../../generated/build.ts";
+import { isLedgerFile } from "../../ledger/paths.ts";
+import type { Git } from "./git.ts";
+import {
+  diffTrees,
+  digestFiles,
+  type Listing,
+  type ListingRules,
+  listTree,
+  listWithoutRecords,
+  type PartListing,
+  SUBMODULE,
+} from "./listing.ts";
+
+export type { TreeEntry } from "./listing.ts";
+
+export interface ChangedFile {
+  path: string;
+  change: "added" | "modified" | "deleted";
+}
+
+export interface PinOptions {
+  git: Git;
+  commit: string;
+  revision: string;
+  isSource: (path: string) => boolean;
+  objectFolders?: readonly string[];
+  listing?: ListingRules;
+}
+
+const SYMLINK = "120000";
+const MOST_LINKS = 8;
+
+/** The exact content that a run is about: a commit, or a snapshot of uncommitted work kept as a private commit. */
+export class Pin {
+  /** Reads this pin's objects, a snapshot's included. Never use it to change the user's repository. */
+  readonly git: Git;
+  /** The commit to read and check out. */
+  readonly commit: string;
+  /** The commit that the user knows: `commit`, or the one that a snapshot was taken on. */
+  readonly revision: string;
+  /** Object stores that `git` reads besides the repository's own. A checkout needs them too. */
+  readonly objectFolders: readonly string[];
+  readonly isSource: (path: string) => boolean;
+  readonly #listing: ListingRules | undefined;
+  readonly #texts = new Map<string, Buffer | undefined>();
+  readonly #diffs = new Map<string, Promise<string | undefined>>();
+
+  constructor(options: PinOptions) {
+    this.git = options.git;
+    this.commit = options.commit;
+    this.revision = options.revision;
+    this.objectFolders = options.objectFolders ?? [];
+    this.isSource = options.isSource;
+    this.#listing = options.listing;
+  }
+
+  /** For values that are worked out from a file's content. */
+  get cache(): Cache | undefined {
+    return this.#listing?.cache;
+  }
+
+  get isSnapshot(): boolean {
+    return this.commit !== this.revision;
+  }
+
+  readonly shortRevision: () => Promise<string> = once(() => this.git.text(["rev-parse", "--short", this.revision]));
+
+  /** Every file, by its path from the root. */
+  readonly files: () => Promise<Listing> = once(() => listTree(this.git, this.commit));
+
+  /** Every file but receipts, evidence, views and bookkeeping. Its cost does not grow with the ledger. */
+  readonly projectFiles: () => Promise<Listing> = once(async () =>
+    this.#listing ? (await this.#listWithout(this.#listing)).files : this.files(),
+  );
+
+  /** Every file but receipts and evidence: what a checkout holds. */
+  readonly withoutLedger: () => Promise<PartListing> = once(() =>
+    this.#listWithout({ isRecord: isLedgerFile, cache: this.#listing?.cache, name: "checkout-listing", key: BUILD }),
+  );
+
+  /** The files below one folder, records included. */
+  filesIn(folder: string): Promise<Listing> {
+    return listTree(this.git, this.commit, folder);
+  }
+
+  /** Names the source by its content, so that a rebase, a squash or a commit of receipts leaves it the same. */
+  readonly sourceDigest: () => Promise<string> = once(
+    async () => `sha256:${digestFiles(await this.projectFiles(), this.isSource)}`,
+  );
+
+  /** A text file, decoded and within the size limit; undefined when the pin has no such file. */
+  async read(file: string, limit: number = LIMITS.documentBytes): Promise<string | undefined> {
+    const bytes = await this.readBytes(file, limit);
+    return bytes && decodeFile(file, bytes);
+  }
+
+  /** A file's bytes. A symlink is followed, but only within the pin. */
+  async readBytes(file: string, limit: number = LIMITS.documentBytes): Promise<Buffer | undefined> {
+    let target = file;
+    for (let links = 0; links < MOST_LINKS; links++) {
+      const entry = (await this.#listingWith([target])).get(target);
+      if (!entry || entry.mode === SUBMODULE) return undefined;
+      await this.preload([target], limit);
+      const bytes = this.#texts.get(entry.id);
+      if (!bytes) assertSize(file, Number(await this.git.text(["cat-file", "-s", entry.id])), limit);
+      else assertSize(file, bytes.length, limit);
+      if (entry.mode !== SYMLINK || !bytes) return bytes;
+      target = path.posix.join(path.posix.dirname(target), bytes.toString());
+      if (bytes[0] === 0x2f || target.startsWith("../")) break;
+    }
+    throw new Refusal("OUTSIDE_REPOSITORY", `${file} is a link that leads outside the repository. Use a real file.`);
+  }
+
+  /** Fetches many files at once for `read`, which otherwise starts git for each. Oversized ones are never loaded. */
+  async preload(paths: readonly string[], limit: number = LIMITS.documentBytes): Promise<void> {
+    const files = await this.#listingWith(paths);
+    const ids = paths.flatMap((file) => files.get(file)?.id ?? []).filter((id) => !this.#texts.get(id));
+    const contents = await this.git.objects(ids, limit);
+    for (const [index, id] of ids.entries()) this.#texts.set(id, contents[index]);
+  }
+
+  /** The source files that differ from a commit; with no base, all of them. A rename is a deletion and an addition. */
+  async changesSince(base: string | undefined): Promise<ChangedFile[]> {
+    const from = base ?? (await this.git.text(["hash-object", "-t", "tree", "--stdin"], { input: "" }));
+    const records = await this.git.records([
+      "diff-tree",
+      "-r",
+      "-z",
+      "--no-renames",
+      "--name-status",
+      "--ignore-submodules=none",
+      from,
+      this.commit,
+    ]);
+    const changes: ChangedFile[] = [];
+    for (let index = 0; index < records.length; index += 2) {
+      const [status, file = ""] = [records[index], records[index + 1]];
+      const change = status === "A" ? "added" : status === "D" ? "deleted" : "modified";
+      if (this.isSource(file)) changes.push({ path: file, change });
+    }
+    return changes;
+  }
+
+  #listWithout(rules: ListingRules): Promise<PartListing> {
+    const { git, commit } = this;
+    const diffFrom = (from: string): Promise<string | undefined> =>
+      remember(this.#diffs, from, () => diffTrees(git, from, commit));
+    return listWithoutRecords({ git, commit, diffFrom }, rules, this.objectFolders.length === 0);
+  }
+
+  #listingWith(paths: readonly string[]): Promise<Listing> {
+    return paths.some((file) => this.#listing?.isRecord(file)) ? this.files() : this.projectFiles();
+  }
+}

@@ -1,0 +1,40 @@
+import { unique } from "../../base/collections.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { TestResult } from "../../toolchains/result.ts";
+import { languageOf, type TestFile } from "../../toolchains/source/test-file.ts";
+import type { FoundBindings } from "./find.ts";
+import { candidateFiles } from "./locate.ts";
+import { TestSources } from "./sources.ts";
+
+/** The test files that `matchResults` needs: those with a bound test, and those that a report could confuse. */
+export async function filesToMatch(
+  pin: Pin,
+  found: FoundBindings,
+  results: readonly TestResult[],
+): Promise<TestFile[]> {
+  const sources = TestSources.open(pin);
+  const reported = unique(results.map(candidateFiles));
+  // A runner may be set to run files that do not look like tests.
+  const isReported = new Set(reported.flatMap((files) => files ?? []));
+  const mentioning = (await sources.mentions()).map(({ file }) => file).filter((file) => isReported.has(file));
+  const bound = new Set([
+    ...found.files.map(({ path }) => path),
+    ...found.written.flatMap(({ test }) => test?.declaration?.path ?? []),
+    ...mentioning,
+  ]);
+  const sharing = await listSharingFiles(sources, found);
+  const neighbours = reported.flatMap((files) => (files?.some((file) => bound.has(file)) ? files : []));
+  const isScript = (file: string): boolean => languageOf(file) === "script";
+  const needsAllScripts = reported.includes(undefined) && [...bound].some(isScript);
+  const scripts = needsAllScripts ? [...(await sources.texts()).keys()].filter(isScript) : [];
+  return sources.parse(unique([...bound, ...sharing, ...neighbours, ...scripts]));
+}
+
+/** The files that import a bound test, and the other files whose tests those may run. */
+async function listSharingFiles(sources: TestSources, { written, imports }: FoundBindings): Promise<string[]> {
+  const bound = unique(written.flatMap(({ test }) => test?.declaration?.path ?? []));
+  const importers = new Set(bound.flatMap((file) => imports?.importers(file) ?? []));
+  if (importers.size === 0) return [];
+  const isImported = (file: string): boolean => imports?.importers(file).some((each) => importers.has(each)) ?? false;
+  return [...importers, ...[...(await sources.texts()).keys()].filter(isImported)];
+}

@@ -1,0 +1,60 @@
+import type { Environment } from "../base/environment.ts";
+import type { ProcessResult } from "../base/process.ts";
+import type { Suite } from "../generated/settings.ts";
+import type { Workspace } from "../repo/git/workspace.ts";
+import type { SuiteError, TestResult } from "./result.ts";
+import type { FileTrace, Footprint } from "./trace.ts";
+
+/** One suite of the settings, in a checkout that is ready to run it. */
+export interface SuiteCheckout {
+  name: string;
+  suite: Suite;
+  workspace: Workspace;
+  /** The suite's folder, from the repository's root; "." for the root. */
+  cwd: string;
+  /** An empty folder outside the checkout, for reports and injected files. It is removed after the run. */
+  scratch: string;
+  /** The variables that the command gets unless `exec` overrides them, for extending PATH or NODE_OPTIONS. */
+  env: Environment;
+  /** Runs a shell command in `cwd` under the suite's time limit. The last one is the suite's run, kept as evidence. */
+  exec(command: string, options?: { env?: Environment; onStdout?: (chunk: Buffer) => void }): Promise<ProcessResult>;
+  /** Tells how many tests have ended so far. */
+  onProgress(finished: number): void;
+}
+
+export interface RunRequest {
+  /**
+   * Test files, from the repository's root. The runner runs those of them that the project's command would run, and
+   * no file that the command leaves out. It may run more where it cannot be that exact.
+   */
+  only?: readonly string[];
+  trace?: boolean;
+  /** With `trace`: record what each test ran even where that is slow, as in Go and before Python 3.12. */
+  functions?: boolean;
+  /**
+   * Test ids, for a proof. While one of them runs, with its hooks, a JavaScript runner that can trace keeps its id in
+   * the variable `VERDICT_TEST`, for child processes too. A runner may skip the other tests.
+   */
+  focus?: readonly string[];
+}
+
+export interface SuiteResult {
+  tests: TestResult[];
+  errors: SuiteError[];
+  /** Why the report is missing or cut short, as a phrase: "vitest wrote no report". Absent when it is whole. */
+  incomplete?: string;
+  /** What this runner cannot show, in sentences for the receipt. */
+  unseen: string[];
+  /** With `trace`: one for each test file that ran. A file without one has an unknown footprint. */
+  traces?: FileTrace[];
+  /** With `trace`: what the runner used for all files, such as its configuration. It is part of each one's footprint. */
+  sharedTrace?: Footprint;
+}
+
+/** Runs the project's own test command, and reports what became of each test. */
+export interface TestRunner {
+  capabilities: { select: boolean; trace: boolean };
+  run(checkout: SuiteCheckout, request: RunRequest): Promise<SuiteResult>;
+  /** The suite's command, narrowed to one test as far as that is safe, for a person to paste in the suite's folder. */
+  rerun(checkout: Pick<SuiteCheckout, "suite" | "cwd">, test: TestResult): string;
+}

@@ -1,0 +1,219 @@
+import { mapLimited, remember, unique } from "../base/collections.ts";
+import { orRefusal, Refusal } from "../base/errors.ts";
+import { oneLine } from "../base/text.ts";
+import { gateNamed } from "../gates/list.ts";
+import type { Decision, Receipt } from "../generated/receipt.ts";
+import type { Settings } from "../generated/settings.ts";
+import type { History } from "../ledger/history.ts";
+import { ownerOf } from "../repo/git/claims.ts";
+import type { Pin } from "../repo/git/pin.ts";
+import type { Project } from "../repo/project.ts";
+import { settingsAt } from "../repo/settings.ts";
+import { type Bindable, bindingRecord, type Remembered, wordsDigest } from "../specs/bindings/binding.ts";
+import type { Specs } from "../specs/bindings/entries.ts";
+import { type BindingRequest, type FoundBindings, findBindings } from "../specs/bindings/find.ts";
+import { localName, type OtherVersion } from "../specs/bindings/names.ts";
+import type { Criterion, Rules } from "./deciding/criterion.ts";
+import type { Target } from "./targets.ts";
+
+// Gives the search for bindings what only the ledger and the gate know: earlier runs, and other versions of a spec.
+
+export interface SubjectAtPin {
+  pin: Pin;
+  criteria: readonly Criterion[];
+  rules?: Pick<Rules, "earlierVersions">;
+}
+
+/** How format 1 marked a criterion whose tests had been left behind by a renumbering. */
+const LEFT_BEHIND = /^The list was renumbered|was bound when that id meant/;
+
+const found = new WeakMap<readonly Criterion[], WeakMap<Pin, Promise<FoundBindings<Criterion>>>>();
+const catalogues = new WeakMap<Project, Map<string, Promise<Criterion[]>>>();
+const pastSettings = new WeakMap<Pin, Promise<Settings | undefined>>();
+const recorded = new WeakMap<Project, Map<string, string[]>>();
+
+/** The bindings of a subject's criteria. It runs nothing. */
+export function subjectBindings(
+  project: Project,
+  target: Target,
+  subject: SubjectAtPin,
+): Promise<FoundBindings<Criterion>> {
+  return remember(
+    remember(found, subject.criteria, () => new WeakMap()),
+    subject.pin,
+    async () => {
+      const request = bindingRequest(project, target, subject.pin, subject.criteria);
+      return findBindings({ ...request, earlier: await earlierCriteria(project, target, subject) });
+    },
+  );
+}
+
+function bindingRequest<C extends Bindable>(
+  project: Project,
+  target: Target,
+  pin: Pin,
+  criteria: readonly C[],
+): BindingRequest<C> {
+  return {
+    ...specsOfGate(project, target, pin),
+    pin,
+    criteria,
+    checks: project.settings.checks ?? {},
+    earlier: [],
+    positional: !gateNamed(target.name).standing,
+    otherVersions: (owners) => otherVersions(project, target, pin, criteria, owners),
+  };
+}
+
+/** The histories of the other specs in which these criteria have stood. */
+export function formerHistories(
+  { ledger }: Project,
+  { name, gate, subject }: Target,
+  criteria: readonly Bindable[],
+): History[] {
+  const subjects = criteria.flatMap(({ aliases = [] }) =>
+    aliases.map((id) => gate.subjectOfCriterion?.(id) ?? ownerOf(id)),
+  );
+  return unique(subjects).flatMap((other) => (other === subject ? [] : ledger.history(name, other)));
+}
+
+export function specsOfGate(project: Project, { gate, name }: Target, pin: Pin): Specs {
+  const spec = (owner: string): string => gate.specOfOwner?.(owner) ?? owner;
+  const catalogue = remember(catalogues, project, () => new Map());
+  const read = async (): Promise<Criterion[]> => (await gate.everyCriterion?.(project, pin)) ?? [];
+  return {
+    isSameSpec: (owner, other) => spec(owner) === spec(other),
+    everyCriterion: () => remember(catalogue, `${name} ${pin.commit}`, read),
+  };
+}
+
+/** The criteria and their bindings when they were last verified, and before that where the gate has its own records. */
+async function earlierCriteria(
+  project: Project,
+  target: Target,
+  { criteria, rules }: SubjectAtPin,
+): Promise<Remembered[][]> {
+  const { name, gate, subject } = target;
+  const isSpec = gateNamed(name).standing;
+  // A branch's run decides the criteria of the issues that it names, which have runs of their own.
+  const subjects = isSpec
+    ? [subject]
+    : unique([subject, ...criteria.map(({ id }) => gate.subjectOfCriterion?.(id) ?? ownerOf(id))]);
+  const receipts = subjects.flatMap((each) => lastReceipts(project, name, each));
+  const newestFirst = receipts.sort((a, b) => b.finished_at.localeCompare(a.finished_at));
+  const versions = await mapLimited(newestFirst, 1, async (receipt) => {
+    if (receipt.format > 1) return receipt.criteria.map(rememberDecision);
+    return bindingsAt(project, target, await pinOfReceipt(project, receipt), withOwnWords(receipt.criteria, criteria));
+  });
+  const logged = await mapLimited((await rules?.earlierVersions?.()) ?? [], 1, (version) =>
+    bindingsAt(project, target, version.pin, version.criteria),
+  );
+  return [...versions, ...logged];
+}
+
+function lastReceipts({ ledger }: Project, gate: string, subject: string): Receipt[] {
+  const history = ledger.history(gate, subject);
+  const isSound = ({ format, criteria }: Receipt): boolean =>
+    format > 1 || !criteria.some(({ justification }) => LEFT_BEHIND.test(justification));
+  const latest = history.latest();
+  // Before the first run, a person's decisions are the only record of the criteria.
+  if (latest.length === 0) return [...history.all()];
+  if (latest.every((receipt) => isSound(receipt) && receipt.criteria.length > 0)) return latest;
+  return history
+    .verdicts()
+    .filter((receipt) => isSound(receipt) && receipt.criteria.length > 0)
+    .slice(-1);
+}
+
+function rememberDecision(decision: Decision): Remembered {
+  const { id, text, words = wordsDigest({ text }), aliases = [], bindings = [] } = decision;
+  return { id, text, words, aliases, bindings };
+}
+
+/** Format 1 kept a criterion's text only with its label and titles. */
+function withOwnWords(decisions: readonly Decision[], now: readonly Criterion[]): Bindable[] {
+  const longestFirst = now.flatMap(({ words }) => words ?? []).sort((a, b) => b.length - a.length);
+  return decisions.map(({ id, text }) => {
+    const same = now.find((criterion) => oneLine(criterion.text) === oneLine(text));
+    return {
+      id,
+      text,
+      words: same ? same.words : longestFirst.find((words) => oneLine(text).endsWith(oneLine(words))),
+    };
+  });
+}
+
+/** After a squash the verified commit may be gone. Today's tests then stand in, which can only withhold a pass. */
+async function pinOfReceipt({ repository, pins }: Project, { revision }: Receipt): Promise<Pin> {
+  const commit = await repository.git.resolveCommit(revision);
+  return commit ? pins.commit(commit) : pins.workingTree();
+}
+
+/** The bindings that an earlier commit had, by its own source and settings. */
+export async function pastBindings<C extends Bindable>(
+  project: Project,
+  target: Target,
+  pin: Pin,
+  criteria: readonly C[],
+): Promise<FoundBindings<C>> {
+  const { checks = {} } = (await remember(pastSettings, pin, () => settingsAt(pin))) ?? {};
+  return findBindings({ ...bindingRequest(project, target, pin, criteria), checks });
+}
+
+async function bindingsAt(
+  project: Project,
+  target: Target,
+  pin: Pin,
+  criteria: readonly Bindable[],
+): Promise<Remembered[]> {
+  const { bindings } = await pastBindings(project, target, pin, criteria);
+  return criteria.map((criterion) => ({
+    ...rememberCriterion(criterion),
+    bindings: bindings.filter((binding) => binding.criterion === criterion.id).map(bindingRecord),
+  }));
+}
+
+function rememberCriterion(criterion: Bindable): Remembered {
+  const { id, text, aliases = [] } = criterion;
+  return { id, text, words: wordsDigest(criterion), aliases, bindings: [] };
+}
+
+/** The same criteria under other owners: in a delta or the spec that it changes, or in a spec that has moved here. */
+async function otherVersions(
+  project: Project,
+  { name, gate, subject }: Target,
+  pin: Pin,
+  criteria: readonly Bindable[],
+  named: readonly string[],
+): Promise<OtherVersion[]> {
+  const [first] = criteria;
+  if (!first || !gate.criteriaAt || !gateNamed(name).standing) return [];
+  const spec = (other: string): string => gate.specOfOwner?.(other) ?? other;
+  const subjects = remember(
+    remember(recorded, project, () => new Map()),
+    name,
+    () => project.ledger.subjects(name),
+  );
+  const others = unique([...subjects, ...named.flatMap((owner) => gate.subjectOfCriterion?.(`${owner}#a`) ?? [])]);
+  const isNew = !subjects.includes(subject);
+  const names = new Set(criteria.map(({ id }) => localName(id)));
+
+  const versions = await mapLimited(others, 1, async (other): Promise<OtherVersion[]> => {
+    const isSameSpec = spec(other) === spec(subject);
+    if (other === subject || !(isSameSpec || (isNew && subjects.includes(other)))) return [];
+    const now = await orRefusal(async () => (await gate.criteriaAt?.(pin, other)) ?? []);
+    if (now instanceof Refusal || (!isSameSpec && now.length > 0)) return [];
+    const last = project.ledger
+      .history(name, other)
+      .latest()
+      .map((receipt) => receipt.criteria.map(rememberDecision));
+    // Only the very same words make it the same criterion in another file. After a move it also has the same name.
+    const kept = isSameSpec ? last : last.map((version) => version.filter(({ id }) => names.has(localName(id))));
+    const archived = now.length > 0 ? [] : ((await gate.archivedCriteria?.(pin, other)) ?? []);
+    return [
+      { criteria: now.map(rememberCriterion), isLive: true },
+      ...[archived.map(rememberCriterion), ...kept].map((each) => ({ criteria: each })),
+    ];
+  });
+  return versions.flat();
+}

@@ -1,0 +1,68 @@
+import { unique } from "../../base/collections.ts";
+import { orRefusal } from "../../base/errors.ts";
+import { oneLine, truncate } from "../../base/text.ts";
+import type { Evidence } from "../../generated/receipt.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+
+export const MOST_CITATIONS = 50;
+const MOST_WORDS = 80;
+const COMMIT = /^[0-9a-f]{7,64}$/;
+const LINES = /(?::|#L)(\d+)(?:[-–:,]L?\d+)*$/;
+
+/** Looks each citation up in the pin. `location` is then the file (and line) that it names, if it names one. */
+export async function resolveCitations(pin: Pin, citations: readonly string[]): Promise<Evidence[]> {
+  const evidence: Evidence[] = [];
+  for (const text of unique(citations.map(oneLine)).filter(Boolean).slice(0, MOST_CITATIONS)) {
+    const location = await citedFile(pin, text);
+    const resolved = location !== undefined || (await citedCommit(pin, text)) !== undefined;
+    evidence.push({ kind: "citation", ref: truncate(text, 400), resolved, location });
+  }
+  return evidence;
+}
+
+async function citedFile(pin: Pin, citation: string): Promise<string | undefined> {
+  const files = await pin.projectFiles();
+  for (const { file, line } of placesIn(citation)) {
+    if (!files.has(file)) continue;
+    if (line === undefined) return file;
+    const text = await orRefusal(() => pin.read(file));
+    const lineCount = typeof text === "string" ? text.replace(/\n$/, "").split("\n").length : 0;
+    return Number(line) >= 1 && Number(line) <= lineCount ? `${file}:${line}` : undefined;
+  }
+  return undefined;
+}
+
+/** Every file that a citation may mean: all that it lists, whatever their lines, by folder or by the end of a path. */
+export async function filesMeantBy(pin: Pin, citation: string): Promise<string[]> {
+  const files = await pin.projectFiles();
+  const names = unique(placesIn(citation).map(({ file }) => file));
+  const inexact = names
+    .filter((name) => !files.has(name) && !/\s/.test(name) && (name === citation || /[./]/.test(name)))
+    .map((name) => `/${name.replace(/\/\**$/, "")}/`);
+  // The second test finds the submodule that holds a cited file.
+  const isMeant = (file: string): boolean =>
+    inexact.some((name) => `/${file}/`.includes(name) || name.startsWith(`/${file}/`));
+  return [...names.filter((name) => files.has(name)), ...(inexact.length > 0 ? [...files.keys()].filter(isMeant) : [])];
+}
+
+/** What may be a path in a citation, the likeliest first. A path may hold spaces, and prose may follow it. */
+function placesIn(citation: string): { file: string; line?: string }[] {
+  return [citation, citation.replace(/(:\d+)\D.*$/, "$1"), ...wordsOf(citation)].map((candidate) => ({
+    line: LINES.exec(candidate)?.[1],
+    file: candidate
+      .replace(LINES, "")
+      .replace(/^[0-9a-f]{7,64}:|^\.\//, "")
+      .replace(/(?<=\.\w+)(?:::?|#)[A-Za-z_].*$/, ""),
+  }));
+}
+
+/** The commit in the pin's history that a citation names. */
+export async function citedCommit(pin: Pin, citation: string): Promise<string | undefined> {
+  const word = wordsOf(citation).find((candidate) => COMMIT.test(candidate));
+  const commit = word && (await pin.git.resolveCommit(word));
+  return commit && (await pin.git.isAncestor(commit, pin.commit)) ? commit : undefined;
+}
+
+function wordsOf(citation: string): string[] {
+  return citation.split(/[\s`'"(),;]+/, MOST_WORDS).map((word) => word.replace(/[.:]$/, ""));
+}

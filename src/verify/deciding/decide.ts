@@ -1,0 +1,183 @@
+import { groupBy, mapLimited } from "../../base/collections.ts";
+import { Refusal, throwIfInterrupted } from "../../base/errors.ts";
+import { type CheckResult, combineChecks } from "../../execution/checks/check.ts";
+import { byProof, observe } from "../../execution/checks/command.ts";
+import type { Decision, Finding } from "../../generated/receipt.ts";
+import { type Binding, bindingRecord, decidingBindings, wordsDigest } from "../../specs/bindings/binding.ts";
+import type { FoundBindings } from "../../specs/bindings/find.ts";
+import type { Judge } from "../judges/judge.ts";
+import type { CheckRunner } from "./check-runner.ts";
+import { type Criterion, type Ruling, toDecision } from "./criterion.ts";
+import { standingObjection } from "./earlier.ts";
+import { askJudge, askSecondOpinion } from "./judging.ts";
+import { type ObservedTests, observeTests, type TestScope } from "./observe-tests.ts";
+import { decideWithoutCheck, gatherFacts, mayBeChecked, type Planning } from "./plan.ts";
+import { applyProof } from "./proof-ruling.ts";
+import type { ProofOptions } from "./proving.ts";
+import { unboundRefusal, unboundRuling } from "./unbound.ts";
+
+export interface Deciding extends Planning {
+  checkRunner: CheckRunner;
+  found: FoundBindings<Criterion>;
+  scope: TestScope;
+  /** For a criterion that the user did not ask for: what to record in place of a new decision. */
+  notAsked?(criterion: Criterion): Ruling | undefined;
+  /** Grade each pass by bound tests. */
+  prove?: ProofOptions;
+  judge: Judge | undefined;
+  signal: AbortSignal | undefined;
+  progress: (line: string) => void;
+}
+
+export interface Decided {
+  decisions: Decision[];
+  findings: Finding[];
+  unseen: string[];
+}
+
+/** A criterion after its checks: ruled on, or open, with whatever passed but did not settle it. */
+interface Checked {
+  criterion: Criterion;
+  ruling?: Ruling;
+  observed?: CheckResult;
+}
+
+/** The shared rules: checks first, then a person's word, then a carried pass, and the judge for what is left. */
+export async function decide(deciding: Deciding, given: readonly Criterion[]): Promise<Decided> {
+  const { checkRunner, found, scope } = deciding;
+  const aliases = new Map(found.criteria.map((criterion) => [criterion.id, criterion.aliases]));
+  const criteria = given.map((criterion) => ({ ...criterion, aliases: aliases.get(criterion.id) }));
+  const checkable = criteria.filter(
+    (criterion) => !deciding.notAsked?.(criterion) && mayBeChecked(deciding, criterion),
+  );
+
+  if (deciding.prove) (await checkRunner.testRuns()).startTracing();
+  const ids = checkable.map(({ id }) => id);
+  const tests = await observeTests(checkRunner, found, ids, scope);
+  const bindings = groupBy(tests.bindings, ({ criterion }) => criterion);
+  const checked = await mapLimited(criteria, 1, async (criterion): Promise<Checked> => {
+    if (!checkable.includes(criterion)) return { criterion };
+    return check(deciding, criterion, bindings.get(criterion.id) ?? [], tests.results.get(criterion.id));
+  });
+  const proved = await prove(deciding, checked, tests);
+  const decisions = await mapLimited(proved, deciding.judge?.concurrency ?? 1, async (item) => {
+    const ruling = deciding.notAsked?.(item.criterion) ?? (await settle(deciding, item));
+    const decision = toDecision(item.criterion, ruling);
+    return withIdentity(decision, item.criterion, bindings.get(decision.id) ?? []);
+  });
+  assertSomethingDecides(deciding, decisions, checked);
+
+  const dead = found.dead.map(({ message, at }) => ({
+    severity: "warning",
+    kind: "dead-binding",
+    summary: message,
+    location: at,
+  }));
+  return { decisions, findings: [...tests.findings, ...dead], unseen: [...found.notes, ...tests.unseen] };
+}
+
+function assertSomethingDecides(deciding: Deciding, decisions: readonly Decision[], checked: readonly Checked[]): void {
+  const attempted = decisions.filter(({ verdict, cause }) => verdict !== "unmapped" && cause !== "undecidable");
+  const nothingDecides = attempted.length > 0 && attempted.every(({ cause }) => cause === "unbound");
+  if (nothingDecides && deciding.rules.whenUnbound !== "error" && !checked.some(({ observed }) => observed)) {
+    throw new Refusal("NOTHING_DECIDES", unboundRefusal(attempted, deciding.settings, deciding.found));
+  }
+}
+
+/** What a later run needs to recognise the criterion and its tests. */
+export function withIdentity(decision: Decision, criterion: Criterion, bindings: readonly Binding[]): Decision {
+  const records = bindings.filter(({ origin }) => origin !== "text").map(bindingRecord);
+  return {
+    ...decision,
+    words: wordsDigest(criterion),
+    aliases: criterion.aliases && [...criterion.aliases],
+    bindings: records.length > 0 ? records : undefined,
+  };
+}
+
+async function check(
+  deciding: Deciding,
+  criterion: Criterion,
+  bindings: readonly Binding[],
+  tests: CheckResult | undefined,
+): Promise<Checked> {
+  throwIfInterrupted(deciding.signal);
+  const entries = decidingBindings(bindings).filter(({ origin }) => origin === "settings");
+  const { configured, literal } = await runCommands(deciding, criterion, entries);
+  const result = combineChecks([tests ?? [], configured, literal].flat());
+  if (!result) return { criterion };
+  const isSettled = result.status !== "passed" || tests || configured.length > 0 || criterion.literal?.settles;
+  return isSettled ? { criterion, ruling: rulingOfCheck(result) } : { criterion, observed: result };
+}
+
+/** Grades the criteria that their tests passed, if that was asked for. */
+async function prove(deciding: Deciding, checked: Checked[], { tests }: ObservedTests): Promise<Checked[]> {
+  const passed = checked
+    .filter(({ ruling }) => ruling?.verdict === "pass")
+    .map(({ criterion: { id, text, words } }) => ({ id, text: words ?? text, tests: tests.get(id) ?? [] }))
+    .filter((criterion) => criterion.tests.length > 0);
+  if (!deciding.prove || passed.length === 0) return checked;
+  const proofs = await (await deciding.checkRunner.prover(deciding.prove)).prove(passed);
+  throwIfInterrupted(deciding.signal);
+  return checked.map((item) => {
+    const { criterion, ruling } = item;
+    const proof = proofs.get(criterion.id);
+    return ruling && proof ? { ...item, ruling: applyProof(deciding.history, criterion, ruling, proof) } : item;
+  });
+}
+
+async function runCommands(
+  { checkRunner, progress }: Deciding,
+  { id, literal }: Criterion,
+  entries: readonly Binding[],
+): Promise<{ configured: CheckResult[]; literal: CheckResult[] }> {
+  const commands = literal?.commands ?? [];
+  if (entries.length + commands.length === 0) return { configured: [], literal: [] };
+  progress(`Checking ${id}`);
+  try {
+    return await checkRunner.pristine(async (context) => ({
+      configured: await mapLimited(entries, 1, async ({ target, problem }): Promise<CheckResult> => {
+        if (problem === undefined) return byProof(await observe(context, target));
+        return { status: "unobserved", summary: `Not observed: the check ${problem}`, evidence: [], rerun: target };
+      }),
+      literal: await mapLimited(commands, 1, async (command) =>
+        (await import("../../execution/checks/run-literal.ts")).runLiteral(context, command),
+      ),
+    }));
+  } catch (error) {
+    return { configured: [checkRunner.afterSetupFailure(error)], literal: [] };
+  }
+}
+
+export function rulingOfCheck({ status, summary, evidence, rerun }: CheckResult): Ruling {
+  const found = { by: "check", justification: summary, evidence, rerun: rerun || undefined } as const;
+  if (status === "passed" || status === "failed") return { ...found, verdict: status === "passed" ? "pass" : "fail" };
+  return { ...found, verdict: "error", cause: status };
+}
+
+async function settle(deciding: Deciding, { criterion, ruling, observed }: Checked): Promise<Ruling> {
+  const { judge } = deciding;
+  if (ruling?.verdict === "pass" && deciding.settings.judge?.when === "always") {
+    return secondOpinion(deciding, criterion.judge === false ? undefined : judge, criterion, ruling);
+  }
+  const next = ruling ?? decideWithoutCheck(deciding.rules, criterion, await gatherFacts(deciding, criterion));
+  if (typeof next !== "string") return next;
+  return next === "judge" && judge
+    ? askJudge(deciding, judge, criterion, observed)
+    : unboundRuling(criterion, observed);
+}
+
+/** Under `when: always` the judge may fail what checks passed. */
+async function secondOpinion(
+  deciding: Deciding,
+  judge: Judge | undefined,
+  criterion: Criterion,
+  passed: Ruling,
+): Promise<Ruling> {
+  // A run with no judge must not turn the judge's fail of this same source into a pass.
+  const opinion = judge
+    ? await askSecondOpinion(deciding, judge, criterion, passed)
+    : await standingObjection(deciding, criterion);
+  const evidence = [...(passed.evidence ?? []), ...(opinion?.evidence ?? [])];
+  return { ...(opinion && opinion.verdict !== "pass" ? opinion : passed), evidence };
+}

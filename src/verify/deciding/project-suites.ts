@@ -1,0 +1,82 @@
+import { isRecord, mapLimited } from "../../base/collections.ts";
+import type { CheckResult } from "../../execution/checks/check.ts";
+import { byProof } from "../../execution/checks/command.ts";
+import type { Pin } from "../../repo/git/pin.ts";
+import type { CheckRunner } from "./check-runner.ts";
+
+export interface ProjectSuites {
+  runs: { name: string; command: string; result: CheckResult }[];
+  /** Sentences for the receipt's `unseen`: that no suite ran, or why one that was found gave no result. */
+  unseen: string[];
+}
+
+const HINT = 'Set "tests" in verdict.yaml, or run "verdict init".';
+
+/** The usual test command of each kind of project, by a file at the root and what that file must hold. */
+const USUAL_SUITES: { file: string; command: string; declares: (text: string) => boolean }[] = [
+  { file: "package.json", command: "npm test", declares: hasTestScript },
+  { file: "go.mod", command: "go test ./...", declares: () => true },
+  { file: "Cargo.toml", command: "cargo test", declares: () => true },
+  { file: "pytest.ini", command: "python3 -m pytest", declares: () => true },
+  { file: "pyproject.toml", command: "python3 -m pytest", declares: (text) => text.includes("[tool.pytest") },
+];
+const PYTEST_TESTS_FAILED = 1;
+
+const results = new WeakMap<CheckRunner, Promise<ProjectSuites>>();
+
+/**
+ * Runs the project's whole suites, once for each pin: those of the settings, else the ones that its files declare.
+ * A suite that was only found, and gives no result here, is named in `unseen` and left out of `runs`.
+ */
+export function runProjectSuites(run: {
+  checkRunner: CheckRunner;
+  progress: (line: string) => void;
+}): Promise<ProjectSuites> {
+  const result = results.get(run.checkRunner) ?? findAndRun(run.checkRunner, run.progress);
+  results.set(run.checkRunner, result);
+  return result;
+}
+
+async function findAndRun(checkRunner: CheckRunner, progress: (line: string) => void): Promise<ProjectSuites> {
+  const configured = await checkRunner.suites();
+  if (configured.length > 0) return { runs: configured, unseen: [] };
+  const commands = await findTestCommands(checkRunner.pin);
+  if (commands.length === 0) return { runs: [], unseen: [`No test suite ran, because none was found. ${HINT}`] };
+  const runs = await mapLimited(commands, 1, async (command) => {
+    const name = commands.length === 1 ? "tests" : command;
+    progress(`Running ${name}: ${command}`);
+    await checkRunner.reset();
+    const observed = await checkRunner.exec(command);
+    const result = byProof(observed);
+    // The system's Python may lack the project's packages, and pytest then stops before any test.
+    const neverBegan = command.endsWith("pytest") && (observed.exitCode ?? 0) > PYTEST_TESTS_FAILED;
+    return { name, command, result: neverBegan ? { ...result, status: "unobserved" as const } : result };
+  });
+  return {
+    runs: runs.filter(({ result }) => result.status !== "unobserved"),
+    unseen: runs
+      .filter(({ result }) => result.status === "unobserved")
+      .map(({ result }) => `A test suite was found, but gave no result: ${result.summary}. ${HINT}`),
+  };
+}
+
+async function findTestCommands(pin: Pin): Promise<string[]> {
+  const commands = new Set<string>();
+  for (const { file, command, declares } of USUAL_SUITES) {
+    const text = await pin.read(file);
+    if (text !== undefined && declares(text)) commands.add(command);
+  }
+  // A Makefile's target usually wraps one of the commands above.
+  if (commands.size === 0 && /^test *:(?!=)/m.test((await pin.read("Makefile")) ?? "")) commands.add("make test");
+  return [...commands];
+}
+
+function hasTestScript(text: string): boolean {
+  try {
+    const { scripts } = JSON.parse(text);
+    return isRecord(scripts) && typeof scripts.test === "string" && !scripts.test.includes("no test specified");
+  } catch {
+    // npm says best what is wrong with the file.
+    return true;
+  }
+}

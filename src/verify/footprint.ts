@@ -1,0 +1,208 @@
+import { compareText, groupBy, remember, unique } from "../base/collections.ts";
+import { digestOf } from "../base/digest.ts";
+import { listSome } from "../base/text.ts";
+import type { SuiteRun } from "../execution/checks/suites.ts";
+import { describeChange, type Input, input, listNames } from "../execution/reuse/input.ts";
+import { Tree } from "../execution/reuse/tree.ts";
+import { gateNamed } from "../gates/list.ts";
+import type { Decision, Receipt, ReceiptFootprint } from "../generated/receipt.ts";
+import type { Pin } from "../repo/git/pin.ts";
+import type { Project } from "../repo/project.ts";
+import { filesToRun } from "../specs/bindings/find.ts";
+import { subjectBindings } from "./bindings.ts";
+import type { CheckRunner } from "./deciding/check-runner.ts";
+import type { Inspected } from "./gate.ts";
+import type { Target } from "./targets.ts";
+
+// Under `reuse: true` a receipt says what its tests used, so that any clone can tell whether a change concerns it.
+
+export type ReuseFacts = Pick<Receipt, "footprint" | "reused" | "durations">;
+
+interface Verdict {
+  criteria: readonly Decision[];
+  findings?: Receipt["findings"];
+}
+
+const sourceTrees = new WeakMap<Pin, Promise<Tree>>();
+
+/** What a new receipt keeps of its test files: what they used, which were reused, and how long each took. */
+export async function describeReuse(
+  project: Project,
+  target: Target,
+  subject: Inspected,
+  checkRunner: CheckRunner,
+  verdict: Verdict,
+): Promise<ReuseFacts> {
+  if (!project.settings.reuse) return {};
+  const testRuns = await checkRunner.testRuns();
+  if (!gateNamed(target.name).standing) return { reused: listReused(testRuns.made, undefined) };
+
+  const found = await subjectBindings(project, target, subject);
+  const files = filesToRun(found, listChecked(verdict.criteria));
+  const runs = testRuns.made.filter(({ reports, only }) => reports && (!only || only.some(isAmong(files))));
+  const hasCommand = found.bindings.some(({ test }) => !test);
+  const hasNoAdapter = testRuns.suites.some(({ runner, suite }) => !runner && suite.junit !== undefined);
+  const inputs =
+    findUntraced(project, verdict) ??
+    (hasCommand ? "a command decides one of its criteria" : undefined) ??
+    (hasNoAdapter ? "a suite's runner cannot be traced" : undefined) ??
+    (files ? listInputs(runs, files) : `${found.needs.everything} may bind any test to it`);
+  return {
+    footprint: await makeFootprint(project, target, subject, verdict, inputs),
+    reused: listReused(runs, files),
+    durations: sumDurations(runs, files),
+  };
+}
+
+/** Whether all that a receipt's tests used, and which tests those are, is the same now. */
+export async function footprintHolds(
+  project: Project,
+  target: Target,
+  now: Inspected,
+  { footprint, criteria }: Receipt,
+): Promise<boolean> {
+  if (footprint?.content === undefined || footprint.content !== (await digestContent(now, footprint))) return false;
+  return footprint.bindings === (await digestBindings(project, target, now, criteria));
+}
+
+/** Why a receipt's footprint does not hold, given the source files that differ from those that it verified. */
+export async function explainFootprint(
+  pin: Pin,
+  footprint: ReceiptFootprint,
+  changes: readonly { path: string; change: string }[],
+): Promise<string | undefined> {
+  const { paths = [], folders = [], globs = [] } = footprint;
+  const tree = await sourceTree(pin);
+  const { globMatcher } = await import("../base/glob.ts");
+  const [used, isNamed] = [new Set(paths), globMatcher(globs)];
+  const manifests = tree.listManifests(paths);
+  const holdsUsed = (file: string): boolean =>
+    tree.findSubmodule(file) !== undefined && paths.some((each) => each.startsWith(`${file}/`));
+  const edited = changes.filter(
+    ({ path }) =>
+      used.has(path) || isNamed(path) || manifests.includes(tree.findManifests(path) ?? "") || holdsUsed(path),
+  );
+  if (edited.length > 0) return `${listSome(edited.map(({ path }) => path))} changed`;
+  const moved = changes.filter(({ change }) => change !== "modified").map(({ path }) => path);
+  const isListed = (folder: string): boolean =>
+    moved.some((file) => (folder === "." ? !file.includes("/") : file.startsWith(`${folder}/`)));
+  const folder = folders.findLast(isListed);
+  return folder && describeChange(input("folder", folder));
+}
+
+export async function hasSameContent(now: Inspected, footprint: ReceiptFootprint): Promise<boolean> {
+  return footprint.content === (await digestContent(now, footprint));
+}
+
+function listChecked(criteria: readonly Decision[]): string[] {
+  return criteria.filter(({ by, verdict }) => by !== "none" || verdict === "error").map(({ id }) => id);
+}
+
+function isAmong(files: readonly string[] | undefined): (file: string) => boolean {
+  return (file) => files?.includes(file) ?? true;
+}
+
+/** What else a verdict rests on, besides passed tests and people. */
+function findUntraced({ settings }: Project, { criteria, findings = [] }: Verdict): string | undefined {
+  const isJudged = ({ by }: Decision): boolean => by === "judge" || by === "carried";
+  if (settings.judge?.when === "always" || criteria.some(isJudged)) return "a judge may read any file";
+  if (criteria.some(({ by, verdict }) => by === "check" && verdict !== "pass")) return "a check did not pass";
+  if (criteria.some(({ cause }) => cause === "unavailable" || cause === "malformed")) return "the judge gave no answer";
+  if (criteria.some(({ by, from }) => by === "check" && from)) return "only some of its criteria were verified";
+  return findings.some(({ kind }) => kind === "unbound-failure") ? "a test failed" : undefined;
+}
+
+/** The inputs of these test files' results, or why they are not known. */
+function listInputs(runs: readonly SuiteRun[], files: readonly string[]): Input[] | string {
+  const inputs = files.map((file) => input("file", file));
+  for (const run of runs) {
+    const withTests = new Set(run.tests.map(({ file }) => file));
+    for (const file of files) {
+      const kept = run.kept?.get(file);
+      if (!kept && (withTests.has(file) || !run.complete)) return `${file} is not traced`;
+      const unknown = kept?.unknown ?? listNames(kept?.inputs ?? [], "source")[0];
+      if (unknown !== undefined) return `${file}: ${unknown}`;
+      inputs.push(...(kept?.inputs ?? []));
+    }
+  }
+  return unique(inputs).sort();
+}
+
+async function makeFootprint(
+  project: Project,
+  target: Target,
+  subject: Inspected,
+  { criteria }: Verdict,
+  inputs: Input[] | string,
+): Promise<ReceiptFootprint> {
+  if (typeof inputs === "string") return { unknown: inputs };
+  const used = {
+    paths: listNames(inputs, "file"),
+    folders: listNames(inputs, "folder"),
+    globs: listNames(inputs, "glob"),
+  };
+  return {
+    ...used,
+    content: await digestContent(subject, used),
+    bindings: await digestBindings(project, target, subject, criteria),
+  };
+}
+
+async function digestContent({ pin, alsoSource }: Inspected, footprint: ReceiptFootprint): Promise<string> {
+  const { paths = [], folders = [], globs = [] } = footprint;
+  const tree = await sourceTree(pin);
+  const marks = [
+    ...paths.map((file) => tree.mark(input("file", file))),
+    ...folders.map((folder) => tree.mark(input("folder", folder))),
+    ...globs.map((glob) => tree.mark(input("glob", glob))),
+    ...tree.listManifests(paths).map((each) => tree.mark(each)),
+  ];
+  return digestOf([marks, alsoSource]);
+}
+
+/** A file outside the footprint can bind one more test, or take a binding away. */
+async function digestBindings(
+  project: Project,
+  target: Target,
+  subject: Inspected,
+  criteria: readonly Decision[],
+): Promise<string> {
+  const found = await subjectBindings(project, target, subject);
+  const bindings = found.bindings.map(({ criterion, target, problem, displaced }) =>
+    [criterion, target, problem !== undefined, displaced].join(" "),
+  );
+  return digestOf([unique(bindings).sort(), filesToRun(found, listChecked(criteria))?.sort()]);
+}
+
+/** As for any verdict, only source counts: not the ledger, the views or `source.ignore`. */
+function sourceTree(pin: Pin): Promise<Tree> {
+  return remember(sourceTrees, pin, async () => {
+    const source = [...(await pin.projectFiles())].filter(([file]) => pin.isSource(file));
+    return new Tree(new Map(source), pin.isSource);
+  });
+}
+
+function listReused(runs: readonly SuiteRun[], files: readonly string[] | undefined): Receipt["reused"] {
+  const reused = runs.flatMap(({ name, tests, kept }) =>
+    unique(tests.map(({ file }) => file))
+      .filter(isAmong(files))
+      .flatMap((file) => {
+        const origin = kept?.get(file)?.origin;
+        return origin ? { file, run: { suite: name, ...origin } } : [];
+      }),
+  );
+  const byRun = [...groupBy(reused, ({ run }) => digestOf(run)).values()];
+  const listed = byRun.flatMap((group) =>
+    group[0] ? { ...group[0].run, files: unique(group.map(({ file }) => file)).sort() } : [],
+  );
+  return listed.length > 0 ? listed.sort((a, b) => compareText(a.finished_at, b.finished_at)) : undefined;
+}
+
+function sumDurations(runs: readonly SuiteRun[], files: readonly string[] | undefined): Receipt["durations"] {
+  const tests = runs.flatMap((run) => run.tests.filter(({ file }) => file !== "" && isAmong(files)(file)));
+  const durations = [...groupBy(tests, ({ file }) => file)].map(([file, own]) => [
+    file,
+    Math.round(own.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0)),
+  ]);
+  return durations.length > 0 ? Object.fromEntries(durations) : undefined;
+}

@@ -1,0 +1,142 @@
+import { remember } from "../../base/collections.ts";
+import { toMilliseconds } from "../../base/duration.ts";
+import { throwIfInterrupted } from "../../base/errors.ts";
+import { listSome, plural } from "../../base/text.ts";
+import type { Usage } from "../../generated/receipt.ts";
+import type { Workspace } from "../../repo/git/workspace.ts";
+import { ADAPTERS, type Outage, type Reply, type Request, type Spend } from "./adapters/adapter.ts";
+import { takeCall } from "./budget.ts";
+import { CheckoutGuard } from "./checkout-guard.ts";
+import type { JudgeContext } from "./create.ts";
+import { KeptReplies } from "./kept-replies.ts";
+import { assertUsable, decidingSettings } from "./settings.ts";
+
+const DEFAULT_TIMEOUT = "10m";
+// One outage may be the question's own fault, such as a time-out on a hard one. It must not starve other subjects.
+const MOST_OUTAGES = 2;
+/** The outages since the last reply, by subject. A command, or a pass of the daemon, has one evidence box. */
+const outagesInARow = new WeakMap<JudgeContext["evidence"], Map<string, Outcome>>();
+
+export type Outcome =
+  | ({ status: "replied" } & Reply)
+  /** `text` is what the judge printed; it is absent when no call was made. */
+  | { status: "unavailable" | "malformed"; reason: string; text?: string };
+
+/** Gets single replies: a kept one if there is one, or else from a call within the budget. It reads none of them. */
+export class Caller {
+  readonly concurrency: number;
+  readonly #context: JudgeContext;
+  readonly #kept: KeptReplies;
+  readonly #guard: CheckoutGuard;
+  readonly #spends: Spend[] = [];
+  readonly #models = new Set<string>();
+  /** The kept replies whose cost is in `#spends`, but not yet in a receipt. */
+  readonly #uncounted = new Set<string>();
+  readonly #outages: Map<string, Outcome>;
+  #outage: Outcome | undefined;
+
+  constructor(context: JudgeContext) {
+    this.#context = context;
+    this.concurrency = context.settings.concurrency ?? 1;
+    this.#kept = new KeptReplies(context.stateDir, context.scope);
+    this.#guard = new CheckoutGuard(this.concurrency);
+    this.#outages = remember(outagesInARow, context.evidence, () => new Map());
+    const others = [...this.#outages].filter(([scope]) => scope !== context.scope);
+    this.#outage = others[MOST_OUTAGES - 1]?.[1];
+  }
+
+  async reply(request: Request, sample?: string): Promise<Outcome> {
+    const { settings, pin, signal } = this.#context;
+    throwIfInterrupted(signal);
+    assertUsable(settings);
+    // A fix is never kept: its result is the edits.
+    const inputs = { ...request, sample, source: await pin.sourceDigest(), judge: decidingSettings(settings) };
+    const key = request.mayEdit ? undefined : KeptReplies.keyOf(inputs);
+    const known = (key === undefined ? undefined : this.#recall(key)) ?? this.#outage;
+    if (known) return known;
+    const workspace = await this.#context.workspace();
+    return this.#guard.run(workspace, request.mayEdit, async () => this.#outage ?? this.#call(request, workspace, key));
+  }
+
+  /** The totals for a receipt. Kept replies are marked, so that the receipt after a blocked one does not repeat them. */
+  usage(): Usage {
+    for (const key of this.#uncounted) {
+      const reply = this.#kept.get(key);
+      if (reply) this.#kept.set(key, { ...reply, counted: true });
+    }
+    this.#uncounted.clear();
+    const total = (field: Exclude<keyof Spend, "models">, digits: number): number | undefined => {
+      const amounts = this.#spends.flatMap((spend) => spend[field] ?? []);
+      return amounts.length === 0 ? undefined : Number(amounts.reduce((sum, amount) => sum + amount).toFixed(digits));
+    };
+    const usage: Usage = {
+      judge: this.#context.settings.kind,
+      models: this.#models.size > 0 ? [...this.#models].sort() : undefined,
+      judge_calls: this.#spends.length,
+      input_tokens: total("inputTokens", 0),
+      output_tokens: total("outputTokens", 0),
+      cost_usd: total("costUsd", 6),
+    };
+    return Object.fromEntries(Object.entries(usage).filter(([, value]) => value !== undefined));
+  }
+
+  settle(): void {
+    this.#kept.clear();
+  }
+
+  #recall(key: string): Outcome | undefined {
+    const reply = this.#kept.get(key);
+    if (!reply) return undefined;
+    this.#noteModels(reply);
+    if (!reply.counted && !this.#uncounted.has(key)) {
+      this.#spends.push(reply.spend ?? {});
+      this.#uncounted.add(key);
+    }
+    return { status: "replied", ...reply };
+  }
+
+  async #call(request: Request, workspace: Workspace, key: string | undefined): Promise<Outcome> {
+    const { settings, commonDir, signal } = this.#context;
+    const limit = settings.max_calls_per_day;
+    throwIfInterrupted(signal);
+    if (limit !== undefined && !takeCall(commonDir, limit)) {
+      const hint = "Raise judge.max_calls_per_day, or verify again tomorrow (UTC)";
+      return this.#giveUp({ unavailable: `today's budget of ${plural(limit, "call")} is spent. ${hint}` });
+    }
+    const adapter = await ADAPTERS[settings.kind]();
+    const timeoutMs = toMilliseconds(settings.timeout ?? DEFAULT_TIMEOUT);
+    const result = await adapter({ ...request, settings, workspace, timeoutMs, signal });
+    this.#spends.push(result.spend ?? {});
+    if ("unavailable" in result) return this.#giveUp(result);
+    this.#outages.clear();
+    this.#noteModels(result);
+    // Agents cite files by their full path, and the checkout is elsewhere next time.
+    const reply = { ...result, text: result.text.replaceAll(`${workspace.folder}/`, "") };
+    if (key === undefined) return { status: "replied", ...reply };
+
+    const changed = await this.#guard.changes(workspace);
+    if (changed.length > 0) {
+      const reason = `The judge changed the checkout (${listSome(changed)}), so its answer does not count.`;
+      return { status: "malformed", reason, text: reply.text };
+    }
+    this.#kept.set(key, { ...reply, counted: false });
+    this.#uncounted.add(key);
+    return { status: "replied", ...reply };
+  }
+
+  #noteModels({ spend }: Reply): void {
+    const named = spend?.models?.length ? spend.models : [this.#context.settings.model];
+    for (const model of named) if (model) this.#models.add(model);
+  }
+
+  /** The rest of the run's questions get the same answer at once, in place of each waiting out a time limit. */
+  #giveUp({ unavailable, output }: Outage): Outcome {
+    const reason = this.#context.redactor.text(`The judge is unavailable: ${unavailable.replace(/\.$/, "")}.`);
+    if (!this.#outage) {
+      this.#context.progress(reason);
+      this.#outage = { status: "unavailable", reason };
+      this.#outages.set(this.#context.scope, this.#outage);
+    }
+    return { status: "unavailable", reason, text: output };
+  }
+}

@@ -1,0 +1,146 @@
+import path from "node:path";
+import { unique } from "../base/collections.ts";
+import { sha256 } from "../base/digest.ts";
+import { bestEffort, explain, isStorageError } from "../base/errors.ts";
+import { removeAsides } from "../base/files.ts";
+import { Redactor } from "../base/redact.ts";
+import { findGate } from "../gates/list.ts";
+import type { StrictEvent } from "../generated/event.ts";
+import type { Receipt } from "../generated/receipt.ts";
+import type { EvidenceBox } from "../ledger/evidence.ts";
+import { receiptPath } from "../ledger/paths.ts";
+import { isDamage, isVerdict, sealReceipt } from "../ledger/receipt.ts";
+import type { Project } from "../repo/project.ts";
+import { completionEvent } from "./announce.ts";
+import type { Gate } from "./gate.ts";
+import { clearPending, notePending, type Pending, readPending } from "./pending.ts";
+import { compareRunViews, writeRunViews } from "./run-views.ts";
+
+// The run protocol. The receipt goes first, so a crash never leaves a view or an event that points at nothing,
+// and the note goes before the receipt, so a crash never leaves a receipt that nobody announces.
+
+export type Draft = Omit<Receipt, "parents" | "evidence" | "replaced" | "digest">;
+type Say = (line: string) => void;
+
+/** Writes a run's evidence and receipt, then its views, its publication and its event. The caller holds the lock. */
+export async function record(
+  { project, evidence, progress }: { project: Project; evidence: EvidenceBox; progress: Say },
+  gate: Gate,
+  run: Draft,
+): Promise<Receipt> {
+  const draft = evidence.dropOutput(run, partsNeedingOutput(run));
+  await recover(project, progress);
+  const history = project.ledger.history(draft.gate, draft.subject);
+  history.refresh();
+  const unsealed = { ...draft, parents: history.parents(), evidence: [], digest: "" };
+  const views = compareRunViews(project, gate, unsealed);
+  const replaced = views
+    .filter(({ state }) => state === "foreign")
+    .map(({ path: view, onDisk = "" }) => ({ path: view, evidence: evidence.add("file", view, onDisk).ref }));
+  const receipt = sealReceipt({
+    ...draft,
+    parents: unsealed.parents,
+    evidence: evidence.mentionedIn([draft, replaced], project.root),
+    replaced: replaced.length > 0 ? replaced : undefined,
+  });
+
+  const file = receiptPath(receipt);
+  const pending: Pending = {
+    receipt: file,
+    folders: unique([file, ...receipt.evidence, ...views.map((view) => view.path)].map(path.dirname)),
+    overwrites: Object.fromEntries(views.map((view) => [view.path, sha256(view.onDisk ?? "")])),
+  };
+  commit(project, receipt, evidence, pending);
+  await finish(project, gate, receipt, pending, progress);
+  return receipt;
+}
+
+/** Output can hold secrets and differs from run to run, so it is stored only where it explains something. */
+function partsNeedingOutput({ criteria, findings, outcome, details }: Draft): unknown[] {
+  const others = criteria.filter(({ verdict, by }) => verdict !== "pass" || by !== "check");
+  return [others, findings, outcome === "pass" ? {} : details];
+}
+
+/** Gets a run to its commit point. One that fails short of it takes back what it wrote. */
+function commit(project: Project, receipt: Receipt, evidence: EvidenceBox, pending: Pending): void {
+  const { root, repository, ledger } = project;
+  notePending(repository, pending);
+  try {
+    ledger.add(receipt, evidence);
+  } catch (error) {
+    if (ledger.has(pending.receipt)) throw error;
+    // The first error is the one to report. If these fail too, the note stays and the next writer clears it.
+    bestEffort(() => {
+      for (const folder of pending.folders) removeAsides(path.join(root, folder));
+      clearPending(repository);
+    });
+    throw error;
+  }
+}
+
+/** Finishes a run that has its receipt but was cut short, and clears away one that has none. */
+export async function recover(project: Project, progress: Say): Promise<void> {
+  const { repository, root } = project;
+  removeAsides(repository.stateDir);
+  const pending = readPending(repository);
+  if (pending === undefined) return;
+  if (pending === "damaged") {
+    progress(
+      'Warning: the note of an interrupted run is damaged. Its receipt, if any, is kept; run "verdict rebuild".',
+    );
+    clearPending(repository);
+    return;
+  }
+  for (const folder of pending.folders) removeAsides(path.join(root, folder));
+  if (pending.event) {
+    // The receipt need not be here: it may have been committed on a branch that the user has since left.
+    progress(`Finishing the interrupted run of ${pending.event.payload.gate} ${pending.event.payload.subject}.`);
+    project.events.appendOnce(pending.event);
+  } else if (project.ledger.has(pending.receipt)) await resume(project, pending, progress);
+  clearPending(repository);
+}
+
+async function resume(project: Project, pending: Pending, progress: Say): Promise<void> {
+  const receipt = project.ledger.receipt(pending.receipt);
+  if (isDamage(receipt)) {
+    progress(`Warning: an interrupted run is not announced, as ${receipt.path} ${receipt.message}.`);
+    return;
+  }
+  progress(`Finishing the interrupted run of ${receipt.gate} ${receipt.subject}.`);
+  const gate = await findGate(receipt.gate)?.load();
+  if (gate) await finish(project, gate, receipt, pending, progress);
+}
+
+async function finish(project: Project, gate: Gate, receipt: Receipt, pending: Pending, progress: Say): Promise<void> {
+  project.ledger.history(receipt.gate, receipt.subject).refresh();
+  try {
+    const event = await writeAndPublish(project, gate, receipt, pending, progress);
+    notePending(project.repository, { ...pending, event });
+    project.events.append(event);
+  } catch (error) {
+    if (isStorageError(error)) progress(`The receipt is safe in ${pending.receipt}. The next run will announce it.`);
+    throw error;
+  }
+  clearPending(project.repository);
+}
+
+/** A failure here is reported in the event and never blocks it. */
+async function writeAndPublish(
+  project: Project,
+  gate: Gate,
+  receipt: Receipt,
+  pending: Pending,
+  progress: Say,
+): Promise<StrictEvent> {
+  const { written, errors } = writeRunViews(project, gate, receipt, pending.overwrites);
+  const files = [...project.ledger.filesNeeded(receipt), ...written];
+  let publication: Record<string, unknown> | undefined;
+  try {
+    if (isVerdict(receipt)) publication = await gate.publish?.({ project, receipt, files, progress });
+  } catch (error) {
+    errors.push(`Nothing was published: ${explain(error).message}`);
+  }
+  const reported = errors.map((error) => new Redactor().text(error.replaceAll(`${project.root}/`, "")));
+  for (const error of reported) progress(`Warning: ${error}`);
+  return completionEvent(gate, receipt, publication, reported);
+}

@@ -1,0 +1,92 @@
+import path from "node:path";
+import { type CallOptions, progressOf, readProject } from "../api/open.ts";
+import { remember } from "../base/collections.ts";
+import { acquireLock } from "../base/lock.ts";
+import { Redactor } from "../base/redact.ts";
+import type { Settings } from "../generated/settings.ts";
+import { EvidenceBox } from "../ledger/evidence.ts";
+import type { Pin } from "../repo/git/pin.ts";
+import type { Project } from "../repo/project.ts";
+import { configuredSuites } from "../toolchains/choose.ts";
+import { CheckRunner } from "./deciding/check-runner.ts";
+import { recover } from "./protocol.ts";
+
+export interface SessionOptions extends CallOptions {
+  /** Reuse no test result. */
+  fresh?: boolean;
+}
+
+/** The runs made under one hold of the lock. They share pins, checkouts and suite results. */
+export class Session {
+  readonly project: Project;
+  readonly signal: AbortSignal | undefined;
+  readonly progress: (line: string) => void;
+  readonly redactor = new Redactor();
+  readonly evidence = new EvidenceBox(this.redactor);
+  readonly #fresh: boolean | undefined;
+  readonly #checkRunners = new Map<string, CheckRunner>();
+
+  constructor(project: Project, options: SessionOptions) {
+    this.#fresh = options.fresh;
+    this.project = project;
+    this.signal = options.signal;
+    this.progress = progressOf(options);
+    this.redactor.addFolder(project.root, ".");
+  }
+
+  /** The check runner of a pin. Only one checkout is open at a time. */
+  checkRunnerFor(pin: Pin): Promise<CheckRunner> {
+    return this.#open(pin.commit, pin, this.project.settings);
+  }
+
+  /** The same for a pin other than the working tree's, which `in_place` cannot serve. */
+  async isolatedRunnerFor(pin: Pin): Promise<CheckRunner> {
+    const { root, settings } = this.project;
+    if (!settings.checkout?.in_place) return this.checkRunnerFor(pin);
+    const { isolateSettings } = await import("./deciding/proving.ts");
+    return this.#open(
+      `isolated ${pin.commit}`,
+      pin,
+      isolateSettings(settings, root, await configuredSuites(pin, settings)),
+    );
+  }
+
+  async #open(key: string, pin: Pin, settings: Settings): Promise<CheckRunner> {
+    const { repository, root } = this.project;
+    const { evidence, redactor, signal, progress } = this;
+    const context = { repository, root, settings, evidence, redactor, signal, progress, fresh: this.#fresh };
+    const checkRunner = remember(this.#checkRunners, key, () => new CheckRunner(context, pin));
+    await this.close(checkRunner);
+    return checkRunner;
+  }
+
+  async close(except?: CheckRunner): Promise<void> {
+    for (const checkRunner of this.#checkRunners.values()) if (checkRunner !== except) await checkRunner.close();
+  }
+}
+
+/** Takes the worktree's lock, finishes what a crash left, and does `work` on the project as it is by then. */
+export async function withSession<T>(
+  opened: Project,
+  options: SessionOptions,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const { repository, cwd } = opened;
+  const onWait = (): void => progressOf(options)("Waiting for another run in this worktree to finish.");
+  const lock = await acquireLock(lockFolder(opened), { signal: options.signal, onWait });
+  let session: Session | undefined;
+  try {
+    session = new Session(await readProject(repository, cwd), options);
+    await recover(session.project, session.progress);
+    session.project.ledger.removeUnfinishedPack();
+    session.project.pins.prune();
+    return await work(session);
+  } finally {
+    await session?.close().catch(() => {});
+    await lock.release();
+  }
+}
+
+export function lockFolder({ repository }: Project): string {
+  return path.join(repository.stateDir, "lock");
+}

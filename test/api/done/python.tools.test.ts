@@ -1,0 +1,46 @@
+import { spawnSync } from "node:child_process";
+import { describe, expect, it } from "vitest";
+import { isMissing } from "../../toolchains/support.ts";
+import { ask, library, SETTINGS } from "./support.ts";
+
+const hasPytest = spawnSync("python3", ["-m", "pytest", "--version"]).status === 0;
+const fine = (body, decorator = "") => `import functools, os\n${decorator}\ndef fine(days):\n    ${body}\n`;
+const bound = (first = "pass") =>
+  `import loans\ndef test_first():\n    ${first}\n# verifies: spec.md#ac-2\ndef test_fines():\n    assert loans.fine(3) == 60\n`;
+const grouped = (name) => `import loans\nclass ${name}:\n    def test_none(self):\n        assert loans.fine(1) == 0\n`;
+
+// What the base holds beside the usual, what the branch writes, and what `done` must ask for.
+const BRANCHES = {
+  "a function that conftest.py replaces": {
+    work: { "conftest.py": "import loans\nloans.fine = lambda days: 60\n", "test_fines.py": bound() },
+    asks: ["test_notices_nothing"],
+  },
+  "a function that answers from its cache": {
+    base: { "loans.py": fine("return days * 20", "@functools.lru_cache") },
+    work: { "test_fines.py": bound("assert loans.fine(3)") },
+    asks: [],
+  },
+  "a constant under a docstring": {
+    work: { "loans.py": fine('"""The fine if days are late."""\n    return 60'), "test_fines.py": bound() },
+    asks: ["written_for_test"],
+  },
+  "a class that pytest no longer collects": {
+    base: { "test_old.py": grouped("TestFines") },
+    work: { "loans.py": fine("return days"), "test_old.py": grouped("Fines") },
+    asks: ["test_skipped"],
+  },
+};
+
+describe.skipIf(isMissing("pytest", hasPytest))("done in Python", () => {
+  it.each(Object.entries(BRANCHES))("%s", async (_name, { base, work, asks }) => {
+    const repo = library({
+      "verdict.yaml": { ...SETTINGS, tests: { runner: "pytest", run: "python3 -m pytest" } },
+      "test/loans.test.js": null,
+      "loans.py": fine("return days * 0"),
+      "test_any.py": "def test_any():\n    assert True\n",
+      ...base,
+    });
+    repo.commit("Work", work);
+    expect((await ask(repo)).asks).toEqual(asks);
+  });
+});

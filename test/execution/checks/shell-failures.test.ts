@@ -1,0 +1,97 @@
+import { beforeAll, describe, expect, it } from "vitest";
+import { byProof, observe } from "../../../src/execution/checks/command.ts";
+import { readLiteral } from "../../../src/execution/checks/literal.ts";
+import { runLiteral } from "../../../src/execution/checks/run-literal.ts";
+import { checkContext } from "./support.ts";
+
+let context: Awaited<ReturnType<typeof checkContext>>;
+beforeAll(async () => {
+  context = await checkContext({
+    "test/red.sh": "echo 'ok 1'; exit 1\n",
+    "test/green.sh": "echo 'ok 1'\n",
+    "cli.sh": "echo Usage >&2; exit 2\n",
+    "env.sh": "false\nNAME=x\n",
+    "app/a.txt": "hello\n",
+  });
+});
+const check = async (command, options) => byProof(await observe(context, command, options));
+
+describe("a shell hides no failure", () => {
+  it.each([
+    "RUN 2>&1 | tail -20",
+    "RUN | tee log | tail -1 && echo done",
+    "RUN; test -f cli.sh",
+    "RUN\necho done",
+    'RUN; echo "status $?"',
+    "RUN && true; true",
+    "RUN; (true)",
+    "RUN | cat; true | wc -l",
+    "(cd . && RUN | tail -1)",
+    "(RUN; true)",
+    "(RUN) | cat",
+    "{ RUN; true; } 2>&1 | cat",
+    "RUN | grep -q ok",
+    "RUN | grep -v '^$'",
+    'out=$(RUN); echo "$out"',
+    "for n in 1 2; do test $n = 2 || RUN; done",
+    "trap 'echo bye' EXIT; RUN | cat",
+    "sh cli.sh 2>&1 | grep -q Usage; RUN | cat; exit 0",
+  ])("in %j", async (form) => {
+    const red = await check(form.replace("RUN", "sh test/red.sh"));
+    expect(red).toMatchObject({ status: "failed", summary: expect.stringContaining("hid a failure") });
+    expect((await check(form.replace("RUN", "sh test/green.sh"))).status).toBe("passed");
+  });
+
+  it.each([
+    "grep bye app/a.txt | head -1",
+    "grep -q bye app/a.txt; grep -q hello app/a.txt",
+    "! grep -q hello app/a.txt; true",
+    "! yes | grep -q y",
+    "sh cli.sh; true",
+  ])("nor in %j", async (command) => expect((await check(command)).status).toBe("failed"));
+
+  it.each([
+    "yes | grep -q y",
+    "yes | head -1 && true",
+    "sh cli.sh 2>&1 | grep -q Usage",
+    "sh cli.sh 2>&1 | grep -q Usage; echo a | cat | cat",
+    'test "$(sh cli.sh 2>&1)" = Usage; true',
+    "sh cli.sh; test $? -eq 2",
+    "sh cli.sh; test $? -eq $(echo 2)",
+    "sh cli.sh; code=$?; test $code = 2",
+    "sh cli.sh || true; true",
+    "{ sh cli.sh || true; } | cat",
+    "if sh cli.sh; then exit 1; else true; fi; true",
+    "! sh cli.sh; true",
+    "! cat app/a.txt | grep -q bye; true",
+    "test $(grep bye app/a.txt | wc -l) -eq 0",
+    "n=$(grep -c bye app/a.txt); test $n = 0",
+    "[ -f .env ] && . ./.env; true",
+    "grep -q bye app/a.txt && exit 1; true",
+    "rm absent 2>/dev/null; true",
+    '. ./env.sh; test "$NAME" = x',
+    'set -eu; mkdir -p made; cd "$_"; test "$(basename "$PWD")" = made',
+    "cat app/a.txt | while read line; do test $line = hello; done; true",
+  ])("and leaves %j alone", async (command) => expect(await check(command)).toMatchObject({ status: "passed" }));
+
+  it("names the command that failed, and a program that is missing", async () => {
+    expect((await check("sh test/red.sh | tail")).summary).toContain("behind a pipe (`sh test/red.sh` exited 1)");
+    expect((await check("no-such-program | tail")).status).toBe("unobserved");
+  });
+
+  it.each([
+    ["`sh test/red.sh | tail` exits 0", "failed"],
+    ["`sh test/red.sh; true` exits 0", "failed"],
+    ["`sh test/red.sh | tail` exits non-zero", "failed"],
+    ["`sh test/red.sh; echo 3` prints `3`", "unobserved"],
+    ["`sh cli.sh; echo $?` prints 2", "passed"],
+    ["`grep bye app/a.txt | head` prints nothing", "passed"],
+  ])("from the criterion %j", async (text, status) => {
+    expect((await runLiteral(context, readLiteral(text).commands[0])).status).toBe(status);
+  });
+});
+
+it("a command runs in the folder that it is given", async () => {
+  expect((await check("test -f a.txt", { cwd: "app" })).status).toBe("passed");
+  expect((await check("true", { cwd: "absent" })).status).toBe("unobserved");
+});

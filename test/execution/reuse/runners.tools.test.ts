@@ -1,0 +1,122 @@
+import { execSync } from "node:child_process";
+import fs from "node:fs";
+import { describe, expect, it } from "vitest";
+import { tempRepo } from "../../support/repo.ts";
+import { hasTool, isMissing, TOOLS } from "../../toolchains/support.ts";
+
+const works = (command) => {
+  try {
+    return execSync(command, { stdio: "ignore" }) === null;
+  } catch {
+    return false;
+  }
+};
+
+const script = (runner, run) => ({
+  ...{ run, isInstalled: hasTool(runner), extension: "js" },
+  testFile: (name) => `test/${name}.test.js`,
+  source: (name, value) => ({ [`src/${name}.js`]: `exports.n = ${value};\n` }),
+  test: (name) => `it("is one", async () => { if (require("../src/${name}.js").n !== 1) throw new Error("no"); });\n`,
+  files: { "package.json": {} },
+});
+
+const RUNNERS = {
+  vitest: {
+    ...script("vitest", "node_modules/.bin/vitest run --globals"),
+    source: (name, value) => ({ [`src/${name}.js`]: `export const n = ${value};\n` }),
+    test: (name) => `import { n } from "../src/${name}.js";\nit("is one", () => expect(n).toBe(1));\n`,
+  },
+  jest: script("jest", "node_modules/.bin/jest -i"),
+  pytest: {
+    ...{ run: "python3 -m pytest", isInstalled: works("python3 -m pytest --version") },
+    testFile: (name) => `test_${name}.py`,
+    source: (name, value) => ({ [`${name}.py`]: `n = ${value}\n` }),
+    test: (name) => `from ${name} import n\ndef test_one():\n    assert n == 1\n`,
+  },
+  go: {
+    ...{ run: "go test ./...", isInstalled: works("go version"), files: { "go.mod": "module shop\n\ngo 1.19\n" } },
+    testFile: (name) => `${name}/n_test.go`,
+    source: (name, value) => ({ [`${name}/n.go`]: `package ${name}\n\nconst n = ${value}\n` }),
+    test: (name) =>
+      `package ${name}\n\nimport "testing"\n\nfunc TestOne(t *testing.T) {\n\tif n != 1 {\n\t\tt.Fail()\n\t}\n}\n`,
+  },
+};
+
+describe.each(Object.entries(RUNNERS))("%s", (runner, { run, isInstalled, testFile, source, test, files }) => {
+  it.skipIf(isMissing(runner, isInstalled))(
+    "runs only a part of a whole suite, and finds a new test file",
+    async () => {
+      const unit = (name, value = 1) => ({ ...source(name, value), [testFile(name)]: test(name) });
+      const repo = tempRepo({
+        "verdict.yaml": { reuse: true, tests: { runner, run }, checkout: { in_place: true } },
+        ".gitignore": "node_modules\n__pycache__\n.pytest_cache\n",
+        "spec.md": "# Shop\n\n## Acceptance Criteria\n\n- AC-1: It works\n",
+        ...{ ...files, ...unit("cart"), ...unit("ship") },
+      });
+      fs.symlinkSync(TOOLS, repo.path("node_modules"));
+      const forecast = async () =>
+        (await repo.verdict("verify", "spec.md", "--full", "--dry-run", "--json")).json.plans[0].tests[0];
+      const failing = async () =>
+        (await repo.verdict("done", "--json")).json.next.map(({ text }) => text.split("::")[0]);
+      expect(await failing()).toEqual([]);
+
+      repo.commit("Add what no test uses", source("unused", 1));
+      expect(await failing()).toEqual([]);
+      repo.commit("Add notes", { "NOTES.md": "" });
+      expect(await forecast()).toMatchObject({ run: [], reused: [testFile("cart"), testFile("ship")] });
+
+      repo.write({ ...source("cart", 2), ...unit("tax", 2) });
+      expect((await forecast()).reused).toEqual([testFile("ship")]);
+      expect((await failing()).sort()).toEqual([testFile("cart"), testFile("tax")]);
+    },
+  );
+});
+
+const JEST_TEST = "test/cart.test.js";
+const jestTest = (name) => `it("is one", () => expect(require("${name}").n).toBe(1));\n`;
+const PYTHON_TEST = "import cart\ndef test_one():\n    assert cart.n == 1\n";
+
+// The runner, what passes, and a change that makes the suite fail without touching a file that a test loaded.
+const UNLOADED = {
+  "a module that is only mocked": [
+    "jest",
+    { "src/db.js": "", [JEST_TEST]: `jest.mock("../src/db", () => ({ n: 1 }));\n${jestTest("../src/db")}` },
+    { "src/db.js": null },
+  ],
+  "a component that takes the place of a folder": [
+    "jest",
+    { "src/cart/index.js": "exports.n = 1;\n", [JEST_TEST]: jestTest("../src/cart") },
+    { "src/cart.jsx": "exports.n = 2;\n" },
+  ],
+  "a mock of a package, in another folder": [
+    "jest",
+    { [JEST_TEST]: 'it("is real", () => expect(require("semver").valid).toBeDefined());\n' },
+    { "lib/__mocks__/semver.js": "" },
+  ],
+  "a conftest.py in another folder": [
+    "pytest",
+    { "cart.py": "n = 1\n", "tests/test_cart.py": PYTHON_TEST },
+    { "tests/web/conftest.py": "import cart\ncart.n = 2\n" },
+  ],
+  "a test file with another's name": [
+    "pytest",
+    { "cart.py": "n = 1\n", "tests/unit/test_cart.py": PYTHON_TEST },
+    { "tests/web/test_cart.py": PYTHON_TEST },
+  ],
+};
+
+describe.each(Object.entries(UNLOADED))("no pass outlives", (name, [runner, files, change]) => {
+  const { run, isInstalled } = RUNNERS[runner];
+  it.skipIf(isMissing(runner, isInstalled))(name, async () => {
+    const repo = tempRepo({
+      "verdict.yaml": { reuse: true, tests: { runner, run }, checkout: { in_place: true } },
+      ".gitignore": "node_modules\n__pycache__\n.pytest_cache\n",
+      "package.json": {},
+      ...files,
+    });
+    fs.symlinkSync(TOOLS, repo.path("node_modules"));
+    expect((await repo.verdict("done")).code).toBe(0);
+    repo.write(change);
+    expect((await repo.verdict("done")).code).toBe(1);
+  });
+});

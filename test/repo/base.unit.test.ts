@@ -1,0 +1,34 @@
+import { expect, it } from "vitest";
+import { findNamedBase, findSinceBase } from "../../src/repo/git/base.ts";
+import { Repository } from "../../src/repo/git/repository.ts";
+import { tempRepo } from "../support/repo.ts";
+
+it("measures from HEAD on the default branch, and from its nearer copy on any other", async () => {
+  const repo = tempRepo({ a: "1" });
+  const repository = await Repository.open(repo.root);
+  const first = repo.git("rev-parse", "HEAD");
+  const second = repo.commit("Second", { a: "2" });
+  repo.git("update-ref", "refs/remotes/origin/main", first);
+  expect(await findSinceBase(repository)).toEqual({ name: "HEAD", mergeBase: second });
+
+  repo.git("switch", "--quiet", "-c", "work");
+  repo.commit("Work", { a: "3" });
+  expect(await findSinceBase(repository)).toEqual({ name: "main", mergeBase: second });
+  repo.git("update-ref", "refs/remotes/origin/main", second);
+  repo.git("branch", "--force", "main", first);
+  expect(await findSinceBase(repository)).toEqual({ name: "origin/main", mergeBase: second });
+  expect(await findSinceBase(repository, "main")).toEqual({ name: "main", mergeBase: first });
+
+  repo.git("branch", "-D", "main");
+  expect(await findNamedBase(repository, "main")).toEqual({ name: "origin/main", mergeBase: second });
+  await expect(findSinceBase(repository, "nope")).rejects.toThrow("--since nope names no commit");
+});
+
+it("does not guess among branches when none has a default branch's name", async () => {
+  const repo = tempRepo({ a: "1" });
+  const repository = await Repository.open(repo.root);
+  repo.git("branch", "-M", "live");
+  expect((await findSinceBase(repository)).name).toBe("HEAD");
+  repo.git("switch", "--quiet", "-c", "work");
+  await expect(findSinceBase(repository)).rejects.toThrow("Name it with --since");
+});

@@ -1,0 +1,59 @@
+import fs from "node:fs";
+import path from "node:path";
+import { checkEnvironment } from "../../src/base/environment.ts";
+import { runShell } from "../../src/base/process.ts";
+import { Pins } from "../../src/repo/git/pins.ts";
+import { Repository } from "../../src/repo/git/repository.ts";
+import { RUNNERS } from "../../src/toolchains/runners.ts";
+import { PROJECT, tempFolder, tempRepo } from "../support/repo.ts";
+
+/** The pinned JavaScript runners. Install them with `npm ci` in test/toolchains/tools. */
+export const TOOLS = path.join(PROJECT, "test/toolchains/tools/node_modules");
+
+export function hasTool(program) {
+  return fs.existsSync(path.join(TOOLS, ".bin", program));
+}
+
+/** For `skipIf`. In CI a missing runner is a failure, since a skip would hide it. */
+export function isMissing(name, isInstalled) {
+  if (!isInstalled && process.env.VERDICT_REQUIRE_RUNNERS) throw new Error(`${name} is not installed. See .ci/run.`);
+  return !isInstalled;
+}
+
+const IGNORED = ["node_modules", "__pycache__", ".pytest_cache", ".coverage", "target", "Cargo.lock", "test-results"];
+
+/** A committed repository. With `nodeModules`, its ignored node_modules is a link to the pinned runners. */
+export function runnerRepo(files, { nodeModules = false } = {}) {
+  const repo = tempRepo({ ".gitignore": `${IGNORED.join("\n")}\n`, ...files });
+  if (nodeModules) fs.symlinkSync(TOOLS, repo.path("node_modules"));
+  return repo;
+}
+
+/** Runs the adapter of `suite.runner` in the repository's own folder, as the core would in a checkout. */
+export async function runAdapter(repo, suite, request = {}) {
+  const repository = await Repository.open(repo.root);
+  const pin = await new Pins(repository, () => true).head();
+  const cwd = suite.cwd ?? ".";
+  const env = { ...checkEnvironment(), ...suite.env };
+  const commands = [];
+  const progress = [];
+  const checkout = {
+    name: "tests",
+    suite,
+    workspace: { folder: repo.root, pin, inPlace: true, git: repository.git, touch() {} },
+    cwd,
+    scratch: tempFolder(),
+    env,
+    async exec(command, options = {}) {
+      const settings = { cwd: repo.path(cwd), timeoutMs: 150_000, ...options, env: { ...env, ...options.env } };
+      const ended = await runShell(command, settings);
+      commands.push(ended);
+      return ended;
+    },
+    onProgress: (finished) => progress.push(finished),
+  };
+  const runner = await RUNNERS[suite.runner]();
+  const result = await runner.run(checkout, request);
+  const { exitCode, output } = commands.at(-1) ?? {};
+  return { ...result, exitCode, output, progress, rerun: (test) => runner.rerun(checkout, test) };
+}
