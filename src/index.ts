@@ -31,6 +31,7 @@ export { wait } from "./api/wait.ts";
 export { Interrupted } from "./base/errors.ts";
 export { Refusal } from "./base/public-refusal.ts";
 export type { SuiteForecast } from "./execution/reuse/forecast.ts";
+export type { Selection, Skipped } from "./gates/select.ts";
 export type { StrictEvent } from "./generated/event.ts";
 export type {
   BindingRecord,
@@ -61,4 +62,3 @@ export type { Failure, TestResult, TestStatus } from "./toolchains/result.ts";
 // The parts of those options and results.
 export type { PlannedCriterion } from "./verify/deciding/plan.ts";
 export type { Freshness } from "./verify/subject-state.ts";
-export type { Selection, Skipped } from "./verify/targets.ts";

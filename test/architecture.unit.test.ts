@@ -21,12 +21,11 @@ const LAYERS = [
 
 const source = path.join(PROJECT, "src");
 const files = fs.readdirSync(source, { recursive: true }).filter((file) => /^(?!generated).*\.m?ts$/.test(file));
-const IMPORT = /(?:^(?:import|export) (?<type>type )?(?:[^;"]*?from )?|import\()"(?<target>\.[^"]+\.m?[jt]s)"/gm;
+const IMPORT = /(?:^(?:import|export) (?:type )?(?:[^;"]*?from )?|import\()"(?<target>\.[^"]+\.m?[jt]s)"/gm;
 const imports = files.flatMap((from) =>
   [...fs.readFileSync(path.join(source, from), "utf8").matchAll(IMPORT)].map(({ groups }) => ({
     from,
     to: path.join(path.dirname(from), groups.target),
-    isTypeOnly: groups.type !== undefined,
   })),
 );
 const folderOf = (file) => file.split("/")[0];
@@ -56,18 +55,14 @@ describe("imports", () => {
     expect(upwards.map(({ from, to }) => `${from} → ${to}`)).toEqual([]);
   });
 
-  it("form no circle, inside a folder either, but for types", () => {
-    const loaded = imports.filter(({ isTypeOnly }) => !isTypeOnly);
-    expect(findCircles(loaded)).toEqual([]);
-    const [{ from, to }] = loaded;
-    expect(findCircles([...loaded, { from: to, to: from }])).toContain(`${from} → ${to} → ${from}`);
+  it("form no circle, not even inside a folder or through types", () => {
+    expect(findCircles(imports)).toEqual([]);
+    const [{ from, to }] = imports;
+    expect(findCircles([...imports, { from: to, to: from }])).toContain(`${from} → ${to} → ${from}`);
   });
 
-  it("reach into a gate only from the list, and from that gate's own call", () => {
-    const allowed = ({ from, to }) =>
-      from === "gates/list.ts" || (from === "api/integrate.ts" && gateOf(to) === "change");
-    expect(
-      imports.filter((link) => gateOf(link.to) && gateOf(link.to) !== gateOf(link.from) && !allowed(link)),
-    ).toEqual([]);
+  it("never lead from one gate into another", () => {
+    const betweenGates = imports.filter(({ from, to }) => gateOf(from) && gateOf(to) && gateOf(from) !== gateOf(to));
+    expect(betweenGates).toEqual([]);
   });
 });

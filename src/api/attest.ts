@@ -1,6 +1,6 @@
 import { Refusal } from "../base/errors.ts";
 import { didYouMean, shellQuote } from "../base/text.ts";
-import { gateNamed } from "../gates/list.ts";
+import { type Selection, singleTarget, splitSelection } from "../gates/select.ts";
 import type { Attestation, Decision, Receipt } from "../generated/receipt.ts";
 import type { Project } from "../repo/project.ts";
 import { subjectBindings } from "../verify/bindings.ts";
@@ -10,11 +10,11 @@ import { rulingOfPerson } from "../verify/deciding/earlier.ts";
 import { draftReceipt } from "../verify/draft.ts";
 import type { Result } from "../verify/gate.ts";
 import { record } from "../verify/protocol.ts";
-import { withSession } from "../verify/session.ts";
 import { type SubjectState, subjectState } from "../verify/subject-state.ts";
-import { keyOf, type Selection, singleTarget, splitSelection, type Target } from "../verify/targets.ts";
+import { keyOf, type Target } from "../verify/targets.ts";
 import { findCriterionTarget } from "./find-criterion.ts";
 import { type CallOptions, openProject } from "./open.ts";
+import { withSession } from "./session.ts";
 import { openKey, signAttestation } from "./sign.ts";
 
 const VERBS = { approve: "Approve", reject: "Reject", waive: "Waive", "not-testable": "Mark as not testable" };
@@ -119,9 +119,9 @@ function recordedDecision({ decision }: AttestOptions): Pick<Attestation, "decis
   return decision === "approve" || decision === "reject" ? { decision } : { decision: "approve", waiver: decision };
 }
 
-function assertWaivable({ decision, note }: AttestOptions, { name }: Target, id: string | undefined): void {
+function assertWaivable({ decision, note }: AttestOptions, { gate }: Target, id: string | undefined): void {
   if (decision === "approve" || decision === "reject") return;
-  if (id === undefined || !gateNamed(name).standing) {
+  if (id === undefined || gate.kind === "workflow") {
     throw new Refusal(
       "USAGE",
       `--${decision} is for one criterion of a spec or a Feature. Name its id, or use --approve.`,
@@ -156,7 +156,7 @@ function onSubject(
   attestation: Attestation,
 ): Result {
   const { name, gate, subject } = target;
-  if (!gate.attest) {
+  if (gate.kind === "spec" || !gate.attest) {
     const example = `verdict attest ${shellQuote(criteria[0]?.id ?? "<criterion id>")} --${attestation.decision}`;
     throw new Refusal("USAGE", `A whole ${name} cannot be attested. Name one criterion, as in: ${example}`);
   }

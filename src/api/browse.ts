@@ -1,11 +1,11 @@
 import { compareText } from "../base/collections.ts";
 import { Refusal } from "../base/errors.ts";
 import { didYouMean } from "../base/text.ts";
+import { recordedTargets, type Selection, singleTarget, splitSelection } from "../gates/select.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import { type Damage, uniqueDamage } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
 import { type Freshness, subjectState } from "../verify/subject-state.ts";
-import { recordedTargets, type Selection, singleTarget, splitSelection } from "../verify/targets.ts";
 import { criterionLog } from "./criterion-log.ts";
 import { explainCriterionWord, isCriterionId } from "./find-criterion.ts";
 import { type CallOptions, openProject } from "./open.ts";

@@ -10,6 +10,7 @@ import { findSinceBase } from "../repo/git/base.ts";
 import type { Project } from "../repo/project.ts";
 import { SETTINGS_FILE } from "../repo/settings.ts";
 import type { Gate } from "../verify/gate.ts";
+import { asWorkflow } from "../verify/gate.ts";
 import { readSigners } from "./trust.ts";
 
 interface Problem {
@@ -49,7 +50,7 @@ function signatureProblems({ ledger }: Project, gate: Gate, receipt: Receipt, si
   }
   const behind = decidesWholeSubject(receipt)
     ? [receipt]
-    : gate.findApproval?.(receipt, ledger.history(receipt.gate, receipt.subject));
+    : asWorkflow(gate)?.findApproval?.(receipt, ledger.history(receipt.gate, receipt.subject));
   if (behind && !areApproved(behind)) problems.push(unapproved(`${receipt.gate} ${shellQuote(receipt.subject)}`));
   return problems;
 }

@@ -1,18 +1,13 @@
 import { orRefusal, Refusal } from "../base/errors.ts";
 import { listSome, shellQuote } from "../base/text.ts";
+import { listedTargets, namedTargets, type Selection, type Skipped, splitSelection } from "../gates/select.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import { claimsIn, ownerOf } from "../repo/git/claims.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
+import { asSpecSource } from "../verify/gate.ts";
 import { assertKnown, type Freshness, type SubjectState } from "../verify/subject-state.ts";
-import {
-  listedTargets,
-  namedTargets,
-  type Selection,
-  type Skipped,
-  splitSelection,
-  type Target,
-} from "../verify/targets.ts";
+import type { Target } from "../verify/targets.ts";
 import { baselineOf, passedAt } from "./baseline.ts";
 import { type CallOptions, openProject, progressOf } from "./open.ts";
 import { describeSkipped } from "./skipped.ts";
@@ -124,7 +119,7 @@ async function scopeSince(
   target: Target,
   { now }: SubjectState,
 ): Promise<Set<string> | undefined> {
-  const before = await orRefusal(() => target.gate.criteriaAt?.(base, target.subject));
+  const before = await orRefusal(() => asSpecSource(target.gate)?.criteriaAt(base, target.subject));
   if (!now || !before || before instanceof Refusal) return undefined;
   const wanted = new Set([
     ...(await passedAt(project, base, target)),

@@ -1,19 +1,17 @@
 import { explain, Interrupted, isStorageError, Refusal } from "../base/errors.ts";
-import { gateNamed } from "../gates/list.ts";
-import type { Decision } from "../generated/receipt.ts";
-import type { Project } from "../repo/project.ts";
-import type { GateEntry, Request } from "../verify/gate.ts";
-import { needsRun, subjectState } from "../verify/subject-state.ts";
 import {
   gateRecognising,
-  keyOf,
   listedTargets,
   type Selection,
   type Skipped,
   splitSelection,
-  type Target,
   targetsOf,
-} from "../verify/targets.ts";
+} from "../gates/select.ts";
+import type { Decision } from "../generated/receipt.ts";
+import type { Project } from "../repo/project.ts";
+import type { GateEntry, Request } from "../verify/gate.ts";
+import { needsRun, subjectState } from "../verify/subject-state.ts";
+import { keyOf, type Target } from "../verify/targets.ts";
 import { findCriterion, isCriterionId, namesCriterion } from "./find-criterion.ts";
 import type { CallOptions } from "./open.ts";
 import { describeSkipped } from "./skipped.ts";
@@ -109,7 +107,7 @@ async function requestedTargets(request: Request, options: ChoiceOptions): Promi
     if (entry ? isCriterionId(subject) : namesCriterion(request.project, subject)) {
       const { target, criterion } = await findCriterion(request.project, subject, entry);
       // The other gates give one verdict on a whole piece of work.
-      return add({ ...target, only: gateNamed(target.name).standing ? [criterion.id] : undefined });
+      return add({ ...target, only: target.gate.kind === "spec" ? [criterion.id] : undefined });
     }
     for (const target of await targetsOf(entry ?? gateRecognising(subject, request.project), request, group))
       add(target);

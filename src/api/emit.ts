@@ -1,9 +1,10 @@
 import { Refusal } from "../base/errors.ts";
 import { findGate, GATES } from "../gates/list.ts";
+import { type Selection, singleTarget } from "../gates/select.ts";
 import type { StrictEvent } from "../generated/event.ts";
 import { makeEvent } from "../ledger/event-log.ts";
 import type { Project } from "../repo/project.ts";
-import { type Selection, singleTarget, type Target } from "../verify/targets.ts";
+import type { Target } from "../verify/targets.ts";
 import { type CallOptions, openProject } from "./open.ts";
 
 /** An event with one of these names would answer triggers that nothing has verified. */

@@ -1,6 +1,7 @@
 import { orRefusal, Refusal } from "../base/errors.ts";
 import { listSome, shellQuote } from "../base/text.ts";
-import { GATES } from "../gates/list.ts";
+import { GATES, isSpecSource } from "../gates/list.ts";
+import { gateRecognising, listedTargets, singleTarget } from "../gates/select.ts";
 import { ownerOf } from "../repo/git/claims.ts";
 import type { Project } from "../repo/project.ts";
 import type { FoundBindings } from "../specs/bindings/find.ts";
@@ -10,7 +11,7 @@ import { subjectBindings } from "../verify/bindings.ts";
 import type { Criterion } from "../verify/deciding/criterion.ts";
 import type { GateEntry } from "../verify/gate.ts";
 import { inspectSubject } from "../verify/subject-state.ts";
-import { gateRecognising, listedTargets, singleTarget, type Target } from "../verify/targets.ts";
+import type { Target } from "../verify/targets.ts";
 
 export interface BoundSubject {
   target: Target;
@@ -29,7 +30,7 @@ export function isCriterionId(word: string): boolean {
 /** Like `isCriterionId`, and also the id that a spec shows, such as FR-001, unless it is a ticket's or an issue's name. */
 export function namesCriterion(project: Project, word: string): boolean {
   const isShortId = /^(?:[A-Z][A-Z\d-]*\d|\d+\.\d+)$/.test(word);
-  return isCriterionId(word) || (isShortId && gateRecognising(word, project).standing === true);
+  return isCriterionId(word) || (isShortId && isSpecSource(gateRecognising(word, project).name));
 }
 
 /** A subject as it is now, with its bindings. */

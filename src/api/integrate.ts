@@ -2,11 +2,11 @@ import { Refusal } from "../base/errors.ts";
 import { shellQuote } from "../base/text.ts";
 import { type Integration, integrate as integrateChange, OPTIONS } from "../gates/change/integrate.ts";
 import type { ChangeReceipt } from "../gates/change/ladder.ts";
+import { singleTarget } from "../gates/select.ts";
 import type { Project } from "../repo/project.ts";
-import { withSession } from "../verify/session.ts";
 import { subjectState } from "../verify/subject-state.ts";
-import { singleTarget } from "../verify/targets.ts";
 import { type CallOptions, openProject } from "./open.ts";
+import { withSession } from "./session.ts";
 
 export type { Integration };
 

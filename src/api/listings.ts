@@ -1,12 +1,12 @@
 import { groupBy, unique } from "../base/collections.ts";
 import { Refusal } from "../base/errors.ts";
+import { namedTargets, type Selection, splitSelection } from "../gates/select.ts";
 import type { Project } from "../repo/project.ts";
 import { type Binding, type DeadBinding, decidingBindings, declaredId } from "../specs/bindings/binding.ts";
 import { isWithin } from "../specs/bindings/locate.ts";
 import { TestSources } from "../specs/bindings/sources.ts";
 import { subjectBindings } from "../verify/bindings.ts";
 import { inspectSubject } from "../verify/subject-state.ts";
-import { namedTargets, type Selection, splitSelection } from "../verify/targets.ts";
 import { findDeadBindings } from "./dead-bindings.ts";
 import { type BoundSubject, findCriterion, isCriterionId, readBoundSubjects } from "./find-criterion.ts";
 import { type CallOptions, openProject } from "./open.ts";

@@ -3,8 +3,8 @@ import { GATES } from "../gates/list.ts";
 import { type Packed, packLedger } from "../ledger/pack.ts";
 import { LEDGER_FOLDER, packPath } from "../ledger/paths.ts";
 import type { Project } from "../repo/project.ts";
-import { withSession } from "../verify/session.ts";
 import { type CallOptions, openProject } from "./open.ts";
+import { withSession } from "./session.ts";
 
 export type { Packed };
 

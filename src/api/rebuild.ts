@@ -1,12 +1,13 @@
 import { explain, isStorageError } from "../base/errors.ts";
+import { recordedTargets } from "../gates/select.ts";
 import { subjectFolder } from "../ledger/paths.ts";
+import type { View } from "../ledger/projector.ts";
 import { Projection, type ViewState } from "../ledger/projector.ts";
 import { type Damage, uniqueDamage } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
-import type { View } from "../verify/gate.ts";
-import { withSession } from "../verify/session.ts";
-import { recordedTargets, type Target } from "../verify/targets.ts";
+import type { Target } from "../verify/targets.ts";
 import { type CallOptions, openProject } from "./open.ts";
+import { withSession } from "./session.ts";
 
 export interface RebuildOptions extends CallOptions {
   /** Only report drift. */

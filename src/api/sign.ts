@@ -1,5 +1,6 @@
 import path from "node:path";
 import { Refusal } from "../base/errors.ts";
+import { listedTargets, namedTargets, type Selection, splitSelection } from "../gates/select.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { receiptPath } from "../ledger/paths.ts";
 import {
@@ -12,10 +13,9 @@ import {
 import { fingerprint, openSigner, parseSigners, type Signer, signersEntry } from "../ledger/signing/keys.ts";
 import { signReceipt } from "../ledger/signing/receipts.ts";
 import type { Project } from "../repo/project.ts";
-import { withSession } from "../verify/session.ts";
 import { assertKnown } from "../verify/subject-state.ts";
-import { listedTargets, namedTargets, type Selection, splitSelection } from "../verify/targets.ts";
 import { type CallOptions, openProject, progressOf } from "./open.ts";
+import { withSession } from "./session.ts";
 import { safeSubjectState } from "./status.ts";
 
 export interface KeyOptions extends CallOptions {

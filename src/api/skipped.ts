@@ -1,6 +1,6 @@
 import { groupBy } from "../base/collections.ts";
 import { listSome, plural } from "../base/text.ts";
-import type { Skipped } from "../verify/targets.ts";
+import type { Skipped } from "../gates/select.ts";
 
 /** One line for each reason, such as "12 subjects (a, b, c and 9 more), each because its Status is Draft." */
 export function describeSkipped(skipped: readonly Skipped[]): string[] {

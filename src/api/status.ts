@@ -1,21 +1,15 @@
 import { explain, Refusal } from "../base/errors.ts";
 import { listSome } from "../base/text.ts";
+import { listedTargets, namedTargets, recordedTargets, type Selection, splitSelection } from "../gates/select.ts";
 import type { Outcome, Receipt, Verdict } from "../generated/receipt.ts";
 import { receiptPath } from "../ledger/paths.ts";
 import type { Damage } from "../ledger/receipt.ts";
 import type { ChangedFile } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
 import { countVerdicts, textDigest } from "../verify/deciding/criterion.ts";
+import { asSpecSource } from "../verify/gate.ts";
 import { assertKnown, type Freshness, type SubjectState, subjectState } from "../verify/subject-state.ts";
-import {
-  keyOf,
-  listedTargets,
-  namedTargets,
-  recordedTargets,
-  type Selection,
-  splitSelection,
-  type Target,
-} from "../verify/targets.ts";
+import { keyOf, type Target } from "../verify/targets.ts";
 import { explainCriterionWord } from "./find-criterion.ts";
 import { type CallOptions, openProject } from "./open.ts";
 import { addTotals, subjectTotals, type Totals } from "./totals.ts";
@@ -68,7 +62,8 @@ export async function knownTargets(project: Project, selection: Selection): Prom
   if (words.length > 0) return namedTargets(project, selection);
   const known = new Map((await listedTargets(project, entry)).targets.map((target) => [keyOf(target), target]));
   for (const target of await recordedTargets(project, selection)) {
-    if (known.has(keyOf(target)) || (await target.gate.isArchived?.(project, target.subject))) continue;
+    if (known.has(keyOf(target)) || (await asSpecSource(target.gate)?.documents?.isArchived(project, target.subject)))
+      continue;
     known.set(keyOf(target), target);
   }
   return [...known.values()];

@@ -1,7 +1,7 @@
 import { Refusal } from "../base/errors.ts";
+import { type Selection, splitSelection } from "../gates/select.ts";
 import { declaredId } from "../specs/bindings/binding.ts";
 import { TestSources } from "../specs/bindings/sources.ts";
-import { type Selection, splitSelection } from "../verify/targets.ts";
 import { type BoundSubject, findCriterion, isCriterionId } from "./find-criterion.ts";
 import { readSubjects } from "./listings.ts";
 import { type CallOptions, openProject } from "./open.ts";

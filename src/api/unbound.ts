@@ -1,6 +1,6 @@
+import type { Selection } from "../gates/select.ts";
 import { bindingComment } from "../specs/bindings/comment.ts";
 import { subjectBindings } from "../verify/bindings.ts";
-import type { Selection } from "../verify/targets.ts";
 import { type CallOptions, openProject } from "./open.ts";
 import { knownTargets, safeSubjectState } from "./status.ts";
 

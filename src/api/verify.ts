@@ -1,6 +1,7 @@
 import { orRefusal } from "../base/errors.ts";
 import type { SuiteForecast } from "../execution/reuse/forecast.ts";
-import { gateNamed } from "../gates/list.ts";
+import { GATES } from "../gates/list.ts";
+import type { Skipped } from "../gates/select.ts";
 import type { GateOptions, Receipt } from "../generated/receipt.ts";
 import type { Project } from "../repo/project.ts";
 import { filesToRun } from "../specs/bindings/find.ts";
@@ -9,11 +10,11 @@ import { formerHistories, subjectBindings } from "../verify/bindings.ts";
 import { countJudgeCalls, type PlannedCriterion, planDecisions } from "../verify/deciding/plan.ts";
 import type { Inspected, Request } from "../verify/gate.ts";
 import { performRun, prepareRun } from "../verify/run.ts";
-import { Session, withSession } from "../verify/session.ts";
+import { Session } from "../verify/session.ts";
 import { inspectSubject } from "../verify/subject-state.ts";
-import type { Skipped } from "../verify/targets.ts";
 import { type ChoiceOptions, type ChosenTarget, chooseTargets, forEachTarget, type Refused } from "./choose-targets.ts";
 import { openProject, type ProjectInfo, progressOf } from "./open.ts";
+import { withSession } from "./session.ts";
 
 const MOST_ANNOUNCED = 5;
 
@@ -81,7 +82,7 @@ export async function verify(options: VerifyOptions): Promise<Verified> {
 async function expectTests(session: Session, targets: readonly ChosenTarget[]): Promise<void> {
   const { project } = session;
   if (project.settings.tests === undefined) return;
-  for (const target of targets.filter(({ name }) => gateNamed(name).standing)) {
+  for (const target of targets.filter(({ gate }) => gate.kind === "spec")) {
     // Whatever is wrong with a subject is reported when its turn comes.
     await orRefusal(async () => {
       const inspected = await inspectSubject(project, target);
@@ -98,7 +99,7 @@ export async function plan(options: VerifyOptions): Promise<Planned> {
   const { settings, ledger } = project;
   const request = requestOf(project, options);
   const hasJudge = settings.judge !== undefined && options.judge !== false;
-  const session = new Session(project, options);
+  const session = new Session(project, GATES, options);
   const plans: Planned["plans"] = [];
   const chosen = await chooseTargets(request, options);
   const refusals = await forEachTarget(chosen.targets, options, async (target) => {
@@ -148,7 +149,7 @@ async function forecastTests(
 ): Promise<SuiteForecast[]> {
   const testRuns = await (await session.checkRunnerFor(subject.pin)).testRuns();
   if (options.prove) testRuns.startTracing();
-  if (options.full || !gateNamed(target.name).standing) return testRuns.explain();
+  if (options.full || target.gate.kind === "workflow") return testRuns.explain();
   const found = await subjectBindings(session.project, target, subject);
   return testRuns.explain(filesToRun(found, target.only ?? found.criteria.map(({ id }) => id)));
 }

@@ -6,7 +6,7 @@ import type { ErrorCode } from "../base/error-codes.ts";
 import { Refusal, throwIfInterrupted } from "../base/errors.ts";
 import { ifPresent } from "../base/files.ts";
 import { isLocked } from "../base/lock.ts";
-import { gateNamed } from "../gates/list.ts";
+import { type Selection, singleTarget } from "../gates/select.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import type { Cursor, EventLog } from "../ledger/event-log.ts";
 import { subjectFolder } from "../ledger/paths.ts";
@@ -14,7 +14,7 @@ import type { Project } from "../repo/project.ts";
 import { pendingFile } from "../verify/pending.ts";
 import { lockFolder } from "../verify/session.ts";
 import { subjectState } from "../verify/subject-state.ts";
-import { keyOf, type Selection, singleTarget, type Target } from "../verify/targets.ts";
+import { keyOf, type Target } from "../verify/targets.ts";
 import { appendTrigger, REQUESTED } from "./emit.ts";
 import { type CallOptions, openProject, progressOf, readProject } from "./open.ts";
 
@@ -40,7 +40,7 @@ export async function wait(options: CallOptions & Selection & { timeoutMs: numbe
       return receipt;
     }
     // Other gates count rounds, and refuse work that is merely unfinished. Their workflow says when to run.
-    if (gateNamed(target.name).standing) {
+    if (target.gate.kind === "spec") {
       if (refusal) throw refusal;
       const inputs = digestOf(now?.inputs);
       if (request?.inputs === inputs) request.assertNotRefused();

@@ -4,9 +4,21 @@ import { readText, replaceFile, resolveInside } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { hasConflictMarkers } from "../base/markdown/write.ts";
 import type { Receipt } from "../generated/receipt.ts";
-import type { Gate, View } from "../verify/gate.ts";
 import { readLedgerFile } from "./file-source.ts";
 import type { Ledger } from "./ledger.ts";
+
+export interface View {
+  path: string;
+  /** Null for a file that an earlier receipt gave and that must now be absent. */
+  content: string | null;
+  /** For a file that other tools add to: the text on disk, updated around their additions; undefined if it has none. */
+  keep?(onDisk: string): string | undefined;
+}
+
+/** Renders one subject's verdicts, oldest first. */
+interface Renderer {
+  views?(receipts: readonly Receipt[]): View[];
+}
 
 /** `foreign`: the file holds text that no receipt knows, so only `--force` overwrites it. */
 export type ViewState = "unchanged" | "missing" | "outdated" | "conflicted" | "obsolete" | "foreign";
@@ -26,11 +38,11 @@ const RECENT_VERSIONS = 25;
 export class Projection {
   readonly #root: string;
   readonly #ledger: Ledger;
-  readonly #gate: Gate;
+  readonly #gate: Renderer;
   readonly #receipts: () => readonly Receipt[];
 
   /** `receipts` gives the subject's verdicts, oldest first. It is not called until they are needed. */
-  constructor(ledger: Ledger, gate: Gate, receipts: () => readonly Receipt[]) {
+  constructor(ledger: Ledger, gate: Renderer, receipts: () => readonly Receipt[]) {
     this.#root = ledger.root;
     this.#ledger = ledger;
     this.#gate = gate;

@@ -1,7 +1,6 @@
 import { mapLimited, remember, unique } from "../base/collections.ts";
 import { orRefusal, Refusal } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
-import { gateNamed } from "../gates/list.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import type { Settings } from "../generated/settings.ts";
 import type { History } from "../ledger/history.ts";
@@ -14,6 +13,7 @@ import type { Specs } from "../specs/bindings/entries.ts";
 import { type BindingRequest, type FoundBindings, findBindings } from "../specs/bindings/find.ts";
 import { localName, type OtherVersion } from "../specs/bindings/names.ts";
 import type { Criterion, Rules } from "./deciding/criterion.ts";
+import { asSpecSource } from "./gate.ts";
 import type { Target } from "./targets.ts";
 
 // Gives the search for bindings what only the ledger and the gate know: earlier runs, and other versions of a spec.
@@ -60,7 +60,7 @@ function bindingRequest<C extends Bindable>(
     criteria,
     checks: project.settings.checks ?? {},
     earlier: [],
-    positional: !gateNamed(target.name).standing,
+    positional: target.gate.kind === "workflow",
     otherVersions: (owners) => otherVersions(project, target, pin, criteria, owners),
   };
 }
@@ -78,9 +78,10 @@ export function formerHistories(
 }
 
 export function specsOfGate(project: Project, { gate, name }: Target, pin: Pin): Specs {
-  const spec = (owner: string): string => gate.specOfOwner?.(owner) ?? owner;
+  const spec = (owner: string): string => asSpecSource(gate)?.documents?.specOfOwner(owner) ?? owner;
   const catalogue = remember(catalogues, project, () => new Map());
-  const read = async (): Promise<Criterion[]> => (await gate.everyCriterion?.(project, pin)) ?? [];
+  const read = async (): Promise<Criterion[]> =>
+    (await asSpecSource(gate)?.documents?.everyCriterion(project, pin)) ?? [];
   return {
     isSameSpec: (owner, other) => spec(owner) === spec(other),
     everyCriterion: () => remember(catalogue, `${name} ${pin.commit}`, read),
@@ -94,7 +95,7 @@ async function earlierCriteria(
   { criteria, rules }: SubjectAtPin,
 ): Promise<Remembered[][]> {
   const { name, gate, subject } = target;
-  const isSpec = gateNamed(name).standing;
+  const isSpec = gate.kind === "spec";
   // A branch's run decides the criteria of the issues that it names, which have runs of their own.
   const subjects = isSpec
     ? [subject]
@@ -187,8 +188,8 @@ async function otherVersions(
   named: readonly string[],
 ): Promise<OtherVersion[]> {
   const [first] = criteria;
-  if (!first || !gate.criteriaAt || !gateNamed(name).standing) return [];
-  const spec = (other: string): string => gate.specOfOwner?.(other) ?? other;
+  if (!first || gate.kind === "workflow") return [];
+  const spec = (other: string): string => gate.documents?.specOfOwner(other) ?? other;
   const subjects = remember(
     remember(recorded, project, () => new Map()),
     name,
@@ -201,7 +202,7 @@ async function otherVersions(
   const versions = await mapLimited(others, 1, async (other): Promise<OtherVersion[]> => {
     const isSameSpec = spec(other) === spec(subject);
     if (other === subject || !(isSameSpec || (isNew && subjects.includes(other)))) return [];
-    const now = await orRefusal(async () => (await gate.criteriaAt?.(pin, other)) ?? []);
+    const now = await orRefusal(async () => gate.criteriaAt(pin, other));
     if (now instanceof Refusal || (!isSameSpec && now.length > 0)) return [];
     const last = project.ledger
       .history(name, other)
@@ -209,7 +210,7 @@ async function otherVersions(
       .map((receipt) => receipt.criteria.map(rememberDecision));
     // Only the very same words make it the same criterion in another file. After a move it also has the same name.
     const kept = isSameSpec ? last : last.map((version) => version.filter(({ id }) => names.has(localName(id))));
-    const archived = now.length > 0 ? [] : ((await gate.archivedCriteria?.(pin, other)) ?? []);
+    const archived = now.length > 0 ? [] : ((await gate.documents?.archivedCriteria(pin, other)) ?? []);
     return [
       { criteria: now.map(rememberCriterion), isLive: true },
       ...[archived.map(rememberCriterion), ...kept].map((each) => ({ criteria: each })),

@@ -4,7 +4,6 @@ import { listSome } from "../base/text.ts";
 import type { SuiteRun } from "../execution/checks/suites.ts";
 import { describeChange, type Input, input, listNames } from "../execution/reuse/input.ts";
 import { Tree } from "../execution/reuse/tree.ts";
-import { gateNamed } from "../gates/list.ts";
 import type { Decision, Receipt, ReceiptFootprint } from "../generated/receipt.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
@@ -35,7 +34,7 @@ export async function describeReuse(
 ): Promise<ReuseFacts> {
   if (!project.settings.reuse) return {};
   const testRuns = await checkRunner.testRuns();
-  if (!gateNamed(target.name).standing) return { reused: listReused(testRuns.made, undefined) };
+  if (target.gate.kind === "workflow") return { reused: listReused(testRuns.made, undefined) };
 
   const found = await subjectBindings(project, target, subject);
   const files = filesToRun(found, listChecked(verdict.criteria));

@@ -4,6 +4,7 @@ import type { Settings } from "../generated/settings.ts";
 import type { LoggedEvent } from "../ledger/event-lines.ts";
 import type { EvidenceBox } from "../ledger/evidence.ts";
 import type { History } from "../ledger/history.ts";
+import type { View } from "../ledger/projector.ts";
 import type { ReceiptOf } from "../ledger/receipt.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
@@ -12,7 +13,7 @@ import type { Criterion, Rules } from "./deciding/criterion.ts";
 import type { Judge } from "./judges/judge.ts";
 
 /** What every command knows of a gate without loading it. Keep the module that holds it free of other imports. */
-export interface GateEntry {
+export interface GateEntry<Loaded extends Gate = Gate> {
   name: string;
   /** One line for the help. */
   summary: string;
@@ -20,20 +21,17 @@ export interface GateEntry {
   flags?: readonly Flag[];
   /** Also offer the gate as a command of its own, with this usage, such as `review [range]`. */
   command?: string;
-  /**
-   * Whether its subjects are lasting specs. `--all`, `check` and `status` cover those when no gate is named, only their
-   * bound tests run, and their ids are names, not positions in a list.
-   */
-  standing?: boolean;
   /** Whether a first word that names no gate is a subject of this one. The last such gate in the list wins. */
   recognises?(word: string, project: Project): boolean;
   /** Its views, and its workflow's own records: paths that are not source. It is asked about every file. */
   isBookkeeping?(path: string, settings: Settings): boolean;
   /** The events that `triggered` reads. */
   events?: readonly string[];
+  /** The subject that another tool's `verify.completed` answers. */
+  answeredBy?(event: LoggedEvent): string | undefined;
   /** Folders in which `landed` looks, for the daemon to watch. They need not exist. */
   folders?(project: Project): string[];
-  load(): Promise<Gate>;
+  load(): Promise<Loaded>;
 }
 
 export interface Flag {
@@ -44,110 +42,97 @@ export interface Flag {
   repeats?: boolean;
 }
 
-/**
- * One workflow. `Details` is what it keeps in a receipt, as `schemas/gates/<name>.schema.json` defines it. These three
- * methods make a gate; each set of hooks is optional, and serves one part of the core.
- */
-export interface Gate<Details = unknown, Ready extends Prepared = Prepared>
-  extends ViewHooks<Details>,
-    StatusHooks<Details>,
-    BindingHooks,
-    InitHooks,
-    DaemonHooks,
-    PrintHooks<Details>,
-    EventHooks<Details>,
-    AttestHooks<Details> {
+export type Gate = SpecSource | Workflow;
+
+/** What every gate does. `Details` is what it keeps in a receipt, as `schemas/gates/<name>.schema.json` defines it. */
+interface GateBase<Details, Ready extends Prepared> {
   /** The subjects that a user's words name, in the form that the ledger keeps. An event's subject comes here too. */
   subjects(request: Request, words: readonly string[]): Promise<string[]>;
+  /** Reads only enough to tell whether a receipt is current. It gets that receipt's options. */
+  inspect(request: Request, subject: string): Promise<Inspected>;
   /** Reads what a run needs, or throws a `Refusal`. It has no side effect. */
   prepare(request: Request, subject: string): Promise<Ready>;
   verify(run: Run<Details>, prepared: Ready): Promise<Result<Details>>;
-}
 
-/** For the projector. */
-export interface ViewHooks<Details> {
-  /** The files that one subject's verdicts give, oldest receipt first. Pure: the receipts are its only input. */
-  views?(receipts: readonly ReceiptOf<Details>[]): View[];
-  /** A cheaper way to those of `views` that the newest verdict has a part in. It need not be in `history` yet. */
-  newestViews?(receipt: ReceiptOf<Details>, history: History<Details>): View[];
-}
-
-/** For `status`, `check` and `--all`. */
-export interface StatusHooks<Details> {
-  /** Every subject there is, for `--all` and `check`. */
+  /** Every subject there is, for `--all` and `check`. By default, those in the ledger. */
   list?(project: Project): Promise<Listed[]>;
-  /** Whether these settings make a subject of a file that is no longer there to be listed. */
-  wouldList?(settings: Settings, file: string): Promise<boolean>;
-  /** Whether its workflow has filed a subject away, so that only `log` and `show` still know it. */
-  isArchived?(project: Project, subject: string): Promise<boolean>;
-  /** A cheaper `prepare` that only has to tell whether a receipt is current. It gets that receipt's options. */
-  inspect?(request: Request, subject: string): Promise<Inspected>;
-  /** Why a receipt is out of date although its inputs are unchanged. */
-  staleReason?(project: Project, receipt: ReceiptOf<Details>): Promise<string | undefined>;
-  /** The subject's criteria as another commit has them, for `--since`; none if it is absent there. */
-  criteriaAt?(pin: Pin, subject: string): Promise<Criterion[]>;
-  /** Which of the subject's criteria its ticked tasks say are met at that commit. `at` is the task's `file:line`. */
-  claimedByTasks?(pin: Pin, subject: string, criteria: readonly Criterion[]): Promise<TaskClaim[]>;
   /** The subject that a criterion id belongs to. By default, the part before its `#`. */
   subjectOfCriterion?(id: string): string | undefined;
-}
+  /** Why a receipt is out of date although its inputs are unchanged. */
+  staleReason?(project: Project, receipt: ReceiptOf<Details>): Promise<string | undefined>;
+  /** A current receipt's result once a person has settled one criterion. Without it, the next run applies that. */
+  restate?(receipt: ReceiptOf<Details>, criteria: Decision[], project: Project): Result<Details>;
 
-/** For following a criterion from one spec to another. */
-export interface BindingHooks {
-  /** The spec that an owner of ids is a version of, as a delta is of the spec that it changes. By default, itself. */
-  specOfOwner?(owner: string): string;
-  /** The criteria that a subject had before its workflow filed it away. */
-  archivedCriteria?(pin: Pin, subject: string): Promise<Criterion[]>;
-  /** The criteria of every spec in a pin, listed or not. It tells whether a short id or some words are unique. */
-  everyCriterion?(project: Project, pin: Pin): Promise<Criterion[]>;
-}
-
-/** For `init`. */
-export interface InitHooks {
-  /** A line that says what of its workflow the repository has, if anything. */
-  detect?(project: Project): Promise<string | undefined>;
-  /** Its own section of a new verdict.yaml, with a line that explains it. */
-  suggest?(project: Project): Promise<{ settings: object; comment: string } | undefined>;
-}
-
-/** For the daemon. */
-export interface DaemonHooks {
-  /** The subjects that one of the entry's `events` names, and the commit that HEAD must hold for it. */
-  triggered?(project: Project, event: LoggedEvent): Promise<{ subjects: string[]; commit?: string }>;
-  /** The subject that another tool's `verify.completed` answers. */
-  answeredBy?(event: LoggedEvent): string | undefined;
-  /** The subject that a new `Verifies:` claim starts a run of. */
-  claimed?(id: string): string | undefined;
-  /** The files in the entry's `folders` that ask for a run now. `id` is the SHA-256 of the content. */
-  landed?(project: Project): Promise<{ id: string; subject: string }[]>;
-}
-
-/** For the command line. */
-export interface PrintHooks<Details> {
+  /** The files that one subject's verdicts give, oldest receipt first. Pure: the receipts are its only input. */
+  views?(receipts: readonly ReceiptOf<Details>[]): View[];
   /** The printed report, in place of the usual one. */
   report?(receipt: ReceiptOf<Details>): string;
   /** Printed after the usual report. */
   closing?(receipt: ReceiptOf<Details>, project: Project): string;
-}
+  /** Effects outside the ledger, after the receipt and its views. A crash repeats it, so it must be idempotent. */
+  publish?(publishing: Publishing<Details>): Promise<Record<string, unknown> | undefined>;
 
-/** For the run protocol, once the receipt is written. */
-export interface EventHooks<Details> {
+  /** The subjects that one of the entry's `events` names, and the commit that HEAD must hold for it. */
+  triggered?(project: Project, event: LoggedEvent): Promise<{ subjects: string[]; commit?: string }>;
   /** How its workflow's events name a subject. `emit` and every answer to a trigger use it. */
   address?(subject: string): { artifact?: Omit<Artifact, "revision">; payload: Record<string, unknown> };
   /** Further keys for the payload of `verify.completed`. */
   announce?(receipt: ReceiptOf<Details>): Record<string, unknown>;
-  /** Effects outside the ledger, after the receipt and its views. A crash repeats it, so it must be idempotent. */
-  publish?(publishing: Publishing<Details>): Promise<Record<string, unknown> | undefined>;
 }
 
-/** For `attest`. */
-export interface AttestHooks<Details> {
-  /** A current receipt's result once a person has settled one criterion. Without it, the next run applies that. */
-  restate?(receipt: ReceiptOf<Details>, criteria: Decision[], project: Project): Result<Details>;
+/**
+ * A gate for lasting specs. `--all`, `check` and `status` cover these when no gate is named, only their bound tests
+ * run, and their criteria's ids are names, not positions in a list.
+ */
+export interface SpecSource<Details = unknown, Ready extends Prepared = Prepared> extends GateBase<Details, Ready> {
+  kind: "spec";
+  list(project: Project): Promise<Listed[]>;
+  /** The subject's criteria as a commit has them; none if it is absent there. */
+  criteriaAt(pin: Pin, subject: string): Promise<Criterion[]>;
+  /** The subject that a new `Verifies:` claim starts a run of. */
+  claimed(id: string): string | undefined;
+  /** For `init`: a line that says which of these specs the repository has, if any. */
+  detect(project: Project): Promise<string | undefined>;
+  /** For `init`: its own section of a new verdict.yaml, with a line that explains it. */
+  suggest(project: Project): Promise<{ settings: object; comment: string } | undefined>;
+  /** A cheaper way to those of `views` that the newest verdict has a part in. It need not be in `history` yet. */
+  newestViews?(receipt: ReceiptOf<Details>, history: History<Details>): View[];
+  documents?: SpecDocuments;
+}
+
+/** For specs that are free-standing files, which can be moved, archived and ticked off. */
+export interface SpecDocuments {
+  /** Whether these settings make a subject of a file that is no longer there to be listed. */
+  wouldList(settings: Settings, file: string): Promise<boolean>;
+  /** Whether its workflow has filed a subject away, so that only `log` and `show` still know it. */
+  isArchived(project: Project, subject: string): Promise<boolean>;
+  /** The criteria that a subject had before its workflow filed it away. */
+  archivedCriteria(pin: Pin, subject: string): Promise<Criterion[]>;
+  /** The spec that an owner of ids is a version of, as a delta is of the spec that it changes. */
+  specOfOwner(owner: string): string;
+  /** The criteria of every spec in a pin, listed or not. It tells whether a short id or some words are unique. */
+  everyCriterion(project: Project, pin: Pin): Promise<Criterion[]>;
+  /** Which of the subject's criteria its ticked tasks say are met at that commit. `at` is the task's `file:line`. */
+  claimedByTasks(pin: Pin, subject: string, criteria: readonly Criterion[]): Promise<TaskClaim[]>;
+}
+
+/** A gate for one piece of work, such as a ticket or a wave, which has its own range of commits and its own rounds. */
+export interface Workflow<Details = unknown, Ready extends Prepared = Prepared> extends GateBase<Details, Ready> {
+  kind: "workflow";
+  /** The files in the entry's `folders` that ask for a run now. `id` is the SHA-256 of the content. */
+  landed?(project: Project): Promise<{ id: string; subject: string }[]>;
   /** A person's decision on the whole subject, given its current receipt. Throws a `Refusal` if there is nothing to decide. */
   attest?(receipt: ReceiptOf<Details>, attestation: Attestation, history: History<Details>): Result<Details>;
   /** For a later verdict on which such an approval still stands: the receipts that recorded it. Otherwise undefined. */
   findApproval?(receipt: ReceiptOf<Details>, history: History<Details>): ReceiptOf<Details>[] | undefined;
+}
+
+export function asSpecSource(gate: Gate): SpecSource | undefined {
+  return gate.kind === "spec" ? gate : undefined;
+}
+
+export function asWorkflow(gate: Gate): Workflow | undefined {
+  return gate.kind === "workflow" ? gate : undefined;
 }
 
 export interface Request {
@@ -227,14 +212,6 @@ export interface Result<Details = unknown> {
   details: Details;
   /** What the verdict is about, if not the prepared pin. */
   pin?: Pin;
-}
-
-export interface View {
-  path: string;
-  /** Null for a file that an earlier receipt gave and that must now be absent. */
-  content: string | null;
-  /** For a file that other tools add to: the text on disk, mended around their additions; undefined if it has none. */
-  keep?(onDisk: string): string | undefined;
 }
 
 export interface Publishing<Details = unknown> {

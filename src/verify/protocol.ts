@@ -4,7 +4,6 @@ import { sha256 } from "../base/digest.ts";
 import { bestEffort, explain, isStorageError } from "../base/errors.ts";
 import { removeAsides } from "../base/files.ts";
 import { Redactor } from "../base/redact.ts";
-import { findGate } from "../gates/list.ts";
 import type { StrictEvent } from "../generated/event.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import type { EvidenceBox } from "../ledger/evidence.ts";
@@ -12,7 +11,7 @@ import { receiptPath } from "../ledger/paths.ts";
 import { isDamage, isVerdict, sealReceipt } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
 import { completionEvent } from "./announce.ts";
-import type { Gate } from "./gate.ts";
+import type { Gate, GateEntry } from "./gate.ts";
 import { clearPending, notePending, type Pending, readPending } from "./pending.ts";
 import { compareRunViews, writeRunViews } from "./run-views.ts";
 
@@ -22,14 +21,21 @@ import { compareRunViews, writeRunViews } from "./run-views.ts";
 export type Draft = Omit<Receipt, "parents" | "evidence" | "replaced" | "digest">;
 type Say = (line: string) => void;
 
+/** Whoever holds the lock. It needs every gate, because an interrupted run may belong to any of them. */
+interface Writer {
+  project: Project;
+  gates: readonly GateEntry[];
+  progress: Say;
+}
+
 /** Writes a run's evidence and receipt, then its views, its publication and its event. The caller holds the lock. */
 export async function record(
-  { project, evidence, progress }: { project: Project; evidence: EvidenceBox; progress: Say },
+  { project, gates, evidence, progress }: Writer & { evidence: EvidenceBox },
   gate: Gate,
   run: Draft,
 ): Promise<Receipt> {
   const draft = evidence.dropOutput(run, partsNeedingOutput(run));
-  await recover(project, progress);
+  await recover({ project, gates, progress });
   const history = project.ledger.history(draft.gate, draft.subject);
   history.refresh();
   const unsealed = { ...draft, parents: history.parents(), evidence: [], digest: "" };
@@ -79,7 +85,8 @@ function commit(project: Project, receipt: Receipt, evidence: EvidenceBox, pendi
 }
 
 /** Finishes a run that has its receipt but was cut short, and clears away one that has none. */
-export async function recover(project: Project, progress: Say): Promise<void> {
+export async function recover(writer: Writer): Promise<void> {
+  const { project, progress } = writer;
   const { repository, root } = project;
   removeAsides(repository.stateDir);
   const pending = readPending(repository);
@@ -96,18 +103,18 @@ export async function recover(project: Project, progress: Say): Promise<void> {
     // The receipt need not be here: it may have been committed on a branch that the user has since left.
     progress(`Finishing the interrupted run of ${pending.event.payload.gate} ${pending.event.payload.subject}.`);
     project.events.appendOnce(pending.event);
-  } else if (project.ledger.has(pending.receipt)) await resume(project, pending, progress);
+  } else if (project.ledger.has(pending.receipt)) await resume(writer, pending);
   clearPending(repository);
 }
 
-async function resume(project: Project, pending: Pending, progress: Say): Promise<void> {
+async function resume({ project, gates, progress }: Writer, pending: Pending): Promise<void> {
   const receipt = project.ledger.receipt(pending.receipt);
   if (isDamage(receipt)) {
     progress(`Warning: an interrupted run is not announced, as ${receipt.path} ${receipt.message}.`);
     return;
   }
   progress(`Finishing the interrupted run of ${receipt.gate} ${receipt.subject}.`);
-  const gate = await findGate(receipt.gate)?.load();
+  const gate = await gates.find(({ name }) => name === receipt.gate)?.load();
   if (gate) await finish(project, gate, receipt, pending, progress);
 }
 

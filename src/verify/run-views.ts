@@ -1,10 +1,12 @@
 import { sha256 } from "../base/digest.ts";
 import { explain, messageOf } from "../base/errors.ts";
 import type { Receipt } from "../generated/receipt.ts";
+import type { View } from "../ledger/projector.ts";
 import { type Comparison, Projection } from "../ledger/projector.ts";
 import { isVerdict } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
-import type { Gate, View } from "./gate.ts";
+import type { Gate } from "./gate.ts";
+import { asSpecSource } from "./gate.ts";
 
 /** The views that a run will write, as they are on disk before it does. */
 export function compareRunViews(project: Project, gate: Gate, receipt: Receipt): Comparison[] {
@@ -51,6 +53,6 @@ function viewsOfRun(project: Project, gate: Gate, receipt: Receipt): { projectio
     return verdicts.some(({ id }) => id === receipt.id) ? verdicts : [...verdicts, receipt];
   });
   if (!gate.views || !isVerdict(receipt) || project.settings.views === "off") return { projection, views: [] };
-  const views = history.isNewest(receipt) ? gate.newestViews?.(receipt, history) : undefined;
+  const views = history.isNewest(receipt) ? asSpecSource(gate)?.newestViews?.(receipt, history) : undefined;
   return { projection, views: views ?? projection.viewsTouchedBy(receipt) };
 }

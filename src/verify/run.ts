@@ -5,7 +5,6 @@ import { orRefusal, Refusal, throwIfInterrupted } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { didYouMean } from "../base/text.ts";
 import { reasonIn } from "../execution/checks/command.ts";
-import { gateNamed } from "../gates/list.ts";
 import type { Receipt, Usage } from "../generated/receipt.ts";
 import type { Settings } from "../generated/settings.ts";
 import { findMergeBase, findSinceBase } from "../repo/git/base.ts";
@@ -140,7 +139,7 @@ async function openRun(
   const judge = options.judge === false ? undefined : await openJudge(session, target, checkRunner, pin);
   if (judge) judges.push(judge);
   const same = (): Receipt | undefined => worstOf(history.latestFor(inputs));
-  const scope: TestScope = !gateNamed(target.name).standing ? "own" : options.full ? "full" : "bound";
+  const scope: TestScope = target.gate.kind === "workflow" ? "own" : options.full ? "full" : "bound";
   const deciding = {
     ...{ pin, checkRunner, history, settings, judge, signal, progress, scope },
     hasJudge: judge !== undefined,

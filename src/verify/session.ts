@@ -1,7 +1,5 @@
 import path from "node:path";
-import { type CallOptions, progressOf, readProject } from "../api/open.ts";
 import { remember } from "../base/collections.ts";
-import { acquireLock } from "../base/lock.ts";
 import { Redactor } from "../base/redact.ts";
 import type { Settings } from "../generated/settings.ts";
 import { EvidenceBox } from "../ledger/evidence.ts";
@@ -9,9 +7,11 @@ import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
 import { configuredSuites } from "../toolchains/choose.ts";
 import { CheckRunner } from "./deciding/check-runner.ts";
-import { recover } from "./protocol.ts";
+import type { GateEntry } from "./gate.ts";
 
-export interface SessionOptions extends CallOptions {
+export interface SessionOptions {
+  signal?: AbortSignal;
+  onProgress?: (line: string) => void;
   /** Reuse no test result. */
   fresh?: boolean;
 }
@@ -19,6 +19,7 @@ export interface SessionOptions extends CallOptions {
 /** The runs made under one hold of the lock. They share pins, checkouts and suite results. */
 export class Session {
   readonly project: Project;
+  readonly gates: readonly GateEntry[];
   readonly signal: AbortSignal | undefined;
   readonly progress: (line: string) => void;
   readonly redactor = new Redactor();
@@ -26,11 +27,12 @@ export class Session {
   readonly #fresh: boolean | undefined;
   readonly #checkRunners = new Map<string, CheckRunner>();
 
-  constructor(project: Project, options: SessionOptions) {
+  constructor(project: Project, gates: readonly GateEntry[], options: SessionOptions) {
     this.#fresh = options.fresh;
     this.project = project;
+    this.gates = gates;
     this.signal = options.signal;
-    this.progress = progressOf(options);
+    this.progress = options.onProgress ?? (() => {});
     this.redactor.addFolder(project.root, ".");
   }
 
@@ -62,28 +64,6 @@ export class Session {
 
   async close(except?: CheckRunner): Promise<void> {
     for (const checkRunner of this.#checkRunners.values()) if (checkRunner !== except) await checkRunner.close();
-  }
-}
-
-/** Takes the worktree's lock, finishes what a crash left, and does `work` on the project as it is by then. */
-export async function withSession<T>(
-  opened: Project,
-  options: SessionOptions,
-  work: (session: Session) => Promise<T>,
-): Promise<T> {
-  const { repository, cwd } = opened;
-  const onWait = (): void => progressOf(options)("Waiting for another run in this worktree to finish.");
-  const lock = await acquireLock(lockFolder(opened), { signal: options.signal, onWait });
-  let session: Session | undefined;
-  try {
-    session = new Session(await readProject(repository, cwd), options);
-    await recover(session.project, session.progress);
-    session.project.ledger.removeUnfinishedPack();
-    session.project.pins.prune();
-    return await work(session);
-  } finally {
-    await session?.close().catch(() => {});
-    await lock.release();
   }
 }
 

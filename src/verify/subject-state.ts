@@ -27,7 +27,7 @@ export interface SubjectState {
 /** Reads the subject as its newest receipt did. */
 export function inspectSubject(project: Project, { name, gate, subject }: Target): Promise<Inspected> {
   const newest = worstOf(project.ledger.history(name, subject).latest());
-  return (gate.inspect ?? gate.prepare)(quietRequest(project, newest?.options), subject);
+  return gate.inspect(quietRequest(project, newest?.options), subject);
 }
 
 /** Compares the subject with its receipts. `known` saves reading it. */

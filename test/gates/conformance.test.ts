@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it, vi } from "vitest";
-import { GATES } from "../../src/gates/list.ts";
+import { GATES, isSpecSource } from "../../src/gates/list.ts";
 import { check, verify } from "../../src/index.ts";
 import { DOCKET_BIN } from "../support/issue.ts";
 import { scriptedJudge } from "../support/judge.ts";
@@ -67,7 +67,7 @@ const RULES = {
     build("broken");
     const red = await run();
     // A lasting spec answers for its own tests only. A piece of work answers for the whole suite.
-    if (gate.standing) expect(red.said).toContain("the neighbour");
+    if (isSpecSource(gate.name)) expect(red.said).toContain("the neighbour");
     else expect(red).toMatchObject({ outcome: "fail", ok: false });
     build("mended");
     expect(await run()).toMatchObject(PASSES);
@@ -145,9 +145,9 @@ it("every gate has a driver, which leaves out only rules that exist", () => {
   expect(left.filter((rule) => !(rule in RULES))).toEqual([]);
 });
 
-describe.each(GATES.filter(({ name }) => name in DRIVERS))("the $name gate", ({ name, standing }) => {
+describe.each(GATES.filter(({ name }) => name in DRIVERS))("the $name gate", ({ name }) => {
   const driver = DRIVERS[name];
   for (const [rule, test] of Object.entries(RULES)) {
-    if (!driver.lacks?.[rule]) it(`with ${rule}`, () => test({ name, standing, driver }));
+    if (!driver.lacks?.[rule]) it(`with ${rule}`, () => test({ name, driver }));
   }
 });

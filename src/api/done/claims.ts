@@ -1,12 +1,14 @@
 import { flatMapInTurn } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { firstLine } from "../../base/text.ts";
+import { namedTargets, type Selection, splitSelection } from "../../gates/select.ts";
 import { claimedIds, claimWords } from "../../repo/git/claims.ts";
 import { readCommits } from "../../repo/git/history.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Binding } from "../../specs/bindings/binding.ts";
 import type { GateEntry } from "../../verify/gate.ts";
-import { keyOf, namedTargets, type Selection, splitSelection, type Target } from "../../verify/targets.ts";
+import { asSpecSource } from "../../verify/gate.ts";
+import { keyOf, type Target } from "../../verify/targets.ts";
 import { findCriterion, findCriterionTarget, isCriterionId, namesCriterion } from "../find-criterion.ts";
 import type { Doubt, Notes, Step } from "./answer.ts";
 import { isSameTarget } from "./pairs.ts";
@@ -116,9 +118,12 @@ async function newlyTicked(
   { target, now, before }: Subject,
 ): Promise<{ criterion: string; at: string }[]> {
   const { gate, subject } = target;
-  const ticked = now && base !== head ? ((await gate.claimedByTasks?.(head, subject, now.found.criteria)) ?? []) : [];
+  const ticked =
+    now && base !== head
+      ? ((await asSpecSource(gate)?.documents?.claimedByTasks(head, subject, now.found.criteria)) ?? [])
+      : [];
   if (ticked.length === 0) return [];
-  const earlier = (await gate.claimedByTasks?.(base, subject, before.criteria)) ?? [];
+  const earlier = (await asSpecSource(gate)?.documents?.claimedByTasks(base, subject, before.criteria)) ?? [];
   const known = new Set(earlier.map(({ criterion }) => now?.found.names.get(criterion) ?? criterion));
   return ticked.filter(({ criterion }) => !known.has(criterion));
 }

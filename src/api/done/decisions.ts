@@ -1,5 +1,4 @@
 import { orRefusal, Refusal } from "../../base/errors.ts";
-import { gateNamed } from "../../gates/list.ts";
 import type { Decision, Receipt } from "../../generated/receipt.ts";
 import type { FoundBindings } from "../../specs/bindings/find.ts";
 import { formerHistories } from "../../verify/bindings.ts";
@@ -61,7 +60,7 @@ export async function decideSubject(
 /** Only where `verify` would record the same. A judge's passes, a workflow's rounds and a commit's report stay as they are. */
 function keepsReceipt({ project }: Work, { target, now }: Subject): boolean {
   const mapsTests = now?.prepared.rules.mapBy?.includes("tests") ?? true;
-  return gateNamed(target.name).standing === true && mapsTests && project.settings.judge === undefined;
+  return target.gate.kind === "spec" && mapsTests && project.settings.judge === undefined;
 }
 
 /** The shared rules with no judge and no receipt. Without `prove`, nothing is graded. */

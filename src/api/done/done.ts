@@ -1,9 +1,10 @@
 import { flatMapInTurn } from "../../base/collections.ts";
 import type { SuiteRun } from "../../execution/checks/suites.ts";
+import type { Selection } from "../../gates/select.ts";
 import { projectAt } from "../../repo/at-pin.ts";
-import { type Session, withSession } from "../../verify/session.ts";
-import type { Selection } from "../../verify/targets.ts";
+import type { Session } from "../../verify/session.ts";
 import { type CallOptions, openProject } from "../open.ts";
+import { withSession } from "../session.ts";
 import { type Approvals, readApprovals } from "../trust.ts";
 import { type Done, joinNotes, type Notes } from "./answer.ts";
 import { applyApprovals, bindOutagesToSource, reviewAttestations } from "./approvals.ts";

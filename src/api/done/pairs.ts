@@ -2,6 +2,7 @@ import { groupBy } from "../../base/collections.ts";
 import { oneLine } from "../../base/text.ts";
 import { type Binding, bodyDigest, decidingBindings, wordsDigest } from "../../specs/bindings/binding.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
+import { asSpecSource } from "../../verify/gate.ts";
 import type { Subject } from "./subjects.ts";
 
 /** A criterion of the base, and what it is now. */
@@ -52,8 +53,8 @@ function hasSameId({ before }: Pair, { criterion }: Placed): boolean {
 }
 
 function isSameSpec({ target: a }: Subject, { target: b }: Subject): boolean {
-  const spec = a.gate.specOfOwner?.(a.subject);
-  return a.name === b.name && spec !== undefined && spec === b.gate.specOfOwner?.(b.subject);
+  const spec = asSpecSource(a.gate)?.documents?.specOfOwner(a.subject);
+  return a.name === b.name && spec !== undefined && spec === asSpecSource(b.gate)?.documents?.specOfOwner(b.subject);
 }
 
 function sharesMostWords(a: Criterion, b: Criterion): boolean {

@@ -1,6 +1,7 @@
 import { mapLimited, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
-import { GATES, gateNamed } from "../../gates/list.ts";
+import { SPEC_SOURCES } from "../../gates/list.ts";
+import { listedTargets } from "../../gates/select.ts";
 import { projectAt } from "../../repo/at-pin.ts";
 import { ownerOf } from "../../repo/git/claims.ts";
 import { BINDINGS_FILE, pinnedEntries } from "../../specs/bindings/file.ts";
@@ -11,9 +12,10 @@ import { isTestPath } from "../../toolchains/source/paths.ts";
 import { pastBindings, subjectBindings } from "../../verify/bindings.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
 import type { Prepared } from "../../verify/gate.ts";
+import { asSpecSource } from "../../verify/gate.ts";
 import { prepareRun } from "../../verify/run.ts";
 import { inspectSubject } from "../../verify/subject-state.ts";
-import { keyOf, listedTargets, quietRequest, type Target } from "../../verify/targets.ts";
+import { keyOf, quietRequest, type Target } from "../../verify/targets.ts";
 import { findCriterionTarget } from "../find-criterion.ts";
 import type { Work } from "./work.ts";
 
@@ -57,7 +59,9 @@ async function readSubject(work: Work, target: Target, isDropped: boolean): Prom
   // Criteria that git does not hold, as an issue's, are the same for the base.
   const isEdited =
     criteriaNow.length === 0 || changes.some(({ path }) => criteriaNow[0]?.location?.startsWith(`${path}:`));
-  const earlier = isEdited ? await orRefusal(async () => target.gate.criteriaAt?.(base, target.subject)) : undefined;
+  const earlier = isEdited
+    ? await orRefusal(async () => asSpecSource(target.gate)?.criteriaAt(base, target.subject))
+    : undefined;
   const before = await pastBindings(project, target, base, earlier instanceof Refusal ? [] : (earlier ?? criteriaNow));
   if (prepared instanceof Refusal) {
     if (prepared.code === "BAD_SETTINGS") throw prepared;
@@ -80,12 +84,12 @@ async function readSubject(work: Work, target: Target, isDropped: boolean): Prom
 
 /** The other gates have rounds and reviews of their own, so only their criteria are read. */
 async function prepareAtHead({ project, head }: Work, target: Target): Promise<Prepared> {
-  if (!gateNamed(target.name).standing) return { ...(await inspectSubject(project, target)), pin: head, rules: {} };
+  if (target.gate.kind === "workflow") return { ...(await inspectSubject(project, target)), pin: head, rules: {} };
   const prepare = (at: typeof project): Promise<Prepared> => prepareRun(quietRequest(at), target);
   const prepared = await orRefusal(() => prepare(project));
   if (!(prepared instanceof Refusal) && (prepared.pin === head || prepared.pin.isSnapshot)) return prepared;
   // Its gate reads HEAD, or no longer takes it as eligible. Its tests must hold all the same.
-  const criteria = (await target.gate.criteriaAt?.(head, target.subject)) ?? [];
+  const criteria = await target.gate.criteriaAt(head, target.subject);
   if (criteria.length > 0) return { pin: head, criteria, rules: { mapBy: [] } };
   throw prepared instanceof Refusal ? prepared : new Refusal("NO_CRITERIA", `${target.subject} has no criteria.`);
 }
@@ -94,10 +98,10 @@ async function prepareAtHead({ project, head }: Work, target: Target): Promise<P
 async function deletedSpecs({ changes, baseSettings = {} }: Work): Promise<Target[]> {
   const deleted = changes.filter(({ change }) => change === "deleted").map(({ path }) => path);
   const targets: Target[] = [];
-  for (const entry of deleted.length > 0 ? GATES.filter(({ standing }) => standing) : []) {
+  for (const entry of deleted.length > 0 ? SPEC_SOURCES : []) {
     const gate = await entry.load();
     for (const subject of deleted)
-      if (await gate.wouldList?.(baseSettings, subject)) targets.push({ name: entry.name, gate, subject });
+      if (await gate.documents?.wouldList(baseSettings, subject)) targets.push({ name: entry.name, gate, subject });
   }
   return targets;
 }

@@ -1,8 +1,9 @@
+import type { Selection } from "../../gates/select.ts";
 import type { Decision, Receipt, Verdict } from "../../generated/receipt.ts";
 import type { Project } from "../../repo/project.ts";
 import { countVerdicts } from "../../verify/deciding/criterion.ts";
 import type { Freshness, SubjectState } from "../../verify/subject-state.ts";
-import type { Selection, Target } from "../../verify/targets.ts";
+import type { Target } from "../../verify/targets.ts";
 import { ChangeNamer, knownTargets, safeSubjectState } from "../status.ts";
 import { type Category, categorise, categoriseSubject } from "../totals.ts";
 

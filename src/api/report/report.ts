@@ -1,8 +1,8 @@
 import path from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { didYouMean } from "../../base/text.ts";
+import type { Selection } from "../../gates/select.ts";
 import type { Project } from "../../repo/project.ts";
-import type { Selection } from "../../verify/targets.ts";
 import { type CallOptions, openProject } from "../open.ts";
 import type { BranchChanges } from "./branch/changes.ts";
 import { htmlReport } from "./html/page.ts";

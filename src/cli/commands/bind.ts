@@ -1,7 +1,7 @@
 import { bind, fixBindings } from "../../api/bind.ts";
 import { Refusal } from "../../base/errors.ts";
 import { plural, shellQuote } from "../../base/text.ts";
-import { splitSelection } from "../../verify/targets.ts";
+import { splitSelection } from "../../gates/select.ts";
 import { EXIT, type Invocation } from "../command.ts";
 
 const MOST_LISTED = 10;

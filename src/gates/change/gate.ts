@@ -1,7 +1,7 @@
 import { stringsIn } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import type { ChangeDetails } from "../../generated/change.ts";
-import type { Gate, Inspected, Request, Result, Run } from "../../verify/gate.ts";
+import type { Inspected, Request, Result, Run, Workflow } from "../../verify/gate.ts";
 import { assertCleanTree, baseOf } from "./branch.ts";
 import { deliverFix } from "./deliver.ts";
 import { digestNonSource } from "./diff.ts";
@@ -16,7 +16,8 @@ import { signOff } from "./sign-off.ts";
 /** The requests that named no spec. A subject is only a path, which does not say how it was found. */
 const unnamed = new WeakSet<Request>();
 
-export const changeGate: Gate<ChangeDetails, PreparedChange> = {
+export const changeGate: Workflow<ChangeDetails, PreparedChange> = {
+  kind: "workflow",
   async subjects(request, words) {
     const { repository, cwd, root } = request.project;
     if (words.length > 0) return words.map((word) => repository.relative(word, cwd));

@@ -1,12 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Project } from "../../repo/project.ts";
-import type { GateEntry } from "../../verify/gate.ts";
+import type { GateEntry, SpecSource } from "../../verify/gate.ts";
 
-export const doc: GateEntry = {
+export const doc: GateEntry<SpecSource> = {
   name: "doc",
   summary: "a Markdown spec (OpenSpec, spec-kit, Kiro, a checklist) or a .feature file, by its path or folder",
-  standing: true,
   recognises,
   load: async () => (await import("./gate.ts")).docGate,
 };

@@ -10,7 +10,7 @@ import type { Project } from "../../repo/project.ts";
 import { fileOfId } from "../../specs/ids.ts";
 import type { Form, Spec } from "../../specs/read.ts";
 import { outcomeOf } from "../../verify/deciding/criterion.ts";
-import type { Gate, Inspected, Prepared, Request, Result, Run } from "../../verify/gate.ts";
+import type { Inspected, Prepared, Request, Result, Run, SpecSource } from "../../verify/gate.ts";
 import { documentsNamed, everySpec, listDocuments, specAt, wouldList } from "./catalogue.ts";
 import { criteriaOf } from "./criteria.ts";
 import { claimedByTasks } from "./tasks.ts";
@@ -29,7 +29,8 @@ const FORM_NAMES: Record<Form, string> = {
   gherkin: "Gherkin",
 };
 
-export const docGate: Gate<DocDetails, Prepared & Read> = {
+export const docGate: SpecSource<DocDetails, Prepared & Read> = {
+  kind: "spec",
   async subjects(request, words) {
     if (words.length > 0) return (await mapLimited(words, 1, (word) => documentsNamed(request, word))).flat();
     throw new Refusal("USAGE", 'Name a Markdown spec or a folder, as in "verdict verify docs/spec.md", or give --all.');
@@ -40,12 +41,14 @@ export const docGate: Gate<DocDetails, Prepared & Read> = {
   verify,
   restate: conclude,
   criteriaAt,
-  wouldList,
-  isArchived,
-  archivedCriteria,
-  specOfOwner,
-  everyCriterion: async (project, pin) => criteriaInFiles(pin, await everySpec(project, pin)),
-  claimedByTasks,
+  documents: {
+    wouldList,
+    isArchived,
+    archivedCriteria,
+    specOfOwner,
+    everyCriterion: async (project, pin) => criteriaInFiles(pin, await everySpec(project, pin)),
+    claimedByTasks,
+  },
   subjectOfCriterion: fileOfId,
   claimed: (id) => (id.startsWith("spec/features/") ? undefined : fileOfId(id)),
   closing,

@@ -1,12 +1,11 @@
 import path from "node:path";
-import { stringsIn } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { didYouMean, listSome, plural } from "../../base/text.ts";
 import type { FeatureDetails } from "../../generated/feature.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { Project } from "../../repo/project.ts";
 import { outcomeOf } from "../../verify/deciding/criterion.ts";
-import type { Gate, Inspected, Prepared, Request, Result, Run } from "../../verify/gate.ts";
+import type { Inspected, Prepared, Request, Result, Run, SpecSource } from "../../verify/gate.ts";
 import { eligibleFeature, featureAt, listFeatures } from "./catalogue.ts";
 import { type Claim, type CodeRepo, claimsInHistory, claimsOn, codeReposOf } from "./claims.ts";
 import { indexOf, readIndex } from "./index-file.ts";
@@ -21,7 +20,8 @@ interface PreparedFeature extends Prepared {
   codeRepos: CodeRepo[];
 }
 
-export const featureGate: Gate<FeatureDetails, PreparedFeature> = {
+export const featureGate: SpecSource<FeatureDetails, PreparedFeature> = {
+  kind: "spec",
   async subjects(_request, words) {
     if (words.length > 0) return words.map(slugOfWord);
     throw new Refusal("USAGE", 'Name a Feature by its slug, as in "verdict verify shop/cart", or give --all.');
@@ -50,8 +50,6 @@ export const featureGate: Gate<FeatureDetails, PreparedFeature> = {
 
   triggered: featuresOfEvent,
   claimed: (id) => (/\.md#/i.test(id) ? undefined : slugOfId(id)),
-  answeredBy: ({ payload, artifact }) =>
-    stringsIn([payload.feature_slug, artifact.type === "feature" ? artifact.id : []])[0],
   address: (slug) => ({
     artifact: { type: "feature", id: slug, path: featurePath(slug) },
     payload: { feature_slug: slug },

@@ -1,6 +1,6 @@
 import type { FeatureDetails } from "../../generated/feature.ts";
 import type { History } from "../../ledger/history.ts";
-import type { View } from "../../verify/gate.ts";
+import type { View } from "../../ledger/projector.ts";
 import { indexOf, keepOtherRows, renderIndex } from "./index-file.ts";
 import { indexPath, reportPath } from "./paths.ts";
 import { type FeatureReceipt, renderReport } from "./report.ts";

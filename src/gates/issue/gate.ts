@@ -6,7 +6,7 @@ import { ownerOf } from "../../repo/git/claims.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
 import { attested } from "../../verify/deciding/earlier.ts";
-import type { Gate, Result } from "../../verify/gate.ts";
+import type { Result, Workflow } from "../../verify/gate.ts";
 import { conclude } from "./ladder.ts";
 import { layOut } from "./layout.ts";
 import { post } from "./post.ts";
@@ -19,7 +19,8 @@ import { verify } from "./verify.ts";
 /** A branch may have any name, so its criteria are attested as `verdict attest issue <id>`. */
 const OWN_CRITERION = /^([A-Z]{1,8}-\d+|staged|uncommitted|\.\/\S+)#ac:\d+$/;
 
-export const issueGate: Gate<IssueDetails, PreparedIssue> = {
+export const issueGate: Workflow<IssueDetails, PreparedIssue> = {
+  kind: "workflow",
   subjects(request, words) {
     assertRole(request.options);
     return subjectsOf(request, words);

@@ -2,7 +2,7 @@ import { orRefusal, Refusal } from "../../base/errors.ts";
 import { listSome } from "../../base/text.ts";
 import type { TicketDetails, VaultState } from "../../generated/ticket.ts";
 import type { Project } from "../../repo/project.ts";
-import type { Gate, Inspected, Listed, Request, Result, Run } from "../../verify/gate.ts";
+import type { Inspected, Listed, Request, Result, Run, Workflow } from "../../verify/gate.ts";
 import { withCaveats } from "./caveats.ts";
 import { closing } from "./closing.ts";
 import { checkDeliverables } from "./deliverables.ts";
@@ -28,7 +28,8 @@ interface Read extends Inspected, Pick<Plan, "guidance"> {
 
 const NO_DIFF = "The ticket's commits are unknown, so no diff was reviewed. Name the id in them, or give --range.";
 
-export const ticketGate: Gate<TicketDetails, Read & Plan> = {
+export const ticketGate: Workflow<TicketDetails, Read & Plan> = {
+  kind: "workflow",
   subjects,
   list,
   inspect,

@@ -1,6 +1,6 @@
 import { oneLine } from "../../base/text.ts";
 import type { Decision } from "../../generated/receipt.ts";
-import { type Criterion, toDecision } from "../../verify/deciding/criterion.ts";
+import { toDecision } from "../../verify/deciding/criterion.ts";
 import { rulingOfCheck } from "../../verify/deciding/decide.ts";
 import type { Proof } from "./commands.ts";
 import { promisesOf } from "./read/card.ts";
@@ -8,11 +8,7 @@ import { needsReader } from "./read/modes.ts";
 import { wavesFor } from "./read/task.ts";
 import { placeOf } from "./review.ts";
 import type { Context, Fault } from "./sheet.ts";
-
-/** `AC2` for `wave-1#ac:greeting-2`. */
-export function shortName({ id }: Pick<Criterion, "id">): string {
-  return `AC${id.slice(id.lastIndexOf("-") + 1)}`;
-}
+import { shortName } from "./sheet.ts";
 
 /** Nothing has decided it yet: it has no check of its own, and there is no judge. */
 export function isOpen({ cause }: Decision): boolean {

@@ -2,13 +2,13 @@ import { printable } from "../../base/text.ts";
 import { type CheckResult, combineChecks } from "../../execution/checks/check.ts";
 import { byExitCode, byProof, type Observation } from "../../execution/checks/command.ts";
 import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
-import { shortName } from "./clauses.ts";
 import { suiteMayFail } from "./read/demands.ts";
 import { fieldValue } from "./read/fields.ts";
 import { figuresIn, meets } from "./read/threshold.ts";
 import { failureLineIn } from "./red-flags.ts";
 import { placeOf } from "./review.ts";
 import type { Context, Fault } from "./sheet.ts";
+import { shortName } from "./sheet.ts";
 
 /** What the wave's own command showed. A `weak` pass decides nothing. */
 export interface Proof extends CheckResult {

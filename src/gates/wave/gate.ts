@@ -1,14 +1,16 @@
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import type { WaveDetails } from "../../generated/wave.ts";
 import type { Project } from "../../repo/project.ts";
-import type { Gate, Listed } from "../../verify/gate.ts";
+import type { Listed, Workflow } from "../../verify/gate.ts";
 import { attest, findApproval } from "./loop.ts";
-import { type PreparedWave, prepare } from "./prepare.ts";
+import { prepare } from "./prepare.ts";
 import { readTask } from "./read/task.ts";
+import type { PreparedWave } from "./sheet.ts";
 import { landed, triggered, waveOfWord } from "./triggers.ts";
 import { closingText, renderView, sweepOf } from "./view.ts";
 
-export const waveGate: Gate<WaveDetails, PreparedWave> = {
+export const waveGate: Workflow<WaveDetails, PreparedWave> = {
+  kind: "workflow",
   async subjects(_request, words) {
     return (words.length > 0 ? words : [""]).map((word) => {
       const subject = waveOfWord(word);
@@ -18,6 +20,7 @@ export const waveGate: Gate<WaveDetails, PreparedWave> = {
     });
   },
   list,
+  inspect: prepare,
   prepare,
   verify: async (run, prepared) => (await import("./verify.ts")).verify(run, prepared),
   attest,

@@ -2,51 +2,25 @@ import { unique } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
 import { Refusal } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
-import type { Finding } from "../../generated/receipt.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import type { Project } from "../../repo/project.ts";
 import { SETTINGS_FILE } from "../../repo/settings.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
-import type { Prepared, Request } from "../../verify/gate.ts";
-import { type Extra, extraFiles } from "./extras.ts";
+import type { Request } from "../../verify/gate.ts";
+import { extraFiles } from "./extras.ts";
 import { baseOf, filesUnder, uncommittedOutputs, verdictsOf } from "./files.ts";
 import { isDecidedByCommand, mostReviews } from "./forecast.ts";
 import { promisesOf } from "./read/card.ts";
-import { budgetsOf, type DeclaredHash, hashesOf, thresholdsOf } from "./read/demands.ts";
-import type { Report } from "./read/executor.ts";
+import { budgetsOf, hashesOf, thresholdsOf } from "./read/demands.ts";
 import { type Modes, modesOf } from "./read/modes.ts";
 import { covers } from "./read/outputs.ts";
 import type { Wave } from "./read/plan.ts";
 import { criterionId, idStem, readTask, type Task, waveOf, wavesFor } from "./read/task.ts";
-import type { Threshold } from "./read/threshold.ts";
-import { type Flag, flagsInReport } from "./red-flags.ts";
+import { flagsInReport } from "./red-flags.ts";
 import { findingsInReport } from "./reported.ts";
+import type { PreparedWave } from "./sheet.ts";
 import { assertFinished } from "./unfinished.ts";
 import { weaknessOf } from "./weak-command.ts";
-
-export interface PreparedWave extends Prepared {
-  task: Task;
-  wave: Wave;
-  modes: Modes;
-  /** Why a pass of the wave's command would prove little. */
-  weakness: string | undefined;
-  /** The earlier waves whose latest verdict is no pass. */
-  unpassed: number[];
-  /** The criteria that this wave answers for. The other prepared ones are deferred. */
-  own: Criterion[];
-  hashes: DeclaredHash[];
-  thresholds: Threshold[];
-  budgets: Threshold[];
-  /** The executor's newest receipt for this wave, with what is wrong in it. */
-  report?: Report;
-  reported: Finding[];
-  flags: Flag[];
-  extras: Extra[];
-  /** Files that the wave was to commit and has not; absent if it promises no commit. */
-  uncommitted?: string[];
-  base?: string;
-  basis: string;
-}
 
 // The wave's command runs once, with the mode. This tells a dry run that a check has the last word.
 const BY_COMMAND = { commands: [], unrunnable: [], settles: true, rest: "" };

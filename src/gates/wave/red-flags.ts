@@ -4,15 +4,7 @@ import { oneLine, truncate } from "../../base/text.ts";
 import { DOCUMENT } from "./preservation.ts";
 import type { Report } from "./read/executor.ts";
 import { namesIn } from "./read/outputs.ts";
-import type { Context, Fault } from "./sheet.ts";
-
-/** A claim of completion that needs evidence (I10). */
-export interface Flag {
-  summary: string;
-  location: string;
-  /** What would back it: a command that this run saw pass, outputs that exist, or only the executor's own showing. */
-  backedBy: "run" | "outputs" | "executor";
-}
+import type { Context, Fault, Flag } from "./sheet.ts";
 
 const RULES: { pattern: RegExp; says: string; backedBy: Flag["backedBy"] }[] = [
   {

@@ -1,8 +1,47 @@
 import { oneLine, truncate } from "../../base/text.ts";
 import type { Evidence, Finding } from "../../generated/receipt.ts";
 import type { WaveCheck, WaveDetails, WaveHold } from "../../generated/wave.ts";
-import type { Run } from "../../verify/gate.ts";
-import type { PreparedWave } from "./prepare.ts";
+import type { Criterion } from "../../verify/deciding/criterion.ts";
+import type { Prepared, Run } from "../../verify/gate.ts";
+import type { Extra } from "./extras.ts";
+import type { DeclaredHash } from "./read/demands.ts";
+import type { Report } from "./read/executor.ts";
+import type { Modes } from "./read/modes.ts";
+import type { Wave } from "./read/plan.ts";
+import type { Task } from "./read/task.ts";
+import type { Threshold } from "./read/threshold.ts";
+
+/** A claim of completion that needs evidence (I10). */
+export interface Flag {
+  summary: string;
+  location: string;
+  /** What would back it: a command that this run saw pass, outputs that exist, or only the executor's own showing. */
+  backedBy: "run" | "outputs" | "executor";
+}
+
+export interface PreparedWave extends Prepared {
+  task: Task;
+  wave: Wave;
+  modes: Modes;
+  /** Why a pass of the wave's command would prove little. */
+  weakness: string | undefined;
+  /** The earlier waves whose latest verdict is no pass. */
+  unpassed: number[];
+  /** The criteria that this wave answers for. The other prepared ones are deferred. */
+  own: Criterion[];
+  hashes: DeclaredHash[];
+  thresholds: Threshold[];
+  budgets: Threshold[];
+  /** The executor's newest receipt for this wave, with what is wrong in it. */
+  report?: Report;
+  reported: Finding[];
+  flags: Flag[];
+  extras: Extra[];
+  /** Files that the wave was to commit and has not; absent if it promises no commit. */
+  uncommitted?: string[];
+  base?: string;
+  basis: string;
+}
 
 /** A fault, with all three parts of its advice: what failed, what is right, and where to change it. */
 export interface Fault extends Finding {
@@ -72,4 +111,9 @@ export class Sheet {
     const refs = evidence.filter(({ resolved }) => resolved !== false).map(({ ref }) => ref);
     this.checks.push({ ...subject, result, detail: truncate(oneLine(detail), 2_000), evidence: refs });
   }
+}
+
+/** `AC2` for `wave-1#ac:greeting-2`. */
+export function shortName({ id }: { id: string }): string {
+  return `AC${id.slice(id.lastIndexOf("-") + 1)}`;
 }

@@ -3,9 +3,10 @@ import path from "node:path";
 import { sha256 } from "../../base/digest.ts";
 import { ifPresent, listFolder } from "../../base/files.ts";
 import { GATES } from "../../gates/list.ts";
+import { recordedTargets } from "../../gates/select.ts";
 import { LEDGER_FOLDER, RECEIPT_NAME, subjectFolder } from "../../ledger/paths.ts";
 import type { Project } from "../../repo/project.ts";
-import { recordedTargets, type Target } from "../../verify/targets.ts";
+import type { Target } from "../../verify/targets.ts";
 import { SETTLE_MS } from "./commits.ts";
 
 const PROJECTED = ["projected", "projected 1"] as const;

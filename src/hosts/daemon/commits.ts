@@ -6,10 +6,11 @@ import { unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { ifPresent, removeAsides, replaceFile } from "../../base/files.ts";
-import { GATES, gateNamed } from "../../gates/list.ts";
+import { SPEC_SOURCES } from "../../gates/list.ts";
+import { listedTargets } from "../../gates/select.ts";
 import { claimsIn } from "../../repo/git/claims.ts";
 import type { Project } from "../../repo/project.ts";
-import { listedTargets, type Target } from "../../verify/targets.ts";
+import type { Target } from "../../verify/targets.ts";
 import type { Queue } from "./queue.ts";
 
 /** How long HEAD must rest before its commits start anything: agents commit in bursts, and often emit an event next. */
@@ -76,10 +77,10 @@ function saveSeen(project: Project, tips: string[]): string[] {
 async function queueClaims(project: Project, queue: Queue, revisions: string[]): Promise<void> {
   const claims = await claimsIn(project.repository.git, revisions);
   if (claims.size === 0) return;
-  for (const entry of GATES.filter(({ standing }) => standing)) {
+  for (const entry of SPEC_SOURCES) {
     const gate = await entry.load();
     for (const [id, commits] of claims) {
-      const subject = gate.claimed?.(id);
+      const subject = gate.claimed(id);
       if (subject === undefined) continue;
       for (const { sha } of commits) queue.add({ name: entry.name, gate, subject }, sha256(`commit ${sha}`));
     }
@@ -96,6 +97,6 @@ async function queueStale(project: Project, queue: Queue, head: string): Promise
 async function isDue(project: Project, target: Target): Promise<boolean> {
   const state = await safeSubjectState(project, target);
   if (state.freshness !== "never") return state.freshness === "stale";
-  if (project.settings.judge || !gateNamed(target.name).standing) return false;
+  if (project.settings.judge || target.gate.kind === "workflow") return false;
   return (await subjectTotals(project, target, state)).unverified > 0;
 }

@@ -2,6 +2,7 @@ import { remember } from "../../base/collections.ts";
 import { explain, isStorageError } from "../../base/errors.ts";
 import { GATES } from "../../gates/list.ts";
 import type { Project } from "../../repo/project.ts";
+import { asWorkflow } from "../../verify/gate.ts";
 import { keyOf, type Target } from "../../verify/targets.ts";
 import type { Inbox, OpenTrigger } from "./inbox.ts";
 import { mayHoldTriggers } from "./signals.ts";
@@ -76,7 +77,9 @@ export class Queue {
     // A gate is slow to load, and most repositories have no such file.
     for (const entry of GATES.filter((each) => mayHoldTriggers(this.#project, each))) {
       const gate = await entry.load();
-      const found = await gate.landed?.(this.#project).catch((error) => void warn(explain(error).message));
+      const found = await asWorkflow(gate)
+        ?.landed?.(this.#project)
+        .catch((error) => void warn(explain(error).message));
       for (const { id, subject } of found ?? []) {
         this.landed.push(id);
         if (!this.#inbox.isSettled(id)) this.add({ name: entry.name, gate, subject }, id);
@@ -98,10 +101,9 @@ export class Queue {
   async #foreignAnswers(): Promise<Map<string, number>> {
     const offsets = new Map<string, number>();
     if (this.#inbox.open.size === 0 || this.#inbox.foreign.length === 0) return offsets;
-    for (const entry of GATES.filter(({ events }) => events)) {
-      const gate = await entry.load();
+    for (const entry of GATES) {
       for (const event of this.#inbox.foreign) {
-        const subject = gate.answeredBy?.(event);
+        const subject = entry.answeredBy?.(event);
         if (subject !== undefined) offsets.set(keyOf({ name: entry.name, subject }), event.offset);
       }
     }

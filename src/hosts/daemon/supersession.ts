@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { readProject } from "../../api/open.ts";
-import { gateNamed } from "../../gates/list.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Inspected } from "../../verify/gate.ts";
@@ -24,7 +23,7 @@ export class Supersession {
 
   /** Watches HEAD for as long as `run` takes. The gates with rounds, or with a commit of their own, always finish. */
   async guard<T>(project: Project, job: Job, verified: Inspected, run: () => Promise<T>): Promise<T> {
-    if (!gateNamed(job.target.name).standing) return run();
+    if (job.target.gate.kind === "workflow") return run();
     const ended = new AbortController();
     const watching = this.#watch(project, job, verified, ended.signal);
     try {

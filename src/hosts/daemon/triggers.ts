@@ -3,10 +3,11 @@ import { remember, stringsIn } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { GATES, gateNamed } from "../../gates/list.ts";
+import { gateRecognising, targetsOf } from "../../gates/select.ts";
 import type { LoggedEvent } from "../../ledger/event-lines.ts";
 import type { Project } from "../../repo/project.ts";
 import type { GateEntry } from "../../verify/gate.ts";
-import { gateRecognising, keyOf, quietRequest, type Target, targetsOf } from "../../verify/targets.ts";
+import { keyOf, quietRequest, type Target } from "../../verify/targets.ts";
 
 /** What a trigger asks for. An event can name subjects and a commit, and nothing else: never a command, nor an option. */
 export interface Named {

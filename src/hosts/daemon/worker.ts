@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import { type CallOptions, progressOf } from "../../api/open.ts";
 import { replayViews } from "../../api/rebuild.ts";
+import { withSession } from "../../api/session.ts";
 import { groupBy } from "../../base/collections.ts";
 import { formatDuration } from "../../base/duration.ts";
 import { Interrupted, messageOf, throwIfInterrupted } from "../../base/errors.ts";
 import type { Project } from "../../repo/project.ts";
 import { pendingFile } from "../../verify/pending.ts";
-import { type Session, withSession } from "../../verify/session.ts";
+import type { Session } from "../../verify/session.ts";
 import { keyOf, type Target } from "../../verify/targets.ts";
 import { answerJob, appendAnswer } from "./answer.ts";
 import { Arrivals } from "./arrivals.ts";

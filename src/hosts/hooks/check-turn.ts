@@ -9,11 +9,10 @@ import { SETTINGS_FILE } from "../../repo/settings.ts";
 import { runInBackground } from "./background.ts";
 import { findWorkBase, guessTips, listTips } from "./base.ts";
 import { decideStop, type Finding } from "./decide.ts";
-import type { HookEvent } from "./event.ts";
+import type { HookEvent, StopOptions } from "./event.ts";
 import { digestFile, readTreeState, type TreeState } from "./fingerprint.ts";
 import { type Reply, showsNotices, uncheckedNotice } from "./reply.ts";
 import type { HookState, Turn } from "./state.ts";
-import type { StopOptions } from "./stop.ts";
 
 interface Stop extends StopOptions {
   deadlineMs: number;

@@ -48,3 +48,12 @@ function cursorRoot({ workspace_roots: roots }: Record<string, unknown>): string
 function firstText(...values: unknown[]): string | undefined {
   return values.find((value): value is string => typeof value === "string" && value !== "");
 }
+
+export interface StopOptions {
+  cwd: string;
+  /** Tells apart two settings files that both name the hook. */
+  caller: string;
+  /** Default: inside the host's own default limit. */
+  deadlineMs?: number;
+  signal?: AbortSignal;
+}

@@ -1,17 +1,8 @@
 import { Repository } from "../../repo/git/repository.ts";
-import type { HookEvent, Host } from "./event.ts";
+import type { HookEvent, Host, StopOptions } from "./event.ts";
 import { readTreeState } from "./fingerprint.ts";
 import type { Reply } from "./reply.ts";
 import { HookState } from "./state.ts";
-
-export interface StopOptions {
-  cwd: string;
-  /** Tells apart two settings files that both name the hook. */
-  caller: string;
-  /** Default: inside the host's own default limit. */
-  deadlineMs?: number;
-  signal?: AbortSignal;
-}
 
 // The hosts wait 600, 60 and 30 seconds. Cursor does not say how long.
 const DEADLINES_MS: Record<Host, number> = { claude: 300_000, gemini: 50_000, copilot: 25_000, cursor: 25_000 };

@@ -5,7 +5,7 @@ import { unique } from "../../base/collections.ts";
 import { orRefusal, Refusal, throwIfInterrupted } from "../../base/errors.ts";
 import { createFile, resolveInside } from "../../base/files.ts";
 import { didYouMean } from "../../base/text.ts";
-import { GATES } from "../../gates/list.ts";
+import { SPEC_SOURCES } from "../../gates/list.ts";
 import type { Settings, Suite } from "../../generated/settings.ts";
 import { Repository } from "../../repo/git/repository.ts";
 import type { Project } from "../../repo/project.ts";
@@ -114,12 +114,12 @@ function assertAgent(judge: string | undefined): void {
 async function askGates(project: Project): Promise<{ workflows: string[]; sections: Proposal["sections"] }> {
   const workflows: string[] = [];
   const sections: Proposal["sections"][number][] = [];
-  for (const entry of GATES) {
+  for (const entry of SPEC_SOURCES) {
     const gate = await entry.load();
     // A workflow's files that cannot be read are for `verify` to report.
-    const found = await orRefusal(async () => gate.detect?.(project));
+    const found = await orRefusal(async () => gate.detect(project));
     if (typeof found === "string") workflows.push(found);
-    const section = await orRefusal(async () => gate.suggest?.(project));
+    const section = await orRefusal(async () => gate.suggest(project));
     if (section && !(section instanceof Refusal)) sections.push({ gate: entry.name, ...section });
   }
   return { workflows, sections };

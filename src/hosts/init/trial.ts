@@ -1,11 +1,11 @@
 import type { CallOptions } from "../../api/open.ts";
+import { withSession } from "../../api/session.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { runSuite, type SuiteRun } from "../../execution/checks/suites.ts";
 import type { Project } from "../../repo/project.ts";
 import { type ConfiguredSuite, configuredSuites } from "../../toolchains/choose.ts";
 import { countTests } from "../../toolchains/result.ts";
 import type { CheckRunner } from "../../verify/deciding/check-runner.ts";
-import { withSession } from "../../verify/session.ts";
 
 /** What one suite did in a fresh checkout. */
 export interface Trial {

@@ -1,15 +1,43 @@
 import { remember } from "../../base/collections.ts";
 import { toMilliseconds } from "../../base/duration.ts";
 import { throwIfInterrupted } from "../../base/errors.ts";
+import type { Redactor } from "../../base/redact.ts";
 import { listSome, plural } from "../../base/text.ts";
 import type { Usage } from "../../generated/receipt.ts";
+import type { JudgeSettings } from "../../generated/settings.ts";
+import type { EvidenceBox } from "../../ledger/evidence.ts";
+import type { Pin } from "../../repo/git/pin.ts";
 import type { Workspace } from "../../repo/git/workspace.ts";
-import { ADAPTERS, type Outage, type Reply, type Request, type Spend } from "./adapters/adapter.ts";
+import type { Adapter, Outage, Reply, Request, Spend } from "./adapters/adapter.ts";
 import { takeCall } from "./budget.ts";
 import { CheckoutGuard } from "./checkout-guard.ts";
-import type { JudgeContext } from "./create.ts";
 import { KeptReplies } from "./kept-replies.ts";
 import { assertUsable, decidingSettings } from "./settings.ts";
+
+export interface JudgeContext {
+  settings: JudgeSettings;
+  /** Opened only when a call is made. A rejection reaches whoever asked. */
+  workspace: () => Promise<Workspace>;
+  pin: Pin;
+  /** This worktree's state folder, under its git folder. */
+  stateDir: string;
+  /** The git folder that all worktrees share. */
+  commonDir: string;
+  /** `<gate> <subject>`: whose answers `settle` drops. */
+  scope: string;
+  evidence: EvidenceBox;
+  redactor: Redactor;
+  signal: AbortSignal | undefined;
+  progress: (line: string) => void;
+}
+
+const ADAPTERS: Record<JudgeSettings["kind"], () => Promise<Adapter>> = {
+  command: async () => (await import("./adapters/command.ts")).callCommand,
+  claude: async () => (await import("./adapters/claude.ts")).callClaude,
+  codex: async () => (await import("./adapters/codex.ts")).callCodex,
+  opencode: async () => (await import("./adapters/opencode.ts")).callOpencode,
+  openai: async () => (await import("./adapters/openai.ts")).callOpenai,
+};
 
 const DEFAULT_TIMEOUT = "10m";
 // One outage may be the question's own fault, such as a time-out on a hard one. It must not starve other subjects.

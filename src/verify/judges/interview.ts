@@ -1,7 +1,6 @@
 import type { Evidence } from "../../generated/receipt.ts";
 import type { Request } from "./adapters/adapter.ts";
-import type { Caller, Outcome } from "./caller.ts";
-import type { JudgeContext } from "./create.ts";
+import type { Caller, JudgeContext, Outcome } from "./caller.ts";
 import {
   type Answer,
   type CriterionQuestion,

@@ -44,7 +44,7 @@ export function namedGrades(cases, grades) {
 /** Which operator edits of these lines at HEAD no test notices. */
 export async function findUnnoticedEdits(repo, lines) {
   const project = await openProject({ cwd: repo.root });
-  const session = new Session(project, {});
+  const session = new Session(project, [], {});
   try {
     const runner = await session.checkRunnerFor(await project.pins.head());
     const tests = (await runner.suites()).flatMap((run) => run.tests);

@@ -1,11 +1,13 @@
 import { orRefusal, Refusal } from "../../../base/errors.ts";
 import { oneLine, plural } from "../../../base/text.ts";
+import { gateRecognising, listedTargets, recordedTargets } from "../../../gates/select.ts";
 import type { Settings } from "../../../generated/settings.ts";
 import { projectAt } from "../../../repo/at-pin.ts";
 import type { Pin } from "../../../repo/git/pin.ts";
 import type { Project } from "../../../repo/project.ts";
 import type { Criterion } from "../../../verify/deciding/criterion.ts";
-import { gateRecognising, keyOf, listedTargets, recordedTargets, type Target } from "../../../verify/targets.ts";
+import { asSpecSource } from "../../../verify/gate.ts";
+import { keyOf, type Target } from "../../../verify/targets.ts";
 import { verdictAt } from "../../baseline.ts";
 import { type Edit, editsBetween, gravestFirst } from "../../done/edits.ts";
 import type { ReportedSubject } from "../overview.ts";
@@ -71,7 +73,7 @@ function criteriaAt(
   { gate, subject }: Target,
   otherwise: () => Promise<readonly Worded[]>,
 ): Promise<Reading> {
-  return orRefusal<readonly Worded[]>(() => gate.criteriaAt?.(pin, subject) ?? otherwise());
+  return orRefusal<readonly Worded[]>(() => asSpecSource(gate)?.criteriaAt(pin, subject) ?? otherwise());
 }
 
 function dropped(id: string, before: Reading, now: Reading, objection: string | undefined): Edit {

@@ -1,5 +1,5 @@
 import { oneLine, plural, shellQuote, truncate } from "../../../base/text.ts";
-import { gateNamed } from "../../../gates/list.ts";
+import { isSpecSource } from "../../../gates/list.ts";
 import type { Decision, Receipt } from "../../../generated/receipt.ts";
 import { categorise, isOpen } from "../../totals.ts";
 import { type Markup, markup } from "../markup.ts";
@@ -63,7 +63,7 @@ function summaryLine(subject: ReportedSubject, holds: boolean): Markup {
 
 function noteLine(subject: ReportedSubject, holds: boolean): Markup | false {
   if (holds) return hasOwnProblem(subject) && markup`<p class="note">${explanation(subject)}</p>`;
-  const isUnbound = findGroup(subject) === "Nothing decided yet" && gateNamed(subject.gate).standing;
+  const isUnbound = findGroup(subject) === "Nothing decided yet" && isSpecSource(subject.gate);
   const command = isUnbound ? `verdict bind --suggest ${shellQuote(subject.subject)}` : verifyCommand(subject);
   return markup`<p class="note">${explanation(subject)} Run <code>${command}</code></p>`;
 }

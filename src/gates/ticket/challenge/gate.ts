@@ -5,7 +5,7 @@ import type { ChallengeDetails } from "../../../generated/challenge.ts";
 import type { Finding } from "../../../generated/receipt.ts";
 import type { ReceiptOf } from "../../../ledger/receipt.ts";
 import type { Pin } from "../../../repo/git/pin.ts";
-import type { Gate, Prepared, Request, Result, Run } from "../../../verify/gate.ts";
+import type { Prepared, Request, Result, Run, Workflow } from "../../../verify/gate.ts";
 import type { Answer, ReviewReply } from "../../../verify/judges/judge.ts";
 import { interfaceLanguage, readGuidance } from "../guidance.ts";
 import { keywordOf, located, noJudge, requireJudge, textOf, textsOf, translationsIn } from "../replies.ts";
@@ -26,7 +26,8 @@ const HEADINGS = {
   intent: "Drift from the request",
 };
 
-export const challengeGate: Gate<ChallengeDetails, Ready> = {
+export const challengeGate: Workflow<ChallengeDetails, Ready> = {
+  kind: "workflow",
   async subjects({ project }, words) {
     if (words.length === 0)
       throw new Refusal("USAGE", 'Name a spec or a plan, as in "verdict challenge docs/spec.md".');

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { listFolder } from "../../../base/files.ts";
 import type { ReviewDetails } from "../../../generated/review.ts";
-import type { Gate, Inspected, Request, Result, Run } from "../../../verify/gate.ts";
+import type { Inspected, Request, Result, Run, Workflow } from "../../../verify/gate.ts";
 import { withCaveats } from "../caveats.ts";
 import { readDocument } from "../documents.ts";
 import { interfaceLanguage, readGuidance } from "../guidance.ts";
@@ -30,7 +30,8 @@ interface Ready extends Plan {
   unseen: string[];
 }
 
-export const reviewGate: Gate<ReviewDetails, Ready> = {
+export const reviewGate: Workflow<ReviewDetails, Ready> = {
+  kind: "workflow",
   subjects: reviewSubjects,
   inspect,
   prepare,

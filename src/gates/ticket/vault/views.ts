@@ -1,7 +1,7 @@
 import { inlineText } from "../../../base/markdown/write.ts";
 import type { Decision, Finding } from "../../../generated/receipt.ts";
 import type { PastVerdict, RuleNote, VerdictFile } from "../../../generated/ticket.ts";
-import type { View } from "../../../verify/gate.ts";
+import type { View } from "../../../ledger/projector.ts";
 import { ruleNotesOf } from "../caveats.ts";
 import { operatorNote } from "../operator.ts";
 import { proofWord } from "../proof.ts";

@@ -41,11 +41,3 @@ export interface Outage {
 
 /** Makes one call with a fresh context. */
 export type Adapter = (call: Call) => Promise<Reply | Outage>;
-
-export const ADAPTERS: Record<JudgeSettings["kind"], () => Promise<Adapter>> = {
-  command: async () => (await import("./command.ts")).callCommand,
-  claude: async () => (await import("./claude.ts")).callClaude,
-  codex: async () => (await import("./codex.ts")).callCodex,
-  opencode: async () => (await import("./opencode.ts")).callOpencode,
-  openai: async () => (await import("./openai.ts")).callOpenai,
-};
