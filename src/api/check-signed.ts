@@ -9,9 +9,9 @@ import { findSignatureFault } from "../ledger/signing/receipts.ts";
 import { findSinceBase } from "../repo/git/base.ts";
 import type { Project } from "../repo/project.ts";
 import { SETTINGS_FILE } from "../repo/settings.ts";
+import { readSigners } from "../verify/approvals.ts";
 import type { Gate } from "../verify/gate.ts";
 import { asWorkflow } from "../verify/gate.ts";
-import { readSigners } from "./trust.ts";
 
 interface Problem {
   criterion?: string;

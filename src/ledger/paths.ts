@@ -8,6 +8,8 @@ export const LEDGER_FOLDER = "receipts";
 export const EVIDENCE_FOLDER = "receipts/evidence";
 export const PACK_FOLDER = "receipts/packs";
 export const SIGNATURE_FOLDER = "receipts/signatures";
+/** The gate under which the answers of `verdict done` are kept. No workflow stands behind it. */
+export const DONE_GATE = "done";
 /** Tells git that packs are not text, whatever the repository's own attributes say. */
 export const PACK_ATTRIBUTES = `${PACK_FOLDER}/.gitattributes`;
 

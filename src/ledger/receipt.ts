@@ -5,7 +5,7 @@ import type { Receipt } from "../generated/receipt.ts";
 import { detailValidators, validateReceipt } from "../generated/validate-ledger.js";
 import { receiptPath } from "./paths.ts";
 
-export const FORMAT = 2;
+export const FORMAT = 3;
 
 /** A receipt whose `details` are known to be its gate's, as they are checked on every read. */
 export type ReceiptOf<Details> = Omit<Receipt, "details"> & { details: Details };

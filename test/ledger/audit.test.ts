@@ -42,7 +42,7 @@ describe("audit", () => {
       () => [`UNREADABLE ${last}`],
     ],
     ["an invalid receipt", (repo) => edit(repo, last, { outcome: "great" }), () => [`INVALID ${last}`]],
-    ["a newer format", (repo) => edit(repo, last, { format: 3 }), () => [`NEWER_FORMAT ${last}`]],
+    ["a newer format", (repo) => edit(repo, last, { format: 4 }), () => [`NEWER_FORMAT ${last}`]],
     ["a missing receipt", (repo) => repo.write({ [first]: null }), () => [`MISSING_PARENT ${last}`]],
     [
       "a moved receipt",
@@ -83,7 +83,7 @@ describe("audit", () => {
   it.each([true, false])("never lets a damaged receipt pass or hide the others (index warm: %s)", async (isWarm) => {
     const repo = origin.clone();
     if (isWarm) await repo.verdict("status");
-    edit(repo, last, { format: 3 });
+    edit(repo, last, { format: 4 });
     const check = await repo.verdict("check");
     expect([check.code, check.stdout]).toEqual([1, expect.stringContaining("upgrade verdict")]);
     expect((await repo.verdict("log", "--json")).json.receipts).toHaveLength(1);

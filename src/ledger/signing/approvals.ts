@@ -27,16 +27,22 @@ export interface SignedDecision {
   note?: string;
 }
 
+/** The fingerprint of a key in `signers` that approved exactly this item, unless one of them rejected it. */
+export function findApprover(signers: readonly string[], ledger: Ledger, item: ReviewItem): string | undefined {
+  const found = findSignedDecision(signers, ledger, item);
+  return found?.isApproval ? found.by : undefined;
+}
+
 /**
- * The fingerprint of a key in `signers` that approved exactly this item, unless one of them rejected it. `spent` holds
- * the digests of statements that approve nothing more.
+ * What the keys in `signers` decided on exactly this item. A rejection outweighs all approvals. `spent` holds the
+ * digests of approvals that were given for earlier work.
  */
-export function findApprover(
+export function findSignedDecision(
   signers: readonly string[],
   ledger: Ledger,
   item: ReviewItem,
   spent: ReadonlySet<unknown> = new Set(),
-): string | undefined {
+): { isApproval: boolean; by: string } | undefined {
   const trusted = parseSigners(signers);
   const digest = itemDigest(item);
   const decisions = listSignatures(ledger, approvalPrefix(digest)).flatMap((file) => {
@@ -49,8 +55,8 @@ export function findApprover(
     const keys = opened.signatures.map(({ public_key }) => public_key).filter((key) => trusted.includes(key));
     return keys.map((key) => ({ key, isApproval }));
   });
-  const [first] = decisions;
-  return first && decisions.every(({ isApproval }) => isApproval) ? fingerprint(first.key) : undefined;
+  const decisive = decisions.find(({ isApproval }) => !isApproval) ?? decisions[0];
+  return decisive && { isApproval: decisive.isApproval, by: fingerprint(decisive.key) };
 }
 
 /** Each key has one file for an item, so a later decision replaces its earlier one, and two people's never conflict. */
@@ -100,7 +106,8 @@ export function findOfferedItem(cache: Cache, id: string): ReviewItem | undefine
   return item && reviewId(item) === id ? item : undefined;
 }
 
-function reviewId(item: ReviewItem): string {
+/** The short name by which `verdict attest` finds an item in a receipt. */
+export function reviewId(item: ReviewItem): string {
   return REVIEW_PREFIX + itemDigest(item).slice(0, 16);
 }
 

@@ -38,7 +38,7 @@ describe("verifying a Feature", () => {
 
     const [receipt, ...others] = repo.receipts();
     expect(others).toEqual([]);
-    expect(receipt).toMatchObject({ format: 2, gate: "feature", subject: "shop/cart", revision: sha, outcome: "fail" });
+    expect(receipt).toMatchObject({ format: 3, gate: "feature", subject: "shop/cart", revision: sha, outcome: "fail" });
     expect(verdictsOf(receipt)).toEqual({
       adds: "pass/check",
       totals: "fail/check",
