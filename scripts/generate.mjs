@@ -1,7 +1,7 @@
 // Compiles schemas/ into src/generated/: types, and ajv validators that need no compiling at run time.
 // Nothing generated is committed, so neither can drift from the schemas.
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import Ajv from "ajv";
 import standalone from "ajv/dist/standalone/index.js";
@@ -66,7 +66,22 @@ function writeBuildId() {
   writeFileSync(`${out}build.ts`, `export const BUILD = "${hash.digest("hex").slice(0, 16)}";\n`);
 }
 
+/** Keeps the settings' list of runners equal to the folders of src/toolchains that describe one. */
+function writeRunnerNames() {
+  const folder = `${out}../toolchains`;
+  const isRunner = (name) => ["toolchain.ts", "runner.ts"].every((file) => existsSync(`${folder}/${name}/${file}`));
+  const file = `${schemas}settings.schema.json`;
+  const before = readFileSync(file, "utf8");
+  const after = before.replace(/(?<="runner": \{[^}]*"enum": )\[[^\]]*\]/, (list) => {
+    const listed = JSON.parse(list);
+    const names = [...new Set([...listed, ...readdirSync(folder)])].filter(isRunner);
+    return String(names) === String(listed) ? list : JSON.stringify(names).replaceAll(",", ", ");
+  });
+  if (after !== before) writeFileSync(file, after);
+}
+
 mkdirSync(out, { recursive: true });
+writeRunnerNames();
 writeBuildId();
 // `verbose` keeps the schema beside each error, which is how a mistyped key gets a suggestion.
 writeValidators("validate-settings", { validateSettings: "settings.schema.json" }, { verbose: true });

@@ -2,10 +2,10 @@ import path from "node:path";
 import type { Settings, Suite } from "../generated/settings.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import { detectRunner } from "./detect.ts";
+import { RUNNERS } from "./list.ts";
 import { readScripts } from "./package-scripts.ts";
 import type { TestRunner } from "./runner.ts";
-import { RUNNERS, type RunnerName } from "./runners.ts";
-import { languageOf } from "./source/paths.ts";
+import type { RunnerName } from "./toolchain.ts";
 
 /** A suite of the settings, with the runner that reports for it. */
 export interface ConfiguredSuite {
@@ -17,40 +17,33 @@ export interface ConfiguredSuite {
   runner?: RunnerName;
 }
 
-const LANGUAGES: Partial<Record<RunnerName, string>> = { pytest: "python", go: "go", cargo: "rust" };
-
 export async function configuredSuites(pin: Pin, { tests = [] }: Settings): Promise<ConfiguredSuite[]> {
   const suites = [tests].flat();
   return Promise.all(
     suites.map(async (suite, index) => {
       const name = suite.name ?? (suites.length === 1 ? "tests" : `tests ${index + 1}`);
       const cwd = path.posix.normalize(suite.cwd ?? ".").replace(/(?<=.)\/$/, "");
-      const stated = suite.runner ?? (suite.format === "go-json" ? "go" : undefined);
-      const runner = stated ?? detectRunner(suite.run, await readScripts(pin, cwd));
+      const runner = suite.runner ?? detectRunner(suite.run, await readScripts(pin, cwd));
       return { name, suite, cwd, runner };
     }),
   );
 }
 
-/** Whether it tells of each test. One that does not counts only as a whole, and binds nothing. */
+/** Whether a suite has per-test results. One that has none counts only as a whole, and binds nothing. */
 export function reportsTests({ runner, suite }: ConfiguredSuite): boolean {
   return runner !== undefined || suite.junit !== undefined;
 }
 
 export async function loadRunner({ runner, suite }: ConfiguredSuite): Promise<TestRunner | undefined> {
-  const adapter = runner && (await RUNNERS[runner]());
-  if (suite.junit === undefined || suite.format === "go-json") return adapter;
+  const adapter = runner && (await RUNNERS[runner].loadAdapter());
+  if (suite.junit === undefined) return adapter;
   const { junitRunner, withJunit } = await import("./junit/runner.ts");
   return adapter ? withJunit(adapter) : junitRunner;
 }
 
 /** The suites that could run a test file: those of its language whose folder holds it, or else all of its language. */
 export function suitesForFile(suites: readonly ConfiguredSuite[], file: string): ConfiguredSuite[] {
-  const able = suites.filter(({ runner }) => {
-    if (runner === undefined) return false;
-    if (runner === "cucumber") return file.endsWith(".feature");
-    return (languageOf(file) ?? "none") === (LANGUAGES[runner] ?? "script") || /\.(vue|svelte)$/.test(file);
-  });
+  const able = suites.filter(({ runner }) => runner && RUNNERS[runner].extensions.includes(path.extname(file)));
   const holding = able.filter(({ cwd }) => cwd === "." || file.startsWith(`${cwd}/`));
   return holding.length > 0 ? holding : able;
 }

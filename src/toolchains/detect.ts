@@ -1,21 +1,10 @@
 import path from "node:path";
 import { parse } from "shell-quote";
 import { unique } from "../base/collections.ts";
+import { RUNNER_NAMES, RUNNERS } from "./list.ts";
 import { listRunScripts, type Scripts, scriptName } from "./package-scripts.ts";
-import type { RunnerName } from "./runners.ts";
+import type { RunnerName } from "./toolchain.ts";
 
-const PROGRAMS = new Map<string, RunnerName>([
-  ["vitest", "vitest"],
-  ["jest", "jest"],
-  ["mocha", "mocha"],
-  ["_mocha", "mocha"],
-  ["cucumber-js", "cucumber"],
-  ["cucumber", "cucumber"],
-  ["pytest", "pytest"],
-  ["py.test", "pytest"],
-]);
-/** Programs that run tests only as `<program> test`. */
-const WITH_TEST_COMMAND: readonly RunnerName[] = ["playwright", "bun", "go", "cargo"];
 const PACKAGE_MANAGER = /^(npm|pnpm|yarn|bun)$/;
 /** Programs that start a later word of their command line, on this machine and with our environment. */
 const LAUNCHER =
@@ -38,10 +27,8 @@ export function detectRunners(command: string, scripts: Scripts): RunnerName[] {
 
 function detectInCall([first = "", ...args]: readonly string[], scripts: Scripts): RunnerName[] {
   const program = programName(first);
-  const subcommand = args.find((word) => !/^[-+]/.test(word));
-  const runner = PROGRAMS.get(program) ?? WITH_TEST_COMMAND.find((name) => name === program && subcommand === "test");
+  const runner = RUNNER_NAMES.find((name) => RUNNERS[name].isStartedBy(program, args));
   if (runner) return [runner];
-  if (/^(node|tsx)$/.test(program) && args.includes("--test")) return ["node"];
   if (program === "node" && args[0] === "--run") return detectInScript(args[1] ?? "", scripts);
   if (PACKAGE_MANAGER.test(program)) return detectInManagerCall(args, scripts);
   if (!LAUNCHER.test(program)) return [];

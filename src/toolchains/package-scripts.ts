@@ -6,16 +6,38 @@ import type { Pin } from "../repo/git/pin.ts";
 /** The scripts of a package.json, by name. */
 export type Scripts = Record<string, string>;
 
+const INSTALL_HOOKS = ["preinstall", "install", "postinstall", "prepublish", "preprepare", "prepare", "postprepare"];
+const BUILDS_NOTHING = /^(npx )?((husky|lefthook|simple-git-hooks)( install)?|only-allow \w+)( \|\| true)?$/;
+
 /** Empty when the manifest is not JSON: the package manager says best what is wrong with it. */
-export function parseScripts(manifest: string): Scripts {
-  const scripts = parseJsonObject(manifest)?.scripts;
-  return isRecord(scripts) ? (scripts as Scripts) : {};
+export function parseScripts(manifest = ""): Scripts {
+  const scripts = parseJsonObject(manifest.trim())?.scripts;
+  return Object.fromEntries(
+    Object.entries(isRecord(scripts) ? scripts : {}).map(([name, text]) => [name, String(text)]),
+  );
+}
+
+/** Whether this is the failing script that `npm init` writes. */
+export function isPlaceholder(script: string): boolean {
+  return script.includes("no test specified");
+}
+
+/** The names of the scripts that are worth running. A broken manifest is taken to have tests, so that npm reports it. */
+export function listUsableScripts(manifest = "{}"): string[] {
+  if (!parseJsonObject(manifest.trim())) return ["test"];
+  return Object.entries(parseScripts(manifest)).flatMap(([name, script]) => (isPlaceholder(script) ? [] : [name]));
+}
+
+/** The scripts of the project's own that installing a package runs, in order. */
+export function listInstallHooks(scripts: Scripts): { name: string; script: string }[] {
+  const hooks = INSTALL_HOOKS.map((name) => ({ name, script: scripts[name] ?? "" }));
+  return hooks.filter(({ script }) => script !== "" && !BUILDS_NOTHING.test(script));
 }
 
 /** The scripts of the package in this folder. Empty when its manifest is absent or cannot be read. */
 export async function readScripts(pin: Pin, folder: string): Promise<Scripts> {
   const manifest = await pin.read(path.posix.join(folder, "package.json")).catch(() => undefined);
-  return parseScripts(manifest ?? "");
+  return parseScripts(manifest);
 }
 
 /** `npm t` is `npm test`. */

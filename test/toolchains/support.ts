@@ -4,7 +4,7 @@ import { checkEnvironment } from "../../src/base/environment.ts";
 import { runShell } from "../../src/base/process.ts";
 import { Pins } from "../../src/repo/git/pins.ts";
 import { Repository } from "../../src/repo/git/repository.ts";
-import { RUNNERS } from "../../src/toolchains/runners.ts";
+import { RUNNERS } from "../../src/toolchains/list.ts";
 import { PROJECT, tempFolder, tempRepo } from "../support/repo.ts";
 
 /** The pinned JavaScript runners. Install them with `npm ci` in test/toolchains/tools. */
@@ -52,7 +52,7 @@ export async function runAdapter(repo, suite, request = {}) {
     },
     onProgress: (finished) => progress.push(finished),
   };
-  const runner = await RUNNERS[suite.runner]();
+  const runner = await RUNNERS[suite.runner].loadAdapter();
   const result = await runner.run(checkout, request);
   const { exitCode, output } = commands.at(-1) ?? {};
   return { ...result, exitCode, output, progress, rerun: (test) => runner.rerun(checkout, test) };

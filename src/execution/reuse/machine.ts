@@ -4,7 +4,7 @@ import { unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import type { Environment } from "../../base/environment.ts";
 import { listFolder } from "../../base/files.ts";
-import type { RunnerName } from "../../toolchains/runners.ts";
+import type { RunnerName } from "../../toolchains/toolchain.ts";
 import { shortDigest } from "./tree.ts";
 
 // The marks of what git does not hold. They go by content, so that all worktrees on a machine share results.

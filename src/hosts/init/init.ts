@@ -4,17 +4,18 @@ import { type CallOptions, openProject } from "../../api/open.ts";
 import { unique } from "../../base/collections.ts";
 import { orRefusal, Refusal, throwIfInterrupted } from "../../base/errors.ts";
 import { createFile, resolveInside } from "../../base/files.ts";
+import { isOnPath } from "../../base/programs.ts";
 import { didYouMean } from "../../base/text.ts";
 import { SPEC_SOURCES } from "../../gates/list.ts";
 import type { Settings, Suite } from "../../generated/settings.ts";
 import { Repository } from "../../repo/git/repository.ts";
 import type { Project } from "../../repo/project.ts";
 import { describeUnreadSettings, listNestedSettings, SETTINGS_FILE } from "../../repo/settings.ts";
+import { RUNNERS } from "../../toolchains/list.ts";
 import { agentsAddition, attributesAddition, ignoreAddition } from "./additions.ts";
 import { listHookNotes, noteInstalled, planHooks, writeEdits } from "./hooks/install.ts";
 import { offerHooks } from "./hooks/offer.ts";
 import { describeOutlook, type Outlook } from "./next-steps.ts";
-import { isOnPath } from "./programs.ts";
 import { SCHEMA_COPY, schemaLink } from "./schema-link.ts";
 import { listSuites, type Proposal, settingsText } from "./settings-text.ts";
 import { findStacks } from "./stacks.ts";
@@ -41,7 +42,6 @@ export interface Initialised extends Outlook {
 }
 
 const AGENTS = ["claude", "codex", "opencode"];
-const RUNNER_TITLES: Record<string, string> = { node: "node --test", go: "go test", cargo: "cargo test" };
 
 /** Sets a repository up for verifying. It overwrites nothing, and can be run again. */
 export async function init(options: InitOptions = {}): Promise<Initialised> {
@@ -100,7 +100,7 @@ export async function removeHooks(options: CallOptions & { hooks: readonly strin
 
 function describeRunner({ runner, cwd }: Suite): string[] {
   if (!runner) return [];
-  return [`${RUNNER_TITLES[runner] ?? runner}${cwd ? ` in ${cwd}` : ""}`];
+  return [`${RUNNERS[runner].title}${cwd ? ` in ${cwd}` : ""}`];
 }
 
 function assertAgent(judge: string | undefined): void {
@@ -159,7 +159,7 @@ function listRepairs(settings: Settings, { stacks, judge, agents }: Proposal, tr
     const what = listSuites(stacks).length > 0 ? "the tests: section shown above" : "your test command, under tests:";
     steps.push(`No suite is set, so no test can decide a criterion. Give ${SETTINGS_FILE} ${what}.`);
   }
-  const unread = [settings.tests ?? []].flat().filter(({ runner, junit, format }) => !runner && !junit && !format);
+  const unread = [settings.tests ?? []].flat().filter(({ runner, junit }) => !runner && !junit);
   for (const { run, cwd } of unread) {
     const where = cwd ? ` in ${cwd}` : "";
     steps.push(`To bind the tests of "${run}"${where}, give its suite a runner:, or junit: with the report it writes.`);

@@ -3,7 +3,7 @@ import { stringify } from "yaml";
 import { unique } from "../../base/collections.ts";
 import { shellQuote } from "../../base/text.ts";
 import type { Suite } from "../../generated/settings.ts";
-import type { Stack } from "./stack.ts";
+import type { Stack } from "../../toolchains/stack.ts";
 
 export interface Proposal {
   stacks: readonly Stack[];

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import type { Environment } from "../../base/environment.ts";
+import { findProgram } from "../../base/programs.ts";
 import { injectedFile } from "../injection/files.ts";
 import { appendArguments } from "../injection/rerun.ts";
 import { runWithReporter } from "../injection/run.ts";
@@ -39,9 +40,7 @@ function pluginEnvironment(checkout: SuiteCheckout): Environment {
   const { PYTHONPATH, PYTEST_PLUGINS, PATH = "" } = checkout.env;
   // Makefiles often replace PYTHONPATH, and pytest refuses to start when it cannot import a plugin.
   const restorePath = `case :$PYTHONPATH: in *:"$VERDICT_PLUGIN":*) ;; *) export PYTHONPATH="$VERDICT_PLUGIN\${PYTHONPATH:+:$PYTHONPATH}" ;; esac`;
-  const launchers = LAUNCHERS.filter((program) =>
-    PATH.split(":").some((each) => fs.existsSync(path.join(each, program))),
-  );
+  const launchers = LAUNCHERS.filter((program) => findProgram(program, PATH));
   const shims = launchers.map((program) => [program, `${restorePath}\nexec ${program} "$@"`]);
   return {
     ...shimEnvironment(checkout, Object.fromEntries(shims)),

@@ -2,23 +2,9 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Node, Parser } from "web-tree-sitter";
 import { once, remember } from "../../base/collections.ts";
+import { toolchainOf } from "./paths.ts";
 
 export type { Node };
-
-const GRAMMARS: Record<string, string> = {
-  ".js": "javascript",
-  ".jsx": "javascript",
-  ".mjs": "javascript",
-  ".cjs": "javascript",
-  ".ts": "typescript",
-  ".mts": "typescript",
-  ".cts": "typescript",
-  ".tsx": "tsx",
-  ".py": "python",
-  ".go": "go",
-  ".rs": "rust",
-  ".java": "java",
-};
 
 const parsers = new Map<string, Promise<Parser>>();
 
@@ -29,12 +15,16 @@ const loadRuntime = once(async () => {
 });
 
 export function hasGrammar(file: string): boolean {
-  return path.extname(file) in GRAMMARS;
+  return grammarOf(file) !== undefined;
+}
+
+function grammarOf(file: string): string | undefined {
+  return toolchainOf(file)?.extensions[path.extname(file)];
 }
 
 /** Parses a file for `read`. The tree is freed afterwards, so the result must hold no node. Offsets are UTF-16. */
 export async function readSyntax<T>(file: string, text: string, read: (root: Node) => T): Promise<T> {
-  const grammar = GRAMMARS[path.extname(file)];
+  const grammar = grammarOf(file);
   if (!grammar) throw new Error(`There is no grammar for ${file}.`);
   const parser = await remember(parsers, grammar, () => loadParser(grammar));
   const tree = parser.parse(grammar.startsWith("t") ? hideTableTypes(text) : text);

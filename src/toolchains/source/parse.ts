@@ -1,16 +1,12 @@
+import { findKotlinTests, readKotlinTokens } from "../java/find-kotlin-tests.ts";
+import { readBaseClasses, readRecordedIds } from "../python/find-tests.ts";
 import { NESTING } from "../result.ts";
 import { ANY, type Declaration, type Declared, type Mark, type Row } from "./declarations.ts";
 import { hasGrammar, type Node, readSyntax } from "./grammars.ts";
 import { idsIn, readTargets } from "./ids.ts";
 import { withHeirs } from "./inheritance.ts";
-import { findGoTests } from "./languages/go.ts";
-import { findJavaTests } from "./languages/java.ts";
-import { findKotlinTests, readKotlinTokens } from "./languages/kotlin.ts";
-import { findPythonTests, readBaseClasses, readRecordedIds } from "./languages/python.ts";
-import { findRustTests } from "./languages/rust.ts";
-import { findScriptTests } from "./languages/script.ts";
 import { findDirectives, findMarkedTest } from "./marks.ts";
-import { hasTestName, type Language, languageOf } from "./paths.ts";
+import { hasTestName, languageOf, toolchainOf } from "./paths.ts";
 import { bisect, blankOut, digestCode, readTokens, type Tokens } from "./tokens.ts";
 
 export interface TestFile {
@@ -28,14 +24,6 @@ interface Source {
   findLine(offset: number): number;
 }
 
-const FINDERS: Partial<Record<Language, (root: Node) => Declared[]>> = {
-  script: findScriptTests,
-  go: findGoTests,
-  python: findPythonTests,
-  rust: findRustTests,
-  java: findJavaTests,
-};
-
 export async function parseTestFile(path: string, text: string): Promise<TestFile> {
   const language = languageOf(path) ?? "other";
   const source = { path, text, findLine: lineFinder(text) };
@@ -44,9 +32,10 @@ export async function parseTestFile(path: string, text: string): Promise<TestFil
     return assemble({ ...source, tokens }, findKotlinTests(text, tokens));
   }
   if (!hasGrammar(path)) return assemble({ ...source, tokens: readCommentLines(text) }, []);
+  const findTests = await toolchainOf(path)?.loadReader?.();
   return readSyntax(path, text, (root) => {
     const tokens = readTokens(root, text, language === "python");
-    const file = assemble({ ...source, tokens }, FINDERS[language]?.(root) ?? []);
+    const file = assemble({ ...source, tokens }, findTests?.(root) ?? []);
     if (language !== "python") return file;
     const marks = [...file.marks, ...findRecordedMarks(root, file.declarations)];
     return { ...file, marks: withHeirs(marks, file.declarations, readBaseClasses(root)) };

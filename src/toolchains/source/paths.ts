@@ -1,45 +1,31 @@
 import path from "node:path";
+import { isInDependencyFolder } from "../known.ts";
+import { LANGUAGES } from "../list.ts";
+import { hasTestName, type Language, type LanguageToolchain } from "../toolchain.ts";
 
-export type Language = "script" | "go" | "python" | "rust" | "java" | "other";
+export { hasTestName, type Language };
 
-const EXTENSIONS: Record<Language, string> = {
-  script: "js jsx mjs cjs ts tsx mts cts",
-  go: "go",
-  python: "py",
-  rust: "rs",
-  java: "java kt",
-  other: "rb php cs ex exs swift c cc cpp sh bats dart scala lua sql erl clj",
-};
-const LANGUAGES = new Map(
-  Object.entries(EXTENSIONS).flatMap(([language, all]) =>
-    all.split(" ").map((one) => [`.${one}`, language as Language]),
-  ),
-);
-const TEST_NAME = /(^|[/._-])(tests?|spec|cy|e2e)\.\w+$|(^|\/)test[_-][^/]*$|(Tests?|IT|Spec)\.\w+$|\.bats$/;
-const TEST_FOLDER = /(^|\/)(tests?|__tests__|spec|e2e)\//;
+const BY_EXTENSION = new Map(LANGUAGES.flatMap((each) => Object.keys(each.extensions).map((one) => [one, each])));
 const TEST_SUPPORT =
   /(^|\/)(tests?|__tests__|e2e|testdata|fixtures|step_definitions|__(fixtures|mocks|snapshots)__)\/|(^|\/)conftest\.py$/;
 const SUPPORT_NAME = /\.(snap|golden)$|\.fixtures?\.|(^|\/)test[_-]?(utils?|helpers?)[./]/i;
-const NOT_OURS = /(^|\/)(node_modules|vendor|testdata|fixtures|__fixtures__)\//;
+const TEST_DATA = /(^|\/)(testdata|fixtures|__fixtures__)\//;
+
+export function toolchainOf(file: string): LanguageToolchain | undefined {
+  return BY_EXTENSION.get(path.extname(file));
+}
 
 export function languageOf(file: string): Language | undefined {
-  return LANGUAGES.get(path.extname(file));
+  return toolchainOf(file)?.name;
 }
 
 /** Whether runners take a file for test source. In Rust any file may hold tests. */
 export function isTestPath(file: string): boolean {
-  const language = languageOf(file);
-  if (!language || NOT_OURS.test(file)) return false;
-  if (language === "go") return file.endsWith("_test.go");
-  return language === "rust" || TEST_NAME.test(file) || TEST_FOLDER.test(file);
+  return toolchainOf(file)?.testFiles.test(file) === true && !TEST_DATA.test(file) && !isInDependencyFolder(file);
 }
 
 /** Whether a file is there only for the tests: a test file, or a helper, mock or fixture in a folder of tests. */
 export function isTestOnly(file: string): boolean {
   if (TEST_SUPPORT.test(file) || SUPPORT_NAME.test(file)) return true;
   return languageOf(file) === "rust" ? hasTestName(file) : isTestPath(file);
-}
-
-export function hasTestName(file: string): boolean {
-  return TEST_NAME.test(file);
 }

@@ -1,7 +1,8 @@
-import { isRecord, mapLimited } from "../../base/collections.ts";
+import { mapLimited } from "../../base/collections.ts";
 import type { CheckResult } from "../../execution/checks/check.ts";
 import { byProof } from "../../execution/checks/command.ts";
 import type { Pin } from "../../repo/git/pin.ts";
+import { LANGUAGES } from "../../toolchains/list.ts";
 import type { CheckRunner } from "./check-runner.ts";
 
 export interface ProjectSuites {
@@ -12,14 +13,6 @@ export interface ProjectSuites {
 
 const HINT = 'Set "tests" in verdict.yaml, or run "verdict init".';
 
-/** The usual test command of each kind of project, by a file at the root and what that file must hold. */
-const USUAL_SUITES: { file: string; command: string; declares: (text: string) => boolean }[] = [
-  { file: "package.json", command: "npm test", declares: hasTestScript },
-  { file: "go.mod", command: "go test ./...", declares: () => true },
-  { file: "Cargo.toml", command: "cargo test", declares: () => true },
-  { file: "pytest.ini", command: "python3 -m pytest", declares: () => true },
-  { file: "pyproject.toml", command: "python3 -m pytest", declares: (text) => text.includes("[tool.pytest") },
-];
 const PYTEST_TESTS_FAILED = 1;
 
 const results = new WeakMap<CheckRunner, Promise<ProjectSuites>>();
@@ -61,22 +54,8 @@ async function findAndRun(checkRunner: CheckRunner, progress: (line: string) => 
 }
 
 async function findTestCommands(pin: Pin): Promise<string[]> {
-  const commands = new Set<string>();
-  for (const { file, command, declares } of USUAL_SUITES) {
-    const text = await pin.read(file);
-    if (text !== undefined && declares(text)) commands.add(command);
-  }
-  // A Makefile's target usually wraps one of the commands above.
-  if (commands.size === 0 && /^test *:(?!=)/m.test((await pin.read("Makefile")) ?? "")) commands.add("make test");
-  return [...commands];
-}
-
-function hasTestScript(text: string): boolean {
-  try {
-    const { scripts } = JSON.parse(text);
-    return isRecord(scripts) && typeof scripts.test === "string" && !scripts.test.includes("no test specified");
-  } catch {
-    // npm says best what is wrong with the file.
-    return true;
-  }
+  const found = await Promise.all(LANGUAGES.map((language) => language.findTestCommand?.((file) => pin.read(file))));
+  const commands = found.filter((command) => command !== undefined);
+  // A Makefile's target usually wraps one of those commands.
+  return commands.length === 0 && /^test *:(?!=)/m.test((await pin.read("Makefile")) ?? "") ? ["make test"] : commands;
 }

@@ -24,7 +24,7 @@ export const PYTEST = {
   run: "/usr/bin/python3 -m pytest --junitxml=junit.xml --continue-on-collection-errors",
   junit: "junit.xml",
 };
-export const GO_TEST = { run: "go test -json ./...", format: "go-json" };
+export const GO_TEST = { run: "go test -json ./..." };
 export const VITEST = {
   run: `${path.join(PROJECT, "node_modules/.bin/vitest")} run --globals --reporter=junit --outputFile=junit.xml`,
   junit: "junit.xml",

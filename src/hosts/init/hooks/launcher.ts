@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { isOnPath } from "../../../base/programs.ts";
 import { shellQuote } from "../../../base/text.ts";
 import { ownProgram } from "../../hooks/program.ts";
-import { isOnPath } from "../programs.ts";
 
 /** How a host starts verdict: from a shell in any folder of the repository, and without a shell. */
 export interface Launcher {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ifPresent } from "../../../base/files.ts";
-import { isOnPath } from "../programs.ts";
+import { isOnPath } from "../../../base/programs.ts";
 import { AGENT_HOSTS, hasOurHook } from "./hosts.ts";
 
 /** A step for the agents that are installed or have settings here, and have no hook of ours yet. */

@@ -1,7 +1,6 @@
-import path from "node:path";
-import { groupBy, unique } from "../../../base/collections.ts";
-import { readInstallHooks } from "../../../execution/checkout/dependencies.ts";
+import { groupBy, unique } from "../../base/collections.ts";
 import type { Folder } from "../folder.ts";
+import { listInstallHooks } from "../package-scripts.ts";
 import type { Stack } from "../stack.ts";
 import { findManager, hookCommand, type Manager, scriptCommand } from "./managers.ts";
 import { isMember, type Package, readPackage } from "./package.ts";
@@ -84,8 +83,7 @@ function planBuild(root: Package, members: readonly Package[], tested: readonly 
 
 /** The project's own scripts that an install runs, so that an edit needs them alone. */
 function repeatInstallHooks(root: Package, members: readonly Package[], manager: Manager): string | undefined {
-  const listHooks = ({ folder }: Package): string[] =>
-    readInstallHooks(path.join(folder.path, "package.json")).map(({ name }) => name);
+  const listHooks = ({ scripts }: Package): string[] => listInstallHooks(scripts).map(({ name }) => name);
   const inMembers = unique(members.flatMap(listHooks)).map((hook) => manager.runInMembers?.(hook));
   if (inMembers.includes(undefined)) return undefined;
   return [...inMembers, ...listHooks(root).map((hook) => hookCommand(manager, hook))].join(" && ") || undefined;

@@ -1,15 +1,16 @@
 import path from "node:path";
 import picomatch from "picomatch";
-import { isRecord, stringsIn } from "../../../base/collections.ts";
-import { messageOf, Refusal } from "../../../base/errors.ts";
-import { parseYaml } from "../../../base/yaml.ts";
+import { isRecord, stringsIn } from "../../base/collections.ts";
+import { messageOf, Refusal } from "../../base/errors.ts";
+import { parseYaml } from "../../base/yaml.ts";
 import type { Folder } from "../folder.ts";
+import { parseScripts, type Scripts } from "../package-scripts.ts";
 
 /** A folder with what its package.json says. */
 export interface Package {
   folder: Folder;
   name?: string;
-  scripts: Record<string, string>;
+  scripts: Scripts;
   dependencies: string[];
   packageManager: string;
   /** Whether the code that others import from it is not in git. */
@@ -19,15 +20,13 @@ export interface Package {
 }
 
 export function readPackage(folder: Folder): Package {
-  const { name, main, exports, scripts, dependencies, devDependencies, workspaces, packageManager } =
-    readManifest(folder);
+  const { name, main, exports, dependencies, devDependencies, workspaces, packageManager } = readManifest(folder);
   const pnpm = parseYaml(folder.read("pnpm-workspace.yaml"), path.join(folder.name, "pnpm-workspace.yaml"));
   const listed = [workspaces, pnpm].flatMap((each) => stringsIn(isRecord(each) ? each.packages : each));
-  const commands = Object.entries(isRecord(scripts) ? scripts : {});
   return {
     folder,
     name: typeof name === "string" ? name : undefined,
-    scripts: Object.fromEntries(commands.map(([script, command]) => [script, String(command)])),
+    scripts: parseScripts(folder.read("package.json")),
     dependencies: [dependencies, devDependencies].filter(isRecord).flatMap(Object.keys),
     packageManager: String(packageManager ?? (pnpm ? "pnpm" : "")),
     isBuilt: listEntries([main, exports]).some((entry) => !isTracked(entry, folder)),

@@ -1,5 +1,5 @@
-import { type Declared, toSpan } from "../declarations.ts";
-import { field, type Node } from "../grammars.ts";
+import { type Declared, toSpan } from "../source/declarations.ts";
+import { field, type Node } from "../source/grammars.ts";
 
 const TEST_ATTRIBUTE = /^#\[[\w:]*test(?:_case)?\b/;
 

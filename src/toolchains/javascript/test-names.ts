@@ -1,5 +1,5 @@
-import { ANY, type Declared, unescapeName } from "../declarations.ts";
-import { children, field, type Node } from "../grammars.ts";
+import { ANY, type Declared, unescapeName } from "../source/declarations.ts";
+import { children, field, type Node } from "../source/grammars.ts";
 
 /** What a file says about its names. Scopes are not followed, so a name that is given two values has none. */
 export interface Variables {

@@ -1,6 +1,6 @@
-import { NESTING } from "../../result.ts";
-import { ANY, type Declared, type Expectation, toSpan, unescapeName } from "../declarations.ts";
-import { children, field, type Node } from "../grammars.ts";
+import { NESTING } from "../result.ts";
+import { ANY, type Declared, type Expectation, toSpan, unescapeName } from "../source/declarations.ts";
+import { children, field, type Node } from "../source/grammars.ts";
 
 const TEST_FUNCTION = /^(?:Test|Example|Fuzz)(?!Main$)/;
 const NAME_FIELD = /^(?:name|desc|description|title|scenario)$/i;

@@ -1,5 +1,5 @@
-import { type Declared, type Expectation, toSpan } from "../declarations.ts";
-import { children, closest, field, type Node } from "../grammars.ts";
+import { type Declared, type Expectation, toSpan } from "../source/declarations.ts";
+import { children, closest, field, type Node } from "../source/grammars.ts";
 
 /** The classes, and the functions named `test…`, that are not inside a function. */
 export function findPythonTests(root: Node): Declared[] {

@@ -1,4 +1,5 @@
-import type { Suite } from "../../generated/settings.ts";
+import type { Suite } from "../generated/settings.ts";
+import type { Folder } from "./folder.ts";
 
 /** How one package is installed and tested. Its commands and paths are relative to its folder. */
 export interface Stack {
@@ -13,4 +14,9 @@ export interface Stack {
   suites?: Pick<Suite, "runner" | "run">[];
   /** What the user must do before it works. */
   needs?: string[];
+}
+
+/** The packages that have tests. A project's only package counts even before its first test. */
+export function keepTested(packages: readonly Folder[], hasTests: (folder: Folder) => boolean): Folder[] {
+  return packages.filter((folder) => (packages.length === 1 && folder.name === ".") || hasTests(folder));
 }

@@ -1,6 +1,6 @@
-import { ANY, type Declared, type Expectation, toSpan } from "../declarations.ts";
-import { children, closest, field, type Node } from "../grammars.ts";
-import { readTitle, readVariables, type Variables } from "./script-names.ts";
+import { ANY, type Declared, type Expectation, toSpan } from "../source/declarations.ts";
+import { children, closest, field, type Node } from "../source/grammars.ts";
+import { readTitle, readVariables, type Variables } from "./test-names.ts";
 
 const TEST_FUNCTION = /^(?:[xf]?(?:describe|it|test)|suite|context|specify)$/;
 const TEST_OWNER = /^(?:t|ctx|Deno)$/;

@@ -1,5 +1,5 @@
-import { type Declared, toSpan } from "../declarations.ts";
-import { children, field, type Node } from "../grammars.ts";
+import { type Declared, toSpan } from "../source/declarations.ts";
+import { children, field, type Node } from "../source/grammars.ts";
 
 export const TEST_ANNOTATION = /^@[\w.]*Test(?:Factory|Template)?\b/m;
 export const SKIP_ANNOTATION = /^@(?:[\w.]+\.)?(?:Disabled|Ignore)\b/m;

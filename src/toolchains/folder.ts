@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
-import { unique } from "../../base/collections.ts";
-import { readText } from "../../base/files.ts";
-import type { Repository } from "../../repo/git/repository.ts";
-import { isTestPath, type Language, languageOf } from "../../toolchains/source/paths.ts";
+import { unique } from "../base/collections.ts";
+import { readText } from "../base/files.ts";
+import type { Repository } from "../repo/git/repository.ts";
+import { isTestPath, type Language, languageOf } from "./source/paths.ts";
 
 /** Manifests below these are samples or test data. */
 const NOT_A_PACKAGE = /(?:^|\/)(?:tests?|__tests__|templates?|template-[^/]*|playgrounds?|third[_-]party)\//;

@@ -1,28 +1,18 @@
-import { shellQuote } from "../../../base/text.ts";
-import { detectRunners } from "../../../toolchains/detect.ts";
-import type { RunnerName } from "../../../toolchains/runners.ts";
+import { shellQuote } from "../../base/text.ts";
+import { detectRunners } from "../detect.ts";
+import { RUNNER_NAMES, RUNNERS } from "../list.ts";
+import { isPlaceholder } from "../package-scripts.ts";
 import type { Stack } from "../stack.ts";
 import { type Manager, scriptCommand } from "./managers.ts";
 import type { Package } from "./package.ts";
 
 type Suites = NonNullable<Stack["suites"]>;
 
-const INSTALLED: readonly { runner: RunnerName; dependency: string; command: string }[] = [
-  { runner: "vitest", dependency: "vitest", command: "vitest run" },
-  { runner: "jest", dependency: "jest", command: "jest" },
-  { runner: "mocha", dependency: "mocha", command: "mocha" },
-  { runner: "playwright", dependency: "@playwright/test", command: "playwright test" },
-  { runner: "cucumber", dependency: "@cucumber/cucumber", command: "cucumber-js" },
-];
-const BUILT_IN = [
-  { runner: "node", module: /["']node:test["']/, run: "node --test" },
-  { runner: "bun", module: /["']bun:test["']/, run: "bun test" },
-] as const;
+const SCRIPT_RUNNERS = RUNNER_NAMES.filter((name) => RUNNERS[name].language.name === "script");
 const TEST_SCRIPT =
   /(?:^|[:_-])(?:tests?|unit|e2e|integration|bdd|cucumber|features|spec|vitest|jest|mocha)(?:$|[:_-])/;
 /** These wait for a person, or write snapshots in place of comparing them. */
 const NOT_A_CHECK = /\s(?:--(?:watch(?:All)?|ui|debug|inspect-brk|update[\w-]*)|-u)(?:\s|$)|vitest (?:watch|dev|bench)/;
-const NPM_PLACEHOLDER = /no test specified/;
 const MOST_FILES_READ = 20;
 
 /** One suite for each runner that the package's scripts start. `test` comes first, then the shortest name. */
@@ -41,15 +31,23 @@ export function findScriptSuites({ scripts }: Package, manager: Manager): Suites
 /** For a package whose scripts do not plainly start a runner: what it installs, else what its tests import. */
 export function guessSuites({ folder, scripts, dependencies }: Package, manager: Manager): Suites {
   const { test = "" } = scripts;
-  const hasScript = test.trim() !== "" && !NPM_PLACEHOLDER.test(test) && !NOT_A_CHECK.test(test);
+  const hasScript = test.trim() !== "" && !isPlaceholder(test) && !NOT_A_CHECK.test(test);
   const own = hasScript ? scriptCommand(manager, "test") : undefined;
   // One suite reports one runner, so a script that starts several is not split: it counts by its exit code.
   if (own && detectRunners(own, scripts).length > 1) return [{ run: own }];
 
-  const installed = INSTALLED.find(({ dependency }) => dependencies.includes(dependency));
-  if (installed) return [{ runner: installed.runner, run: own ?? `${manager.exec} ${installed.command}` }];
+  for (const runner of SCRIPT_RUNNERS) {
+    const { origin, command } = RUNNERS[runner];
+    if ("package" in origin && dependencies.includes(origin.package)) {
+      return [{ runner, run: own ?? `${manager.exec} ${command}` }];
+    }
+  }
   const tests = folder.listTests("script").slice(0, MOST_FILES_READ);
-  const builtIn = BUILT_IN.find(({ module }) => tests.some((file) => module.test(folder.read(file))));
-  if (builtIn) return [{ runner: builtIn.runner, run: own ?? builtIn.run }];
+  const isImported = (module: string): boolean =>
+    tests.some((file) => folder.read(file).replaceAll("'", '"').includes(`"${module}"`));
+  for (const runner of SCRIPT_RUNNERS) {
+    const { origin, command } = RUNNERS[runner];
+    if ("module" in origin && isImported(origin.module)) return [{ runner, run: own ?? command }];
+  }
   return own && tests.length > 0 ? [{ run: own }] : [];
 }

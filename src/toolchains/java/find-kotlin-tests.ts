@@ -1,6 +1,6 @@
-import type { Declared } from "../declarations.ts";
-import { blankOut, type Tokens } from "../tokens.ts";
-import { SKIP_ANNOTATION, TEST_ANNOTATION } from "./java.ts";
+import type { Declared } from "../source/declarations.ts";
+import { blankOut, type Tokens } from "../source/tokens.ts";
+import { SKIP_ANNOTATION, TEST_ANNOTATION } from "./find-tests.ts";
 
 // Kotlin has no grammar here, as it would be larger than any other. Its tests are found by their layout.
 

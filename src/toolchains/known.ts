@@ -1,0 +1,64 @@
+import { escapeRegExp } from "../base/text.ts";
+import { LANGUAGES, RUNNERS } from "./list.ts";
+
+// Questions about a path or a variable that all toolchains answer together. Paths are from the repository's root.
+
+const runners = Object.values(RUNNERS);
+const toolchains = [...LANGUAGES, ...runners];
+
+/** A pattern for any one of these names. */
+function anyOf(names: readonly string[]): string {
+  return `(?:${names.map((name) => name.split("*").map(escapeRegExp).join("[^/]*")).join("|")})`;
+}
+
+function endsIn(names: readonly string[]): (file: string) => boolean {
+  const pattern = new RegExp(`(?:^|/)${anyOf(names)}$`);
+  return (file) => pattern.test(file);
+}
+
+export const DEPENDENCY_FOLDERS: readonly string[] = LANGUAGES.flatMap((each) => each.dependencyFolders);
+const IN_DEPENDENCY_FOLDER = new RegExp(`(?:^|/)${anyOf(DEPENDENCY_FOLDERS)}/`);
+
+export const hasDependencyFolderName = endsIn(DEPENDENCY_FOLDERS);
+
+export function isInDependencyFolder(file: string): boolean {
+  return IN_DEPENDENCY_FOLDER.test(file);
+}
+
+export const isLockfile = endsIn(LANGUAGES.flatMap((each) => each.lockfiles));
+
+/** Whether a file says what is installed. Lockfiles do. */
+export const isManifest = endsIn(
+  LANGUAGES.flatMap((each) => [each.packageFiles, each.manifests, each.lockfiles].flat()),
+);
+
+export const isToolCache = endsIn(LANGUAGES.flatMap((each) => each.caches));
+
+/** Whether an environment variable can change a test's result though the project's code never reads it. */
+export const isRunnerVariable = endsIn(["CI", "TZ", "LANG", "LC_ALL", ...toolchains.flatMap((each) => each.variables)]);
+
+const CONFIGURATION = toolchains
+  .flatMap((each) => each.configuration)
+  .map(({ names, part = String }) => ({ matches: endsIn(names), part }));
+
+export function isRunnerConfiguration(file: string): boolean {
+  return CONFIGURATION.some(({ matches }) => matches(file));
+}
+
+/** The part of a file that decides how tests run; empty if it has none. */
+export function runnerConfigurationIn(file: string, text: string): string {
+  const parts = CONFIGURATION.filter(({ matches }) => matches(file)).map(({ part }) => part(text));
+  return parts.filter(Boolean).join("\n");
+}
+
+const TEST_VARIABLE = anyOf(["VERDICT_TEST", ...runners.flatMap((each) => each.testVariables)]).replaceAll(
+  "[^/]",
+  "\\w",
+);
+
+/** Code that asks whether a test runner is at work. */
+export const TEST_QUESTIONS: readonly RegExp[] = [
+  new RegExp(`\\b(?:env|environ|[gG]etenv|LookupEnv)\\b\\W+(?:get\\W+)?${TEST_VARIABLE}\\b`),
+  new RegExp(`["']${TEST_VARIABLE}["'] (?:not )?in (?:os\\.environ|environ|process\\.env)`),
+  ...runners.flatMap((each) => each.testQuestions),
+];
