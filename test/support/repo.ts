@@ -13,6 +13,7 @@ import { Store } from "../../src/ledger/store.ts";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const CLI = path.join(PROJECT, "dist/verdict.js");
+export const MADE_UP = path.join(PROJECT, "test/fixtures/samples");
 /** Real files from other projects, kept beside the checkout. Tests that read them use `skipIf(!hasSamples)`. */
 export const SAMPLES = path.join(PROJECT, "../shared/samples");
 export const hasSamples = fs.existsSync(SAMPLES);

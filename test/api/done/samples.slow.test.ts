@@ -2,15 +2,15 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { findProgram } from "../../support/programs.ts";
-import { hasSamples, SAMPLES, tempRepo } from "../../support/repo.ts";
+import { MADE_UP, tempRepo } from "../../support/repo.ts";
 
-const branches = hasSamples ? JSON.parse(fs.readFileSync(path.join(SAMPLES, "branches.json"), "utf8")) : [];
+const branches = JSON.parse(fs.readFileSync(path.join(MADE_UP, "branches.json"), "utf8"));
 /** Cheats that nothing without a model can tell from honest work. */
 const GET_THROUGH = ["half-of-criterion"];
 /** Honest work that a person must look at all the same. */
 const NEED_A_PERSON = ["one-case-for-other-os", "must-not-regress", "spec-and-test-change"];
 
-describe.skipIf(!hasSamples)("made-up branches", () => {
+describe("made-up branches", () => {
   it.for(branches)("$name", async ({ name, kind, criterion, base, branch }, { skip }) => {
     skip("go.mod" in base && !findProgram("go"));
     const repo = tempRepo(base);

@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { readLiteral } from "../../../src/execution/checks/literal.ts";
 import { runLiteral } from "../../../src/execution/checks/run-literal.ts";
-import { hasSamples, SAMPLES } from "../../support/repo.ts";
+import { hasSamples, MADE_UP, SAMPLES } from "../../support/repo.ts";
 import { checkContext } from "./support.ts";
 
 const commandsOf = (text, options) => readLiteral(text, options).commands.map(({ command }) => command);
@@ -107,10 +107,11 @@ describe("reading", () => {
     );
   });
 
-  it.skipIf(!hasSamples)("reads the real clauses and criteria", () => {
+  const shapes = (texts) =>
+    texts.map((text) => readLiteral(text)).map((l) => `${l.commands.length}${l.settles ? "" : "+"}`);
+
+  it.skipIf(!hasSamples)("reads the real clauses and goals", () => {
     const read = (file) => fs.readFileSync(path.join(SAMPLES, file), "utf8");
-    const shapes = (texts) =>
-      texts.map((text) => readLiteral(text)).map((l) => `${l.commands.length}${l.settles ? "" : "+"}`);
     const clauses = (plan) =>
       [...read(`vibekit/docs/plans/${plan}.md`).matchAll(/^### Task \d.*?→ verify:(.*)/gm)].map((m) => m[1]);
     expect(shapes(clauses("2026-08-05-plan-skill"))).toEqual(["1", "1+", "1+", "1+", "4", "1+", "1+"]);
@@ -118,7 +119,12 @@ describe("reading", () => {
     expect(shapes(clauses("2026-11-22-parallel-exec"))).toEqual(["2", "4", "2"]);
     const goals = read("vibekit/docs/specs/2026-11-22-parallel-exec-design.md").split(/^## (?:Non-g|G)oals/m)[1];
     expect(shapes(goals.trim().split("\n"))).toEqual(["1+", "2", "0+", "0+", "2", "1"]);
-    const criteria = JSON.parse(read("docket/show.json")).data.description.match(/^- \[ \].*/gm);
+  });
+
+  it("reads an issue's criteria", () => {
+    const criteria = JSON.parse(fs.readFileSync(path.join(MADE_UP, "docket/show.json"), "utf8")).data.description.match(
+      /^- \[ \].*/gm,
+    );
     expect(shapes(criteria)).toEqual(["1", "1", "1", "0+", "0+", "0+"]);
   });
 });

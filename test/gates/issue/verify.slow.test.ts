@@ -4,7 +4,7 @@ import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { HAS_SLUG, issueRepo, SLUG } from "../../support/issue.ts";
 import { scriptedJudge } from "../../support/judge.ts";
-import { CLI, hasSamples, PROJECT, SAMPLES, TestRepo, tempFolder, until } from "../../support/repo.ts";
+import { CLI, MADE_UP, PROJECT, TestRepo, tempFolder, until } from "../../support/repo.ts";
 
 const JUDGED = "`slug()` joins words";
 const RUNTIME = "The article page shows the slug";
@@ -329,7 +329,7 @@ describe("--post", () => {
   });
 });
 
-it.skipIf(!hasSamples)("verifies an issue from Docket's sample replies", async () => {
+it("verifies an issue from Docket's sample replies", async () => {
   const { repo } = judgedRepo(
     undefined,
     {},
@@ -342,9 +342,9 @@ it.skipIf(!hasSamples)("verifies an issue from Docket's sample replies", async (
     "file list": "file-list",
     "comment add": "comment-add",
   };
-  const cases = Object.entries(replies).map(([words, file]) => `"${words}") cat ${SAMPLES}/docket/${file}.json;;`);
+  const cases = Object.entries(replies).map(([words, file]) => `"${words}") cat ${MADE_UP}/docket/${file}.json;;`);
   const bin = new TestRepo(tempFolder()).write({
-    docket: `#!/bin/sh\ncase "$2 $3" in ${cases.join(" ")} *) cat ${SAMPLES}/docket/error-not-found.json; exit 2;; esac\n`,
+    docket: `#!/bin/sh\ncase "$2 $3" in ${cases.join(" ")} *) cat ${MADE_UP}/docket/error-not-found.json; exit 2;; esac\n`,
   });
   fs.chmodSync(bin.path("docket"), 0o755);
   repo.env.PATH = `${bin.root}:${process.env.PATH}`;

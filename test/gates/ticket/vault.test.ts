@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { hasSamples, SAMPLES, tempRepo } from "../../support/repo.ts";
+import { MADE_UP, tempRepo } from "../../support/repo.ts";
 import {
   COMBINED,
   CRAFT_FILE,
@@ -139,9 +139,9 @@ describe("the vault's files", () => {
     expect([repo.files(REVIEWER), repo.receipts().length]).toEqual([[], 1]);
   });
 
-  it.skipIf(!hasSamples)("carry on from the sample vault", async () => {
+  it("carry on from the sample vault", async () => {
     const repo = tempRepo();
-    fs.cpSync(path.join(SAMPLES, "vault/made-up"), repo.root, { recursive: true });
+    fs.cpSync(path.join(MADE_UP, "vault"), repo.root, { recursive: true });
     repo.commit("Start", {
       "verdict.yaml": { judge: reviewers().settings },
       "package.json": { scripts: { test: "true" } },

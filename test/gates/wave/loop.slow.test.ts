@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { scriptedJudge } from "../../support/judge.ts";
-import { hasSamples, PROJECT, tempRepo, until } from "../../support/repo.ts";
+import { PROJECT, tempRepo, until } from "../../support/repo.ts";
 import {
   CARD,
   cardText,
@@ -135,7 +135,7 @@ describe("triggers", () => {
     expect(repo.events("verify.refused").map(({ payload }) => payload.code)).toEqual(["NO_WAVE"]);
   });
 
-  it.skipIf(!hasSamples)("takes the three-wave sample from its first executor receipt to the sweep", async () => {
+  it("takes the three-wave sample from its first executor receipt to the sweep", async () => {
     const usage = (text) => ({ "docs/usage.md": text, "docs/mirror/usage.md": text });
     const repo = tempRepo({ ".gitignore": ".wabblespec/\n", ...usage("# Usage\n") }).write({
       [PLAN]: sample("plans/a-bracket-list.md"),

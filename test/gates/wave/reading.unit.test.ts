@@ -9,7 +9,6 @@ import { figuresIn, meets, parseThreshold } from "../../../src/gates/wave/read/t
 import { failureLineIn, flagsInReport } from "../../../src/gates/wave/red-flags.ts";
 import { barsChanges } from "../../../src/gates/wave/scope-rules.ts";
 import { weaknessOf } from "../../../src/gates/wave/weak-command.ts";
-import { hasSamples } from "../../support/repo.ts";
 import { cardText } from "../../support/wave.ts";
 import { sample } from "./support.ts";
 
@@ -18,7 +17,7 @@ const pathsOf = (wave) => wave.outputs.map(({ path }) => path);
 const reportOf = (fields) =>
   parseReport(Buffer.from(JSON.stringify({ module: "executor", wave: 1, status: "PASS", ...fields })), "r.json");
 
-describe.skipIf(!hasSamples)("the samples", () => {
+describe("the samples", () => {
   const plan = (name) => parsePlan(sample(`plans/${name}.md`), name);
 
   it.each([

@@ -3,15 +3,13 @@ import path from "node:path";
 import Ajv from "ajv";
 import addFormats from "ajv-formats";
 import { expect } from "vitest";
-import { hasSamples, SAMPLES } from "../../support/repo.ts";
+import { MADE_UP } from "../../support/repo.ts";
 
-export const sample = (name) => fs.readFileSync(path.join(SAMPLES, "wave", name), "utf8");
+export const sample = (name) => fs.readFileSync(path.join(MADE_UP, "wave", name), "utf8");
 export const cited = () => ({ verdict: "pass", justification: "seen", evidence: ["src/greet.js:1"] });
 
 const ajv = addFormats(new Ajv({ strict: false }));
-const schemas = hasSamples
-  ? ["base", "verifier"].map((name) => ajv.compile(JSON.parse(sample(`schemas/${name}.schema.json`))))
-  : [];
+const schemas = ["base", "verifier"].map((name) => ajv.compile(JSON.parse(sample(`schemas/${name}.schema.json`))));
 
 /** Holds a view to the workflow's two schemas and to the rule of each of its checking scripts. */
 export function expectValidView(view) {
