@@ -1,6 +1,6 @@
 import { mapLimited, unique } from "../base/collections.ts";
 import { orRefusal, Refusal } from "../base/errors.ts";
-import { readText, replaceFile, resolveInside } from "../base/files.ts";
+import { readText, replaceUserFile, resolveInside } from "../base/files.ts";
 import { acquireLock } from "../base/lock.ts";
 import { gateNamed } from "../gates/list.ts";
 import { ownerOf } from "../repo/git/claims.ts";
@@ -243,7 +243,7 @@ async function editEntries<T>(
     const { entries, result } = await edit(await parseEntries(before));
     const after = await formatEntries(entries);
     if (after !== before && (before !== undefined || entries.length > 0))
-      replaceFile(resolveInside(project.root, BINDINGS_FILE), after);
+      replaceUserFile(resolveInside(project.root, BINDINGS_FILE), after);
     return result;
   } finally {
     await lock.release();

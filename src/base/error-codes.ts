@@ -11,6 +11,11 @@ export const ERROR_CODES = {
       "The disk is full, read-only or failing, or permission was denied. The exit code is 3.",
       "Correct that, then run the command again.",
     ],
+    NO_LOCK: [
+      "A command that writes cannot take its lock: `.git` is read-only or sockets are denied, as in an agent's sandbox.",
+      "Call the [MCP tool](mcp.md) `done` or `bind`, or run the command outside the sandbox.",
+    ],
+    NEEDS_WSL: ["verdict does not run on native Windows.", "Install and run it inside WSL."],
     INTERRUPTED: ["The run was stopped before it had a receipt.", "Run it again."],
     UNEXPECTED: [
       "Something failed that verdict has no message for.",
@@ -26,6 +31,10 @@ export const ERROR_CODES = {
     SHALLOW_CLONE: [
       "A shallow clone may hide history that is needed.",
       "Run `git fetch --unshallow`. In GitHub Actions, set `fetch-depth: 0`.",
+    ],
+    PARTIAL_CLONE: [
+      "A partial clone lacks files, and could not fetch them.",
+      "Run it again when the remote can be reached.",
     ],
     UNKNOWN_REF: ["The ref names no commit that shares history with HEAD.", "Check its spelling, or fetch it."],
     NO_BASE: [
@@ -58,7 +67,10 @@ export const ERROR_CODES = {
     BAD_OUTPUT: ["The report cannot be written there.", "Give `--output` the path of a file."],
     OUTSIDE_REPOSITORY: ["A path or a link leads outside the repository.", "Use a real file inside it."],
     NOT_A_FILE: ["Something other than a regular file stands where one belongs.", "Move it out of the way."],
-    TOO_LARGE: ["A file or an event is over one of the [limits](reliability.md#limits).", "Split it or trim it."],
+    TOO_LARGE: [
+      "A file, an event or an untracked folder is over one of the [limits](reliability.md#limits).",
+      "Split it, trim it or ignore it.",
+    ],
   },
   "Specs and bindings": {
     UNKNOWN_SUBJECT: ["There is no such spec or Feature.", "Check the name. `verdict criteria` lists those known."],

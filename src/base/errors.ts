@@ -20,6 +20,19 @@ export class Interrupted extends Error {
   }
 }
 
+/** A lock cannot be made at all. It keeps the system's code, so that the daemon waits as it does for a full disk. */
+export class LockDenied extends Error {
+  override readonly name = "LockDenied";
+  readonly code: string | undefined;
+
+  constructor(folder: string, cause: unknown) {
+    super(
+      `This command needs a lock at ${folder}, but that folder is read-only or sockets are denied (${errorCode(cause)}), as in an agent's sandbox. Nothing is wrong with the work. Call verdict's MCP tool instead ("done" to check the work, "bind" to bind a test), or run the command outside the sandbox.`,
+    );
+    this.code = errorCode(cause);
+  }
+}
+
 export function throwIfInterrupted(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw new Interrupted();
 }
@@ -51,6 +64,7 @@ export function isStorageError(error: unknown): boolean {
 export function explain(error: unknown): { code: ErrorCode; message: string } {
   if (error instanceof Refusal) return { code: error.code, message: error.message };
   if (error instanceof Interrupted) return { code: "INTERRUPTED", message: error.message };
+  if (error instanceof LockDenied) return { code: "NO_LOCK", message: error.message };
   const hint = STORAGE_HINTS[errorCode(error) ?? ""];
   if (hint) return { code: "STORAGE", message: `${messageOf(error)}. ${hint}, then run the command again.` };
   return { code: "UNEXPECTED", message: `${messageOf(error)} (set VERDICT_DEBUG=1 for details)` };

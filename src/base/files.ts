@@ -61,10 +61,25 @@ export function readText(root: string, relative: string, limit: number = LIMITS.
   return decodeFile(relative, fs.readFileSync(file));
 }
 
-/** Replaces a file so that a crash leaves the old content or the new. */
+/** Replaces a file so that a crash or a full disk leaves the old content or the new. Its mode and owner stay. */
 export function replaceFile(file: string, data: string | Uint8Array): void {
   removeOrphanedAsides(path.dirname(file));
-  writeThen(file, data, (aside) => fs.renameSync(aside, file));
+  const old = ifPresent(() => fs.lstatSync(file));
+  const kept = old?.isFile() ? old : undefined;
+  const publish = (aside: string): void => {
+    if (kept) {
+      // Only root may give a file away, and some file systems have no modes.
+      bestEffort(() => fs.chownSync(aside, kept.uid, kept.gid));
+      bestEffort(() => fs.chmodSync(aside, kept.mode));
+    }
+    fs.renameSync(aside, file);
+  };
+  writeThen(file, data, publish, kept?.mode);
+}
+
+/** `replaceFile` for a file that belongs to the user: a symlink stays, and the file that it leads to is replaced. */
+export function replaceUserFile(file: string, data: string | Uint8Array): void {
+  replaceFile(ifPresent(() => fs.realpathSync.native(file)) ?? file, data);
 }
 
 /** Creates a file whole or not at all. It never overwrites: an existing file gives EEXIST. */
@@ -72,12 +87,12 @@ export function createFile(file: string, data: string | Uint8Array): void {
   writeThen(file, data, (aside) => fs.linkSync(aside, file));
 }
 
-function writeThen(file: string, data: string | Uint8Array, publish: (aside: string) => void): void {
+function writeThen(file: string, data: string | Uint8Array, publish: (aside: string) => void, mode?: number): void {
   const folder = path.dirname(file);
   makeFolder(folder);
   const aside = path.join(folder, `${ASIDE_PREFIX}${process.pid}-${randomBytes(6).toString("hex")}`);
   try {
-    fs.writeFileSync(aside, data, { flag: "wx", flush: true });
+    fs.writeFileSync(aside, data, { flag: "wx", flush: true, mode });
     publish(aside);
   } finally {
     fs.rmSync(aside, { force: true });
@@ -136,7 +151,7 @@ function removeOrphanedAsides(folder: string): void {
   });
 }
 
-function hasEnded(pid: number): boolean {
+export function hasEnded(pid: number): boolean {
   try {
     return !process.kill(pid, 0);
   } catch (error) {

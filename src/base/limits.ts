@@ -12,6 +12,8 @@ export const LIMITS = {
   triggersPerAnswer: 10_000,
   subjectsPerEvent: 1_000,
   receiptBytes: 64 * MIB,
+  untrackedFiles: 5_000,
+  untrackedBytes: 200 * MIB,
   criteria: 2_000,
   subjectCharacters: 1_000,
   /** Kept of a command's output: half from the head and half from the tail. */

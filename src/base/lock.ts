@@ -3,7 +3,7 @@ import fs from "node:fs";
 import net from "node:net";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { bestEffort, errorCode, throwIfInterrupted } from "./errors.ts";
+import { bestEffort, errorCode, LockDenied, throwIfInterrupted } from "./errors.ts";
 import { ensureFolder, ifPresent, listFolder } from "./files.ts";
 
 // A lock is a folder that holds one listening socket. The kernel closes the socket however its holder dies, and
@@ -22,15 +22,20 @@ export interface AcquireOptions {
 // Longer socket paths are silently cut: at 108 bytes on Linux and 104 on macOS.
 const LONGEST_SOCKET_PATH = 100;
 const NOBODY_LISTENS = ["ECONNREFUSED", "ENOENT", "ENOTSOCK", "ECONNRESET"];
+const DENIED = ["EROFS", "EACCES", "EPERM", "EAFNOSUPPORT"];
 const BACKLOG_RETRY_MS = 200;
 
 /** Takes the lock at `folder`, or gives undefined if a live process holds it. */
 export async function tryLock(folder: string): Promise<Lock | undefined> {
-  for (;;) {
-    const holder = await findHolder(folder, { clearDead: true });
-    if (holder) return holder.leave();
-    const lock = await claim(path.resolve(folder));
-    if (lock) return lock;
+  try {
+    for (;;) {
+      const holder = await findHolder(folder, { clearDead: true });
+      if (holder) return holder.leave();
+      const lock = await claim(path.resolve(folder));
+      if (lock) return lock;
+    }
+  } catch (error) {
+    throw isDenied(error) ? new LockDenied(folder, error) : error;
   }
 }
 
@@ -45,10 +50,20 @@ export async function acquireLock(folder: string, { signal, onWait }: AcquireOpt
   }
 }
 
+/** Where sockets are denied, a lock's holder cannot be asked, and is taken to be alive. */
 export async function isLocked(folder: string): Promise<boolean> {
-  const holder = await findHolder(folder);
-  holder?.leave();
-  return holder !== undefined;
+  try {
+    const holder = await findHolder(folder);
+    holder?.leave();
+    return holder !== undefined;
+  } catch (error) {
+    if (isDenied(error)) return true;
+    throw error;
+  }
+}
+
+function isDenied(error: unknown): boolean {
+  return DENIED.includes(errorCode(error) ?? "");
 }
 
 /** Undefined when another process got there first. */

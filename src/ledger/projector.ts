@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { once } from "../base/collections.ts";
-import { readText, replaceFile, resolveInside } from "../base/files.ts";
+import { readText, replaceUserFile, resolveInside } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { hasConflictMarkers } from "../base/markdown/write.ts";
 import type { Receipt } from "../generated/receipt.ts";
@@ -76,7 +76,7 @@ export class Projection {
   write({ path, content }: Comparison): void {
     const file = resolveInside(this.#root, path);
     if (content === null) fs.rmSync(file, { force: true });
-    else replaceFile(file, content);
+    else replaceUserFile(file, content);
   }
 
   /** The usual case, at the cost of one read. Anything else is left to the careful reader. */

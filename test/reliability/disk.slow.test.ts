@@ -70,7 +70,7 @@ describe.skipIf(!canMount)("a real disk", () => {
   it("with a read-only folder names the cause, and can still be read", async () => {
     const disk = await smallDisk();
     expect((await disk.verdict("verify shop/cart")).code).toBe(0);
-    for (const [folder, code] of Object.entries({ ".git": 3, receipts: 3, spec: 0, ".specscore": 3 })) {
+    for (const [folder, code] of Object.entries({ ".git": 2, receipts: 3, spec: 0, ".specscore": 3 })) {
       disk.shell(`mount --bind ${folder} ${folder} && mount -o remount,bind,ro ${folder}`);
       expect(await disk.verdict("verify shop/cart")).toEqual({ code, stderr: expect.stringContaining("read-only") });
       expect((await disk.verdict("check")).code).toBe(0);

@@ -1,8 +1,8 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { flatMapInTurn, unique } from "../../base/collections.ts";
 import { LIMITS } from "../../base/limits.ts";
+import { makeTempFolder } from "../../base/temp.ts";
 import type { SuiteRun } from "../../execution/checks/suites.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import type { Pin } from "../../repo/git/pin.ts";
@@ -122,7 +122,7 @@ function findEditedBinding(pair: Pair): Binding | undefined {
 
 /** The work's source with these files as the base has them, or without them if it does not. */
 async function withBaseFiles({ project, base, head }: Work, files: readonly string[], renames?: Renames): Promise<Pin> {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "verdict-base-"));
+  const folder = makeTempFolder("base");
   try {
     const listing = await base.projectFiles();
     const plain = files.filter((file) => listing.get(file)?.mode.startsWith("100"));

@@ -4,8 +4,8 @@ import { Refusal } from "../../base/errors.ts";
 import { Git } from "../../repo/git/git.ts";
 import { SUBMODULE } from "../../repo/git/listing.ts";
 import { Pin, type TreeEntry } from "../../repo/git/pin.ts";
-import { snapshotStore } from "../../repo/git/pins.ts";
 import type { Repository } from "../../repo/git/repository.ts";
+import { treesFolder } from "../../repo/git/snapshot-store.ts";
 import { foldersAbove } from "./folders.ts";
 import { type GitFolder, sparsePatterns } from "./git-folder.ts";
 
@@ -45,12 +45,13 @@ export async function readSources(repository: Repository, pin: Pin): Promise<Sou
         const stores = await candidateStores(partPin, inner, gitFolders, path.join(repository.root, file));
         if (stores.length === 0) absent.push(file);
         else {
-          const { store, pin: nested } = await pinIn(stores, entry.id, file, repository.root);
+          const { store, pin: nested } = await pinIn(stores, entry.id, file, repository.root, pin.objectFolders);
           await add(`${file}/`, nested, [store], store);
         }
       }
     }
   };
+  await pin.fetchMissing();
   await add("", pin, [repository.gitDir, repository.commonDir], repository.commonDir);
   return { parts, files, absent, folders: foldersAbove([...files.keys(), ...submodules]) };
 }
@@ -71,9 +72,10 @@ async function pinIn(
   commit: string,
   file: string,
   root: string,
+  snapshotFolders: readonly string[],
 ): Promise<{ store: string; pin: Pin }> {
   for (const store of stores) {
-    const objectFolders = [snapshotStore(store)].filter((folder) => fs.existsSync(folder));
+    const objectFolders = [...snapshotFolders, treesFolder(store)].filter((folder) => fs.existsSync(folder));
     const git = new Git(root, {
       GIT_DIR: store,
       // A store's own core.worktree may name a folder that is gone.

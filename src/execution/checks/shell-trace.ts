@@ -1,8 +1,8 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import type { Environment } from "../../base/environment.ts";
 import { ifPresent } from "../../base/files.ts";
+import { makeTempFolder } from "../../base/temp.ts";
 import { shellQuote } from "../../base/text.ts";
 
 // `set -e -o pipefail` would change what a command means: `! a | grep -q x` can then succeed because grep closed the
@@ -68,7 +68,7 @@ export async function traceShell<Result>(
   env: Environment,
   run: (env: Environment) => Promise<Result>,
 ): Promise<{ result: Result; steps: ShellStep[] | undefined }> {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "verdict-"));
+  const folder = makeTempFolder("shell");
   try {
     const startup = path.join(folder, "startup");
     const trace = path.join(folder, "trace");

@@ -1,9 +1,8 @@
 import fs from "node:fs";
-import os from "node:os";
-import path from "node:path";
 import { checkEnvironment, type Environment } from "../../base/environment.ts";
 import { Refusal } from "../../base/errors.ts";
 import { resolveInside } from "../../base/files.ts";
+import { makeTempFolder } from "../../base/temp.ts";
 import { listSome, plural, shellQuote } from "../../base/text.ts";
 import { type ConfiguredSuite, loadRunner, reportsTests } from "../../toolchains/choose.ts";
 import { countTests, type TestResult } from "../../toolchains/result.ts";
@@ -139,7 +138,7 @@ async function runReporting(
   request: RunRequest,
 ): Promise<SuiteResult & { observed: Observation }> {
   const { name, suite, cwd } = configured;
-  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "verdict-suite-"));
+  const scratch = makeTempFolder("suite");
   const inherited = { ...checkEnvironment(context.settings.judge?.api_key_env), ...env };
   let observed: Observation | undefined;
   let finished = 0;

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { parseJsonObject } from "../../base/json.ts";
+import { makeTempFolder } from "../../base/temp.ts";
 import type { BreakKind } from "./breaks.ts";
 
 /** The key under which a break holds for a whole run, and not for one test. */
@@ -12,7 +12,7 @@ export type Switches = Record<string, Record<number, BreakKind>>;
 
 /** The folder through which we tell edited code which breaks are on, and it tells us which ones it reached. */
 export class Switchboard {
-  readonly folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "verdict-proof-")));
+  readonly folder = makeTempFolder("proof");
 
   constructor() {
     // A build may already run the edited code.

@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { ifPresent, listFolder } from "../../base/files.ts";
+import { listFolder } from "../../base/files.ts";
 import { isLocked } from "../../base/lock.ts";
+import { pidNamespace } from "../../base/temp.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 
 /** What the daemon is doing. */
@@ -41,7 +42,7 @@ export class Presence {
   constructor(repository: Repository) {
     this.#file = presenceFile(repository);
     const started_at = new Date().toISOString();
-    this.#identity = { pid: process.pid, started_at, holder: holderOf(repository), pidSpace: pidSpace() };
+    this.#identity = { pid: process.pid, started_at, holder: holderOf(repository), pidSpace: pidNamespace() };
     this.note({ queue: [] });
   }
 
@@ -65,7 +66,7 @@ export async function readPresence(repository: Repository): Promise<DaemonStatus
 /** Whether a signal sent from here to the daemon's process id would reach another process. */
 export function runsElsewhere(repository: Repository): boolean {
   const note = readNote(repository);
-  return note !== undefined && note.pidSpace !== pidSpace();
+  return note !== undefined && note.pidSpace !== pidNamespace();
 }
 
 function readNote(repository: Repository): Partial<Identity & Activity> | undefined {
@@ -79,8 +80,4 @@ function readNote(repository: Repository): Partial<Identity & Activity> | undefi
 
 function holderOf(repository: Repository): string {
   return listFolder(daemonLockFolder(repository))[0]?.name ?? "";
-}
-
-function pidSpace(): string {
-  return ifPresent(() => fs.readlinkSync("/proc/self/ns/pid")) ?? process.platform;
 }

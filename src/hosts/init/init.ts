@@ -3,7 +3,7 @@ import path from "node:path";
 import { type CallOptions, openProject } from "../../api/open.ts";
 import { unique } from "../../base/collections.ts";
 import { orRefusal, Refusal, throwIfInterrupted } from "../../base/errors.ts";
-import { createFile, resolveInside } from "../../base/files.ts";
+import { createFile, replaceUserFile, resolveInside } from "../../base/files.ts";
 import { isOnPath } from "../../base/programs.ts";
 import { didYouMean } from "../../base/text.ts";
 import { SPEC_SOURCES } from "../../gates/list.ts";
@@ -83,7 +83,7 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
     next: [
       ...listRepairs(project.settings, proposal, trial),
       ...describeUnreadSettings(unread),
-      ...(hooks ? listHookNotes(repository.root, hooks) : []),
+      ...(hooks ? await listHookNotes(repository, hooks, hookEdits) : []),
       ...next,
       ...(hooks ? [] : offerHooks(repository.root)),
     ],
@@ -145,8 +145,7 @@ async function writeFiles(
   if (isNew && content !== undefined && !exists(SCHEMA_COPY)) created.push({ file: SCHEMA_COPY, text: content });
 
   for (const { file, text: whole } of created) createFile(path.join(root, file), whole);
-  // In place, so that a link stays a link: CLAUDE.md often leads to AGENTS.md.
-  for (const { file, bytes } of additions) fs.writeFileSync(path.join(root, file), bytes);
+  for (const { file, bytes } of additions) replaceUserFile(path.join(root, file), bytes);
   return { written: [...created, ...additions].map(({ file }) => file), proposed: isNew ? undefined : text };
 }
 

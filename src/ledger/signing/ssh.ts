@@ -1,8 +1,8 @@
 import { type SpawnSyncReturns, spawnSync } from "node:child_process";
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { errorCode, Refusal } from "../../base/errors.ts";
+import { makeTempFolder } from "../../base/temp.ts";
 import { oneLine } from "../../base/text.ts";
 
 // OpenSSH does the work, so that agents, passphrases and keys that need a touch behave as they do for git.
@@ -24,7 +24,7 @@ export function signWithSsh(keyFile: string, data: Buffer): { publicKey: string;
 }
 
 export function verifyWithSsh(publicKey: string, data: Buffer, signature: Buffer): boolean {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), "verdict-ssh-"));
+  const folder = makeTempFolder("ssh");
   try {
     const [signers, signatureFile] = [path.join(folder, "signers"), path.join(folder, "signature")];
     fs.writeFileSync(signers, `signer ${publicKey}\n`);

@@ -32,6 +32,7 @@ export interface PinOptions {
   isSource: (path: string) => boolean;
   objectFolders?: readonly string[];
   listing?: ListingRules;
+  fetchMissing?: Pin["fetchMissing"];
 }
 
 const SYMLINK = "120000";
@@ -48,6 +49,8 @@ export class Pin {
   /** Object stores that `git` reads besides the repository's own. A checkout needs them too. */
   readonly objectFolders: readonly string[];
   readonly isSource: (path: string) => boolean;
+  /** In a partial clone, fetches the files that are missing: all of them, or those with these ids. */
+  readonly fetchMissing: (ids?: readonly string[]) => Promise<void>;
   readonly #listing: ListingRules | undefined;
   readonly #texts = new Map<string, Buffer | undefined>();
   readonly #diffs = new Map<string, Promise<string | undefined>>();
@@ -59,6 +62,7 @@ export class Pin {
     this.objectFolders = options.objectFolders ?? [];
     this.isSource = options.isSource;
     this.#listing = options.listing;
+    this.fetchMissing = options.fetchMissing ?? (async () => {});
   }
 
   /** For values that are worked out from a file's content. */
@@ -122,6 +126,7 @@ export class Pin {
   async preload(paths: readonly string[], limit: number = LIMITS.documentBytes): Promise<void> {
     const files = await this.#listingWith(paths);
     const ids = paths.flatMap((file) => files.get(file)?.id ?? []).filter((id) => !this.#texts.get(id));
+    if (ids.length > 1) await this.fetchMissing(ids);
     const contents = await this.git.objects(ids, limit);
     for (const [index, id] of ids.entries()) this.#texts.set(id, contents[index]);
   }

@@ -3,11 +3,13 @@ import fs from "node:fs";
 import path from "node:path";
 import { once, remember, unique } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
-import { ifPresent, listFolder } from "../../base/files.ts";
-import { Git } from "./git.ts";
+import { ifPresent } from "../../base/files.ts";
 import { type ListingRules, SUBMODULE } from "./listing.ts";
+import { fetchMissingFiles } from "./partial-clone.ts";
 import { Pin } from "./pin.ts";
 import { Repository } from "./repository.ts";
+import { pruneTrees, SnapshotStore } from "./snapshot-store.ts";
+import { assertSnapshotFits, listUncommitted } from "./uncommitted.ts";
 
 // A fixed identity and time give the same content the same snapshot commit.
 const SNAPSHOT_IDENTITY = Object.fromEntries(
@@ -17,11 +19,14 @@ const SNAPSHOT_IDENTITY = Object.fromEntries(
     [`GIT_${role}_DATE`, "2000-01-01T00:00:00Z"],
   ]),
 );
-// These would run the user's programs or write into the user's git folder for our temporary index.
-const PRIVATE_INDEX = ["core.splitIndex=false", "core.hooksPath=/dev/null", "core.safecrlf=false"].flatMap(
-  (setting) => ["-c", setting],
-);
-const KEEP_SNAPSHOTS_MS = 14 * 24 * 3_600_000;
+// The user's settings must not run programs for our temporary index, write into their git folder, or merge two names.
+const PRIVATE_INDEX = [
+  "core.splitIndex=false",
+  "core.hooksPath=/dev/null",
+  "core.safecrlf=false",
+  "core.sparseCheckout=false",
+  "core.ignoreCase=false",
+].flatMap((setting) => ["-c", setting]);
 
 /**
  * Makes the pins of one command or one daemon pass. Each is taken once, so all of its subjects see the same content.
@@ -31,7 +36,7 @@ export class Pins {
   readonly #repository: Repository;
   readonly #isSource: (path: string) => boolean;
   readonly #listing: ListingRules | undefined;
-  readonly #store: string;
+  #store: SnapshotStore | undefined;
   readonly #commits = new Map<string, Pin>();
   readonly #snapshots = new Map<string, Promise<Pin>>();
   readonly #headCommit = once(() => this.#repository.head());
@@ -40,7 +45,6 @@ export class Pins {
     this.#listing = listing;
     this.#repository = repository;
     this.#isSource = isSource;
-    this.#store = snapshotStore(repository.gitDir);
   }
 
   async head(): Promise<Pin> {
@@ -57,6 +61,7 @@ export class Pins {
       revision: commit,
       isSource: this.#isSource,
       listing: this.#listing,
+      fetchMissing: (ids?: readonly string[]) => fetchMissingFiles(this.#repository, commit, ids),
     };
     return remember(this.#commits, commit, () => new Pin(options));
   }
@@ -64,8 +69,25 @@ export class Pins {
   /** The working tree's source, with the `include` paths even if they are ignored. It is HEAD if nothing differs. */
   workingTree(include: readonly string[] = []): Promise<Pin> {
     return remember(this.#snapshots, include.join("\0"), async () => {
-      const [head, changed] = await Promise.all([this.#headCommit(), this.#changedPaths(include)]);
-      return this.overlay(head ? this.commit(head) : undefined, this.#repository.root, changed);
+      const { git, root } = this.#repository;
+      const listIgnored = [
+        "--literal-pathspecs",
+        "ls-files",
+        "-z",
+        "--others",
+        "--ignored",
+        "--exclude-standard",
+        "--",
+      ];
+      const [head, { paths, untracked, removed }, included] = await Promise.all([
+        this.#headCommit(),
+        listUncommitted(git),
+        include.length > 0 ? git.records([...listIgnored, ...include]) : ([] as string[]),
+      ]);
+      assertSnapshotFits(root, untracked.filter(this.#isSource));
+      const changed = unique([...paths, ...included]).filter((file) => !file.endsWith("/") && this.#isSource(file));
+      const gone = new Set(removed.filter((file) => !included.includes(file)));
+      return this.overlay(head ? this.commit(head) : undefined, root, changed, gone);
     });
   }
 
@@ -84,84 +106,67 @@ export class Pins {
     });
   }
 
-  /** `base` with these paths as they are in `folder`; one that is absent there is removed. */
-  async overlay(base: Pin | undefined, folder: string, paths: readonly string[]): Promise<Pin> {
+  /** `base` with these paths as they are in `folder`; one that is absent there, or is in `gone`, is removed. */
+  async overlay(
+    base: Pin | undefined,
+    folder: string,
+    paths: readonly string[],
+    gone?: ReadonlySet<string>,
+  ): Promise<Pin> {
     if (base && paths.length === 0) return base;
     return this.#snapshot(base, async (index) => {
       const isFile = (file: string): boolean => {
         const stats = ifPresent(() => fs.lstatSync(path.join(folder, file)));
         return stats !== undefined && (!stats.isDirectory() || fs.existsSync(path.join(folder, file, ".git")));
       };
-      const present = new Set(paths.filter(isFile));
+      const present = new Set(paths.filter((file) => !gone?.has(file) && isFile(file)));
       const absent = paths.filter((file) => !present.has(file));
       if (base) await index(["read-tree", base.commit]);
       if (absent.length > 0) await index(["update-index", "-z", "--force-remove", "--stdin"], terminated(absent));
       const add = ["update-index", "-z", "--add", "--remove", "--replace", "--stdin"];
       await index(["-C", folder, `--work-tree=${folder}`, ...add], terminated([...present]));
       for (const file of present) {
-        const edited = await snapshotSubmodule(path.join(folder, file));
+        const edited = await this.#snapshotSubmodule(path.join(folder, file));
         if (edited) await index(["update-index", "--cacheinfo", `${SUBMODULE},${edited},${file}`]);
       }
     });
   }
 
-  /** Reads the repository and its snapshots. */
-  readonly snapshotGit: () => Git = once(() => {
-    fs.mkdirSync(this.#store, { recursive: true });
-    return new Git(this.#repository.root, {
-      GIT_DIR: this.#repository.gitDir,
-      GIT_WORK_TREE: this.#repository.root,
-      GIT_OBJECT_DIRECTORY: this.#store,
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(this.#repository.commonDir, "objects")),
-    });
-  });
-
-  /** Drops snapshot objects that have not been used for two weeks. git renews an object's time on each use. */
   prune(): void {
-    const marker = path.join(this.#store, "pruned");
-    const isOld = (file: string): boolean =>
-      Date.now() - (ifPresent(() => fs.statSync(file).mtimeMs) ?? 0) > KEEP_SNAPSHOTS_MS;
-    if (!fs.existsSync(this.#store) || !isOld(marker)) return;
-    for (const entry of listFolder(this.#store)) {
-      const at = path.join(this.#store, entry.name);
-      const files = entry.isDirectory() ? listFolder(at).map(({ name }) => path.join(at, name)) : [at];
-      for (const file of files.filter(isOld)) fs.rmSync(file, { force: true, recursive: true });
-    }
-    fs.writeFileSync(marker, "");
+    pruneTrees(this.#repository);
   }
 
-  async #changedPaths(include: readonly string[]): Promise<string[]> {
-    const { git, root } = this.#repository;
-    const ignored = ["--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"];
-    const [dirty, flagged, included] = await Promise.all([
-      this.#repository.dirtyPaths(),
-      git.records(["ls-files", "-z", "-v"]),
-      include.length > 0 ? git.records([...ignored, ...include]) : [],
-    ]);
-    // `git status` does not look at assume-unchanged or skip-worktree files. Absent ones belong to a sparse checkout.
-    const unwatched = flagged
-      .filter(
-        (record) => /^[a-z]/.test(record) || (record[0] === "S" && fs.existsSync(path.join(root, record.slice(2)))),
-      )
-      .map((record) => record.slice(2));
-    // A path that ends in a slash is another repository.
-    return unique([...dirty, ...unwatched, ...included]).filter((file) => !file.endsWith("/") && this.#isSource(file));
+  #openStore(): SnapshotStore {
+    this.#store ??= new SnapshotStore(this.#repository);
+    return this.#store;
+  }
+
+  /** A commit with a submodule's uncommitted edits, since git itself records only its HEAD. Undefined with none. */
+  async #snapshotSubmodule(folder: string): Promise<string | undefined> {
+    if (!fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return undefined;
+    const repository = await Repository.open(folder);
+    const pins = new Pins(repository, () => true);
+    pins.#store = new SnapshotStore(repository, this.#openStore().contents);
+    const pin = await pins.workingTree();
+    return pin.isSnapshot ? pin.commit : undefined;
   }
 
   async #snapshot(
     base: Pin | undefined,
     fill: (index: (args: string[], input?: string | Buffer) => Promise<string>) => Promise<void>,
   ): Promise<Pin> {
-    const git = this.snapshotGit();
-    const env = { GIT_INDEX_FILE: path.join(this.#store, `index-${randomBytes(6).toString("hex")}`) };
+    const { git, contents, trees } = this.#openStore();
+    const env = { GIT_INDEX_FILE: path.join(contents, `index-${randomBytes(6).toString("hex")}`) };
     const index = (args: string[], input?: string | Buffer): Promise<string> =>
       git.text([...PRIVATE_INDEX, ...args], { env, input });
     try {
       await fill(index);
-      const tree = await index(["write-tree"]);
+      const intoTrees = { ...env, ...SNAPSHOT_IDENTITY, GIT_OBJECT_DIRECTORY: trees };
+      // Without --missing-ok, a partial clone would fetch every file that it lacks.
+      const tree = await git.text([...PRIVATE_INDEX, "write-tree", "--missing-ok"], { env: intoTrees });
       if (base && tree === (await git.text(["rev-parse", `${base.commit}^{tree}`]))) return base;
       const create = ["commit-tree", "--no-gpg-sign", "-m", "Uncommitted work", ...(base ? ["-p", base.commit] : [])];
-      const commit = await git.text([...create, tree], { env: SNAPSHOT_IDENTITY });
+      const commit = await git.text([...create, tree], { env: intoTrees });
       const revision = base?.revision ?? commit;
       return new Pin({
         git,
@@ -169,25 +174,13 @@ export class Pins {
         revision,
         isSource: this.#isSource,
         listing: this.#listing,
-        objectFolders: [this.#store],
+        objectFolders: unique([contents, trees]),
+        fetchMissing: base?.fetchMissing,
       });
     } finally {
       fs.rmSync(env.GIT_INDEX_FILE, { force: true });
     }
   }
-}
-
-/** A commit with a submodule's uncommitted edits; git itself would record only its HEAD. Undefined if there are none. */
-async function snapshotSubmodule(folder: string): Promise<string | undefined> {
-  const isClone = fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory();
-  if (!isClone) return undefined;
-  const pin = await new Pins(await Repository.open(folder), () => true).workingTree();
-  return pin.isSnapshot ? pin.commit : undefined;
-}
-
-/** The object store for the snapshots of the repository with this git folder. */
-export function snapshotStore(gitDir: string): string {
-  return path.join(gitDir, "verdict/objects");
 }
 
 function terminated(paths: readonly string[]): string {

@@ -33,6 +33,12 @@ export class Repository {
   }
 
   static async open(cwd: string): Promise<Repository> {
+    if (process.platform === "win32") {
+      throw new Refusal(
+        "NEEDS_WSL",
+        "verdict does not run on Windows itself. Install and run it inside WSL (wsl --install).",
+      );
+    }
     if (!ifPresent(() => fs.statSync(cwd))?.isDirectory()) {
       throw new Refusal("NO_FOLDER", `${cwd} is not a folder. Check the path given to -C.`);
     }
@@ -70,6 +76,12 @@ export class Repository {
   /** The merge, rebase or the like that is under way. */
   operationUnderWay(): string | undefined {
     return Object.entries(OPERATIONS).find(([marker]) => fs.existsSync(path.join(this.gitDir, marker)))?.[1];
+  }
+
+  /** The files that a stopped merge, rebase or the like has left in conflict. */
+  async conflictedPaths(): Promise<string[]> {
+    const records = await this.git.records(["ls-files", "-z", "--unmerged"]);
+    return [...new Set(records.map((record) => record.slice(record.indexOf("\t") + 1)))];
   }
 
   /** Refuses a shallow clone, where `hidden` (such as "claims") may lie beyond the cut. */

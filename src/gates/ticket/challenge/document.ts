@@ -1,9 +1,9 @@
 import fs from "node:fs";
-import os from "node:os";
 import { join, posix } from "node:path";
 import { readText, replaceFile } from "../../../base/files.ts";
 import { parseMarkdown } from "../../../base/markdown/document.ts";
 import { bodyOf, codeSpans, fieldsOf, plainTitle } from "../../../base/markdown/query.ts";
+import { makeTempFolder } from "../../../base/temp.ts";
 import type { Pin } from "../../../repo/git/pin.ts";
 import type { Project } from "../../../repo/project.ts";
 import { holdsLine, readDocument } from "../documents.ts";
@@ -48,7 +48,7 @@ function parseChallenged(text: string, path: string): Challenged {
 export async function withoutRequest(project: Project, pin: Pin, documents: readonly Challenged[]): Promise<Pin> {
   const telling = documents.filter(({ request }) => request !== undefined);
   if (telling.length === 0 || project.settings.checkout?.in_place) return pin;
-  const folder = fs.mkdtempSync(join(os.tmpdir(), "verdict-blind-"));
+  const folder = makeTempFolder("blind");
   try {
     for (const { path, text } of telling) replaceFile(join(folder, path), text);
     return await project.pins.overlay(

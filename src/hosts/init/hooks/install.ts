@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { groupBy, unique } from "../../../base/collections.ts";
+import { filterInTurn, groupBy, unique } from "../../../base/collections.ts";
 import { bestEffort, Refusal } from "../../../base/errors.ts";
-import { ensureFolder, ifPresent, readText, resolveInside } from "../../../base/files.ts";
+import { ifPresent, readText, replaceUserFile, resolveInside } from "../../../base/files.ts";
 import { didYouMean } from "../../../base/text.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
 import { listTips } from "../../hooks/base.ts";
@@ -79,7 +79,6 @@ function editFile(root: string, file: string, parts: readonly Part[], action: "a
   return after === before ? [] : [{ file, text: after && mark + after, isExecutable, isFirstInstall }];
 }
 
-/** Writes in place, so that a link stays a link and a file keeps its mode. */
 export function writeEdits(root: string, edits: readonly FileEdit[]): void {
   for (const { file, text, isExecutable } of edits) {
     const target = path.resolve(root, file);
@@ -87,8 +86,7 @@ export function writeEdits(root: string, edits: readonly FileEdit[]): void {
       removeFile(root, target);
       continue;
     }
-    ensureFolder(path.dirname(target));
-    fs.writeFileSync(target, text);
+    replaceUserFile(target, text);
     if (isExecutable) fs.chmodSync(target, fs.statSync(target).mode | 0o111);
   }
 }
@@ -114,14 +112,26 @@ export async function noteInstalled(repository: Repository, edits: readonly File
 }
 
 /** What the user must still do, or know. */
-export function listHookNotes(root: string, names: readonly string[]): string[] {
+export async function listHookNotes(
+  { root, git }: Repository,
+  names: readonly string[],
+  edits: readonly FileEdit[],
+): Promise<string[]> {
   const hosts = names.flatMap((name) => AGENT_HOSTS[name] ?? []);
   const { isPortable, shell } = findLauncher(root);
   const turnedOff = hosts.filter(({ hooksFile }) => HOOKS_OFF.test(readText(root, hooksFile) ?? ""));
+  const written = edits.filter(({ isExecutable }) => !isExecutable).map(({ file }) => file);
+  const ignored = await filterInTurn(written, (file) => git.isIgnored(file));
+  const toCommit = written.filter((file) => !ignored.includes(file));
+  const named = ignored.length > 0 ? toCommit.join(", ") : "the new files";
+  const firstStep = toCommit.length > 0 ? `Commit ${named}, and start` : "Start";
   return [
     ...turnedOff.map(({ hooksFile }) => `Remove disableAllHooks from ${hooksFile}: it turns this hook off too.`),
     ...hosts.flatMap(({ note }) => note ?? []),
     ...(isPortable ? [] : [`The hooks run "${shell}", which only works on this machine: verdict is not on PATH.`]),
-    ...(hosts.length > 0 ? ["Commit the new files, and start your agent again so that it reads them."] : []),
+    ...(ignored.length > 0
+      ? [`git ignores ${ignored.join(", ")}, so run this command in each other clone and worktree too.`]
+      : []),
+    ...(written.length > 0 ? [`${firstStep} your agent again so that it reads them.`] : []),
   ];
 }

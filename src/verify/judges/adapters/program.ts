@@ -1,9 +1,9 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { formatDuration } from "../../../base/duration.ts";
 import { childEnvironment, type Environment } from "../../../base/environment.ts";
 import { type ProcessResult, runProcess } from "../../../base/process.ts";
+import { makeTempFolder } from "../../../base/temp.ts";
 import { oneLine, truncate } from "../../../base/text.ts";
 import type { Call, Outage } from "./adapter.ts";
 
@@ -60,7 +60,7 @@ export function keyAs(name: string, { settings }: Call): Environment {
 
 /** Lends an empty private folder outside the checkout. */
 export async function withEmptyFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "verdict-judge-")));
+  const folder = makeTempFolder("judge");
   try {
     return await use(folder);
   } finally {
