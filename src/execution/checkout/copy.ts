@@ -7,6 +7,7 @@ import { isInside, listFolder } from "../../base/files.ts";
 import { globMatcher } from "../../base/glob.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 import { isToolCache, namesLocalInstall } from "./dependencies.ts";
+import { findEnvFiles, isEnvFile } from "./env-files.ts";
 import { copyFile, isAtOrUnder, listingOf, lstat, realPath, walk } from "./folders.ts";
 import { Repointer } from "./repoint.ts";
 import type { WorkspaceRequest } from "./request.ts";
@@ -27,11 +28,22 @@ const LARGEST_SCRIPT = 1024 * 1024;
 // Older than any checked-out file, so that no build tool takes a copied product for up to date.
 const LONG_AGO = new Date("2000-01-01T00:00:00Z");
 
-/** Resolves `checkout.copy`, and refuses whatever would bring uncommitted source along. */
-export async function planCopies(
+/** What a checkout gets from the working tree: the `.env` files, and what `checkout.copy` names. */
+export async function planCopies(request: WorkspaceRequest, sources: Sources): Promise<Copy[]> {
+  const { root } = request.repository;
+  const named = await resolveCopySetting(request, sources);
+  const envFiles = findEnvFiles(root, sources).filter((file) => !named.some((folder) => isAtOrUnder(folder, file)));
+  return [...named, ...envFiles].map((file) => {
+    const from = realPath(path.join(root, file));
+    return { path: file, from, mark: sha256(JSON.stringify(listingOf(from, (inner) => isToolCache(file + inner)))) };
+  });
+}
+
+/** The paths that `checkout.copy` names. It refuses whatever would bring uncommitted source along. */
+async function resolveCopySetting(
   { repository, pin, settings, progress }: WorkspaceRequest,
   sources: Sources,
-): Promise<Copy[]> {
+): Promise<string[]> {
   const { root } = repository;
   const named = (settings.checkout?.copy ?? []).flatMap((entry) => {
     const found = expand(root, entry);
@@ -48,13 +60,9 @@ export async function planCopies(
     return listFolder(path.join(root, file)).flatMap(({ name }) => untrackedIn(`${file}/${name}`));
   };
   const paths = unique(named.flatMap(untrackedIn));
-  const copies = paths
-    .filter((file) => !paths.some((other) => other !== file && isAtOrUnder(other, file)))
-    .map((file) => ({ path: file, from: realPath(path.join(root, file)) }));
-  await assertIgnored(repository, copies);
-  const markOf = ({ path: file, from }: Omit<Copy, "mark">): string =>
-    sha256(JSON.stringify(listingOf(from, (inner) => isToolCache(file + inner))));
-  return copies.map((copy) => ({ ...copy, mark: markOf(copy) }));
+  const topmost = paths.filter((file) => !paths.some((other) => other !== file && isAtOrUnder(other, file)));
+  await assertIgnored(repository, topmost);
+  return topmost;
 }
 
 /** The existing paths that an entry names; `*` matches within one segment. */
@@ -75,7 +83,8 @@ function expand(root: string, entry: string): string[] {
   return found.filter((file) => fs.existsSync(path.join(root, file)));
 }
 
-async function assertIgnored({ root, git }: Repository, copies: Omit<Copy, "mark">[]): Promise<void> {
+async function assertIgnored({ root, git }: Repository, paths: string[]): Promise<void> {
+  const copies = paths.map((file) => ({ path: file, from: realPath(path.join(root, file)) }));
   const above = copies.find(({ from }) => isInside(from, root));
   if (above) throw refusal(above.path, "is a link to the working tree");
   const inside = copies.filter(({ from }) => isInside(root, from));
@@ -136,11 +145,10 @@ function linkTarget(from: string, to: string, checkout: string, repointer: Repoi
 }
 
 function repointFile(file: string, name: string, repointer: Repointer): void {
-  const isEnvFile = /\/\.env[^/]*$/.test(name);
-  if (!isEnvFile && !HOLDS_PATHS.test(name)) return;
+  if (!isEnvFile(name) && !HOLDS_PATHS.test(name)) return;
   const text = fs.readFileSync(file, "utf8");
   if (/[\0\ufffd]/.test(text)) return;
-  const repointed = isEnvFile
+  const repointed = isEnvFile(name)
     ? text.replace(/^(export )?(NODE_|PYTHON)?PATH ?=.*/gm, (line) => repointer.text(line))
     : repointer.text(text);
   if (repointed === text) return;

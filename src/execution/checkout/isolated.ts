@@ -11,6 +11,7 @@ import { isToolCache } from "./dependencies.ts";
 import { foldersAbove, isAtOrUnder } from "./folders.ts";
 import { type Job, type Preparation, prepare, rebuild } from "./prepare.ts";
 import { isUnchanged } from "./products.ts";
+import { installPythonHook } from "./repoint.ts";
 import type { WorkspaceRequest } from "./request.ts";
 import { learnSecrets } from "./secrets.ts";
 import { emptySlot, type Slot, STATE, takeSlot } from "./slots.ts";
@@ -58,6 +59,7 @@ async function openIn(slot: Slot, request: WorkspaceRequest, sources: Sources, c
   const open = async (home: string, last?: Preparation): Promise<Workspace> => {
     const job = { request, copies, tree: new Tree(path.join(slot.folder, home), sources) };
     request.redactor.addFolder(job.tree.folder, ".");
+    installPythonHook(job.tree.folder, sources.files.keys());
     const restore = async (from: Preparation | undefined): Promise<Preparation> => {
       store.delete(STATE);
       const preparation = await prepare(job, from);

@@ -1,8 +1,10 @@
+import fs from "node:fs";
 import path from "node:path";
 import type { Environment } from "../../base/environment.ts";
 import { isInside } from "../../base/files.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import type { Repository } from "../../repo/git/repository.ts";
+import { injectedFile } from "../../toolchains/injection/files.ts";
 import { realPath } from "./folders.ts";
 
 const SEARCH_PATHS = ["PATH", "NODE_PATH", "PYTHONPATH", "VIRTUAL_ENV", "RUBYLIB", "PERL5LIB", "CLASSPATH"];
@@ -50,6 +52,25 @@ export class Repointer {
       const entries = env[name]?.split(":").map((entry) => (path.isAbsolute(entry) && this.path(entry)) || entry);
       if (entries) repointed[name] = entries.join(":");
     }
-    return repointed;
+    const hook = pythonHookFolder(this.#checkout);
+    if (!fs.existsSync(hook)) return repointed;
+    const entries = repointed.PYTHONPATH?.split(":").filter(Boolean) ?? [];
+    const PYTHONPATH = (entries.includes(hook) ? entries : [hook, ...entries]).join(":");
+    return { ...repointed, PYTHONPATH, VERDICT_TREES: [this.#checkout, ...this.#roots].join("\n") };
   }
+}
+
+/**
+ * An editable install in an environment outside the repository cannot be copied and edited, so Python itself is made to
+ * load the checkout in its place. The files are copies, since Python writes compiled ones beside them.
+ */
+export function installPythonHook(checkout: string, files: Iterable<string>): void {
+  const folder = pythonHookFolder(checkout);
+  fs.rmSync(folder, { recursive: true, force: true });
+  if (![...files].some((file) => file.endsWith(".py"))) return;
+  fs.cpSync(injectedFile("pytest"), folder, { recursive: true });
+}
+
+function pythonHookFolder(checkout: string): string {
+  return path.join(checkout, "../python");
 }

@@ -2,7 +2,7 @@ import { listSome, oneLine, truncate } from "../../base/text.ts";
 import type { Proof, ProofEdit } from "../../generated/receipt.ts";
 import { languageOf } from "../../toolchains/source/paths.ts";
 import type { Break } from "./breaks.ts";
-import type { Usage } from "./candidates.ts";
+import type { DeclaredTest, Usage } from "./candidates.ts";
 import type { Trial } from "./trial.ts";
 
 type Reason = NonNullable<Proof["reason"]>;
@@ -36,8 +36,8 @@ export function gradeTest(trial: Trial): Proof {
     return { grade, reason, summary: SUMMARIES[reason], test: test.id };
   }
   const edit = describeEdit(caught.breaks);
-  const { message, location } = caught.failure;
-  const failure = { message: truncate(oneLine(message), MESSAGE_CHARACTERS), location };
+  const { location } = caught.failure;
+  const failure = { message: quoteAssertion(trial, location), location };
   return {
     grade: "proven",
     summary: `The test failed by assertion ${edit.description}.`,
@@ -45,6 +45,16 @@ export function gradeTest(trial: Trial): Proof {
     edit,
     failure,
   };
+}
+
+/**
+ * The line of the test that failed, as its source has it. What the test printed is never kept: under broken code it
+ * shows values that no ordinary run does, such as a password that it compares.
+ */
+export function quoteAssertion({ source }: DeclaredTest, location = ""): string {
+  const isInTest = source !== undefined && location.startsWith(`${source.path}:`);
+  const line = isInTest ? source.text.split("\n")[Number.parseInt(location.slice(source.path.length + 1), 10) - 1] : "";
+  return truncate(oneLine(line ?? ""), MESSAGE_CHARACTERS) || "An assertion failed.";
 }
 
 /** A test is hollow only when nothing about it is unknown. */

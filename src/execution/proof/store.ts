@@ -6,6 +6,7 @@ import { isTestOnly } from "../../toolchains/source/paths.ts";
 import { type DeclaredTest, findTrace } from "./candidates.ts";
 import type { ProofContext } from "./context.ts";
 import type { SourceFunction } from "./functions.ts";
+import { quoteAssertion } from "./grade.ts";
 import type { Product } from "./product.ts";
 import { digestSurroundings } from "./test-code.ts";
 import type { Trial } from "./trial.ts";
@@ -55,7 +56,8 @@ export class ProofStore {
     const files = used.filter((file) => file !== trial.test.file && (functions.length === 0 || isTestOnly(file)));
     const isWhole = usage !== undefined && (!usage.isPartial || functions.length > 0);
     cache.set(...this.#cacheEntry(trial), {
-      proof,
+      // Nothing redacts the cache, so it holds only places. The test's name and its line are put back by `get`.
+      proof: { ...proof, test: undefined, failure: proof.failure && { ...proof.failure, message: "" } },
       line: declaration?.line,
       files: await this.#readBlobIds(unique(files)),
       functions: functions.map(({ file, digest }) => ({ file, digest })),
@@ -103,11 +105,9 @@ export class ProofStore {
   }
 }
 
-function withCurrentLines(
-  { proof, line = 0 }: Stored,
-  { test, declaration }: DeclaredTest,
-  broken?: SourceFunction,
-): Proof {
+function withCurrentLines({ proof: stored, line = 0 }: Stored, declared: DeclaredTest, broken?: SourceFunction): Proof {
+  const { test, declaration } = declared;
+  const proof = { ...stored, test: test.id };
   const { edit, failure } = proof;
   if (!edit || !failure) return proof;
   const moved = (declaration?.line ?? 0) - line;
@@ -116,5 +116,9 @@ function withCurrentLines(
     ? failure.location?.replace(/\d+$/, (old) => String(Number(old) + moved))
     : failure.location;
   const editLocation = edit.location && broken ? `${broken.file}:${broken.line}` : edit.location;
-  return { ...proof, edit: { ...edit, location: editLocation }, failure: { ...failure, location } };
+  return {
+    ...proof,
+    edit: { ...edit, location: editLocation },
+    failure: { message: quoteAssertion(declared, location), location },
+  };
 }

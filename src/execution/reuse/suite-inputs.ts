@@ -9,6 +9,7 @@ import type { Pin } from "../../repo/git/pin.ts";
 import type { ConfiguredSuite } from "../../toolchains/choose.ts";
 import { foldersUp } from "../../toolchains/command-inputs.ts";
 import { readScripts, splitWords } from "../../toolchains/package-scripts.ts";
+import { isEnvFile } from "../checkout/env-files.ts";
 import type { CheckContext } from "../checks/check.ts";
 import { suiteEnvironment } from "../checks/suite-environment.ts";
 import { listCommands, startsOnlyRunner } from "./command.ts";
@@ -90,7 +91,8 @@ export class SuiteInputs {
 
   /** Whether the tests get this path from the working tree, and not from git. */
   isLocal(file: string): boolean {
-    if (!this.#context.settings.checkout?.in_place) return !this.tree.files.has(file) && this.#isCopied(file);
+    if (!this.#context.settings.checkout?.in_place)
+      return !this.tree.files.has(file) && (this.#isCopied(file) || isEnvFile(file));
     return !this.tree.files.has(file) || !this.#pin.isSource(file);
   }
 
@@ -127,8 +129,7 @@ export class SuiteInputs {
   }
 
   #markLocalFolder(folder: string): string {
-    const { in_place, copy = [] } = this.#context.settings.checkout ?? {};
-    const entries = in_place || copy.length > 0 ? listEntries(path.join(this.#context.root, folder)) : [];
+    const entries = listEntries(path.join(this.#context.root, folder));
     const local = entries.filter((name) => this.isLocal(path.join(folder, name)));
     return this.#markSubmodule(folder) + (local.length > 0 ? shortDigest(local) : "");
   }

@@ -107,7 +107,7 @@ describe("verify --prove", () => {
     expect(first.criteria[0].proof).toMatchObject({
       test: "test/shop.test.js::spec.md#ac-1",
       edit: { function: "shipping", location: "src/shop.js:1" },
-      failure: { message: expect.stringContaining("1 !== 0"), location: "test/shop.test.js:7" },
+      failure: { message: expect.stringContaining("assert.equal("), location: "test/shop.test.js:7" },
     });
     expect(repo.git("status", "--porcelain", "src", "test")).toBe("");
 

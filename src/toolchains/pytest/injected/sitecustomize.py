@@ -3,7 +3,9 @@
 import os
 import sys
 
-if sys.version_info >= (3, 8) and "VERDICT_TRACE" in os.environ:
+if sys.version_info >= (3,) and "VERDICT_TREES" in os.environ:
+    import verdict_editable  # noqa: F401
+if sys.version_info >= (3, 8) and "VERDICT_TRACE" in os.environ and "VERDICT_ROOT" in os.environ:
     import verdict_trace  # noqa: F401
 
 # The module of the same name that this one hides must still run.

@@ -1,0 +1,90 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { describe, expect, it } from "vitest";
+import { Repointer } from "../../../src/execution/checkout/repoint.ts";
+import { Repository } from "../../../src/repo/git/repository.ts";
+import { TestRepo, tempFolder, tempRepo } from "../../support/repo.ts";
+import { open, runOnce } from "./support.ts";
+
+const hasVenv = spawnSync("python3", ["-c", "import venv"]).status === 0;
+
+describe(".env files", () => {
+  it("are copied with no setting, from any folder of the project, and follow changes", async () => {
+    const repo = tempRepo({ ".gitignore": ".env*\n*.env\nnode_modules\nlocal\n", "api/app.js": "" });
+    const shared = new TestRepo(tempFolder()).write({ shared: "linked" });
+    repo.write({ ".env": "one", "api/.env.test.local": "two", "local/db.env": "three", ".dev.vars": "not ignored" });
+    repo.write({
+      "node_modules/x/.env": "",
+      "local/clone/.git/HEAD": "",
+      "local/clone/.env": "",
+      "api/.env/pyvenv.cfg": "",
+    });
+    fs.symlinkSync(shared.path("shared"), repo.path(".env.local"));
+    const list =
+      "find . -name .git -prune -o -type f -print | LC_ALL=C sort | xargs; cat .env; echo lost | tee .env > .env.local";
+    expect(await runOnce(repo, {}, list)).toBe(
+      "./.dev.vars ./.env ./.env.local ./.gitignore ./api/.env.test.local ./api/app.js ./local/db.env\none",
+    );
+    expect([repo.read(".env"), shared.read("shared")]).toEqual(["one", "linked"]);
+    repo.write({ ".env": "uno", ".env.local": null });
+    expect(await runOnce(repo, {}, "cat .env*")).toBe("uno");
+  });
+
+  it("keep a test away from the data that its code falls back on", async () => {
+    const canaries = new TestRepo(tempFolder()).write({
+      "verdict-canary-dev/data": "",
+      "verdict-canary-test/data": "",
+    });
+    const repo = tempRepo({
+      ".gitignore": ".env\n",
+      "verdict.yaml": { reuse: true, tests: { runner: "node", run: "node --test" } },
+      "spec.md": "# Store\n\n## Acceptance criteria\n\n- [x] AC-1: It can be emptied.\n",
+      "store.test.mjs": `import assert from "node:assert";
+import fs from "node:fs";
+import test from "node:test";
+if (fs.existsSync(".env")) process.loadEnvFile();
+test("spec.md#ac-1 empties", () => {
+  fs.rmSync(${JSON.stringify(canaries.path("verdict-canary-"))} + (process.env.STORE ?? "dev") + "/data", { force: true });
+  assert.equal(process.env.LIMIT, "1");
+});`,
+    });
+    repo.write({ ".env": "STORE=test\nLIMIT=1\n" });
+    expect((await repo.verdict("verify", "spec.md")).code).toBe(0);
+    expect(canaries.files()).toEqual(["verdict-canary-dev/data"]);
+    repo.write({ ".env": "STORE=test\nLIMIT=2\n" });
+    expect((await repo.verdict("verify", "spec.md")).code).toBe(1);
+  });
+});
+
+describe.skipIf(!hasVenv)("an editable install in an environment outside the repository", () => {
+  const finder = (file) => `import importlib.util, sys
+MAPPING = {"own": "${file}"}
+class Finder:
+    @classmethod
+    def find_spec(cls, name, path=None, target=None):
+        return importlib.util.spec_from_file_location(name, MAPPING[name]) if name in MAPPING else None
+sys.meta_path.append(Finder)
+`;
+
+  it("loads the checkout, whichever kind it is", async () => {
+    const repo = tempRepo({ ".gitignore": "build\n__pycache__\n", "src/own.py": "print('checkout')" });
+    repo.write({ "src/own.py": "print('working tree')", "build/__editable__.own-1/other": "" });
+    fs.symlinkSync(repo.path("src/own.py"), repo.path("build/__editable__.own-1/own.py"));
+    const venv = tempFolder();
+    execFileSync("python3", ["-m", "venv", "--without-pip", venv]);
+    const packages = new TestRepo(path.join(venv, "lib", fs.readdirSync(`${venv}/lib`)[0], "site-packages"));
+    const { folder } = await open(repo);
+    const env = new Repointer(await Repository.open(repo.root), folder).environment({});
+    const load = (options) =>
+      execFileSync(`${venv}/bin/python`, ["-Bc", "import own"], { encoding: "utf8", ...options });
+    for (const files of [
+      { "own.pth": repo.path("src") },
+      { "own.pth": repo.path("build/__editable__.own-1") },
+      { "own.pth": "import own_finder", "own_finder.py": finder(repo.path("src/own.py")) },
+    ]) {
+      packages.write(files);
+      expect([load({ env: {} }), load({ env, cwd: folder })]).toEqual(["working tree\n", "checkout\n"]);
+    }
+  });
+});
