@@ -46,10 +46,15 @@ const DRAIN_MS = 500;
 /** execa takes as long to load as Node to start, so it is loaded on first use, or while waiting for something else. */
 export const loadRunner: () => Promise<typeof import("execa")> = once(() => import("execa"));
 
-/** Runs a line of shell, verbatim: under bash where there is one, since specs are written for it. */
-export function runShell(command: string, options: ProcessOptions): Promise<ProcessResult> {
+/** Runs a line of shell, verbatim. */
+export type Shell = (command: string, options: ProcessOptions) => Promise<ProcessResult>;
+
+export const runShell: Shell = (command, options) => runProcess(shellArguments(command), options);
+
+/** The program and arguments for a line of shell: bash where there is one, since specs are written for it. */
+export function shellArguments(command: string): string[] {
   const chooseShell = 'if command -v bash >/dev/null 2>&1; then exec bash -c "$0"; else exec sh -c "$0"; fi';
-  return runProcess(["/bin/sh", "-c", chooseShell, command], options);
+  return ["/bin/sh", "-c", chooseShell, command];
 }
 
 /** Runs a program in a process group of its own, which ends with it, with its time limit, or with this process. */

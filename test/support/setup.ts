@@ -14,6 +14,8 @@ Object.assign(process.env, {
   VERDICT_TEST_SCRATCH: scratch,
   GIT_CONFIG_GLOBAL: gitConfig,
   GIT_CONFIG_NOSYSTEM: "1",
+  // The tests must pass on a machine with no sandbox, and their projects are harmless. Tests of the sandbox unset this.
+  VERDICT_SANDBOX: "off",
   XDG_CACHE_HOME: path.join(scratch, "cache"),
   XDG_CONFIG_HOME: path.join(scratch, "config"),
 });

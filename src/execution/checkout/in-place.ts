@@ -51,8 +51,7 @@ class InPlaceWorkspace implements Workspace {
   }
 
   async rebuild(): Promise<void> {
-    this.touch();
-    for (const step of STEPS) await runStep(step, this.#request, this.folder);
+    throw new Error("The working tree is never edited, so it is never built again.");
   }
 
   async reset(): Promise<void> {

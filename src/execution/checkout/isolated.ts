@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import path from "node:path";
 import { Cache } from "../../base/cache.ts";
 import { unique } from "../../base/collections.ts";
+import type { Shell } from "../../base/process.ts";
 import { Git, GitError } from "../../repo/git/git.ts";
 import { digestFiles } from "../../repo/git/listing.ts";
 import type { Pin } from "../../repo/git/pin.ts";
@@ -125,10 +126,10 @@ class IsolatedWorkspace implements Workspace {
     this.#touched = true;
   }
 
-  async rebuild(): Promise<void> {
+  async rebuild(shell: Shell): Promise<void> {
     if (!this.#preparation) throw new Error("The checkout must be reset before it is built again.");
     this.touch();
-    await rebuild(this.#job, this.#preparation);
+    await rebuild(this.#job, this.#preparation, shell);
   }
 
   async reset(): Promise<void> {

@@ -2,6 +2,7 @@ import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
 import { throwIfInterrupted } from "../../base/errors.ts";
+import type { Shell } from "../../base/process.ts";
 import { digestFiles } from "../../repo/git/listing.ts";
 import { type Copy, makeCopies } from "./copy.ts";
 import { isManifest, isToolCache } from "./dependencies.ts";
@@ -46,7 +47,7 @@ export async function prepare(job: Job, last: Preparation | undefined): Promise<
 }
 
 /** Builds from the files as they are now. What that changes is not recorded, so the next reset undoes it. */
-export async function rebuild(job: Job, last: Preparation): Promise<void> {
+export async function rebuild(job: Job, last: Preparation, shell: Shell): Promise<void> {
   const { request, tree } = job;
   if (last.sourceKey === "") return;
   const kept = keptProducts(last);
@@ -54,8 +55,8 @@ export async function rebuild(job: Job, last: Preparation): Promise<void> {
   for (const file of untrackedPaths(old)) remove(path.join(tree.folder, file));
   removeGenerated(tree, kept, last);
   makeMissingCopies(job);
-  if (last.onSourceChange !== "keep") await runStep("setup", request, tree.folder);
-  await runStep("build", request, tree.folder);
+  if (last.onSourceChange !== "keep") await runStep("setup", request, tree.folder, shell);
+  await runStep("build", request, tree.folder, shell);
 }
 
 function isInstallCurrent(job: Job, last: Preparation): boolean {

@@ -1,13 +1,18 @@
 import { formatDuration, toMilliseconds } from "../../base/duration.ts";
 import { commandEnvironment } from "../../base/environment.ts";
-import { runShell } from "../../base/process.ts";
+import { runShell, type Shell } from "../../base/process.ts";
 import { oneLine } from "../../base/text.ts";
 import { SetupFailure } from "../../repo/git/workspace.ts";
 import { Repointer } from "./repoint.ts";
 import type { WorkspaceRequest } from "./request.ts";
 
 /** Runs `checkout.setup` or `checkout.build`, if it is set. */
-export async function runStep(step: "setup" | "build", request: WorkspaceRequest, folder: string): Promise<void> {
+export async function runStep(
+  step: "setup" | "build",
+  request: WorkspaceRequest,
+  folder: string,
+  shell: Shell = runShell,
+): Promise<void> {
   const { repository, settings, redactor, signal, progress } = request;
   const command = settings.checkout?.[step];
   if (command === undefined) return;
@@ -16,7 +21,7 @@ export async function runStep(step: "setup" | "build", request: WorkspaceRequest
   // Left as it is, `pip install` would write into the user's activated environment.
   const env = folder === repository.root ? inherited : new Repointer(repository, folder).environment(inherited);
   const timeoutMs = toMilliseconds(settings.timeout ?? "10m");
-  const { ending, exitCode, output } = await runShell(command, { cwd: folder, env, timeoutMs, signal });
+  const { ending, exitCode, output } = await shell(command, { cwd: folder, env, timeoutMs, signal });
   if (ending === "exited" && exitCode === 0) return;
   const cause = {
     exited: `exited ${exitCode}`,

@@ -4,6 +4,7 @@ import type { Evidence } from "../../generated/receipt.ts";
 import type { Settings } from "../../generated/settings.ts";
 import type { EvidenceBox } from "../../ledger/evidence.ts";
 import type { Workspace } from "../../repo/git/workspace.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 
 /** What running a check needs. */
 export interface CheckContext {
@@ -13,6 +14,8 @@ export interface CheckContext {
   settings: Settings;
   /** Turns search paths that lead into the working tree, as an activated virtual environment's do, to the checkout. */
   repoint?: (env: Environment) => Environment;
+  /** Every command runs inside it. Absent for the user's own command on the user's own source. */
+  sandbox?: Sandbox;
   evidence: EvidenceBox;
   redactor: Redactor;
   signal: AbortSignal | undefined;

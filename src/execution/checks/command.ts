@@ -59,14 +59,16 @@ export async function observe(
   const timeoutMs = toMilliseconds(options.timeout ?? settings.timeout ?? DEFAULT_TIMEOUT);
   const env = { ...commandEnvironment(settings.judge), ...options.env };
   workspace.touch();
-  const start = (environment: Environment): Promise<ProcessResult> =>
-    runShell(command, {
+  const start = (environment: Environment, traceFolder?: string): Promise<ProcessResult> => {
+    const sandbox = traceFolder ? context.sandbox?.sharing(traceFolder) : context.sandbox;
+    return (sandbox?.shellIn(workspace) ?? runShell)(command, {
       cwd: path.join(workspace.folder, options.cwd ?? "."),
       env: environment,
       timeoutMs,
       signal: options.signal ?? context.signal,
       onStdout: options.onStdout,
     });
+  };
   const result = await runWatched(command, context.repoint?.(env) ?? env, start);
   const ended = {
     exited: result.hidden?.description ?? `exited ${result.exitCode}`,
@@ -86,7 +88,7 @@ export async function observe(
 async function runWatched(
   command: string,
   env: Environment,
-  start: (env: Environment) => Promise<ProcessResult>,
+  start: (env: Environment, traceFolder?: string) => Promise<ProcessResult>,
 ): Promise<Omit<Observation, "command" | "ended" | "evidence">> {
   if (!/[|;!\n]/.test(command)) return start(env);
   const { result, steps } = await traceShell(env, start);

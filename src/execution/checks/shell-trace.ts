@@ -66,7 +66,7 @@ trap '__verdict_debug $? "\${PIPESTATUS[*]}" "$BASH_COMMAND" "$_"' DEBUG
 /** Calls `run` with an environment that makes bash keep a trace. `steps` is undefined where the shell is not bash. */
 export async function traceShell<Result>(
   env: Environment,
-  run: (env: Environment) => Promise<Result>,
+  run: (env: Environment, traceFolder: string) => Promise<Result>,
 ): Promise<{ result: Result; steps: ShellStep[] | undefined }> {
   const folder = makeTempFolder("shell");
   try {
@@ -74,7 +74,7 @@ export async function traceShell<Result>(
     const trace = path.join(folder, "trace");
     const restore = env.BASH_ENV ? `BASH_ENV=${shellQuote(env.BASH_ENV)}; . "$BASH_ENV"` : "unset BASH_ENV";
     fs.writeFileSync(startup, `${restore}\n__verdict_file=${shellQuote(trace)}${TRAPS}`);
-    const result = await run({ ...env, BASH_ENV: startup });
+    const result = await run({ ...env, BASH_ENV: startup }, folder);
     const text = ifPresent(() => fs.readFileSync(trace, "utf8"));
     return { result, steps: text === undefined ? undefined : parseTrace(text) };
   } finally {

@@ -146,7 +146,7 @@ async function runReporting(
     ...{ name, suite, cwd, scratch, workspace: context.workspace },
     env: context.repoint?.(inherited) ?? inherited,
     async exec(command, options = {}) {
-      observed = await observe(context, command, {
+      observed = await observe({ ...context, sandbox: context.sandbox?.sharing(scratch) }, command, {
         ...options,
         cwd,
         timeout: suite.timeout,

@@ -3,15 +3,17 @@ import { digestOf } from "../../base/digest.ts";
 import type { Proof } from "../../generated/receipt.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import type { FileTrace } from "../../toolchains/trace.ts";
+import type { NoSandbox } from "../sandbox/find.ts";
 import { planBreaks } from "./breaks.ts";
 import { type Candidate, type DeclaredTest, examine, findDeclarations } from "./candidates.ts";
-import { EditedCheckout } from "./checkout.ts";
+import { EditedCheckout, type FileEdits } from "./checkout.ts";
 import type { ProofContext } from "./context.ts";
 import type { SourceFunction } from "./functions.ts";
 import { gradeCriterion, gradeTest } from "./grade.ts";
 import { tryOnBase } from "./on-base.ts";
 import { Product } from "./product.ts";
 import type { EditReport, Provable, Prover } from "./prover.ts";
+import { type ReplacedRun, runReplaced, type TestFileRef } from "./replaced.ts";
 import { runRounds } from "./rounds.ts";
 import { ProofStore } from "./store.ts";
 import type { Trial } from "./trial.ts";
@@ -40,9 +42,11 @@ export class CheckoutProver implements Prover {
     const wanted = new Set(open.flatMap(({ tests }) => tests));
     const ungraded = declared.filter(({ test }) => wanted.has(test) && !proofs.has(test));
     if (ungraded.length > 0) {
-      const graded = await this.#withCheckout(ungraded, async (checkout, candidates) =>
-        this.#runTrials(checkout, await this.#planTrials(candidates), open),
-      );
+      const graded = await this.#withCheckout(async (checkout) => {
+        const trials = await this.#planTrials(await examine(this.#context, this.#product, ungraded));
+        if (checkout instanceof EditedCheckout) return this.#runTrials(checkout, trials, open);
+        return new Map(trials.map((trial) => [trial.test, gradeTest({ ...trial, noSandbox: checkout.reason })]));
+      });
       for (const [test, proof] of graded) proofs.set(test, proof);
     }
     const grade = ({ text, tests }: Provable): Proof => {
@@ -60,22 +64,27 @@ export class CheckoutProver implements Prover {
     tests: readonly TestResult[],
   ): Promise<EditReport> {
     const [context, product] = [this.#context, this.#product];
-    return this.#withCheckout(await findDeclarations(context, onlyPassed(tests)), (checkout, candidates) =>
-      tryOperatorEdits({ context, checkout, product }, lines, candidates),
+    return this.#withCheckout(async (checkout) => {
+      const candidates = await examine(context, product, await findDeclarations(context, onlyPassed(tests)));
+      return tryOperatorEdits({ context, checkout, product }, lines, candidates);
+    });
+  }
+
+  runReplaced(files: FileEdits, tests: readonly TestFileRef[]): Promise<ReplacedRun> {
+    return this.#withCheckout(async (checkout) =>
+      checkout instanceof EditedCheckout
+        ? runReplaced(checkout, files, tests)
+        : { status: "no-sandbox", reason: checkout.reason },
     );
   }
 
-  async #withCheckout<T>(
-    tests: readonly DeclaredTest[],
-    work: (checkout: EditedCheckout, candidates: Candidate[]) => Promise<T>,
-  ): Promise<T> {
-    let checkout: EditedCheckout | undefined;
+  async #withCheckout<T>(work: (checkout: EditedCheckout | NoSandbox) => Promise<T>): Promise<T> {
+    const sandbox = await this.#context.sandbox();
+    const checkout = "reason" in sandbox ? sandbox : new EditedCheckout(this.#context, sandbox);
     try {
-      const candidates = await examine(this.#context, this.#product, tests);
-      checkout = new EditedCheckout(this.#context);
-      return await work(checkout, candidates);
+      return await work(checkout);
     } finally {
-      await checkout?.close();
+      if (checkout instanceof EditedCheckout) await checkout.close();
       await this.#context.release();
     }
   }
@@ -111,7 +120,7 @@ export class CheckoutProver implements Prover {
       const proof = gradeTest(trial);
       proofs.set(trial.test, proof);
       // A test that was left half way, or could not be run, may do better next time.
-      if (trial.caught || (trial.isRepeatable && isWanted(trial) && !checkout.isOutOfTime))
+      if (trial.caught || (trial.isRepeatable && !trial.noSandbox && isWanted(trial) && !checkout.isOutOfTime))
         await this.#store.set(trial, proof);
     }
     return proofs;

@@ -3,9 +3,14 @@ import path from "node:path";
 import { groupBy, unique } from "../../base/collections.ts";
 import { toMilliseconds } from "../../base/duration.ts";
 import { ifPresent, resolveInside } from "../../base/files.ts";
+import { plural } from "../../base/text.ts";
 import { SetupFailure, type Workspace } from "../../repo/git/workspace.ts";
 import type { TestResult } from "../../toolchains/result.ts";
+import type { RunRequest } from "../../toolchains/runner.ts";
+import type { SuiteRun } from "../checks/suites.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { ProofContext } from "./context.ts";
+import { Switchboard } from "./switchboard.ts";
 
 /** New content by path, from the root or absolute. Undefined removes the file. */
 export type FileEdits = ReadonlyMap<string, string | Uint8Array | undefined>;
@@ -15,19 +20,30 @@ const DEFAULT_BUDGET = "5m";
 const TIME_LIMIT_MS = 30_000;
 const RUNNER_START_MS = 3_000;
 
-/** The isolated checkout, while it holds edits. */
+export const NO_EDITS: FileEdits = new Map();
+
+/** The isolated checkout, while it holds edits. Whatever it builds or runs is confined. */
 export class EditedCheckout {
+  readonly switchboard = new Switchboard();
   readonly #context: ProofContext;
-  readonly #deadline: number;
+  readonly #sandbox: Sandbox;
+  #deadline: number | undefined;
+  readonly #passesConfined = new Map<TestResult, boolean>();
   #edited: Workspace | undefined;
   #applied: { edits: FileEdits; changes: string } | undefined;
 
-  constructor(context: ProofContext) {
+  constructor(context: ProofContext, sandbox: Sandbox) {
     this.#context = context;
-    this.#deadline = Date.now() + toMilliseconds(context.settings.proof?.budget ?? DEFAULT_BUDGET);
+    this.#sandbox = sandbox.sharing(this.switchboard.folder);
   }
 
+  get isConfined(): boolean {
+    return !this.#sandbox.isOff;
+  }
+
+  /** The budget starts when this is first asked, so the runs that find out what the tests use are not part of it. */
   get isOutOfTime(): boolean {
+    this.#deadline ??= Date.now() + toMilliseconds(this.#context.settings.proof?.budget ?? DEFAULT_BUDGET);
     return Date.now() >= this.#deadline;
   }
 
@@ -47,7 +63,7 @@ export class EditedCheckout {
       writeEdit(path.join(folder, path.basename(file)), content);
     }
     try {
-      if (needsBuild) await workspace.rebuild();
+      if (needsBuild) await workspace.rebuild(this.#sandbox.buildShellIn(workspace));
     } catch (error) {
       if (error instanceof SetupFailure) return false;
       throw error;
@@ -68,7 +84,7 @@ export class EditedCheckout {
         only: unique(own.map(({ file }) => file)),
         focus: unique((alone ? own : all).map(({ id }) => id)),
       };
-      const run = await this.#context.runEdited(suite, request, TIME_LIMIT_MS + 3 * totalDuration(all));
+      const run = await this.runSuite(suite, request, TIME_LIMIT_MS + 3 * totalDuration(all));
       const byId = groupBy(run.tests, ({ id }) => id);
       for (const test of own) {
         const namesakes = byId.get(test.id) ?? [];
@@ -80,8 +96,26 @@ export class EditedCheckout {
     return outcomes;
   }
 
+  runSuite(suite: string, request: RunRequest, timeoutMs?: number): Promise<SuiteRun> {
+    return this.#context.runInSandbox(this.#sandbox, suite, request, timeoutMs);
+  }
+
+  /** The control run: those of these passing tests that do not pass in the sandbox, even with no edit. */
+  async findBlocked(tests: readonly TestResult[]): Promise<TestResult[]> {
+    if (!this.isConfined) return [];
+    const untried = tests.filter((test) => !this.#passesConfined.has(test));
+    if (untried.length > 0) {
+      this.#context.progress(`Proving: running ${plural(untried.length, "test")} in the sandbox, with nothing broken`);
+      await this.apply(NO_EDITS, false);
+      const outcomes = await this.run(untried);
+      for (const test of untried) this.#passesConfined.set(test, outcomes.get(test)?.status === "passed");
+    }
+    return tests.filter((test) => !this.#passesConfined.get(test));
+  }
+
   /** Takes the edits out again. */
   async close(): Promise<void> {
+    this.switchboard.remove();
     await this.#edited?.reset();
   }
 

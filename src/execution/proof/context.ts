@@ -5,6 +5,9 @@ import type { Workspace } from "../../repo/git/workspace.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import type { RunRequest } from "../../toolchains/runner.ts";
 import type { FileTrace } from "../../toolchains/trace.ts";
+import type { SuiteRun } from "../checks/suites.ts";
+import type { NoSandbox } from "../sandbox/find.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
 
 /** What one run of a suite showed. */
 export interface TestRun {
@@ -32,6 +35,8 @@ export interface ProofContext {
   canTrace(suite: string): Promise<boolean>;
   /** Adds a traced run of these files to `earlierRuns`. */
   runUnbroken(suite: string, only: readonly string[]): Promise<void>;
-  /** Runs a suite in the checkout as it stands. */
-  runEdited(suite: string, request: RunRequest, timeoutMs: number): Promise<TestRun>;
+  /** Where edited code runs. Without one, it does not run. */
+  sandbox(): Promise<Sandbox | NoSandbox>;
+  /** Runs a suite in the checkout as it stands. The time limit is the suite's own unless one is given. */
+  runInSandbox(sandbox: Sandbox, suite: string, request: RunRequest, timeoutMs?: number): Promise<SuiteRun>;
 }

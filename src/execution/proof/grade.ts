@@ -26,6 +26,7 @@ const SUMMARIES: Record<Reason, string> = {
   crashed: "The test only crashed when the code was broken; no assertion failed.",
   "not-reached": "The test did not reach the edited code, or could not be run on it in an isolated checkout.",
   untraced: "The runner cannot tell which code the test runs.",
+  "no-sandbox": "No broken code was run under the test.",
   budget: "The test noticed none of the breaks that were tried, and there was no budget for the rest.",
 };
 
@@ -33,7 +34,12 @@ export function gradeTest(trial: Trial): Proof {
   const { test, caught } = trial;
   if (!caught) {
     const [grade, reason] = explainMiss(trial);
-    return { grade, reason, summary: SUMMARIES[reason], test: test.id };
+    return {
+      grade,
+      reason,
+      summary: reason === "no-sandbox" ? `${SUMMARIES[reason]} ${trial.noSandbox}` : SUMMARIES[reason],
+      test: test.id,
+    };
   }
   const edit = describeEdit(caught.breaks);
   const { location } = caught.failure;
@@ -61,10 +67,11 @@ export function quoteAssertion({ source }: DeclaredTest, location = ""): string 
 function explainMiss(trial: Trial): ["hollow" | "unproven", Reason] {
   const { code, usage, plan, reactions, crashedOnBase, isRepeatable } = trial;
   if (!isRepeatable) return ["unproven", "not-reached"];
-  if (!usage) return ["unproven", "untraced"];
+  if (!usage) return ["unproven", trial.noSandbox ? "no-sandbox" : "untraced"];
   if (crashedOnBase) return ["unproven", "crashed"];
   const isKnown = code !== undefined && !usage.isPartial && usage.reads.length === 0;
   if (isKnown && code.isSelfContained && usage.functions.length === 0) return ["hollow", "no-code"];
+  if (trial.noSandbox) return ["unproven", "no-sandbox"];
   if (plan.attempts.length === 0) return ["unproven", readsOnlySource(usage) ? "reads-source" : "no-function"];
   if (reactions.includes("unreached")) return ["unproven", "not-reached"];
   const hasNoAssertion = code?.mayAssert === false;

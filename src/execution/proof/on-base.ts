@@ -1,12 +1,12 @@
 import { unique } from "../../base/collections.ts";
-import { orRefusal, Refusal } from "../../base/errors.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import { isTestPath, readTestFiles } from "../../toolchains/source/test-file.ts";
 import type { EditedCheckout } from "./checkout.ts";
 import type { ProofContext } from "./context.ts";
 import { readsOnlySource } from "./grade.ts";
 import { isProductPath, needsBuild, type Product } from "./product.ts";
-import { readReaction, type Trial } from "./trial.ts";
+import { readFilesAt } from "./replaced.ts";
+import { keepConfinable, readReaction, type Trial } from "./trial.ts";
 
 const NOT_WRITTEN_YET = /not.?implemented|\btodo\b|is not (?:a function|a constructor|defined)|has no attribute/i;
 /** That a name exists says nothing of what it does. */
@@ -24,8 +24,9 @@ export async function tryOnBase(
   const changed = await product.changedFiles();
   if (!base || changed.length === 0) return;
   const earlier = await readEarlierDigests(pin, base, trials);
-  const chosen = trials.filter((trial) => trial.isRepeatable && isNew(trial, earlier) && mayNotice(trial, changed));
-  const edits = chosen.length > 0 ? await readBaseFiles(base, changed) : undefined;
+  const wanted = trials.filter((trial) => trial.isRepeatable && isNew(trial, earlier) && mayNotice(trial, changed));
+  const chosen = await keepConfinable(checkout, wanted);
+  const edits = chosen.length > 0 ? await readFilesAt(base, changed) : undefined;
   if (!edits) return;
 
   context.progress("Proving: running the new and edited tests on the base's source");
@@ -60,21 +61,4 @@ function mayNotice({ trace, usage }: Trial, changed: readonly string[]): boolean
   if (readsOnlySource(usage)) return false;
   const used = [...trace.paths, ...usage.functions.map(({ file }) => file)].filter(isProductPath);
   return usage.isPartial || trace.folders.length > 0 || changed.some((file) => used.includes(file));
-}
-
-/** Undefined when one of them cannot be put back, so that the result would not be the base's source. */
-async function readBaseFiles(
-  base: Pin,
-  files: readonly string[],
-): Promise<Map<string, Uint8Array | undefined> | undefined> {
-  await base.preload(files);
-  const listing = await base.files();
-  const removals = files.filter((file) => !listing.has(file)).map((file) => [file, undefined] as const);
-  const edits = new Map<string, Uint8Array | undefined>(removals);
-  for (const file of files.filter((each) => listing.has(each))) {
-    const bytes = await orRefusal(() => base.readBytes(file));
-    if (!bytes || bytes instanceof Refusal) return undefined;
-    edits.set(file, bytes);
-  }
-  return edits;
 }

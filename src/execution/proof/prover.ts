@@ -1,5 +1,7 @@
 import type { Proof } from "../../generated/receipt.ts";
 import type { TestResult } from "../../toolchains/result.ts";
+import type { FileEdits } from "./checkout.ts";
+import type { ReplacedRun, TestFileRef } from "./replaced.ts";
 
 /** Shows that tests can fail. */
 export interface Prover {
@@ -7,6 +9,8 @@ export interface Prover {
   prove(criteria: readonly Provable[]): Promise<Map<string, Proof>>;
   /** Which small edits of these lines, given by file, none of these tests notices. */
   findUnnoticedEdits(lines: ReadonlyMap<string, readonly number[]>, tests: readonly TestResult[]): Promise<EditReport>;
+  /** Runs test files in the sandbox with some files replaced, such as the base's tests or the base's source. */
+  runReplaced(files: FileEdits, tests: readonly TestFileRef[]): Promise<ReplacedRun>;
 }
 
 /** A criterion, with the bound tests that passed for it. */

@@ -8,8 +8,8 @@ import type { SourceFunction } from "./functions.ts";
 import { instrument } from "./instrument.ts";
 import { proofLanguage } from "./languages.ts";
 import type { Product } from "./product.ts";
-import { Switchboard, type Switches, WHOLE_RUN } from "./switchboard.ts";
-import { type Reaction, readReaction, type Trial } from "./trial.ts";
+import { type Switches, WHOLE_RUN } from "./switchboard.ts";
+import { keepConfinable, type Reaction, readReaction, type Trial } from "./trial.ts";
 
 export interface Rounds {
   context: ProofContext;
@@ -32,28 +32,25 @@ interface Assignment {
  */
 export async function runRounds(rounds: Rounds, trials: readonly Trial[]): Promise<void> {
   const { context, checkout } = rounds;
-  const open = trials.filter((trial) => rounds.isWanted(trial) && trial.plan.attempts.length > 0);
-  if (open.length === 0 || checkout.isOutOfTime) return;
+  if (checkout.isOutOfTime) return;
+  const wanted = trials.filter((trial) => rounds.isWanted(trial) && trial.plan.attempts.length > 0);
+  const open = await keepConfinable(checkout, wanted);
+  if (open.length === 0) return;
   const functions = unique(open.flatMap(({ plan }) => plan.attempts.flat().map((each) => each.function)));
-  const switchboard = new Switchboard();
-  try {
-    const { edits, mustBuild } = await prepareEdits(rounds, open, functions, switchboard.folder);
-    const play = async (assignments: Assignment[]): Promise<void> => {
-      context.progress(`Proving: breaking the code under ${plural(assignments.length, "test")}`);
-      const isBuilt = await checkout.apply(edits, mustBuild);
-      if (isBuilt) await runRound(checkout, switchboard, functions, assignments);
-      else for (const { trial } of assignments) trial.reactions.push("unreached");
-    };
-    for (;;) {
-      const assignments = assignNextBreaks(open.filter(rounds.isWanted));
-      if (assignments.length === 0 || checkout.isOutOfTime) break;
-      await play(assignments);
-    }
-    const unreached = assignToWholeRun(open.filter(rounds.isWanted));
-    if (unreached.length > 0 && !checkout.isOutOfTime) await play(unreached);
-  } finally {
-    switchboard.remove();
+  const { edits, mustBuild } = await prepareEdits(rounds, open, functions, checkout.switchboard.folder);
+  const play = async (assignments: Assignment[]): Promise<void> => {
+    context.progress(`Proving: breaking the code under ${plural(assignments.length, "test")}`);
+    const isBuilt = await checkout.apply(edits, mustBuild);
+    if (isBuilt) await runRound(checkout, functions, assignments);
+    else for (const { trial } of assignments) trial.reactions.push("unreached");
+  };
+  for (;;) {
+    const assignments = assignNextBreaks(open.filter(rounds.isWanted));
+    if (assignments.length === 0 || checkout.isOutOfTime) break;
+    await play(assignments);
   }
+  const unreached = assignToWholeRun(open.filter(rounds.isWanted));
+  if (unreached.length > 0 && !checkout.isOutOfTime) await play(unreached);
 }
 
 async function prepareEdits(
@@ -107,10 +104,10 @@ function assignToWholeRun(trials: readonly Trial[]): Assignment[] {
 
 async function runRound(
   checkout: EditedCheckout,
-  switchboard: Switchboard,
   functions: readonly SourceFunction[],
   assignments: readonly Assignment[],
 ): Promise<void> {
+  const { switchboard } = checkout;
   const switches: Switches = {};
   for (const { key, breaks } of assignments) {
     const own = breaks.map((each) => [functions.indexOf(each.function), each.kind]);

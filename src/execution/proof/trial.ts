@@ -1,6 +1,7 @@
 import type { Failure, TestResult } from "../../toolchains/result.ts";
 import type { Break, BreakPlan } from "./breaks.ts";
 import type { Candidate } from "./candidates.ts";
+import type { EditedCheckout } from "./checkout.ts";
 
 /** What a test did in one run. `noticed`: it failed by assertion. `unreached`: no break was executed for it. */
 export type Reaction = "noticed" | "crashed" | "passed" | "unreached";
@@ -14,6 +15,18 @@ export interface Trial extends Candidate {
   caught?: { breaks?: Break[]; failure: Failure };
   /** It ran on the base's source, and the product crashed under it. */
   crashedOnBase?: boolean;
+  /** Why no edited code could be run under it: there is no sandbox, or it does not pass in one. */
+  noSandbox?: string;
+}
+
+const BLOCKED =
+  "It does not pass in the sandbox even with nothing broken, as when it needs a server that it does not start. docs/proof.md says what a test can reach there.";
+
+/** The trials whose tests pass in the sandbox. The others are marked, and no edited code runs for them. */
+export async function keepConfinable(checkout: EditedCheckout, trials: readonly Trial[]): Promise<Trial[]> {
+  const blocked = await checkout.findBlocked(trials.map(({ test }) => test));
+  for (const trial of trials) if (blocked.includes(trial.test)) trial.noSandbox = BLOCKED;
+  return trials.filter(({ noSandbox }) => noSandbox === undefined);
 }
 
 /** Undefined when the run never came to the test, as after a bail. */

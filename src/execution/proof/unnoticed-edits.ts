@@ -1,8 +1,9 @@
 import { digestOf, sha256 } from "../../base/digest.ts";
 import { plural } from "../../base/text.ts";
 import { BUILD } from "../../generated/build.ts";
+import type { NoSandbox } from "../sandbox/find.ts";
 import type { Candidate } from "./candidates.ts";
-import type { EditedCheckout } from "./checkout.ts";
+import { EditedCheckout } from "./checkout.ts";
 import type { ProofContext } from "./context.ts";
 import type { SourceFunction } from "./functions.ts";
 import { applyInsertions, instrument } from "./instrument.ts";
@@ -10,7 +11,7 @@ import { proofLanguage } from "./languages.ts";
 import { findOperatorEdits, type OperatorEdit } from "./operator-edits.ts";
 import { isProductPath, needsBuild, type Product } from "./product.ts";
 import type { EditReport } from "./prover.ts";
-import { Switchboard, WHOLE_RUN } from "./switchboard.ts";
+import { WHOLE_RUN } from "./switchboard.ts";
 
 export interface Editing {
   context: ProofContext;
@@ -29,12 +30,12 @@ const MOST_EDITS = 8;
 
 /** Changes one operator at a time on these lines, and runs the tests that run its function. Any failure counts. */
 export async function tryOperatorEdits(
-  editing: Editing,
+  { context, checkout, product }: Omit<Editing, "checkout"> & { checkout: EditedCheckout | NoSandbox },
   lines: ReadonlyMap<string, readonly number[]>,
   candidates: readonly Candidate[],
 ): Promise<EditReport> {
   const report: EditReport = { tried: 0, unnoticed: [], unreached: [], unseen: [] };
-  const placed = await placeEdits(editing.product, lines, candidates);
+  const placed = await placeEdits(product, lines, candidates);
   const isTraced = candidates.every(({ usage }) => usage && !usage.isPartial);
   const unreached = placed
     .filter(({ tests }) => tests.length === 0)
@@ -44,10 +45,11 @@ export async function tryOperatorEdits(
 
   const runnable = placed.filter(({ tests }) => tests.length > 0);
   for (const each of runnable.slice(0, MOST_EDITS)) {
-    const isNoticed = await tryEditOnce(editing, each);
+    const isNoticed =
+      checkout instanceof EditedCheckout ? await tryEditOnce({ context, checkout, product }, each) : undefined;
     if (isNoticed === undefined) continue;
     report.tried++;
-    if (!isNoticed) report.unnoticed.push(await describeEdit(editing.product, each.edit));
+    if (!isNoticed) report.unnoticed.push(await describeEdit(product, each.edit));
   }
   const left = (isTraced ? runnable : placed).length - report.tried;
   if (left > 0) report.unseen.push(`${plural(left, "more edit")} of the changed lines could not be tried.`);
@@ -87,6 +89,8 @@ async function tryEditOnce(editing: Editing, placed: PlacedEdit): Promise<boolea
   ]);
   const known = fresh ? undefined : cache.get<boolean>(name, key);
   if (known !== undefined || editing.checkout.isOutOfTime) return known;
+  // A test that fails in the sandbox anyway would seem to notice the edit, and without it the edit may seem unnoticed.
+  if ((await editing.checkout.findBlocked(placed.tests.map(({ test }) => test))).length > 0) return undefined;
   const isNoticed = await tryEdit(editing, placed);
   if (isNoticed !== undefined) cache.set(name, key, isNoticed);
   return isNoticed;
@@ -98,18 +102,14 @@ async function tryEdit(
   { edit, around, tests }: PlacedEdit,
 ): Promise<boolean | undefined> {
   context.progress(`Proving: changing an operator at ${edit.file}:${edit.line}`);
-  const switchboard = new Switchboard();
-  try {
-    const read = (file: string): Promise<string> => product.read(file);
-    const edits = await instrument({ functions: [[0, around]], folder: switchboard.folder, read, also: edit });
-    if (!(await checkout.apply(edits, needsBuild(tests.map(({ trace }) => trace))))) return undefined;
-    switchboard.set({ [WHOLE_RUN]: { 0: "mark" } });
-    const outcomes = await checkout.run(tests.map(({ test }) => test));
-    if (!switchboard.collect()(WHOLE_RUN, 0)) return undefined;
-    return tests.some(({ test }) => outcomes.get(test)?.status !== "passed");
-  } finally {
-    switchboard.remove();
-  }
+  const { switchboard } = checkout;
+  const read = (file: string): Promise<string> => product.read(file);
+  const edits = await instrument({ functions: [[0, around]], folder: switchboard.folder, read, also: edit });
+  if (!(await checkout.apply(edits, needsBuild(tests.map(({ trace }) => trace))))) return undefined;
+  switchboard.set({ [WHOLE_RUN]: { 0: "mark" } });
+  const outcomes = await checkout.run(tests.map(({ test }) => test));
+  if (!switchboard.collect()(WHOLE_RUN, 0)) return undefined;
+  return tests.some(({ test }) => outcomes.get(test)?.status !== "passed");
 }
 
 async function describeEdit(product: Product, edit: OperatorEdit): Promise<EditReport["unnoticed"][number]> {

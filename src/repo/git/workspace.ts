@@ -1,3 +1,4 @@
+import type { Shell } from "../../base/process.ts";
 import type { Git } from "./git.ts";
 import type { Pin } from "./pin.ts";
 
@@ -20,7 +21,7 @@ export interface Workspace {
    * Builds again after a source file was edited in the folder, with the old output removed first. It runs nothing
    * where nothing is built from source. Rejects with `SetupFailure`.
    */
-  rebuild(): Promise<void>;
+  rebuild(shell: Shell): Promise<void>;
   /** Returns to the pin plus what `copy`, `setup` and `build` made, if it was touched. In place it changes nothing. */
   reset(): Promise<void>;
   /** Paths changed, added or removed since the last reset, ignored ones aside; `HEAD` if that moved. */

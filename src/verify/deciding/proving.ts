@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Cache } from "../../base/cache.ts";
-import { unique } from "../../base/collections.ts";
+import { once, unique } from "../../base/collections.ts";
 import type { CheckContext } from "../../execution/checks/check.ts";
 import { runSuite, type SuiteRun } from "../../execution/checks/suites.ts";
 import type { ProofContext } from "../../execution/proof/context.ts";
+import { findSandbox } from "../../execution/sandbox/find.ts";
 import type { Settings } from "../../generated/settings.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import type { Repository } from "../../repo/git/repository.ts";
@@ -39,7 +40,11 @@ export function createProofContext(host: ProofHost, { base, fresh = false }: Pro
   const findSuite = (name: string): ConfiguredSuite => suites.find((each) => each.name === name) as ConfiguredSuite;
   const open = async (): Promise<CheckContext> => ({ ...(await host.open()), progress: () => {} });
   return {
-    ...{ pin, settings, fresh, progress, release: host.release },
+    pin,
+    settings,
+    fresh,
+    progress,
+    release: host.release,
     base: base?.commit === pin.commit ? undefined : base,
     cache: new Cache(path.join(repository.commonDir, "verdict/proofs"), true),
     workspace: async () => (await open()).workspace,
@@ -55,10 +60,12 @@ export function createProofContext(host: ProofHost, { base, fresh = false }: Pro
         if (!(error instanceof SetupFailure)) throw error;
       }
     },
-    async runEdited(name, request, timeoutMs) {
+    sandbox: once(() => findSandbox(base ?? pin)),
+    async runInSandbox(sandbox, name, request, timeoutMs) {
       const configured = findSuite(name);
-      const suite = { ...configured.suite, timeout: `${Math.ceil(timeoutMs / 1000)}s` };
-      return runSuite(await open(), { ...configured, suite }, request);
+      const timeout = timeoutMs === undefined ? configured.suite.timeout : `${Math.ceil(timeoutMs / 1000)}s`;
+      const suite = { ...configured.suite, timeout };
+      return runSuite({ ...(await open()), sandbox }, { ...configured, suite }, request);
     },
   };
 }
