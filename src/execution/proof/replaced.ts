@@ -50,7 +50,7 @@ export async function runReplaced(
 }
 
 function hasFailed({ status }: TestResult): boolean {
-  return status !== "passed" && status !== "skipped";
+  return status === "failed" || status === "flaky" || status === "not-run";
 }
 
 async function runFiles(checkout: EditedCheckout, tests: readonly TestFileRef[]): Promise<SuiteRun[]> {

@@ -1,8 +1,8 @@
 import fs from "node:fs";
-import os from "node:os";
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import { runProcess } from "../../base/process.ts";
+import { makeTempFolder } from "../../base/temp.ts";
 import type { Access, Confine } from "./access.ts";
 import { orNothing } from "./mounts.ts";
 
@@ -13,7 +13,7 @@ export const confineOnMacos: Confine = async (argv, options, access) => {
   const listing = { ...options, input: undefined, onStdout: undefined };
   const sockets = await runProcess(["/usr/sbin/netstat", "-an"], listing);
   if (sockets.exitCode !== 0 || sockets.truncated) return { ...sockets, ending: "missing", exitCode: undefined };
-  const temporary = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "verdict-")));
+  const temporary = makeTempFolder("tmp");
   try {
     const profile = writeProfile({ ...access, writable: [...access.writable, temporary] }, portsInUse(sockets.stdout));
     // Go refuses to work with a build cache that it cannot write.

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
-import os from "node:os";
 import path from "node:path";
 import { childEnvironment } from "../../base/environment.ts";
+import { makeTempFolder } from "../../base/temp.ts";
 import { oneLine } from "../../base/text.ts";
 import type { Confine } from "./access.ts";
 
@@ -26,7 +26,7 @@ const connects = (...to) => new Promise((resolve) => net.connect(...to).on("conn
 
 /** Why this way of confining cannot be relied on here. Undefined if it contains outside writes, TCP and Unix sockets. */
 export async function probe(confine: Confine): Promise<string | undefined> {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "verdict-")));
+  const folder = makeTempFolder("probe");
   const [inside, canary, socket] = [path.join(folder, "inside"), path.join(folder, "canary"), path.join(folder, "s")];
   const listen = (): net.Server => net.createServer((connection) => connection.destroy());
   const [tcp, unix] = [listen(), listen()];

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
-import os from "node:os";
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
+import { makeTempFolder } from "../../base/temp.ts";
 import { shellQuote } from "../../base/text.ts";
 import type { Service } from "./access.ts";
 import { orNothing } from "./mounts.ts";
@@ -35,7 +35,7 @@ Promise.all(JSON.parse(process.argv[1]).map(listen)).then(() => console.log("lis
 export async function openRelay(services: readonly Service[]): Promise<Relay | undefined> {
   const targets = services.filter((service) => "port" in service);
   if (targets.length === 0) return undefined;
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "verdict-relay-")));
+  const folder = makeTempFolder("relay");
   const servers: net.Server[] = [];
   const connections: net.Socket[] = [];
   const close = (): void => {
