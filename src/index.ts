@@ -1,10 +1,19 @@
 export { type AttestOptions, attest } from "./api/attest.ts";
+export {
+  type Approved,
+  type ApproveOptions,
+  type AttestedReview,
+  type AttestReviewOptions,
+  approve,
+  attestReview,
+} from "./api/attest-review.ts";
 export { type Audited, audit } from "./api/audit.ts";
 export { type BindOptions, type Bound, bind, type FixedBindings, fixBindings } from "./api/bind.ts";
 export { type Logged, log, type Shown, show } from "./api/browse.ts";
 export type { CheckedSubject } from "./api/check.ts";
 export { type Checked, type CheckOptions, check } from "./api/check.ts";
 export type { Refused } from "./api/choose-targets.ts";
+export { claims, type ListedClaim } from "./api/claims.ts";
 export type { Claimed, Done, Doubt, Review, Step } from "./api/done/answer.ts";
 export { type DoneOptions, done } from "./api/done/done.ts";
 export type { Edit } from "./api/done/edits.ts";
@@ -17,11 +26,12 @@ export type { Drift } from "./api/rebuild.ts";
 export { type RebuildOptions, type Rebuilt, rebuild } from "./api/rebuild.ts";
 export type { BranchChanges, ChangedVerdict } from "./api/report/branch/changes.ts";
 export type { ChangedTest } from "./api/report/branch/tests.ts";
+export type { DoneHistory, Moment, ReportedAnswer, ReportedFinding } from "./api/report/done-history.ts";
 export type { ReportedCriterion, ReportedSubject } from "./api/report/overview.ts";
 export type { ReportFormat } from "./api/report/report.ts";
 export { type Reported, type ReportOptions, report } from "./api/report/report.ts";
 export type { KeyOptions } from "./api/sign.ts";
-export { type Approved, type ApproveOptions, approve, type Signed, type SignOptions, sign } from "./api/sign.ts";
+export { type Signed, type SignOptions, sign } from "./api/sign.ts";
 export { type SubjectStatus, status } from "./api/status.ts";
 export { type Suggested, type Suggestion, suggest } from "./api/suggest.ts";
 export type { Category, Totals } from "./api/totals.ts";
@@ -41,6 +51,7 @@ export type {
   Outcome,
   Proof,
   Receipt,
+  RecordedReview,
   Verdict,
 } from "./generated/receipt.ts";
 export type { Settings } from "./generated/settings.ts";

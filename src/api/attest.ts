@@ -195,14 +195,14 @@ async function attestable(
   const isBound = bindings.some((binding) => binding.criterion === id && (isUntried || !binding.test));
   if (!wasChecked && !isBound) return criterion;
   const hint =
-    decided?.verdict === "unmapped" ? `Claim it in a commit with "Verifies: ${id}"` : "Mend the code or the check";
+    decided?.verdict === "unmapped" ? `Claim it in a commit with "Verifies: ${id}"` : "Fix the code or the check";
   throw new Refusal(
     "CHECK_DECIDES",
     `A check decides ${id}, and no attestation changes that. ${hint}, then verify again.`,
   );
 }
 
-async function identity({ repository }: Project): Promise<string> {
+export async function identity({ repository }: Project): Promise<string> {
   const ident = await repository.git.attempt(["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]);
   if (ident) return ident.replace(/>[^>]*$/, ">");
   throw new Refusal(

@@ -1,4 +1,3 @@
-import { GATES } from "../gates/list.ts";
 import { auditLedger, type Problem } from "../ledger/audit.ts";
 import { findLoss, isPermanent, isReceiptFile } from "../ledger/losses.ts";
 import { LEDGER_FOLDER } from "../ledger/paths.ts";
@@ -6,6 +5,7 @@ import { auditSignatures } from "../ledger/signing/audit.ts";
 import type { Project } from "../repo/project.ts";
 import { baselineOf } from "./baseline.ts";
 import { type CallOptions, openProject } from "./open.ts";
+import { RECORDED_GATES } from "./recorded-subjects.ts";
 
 export interface Audited {
   ok: boolean;
@@ -20,10 +20,7 @@ export interface Audited {
 export async function audit(options: CallOptions & { since?: string } = {}): Promise<Audited> {
   const project = await openProject(options, true);
   const lost = options.since === undefined ? [] : await lostSince(project, options.since);
-  const found = auditLedger(
-    project.root,
-    GATES.map(({ name }) => name),
-  );
+  const found = auditLedger(project.root, RECORDED_GATES);
   const named = new Set(found.problems.map((problem) => problem.path));
   const signed = auditSignatures(project.ledger);
   const problems = [...found.problems, ...lost.filter((problem) => !named.has(problem.path)), ...signed.problems];

@@ -1,14 +1,18 @@
 import { compareText } from "../base/collections.ts";
 import { Refusal } from "../base/errors.ts";
 import { didYouMean } from "../base/text.ts";
-import { recordedTargets, type Selection, singleTarget, splitSelection } from "../gates/select.ts";
+import { type Selection, singleTarget, splitSelection } from "../gates/select.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
+import { doneSubject } from "../ledger/done.ts";
+import { DONE_GATE } from "../ledger/paths.ts";
 import { type Damage, uniqueDamage } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
 import { type Freshness, subjectState } from "../verify/subject-state.ts";
 import { criterionLog } from "./criterion-log.ts";
+import { latestAnswer } from "./done/receipt.ts";
 import { explainCriterionWord, isCriterionId } from "./find-criterion.ts";
 import { type CallOptions, openProject } from "./open.ts";
+import { doneWords, recordedSubjects } from "./recorded-subjects.ts";
 
 export interface Logged<Entry = Receipt> {
   /** Newest first. */
@@ -38,14 +42,15 @@ export async function mapLog<Entry>(
   afterSubject?: () => Promise<void>,
 ): Promise<Logged<Entry>> {
   const project = await openProject(options);
-  const { entry, words } = splitSelection(options);
+  const branches = doneWords(options);
+  const { entry, words } = branches ? { entry: undefined, words: branches } : splitSelection(options);
   const [word = ""] = words;
-  if (words.length === 1 && isCriterionId(word)) {
+  if (!branches && words.length === 1 && isCriterionId(word)) {
     const { runs, damaged } = await criterionLog(project, word, entry);
     const receipts = runs.map(({ receipt, decision }) => summarise(receipt, decision));
     return { receipts, damaged: uniqueDamage(damaged), decisions: runs.map(({ decision }) => decision) };
   }
-  const targets = await recordedTargets(project, options);
+  const targets = await recordedSubjects(project, options);
   const runs: { time: string; entry: Entry }[] = [];
   const damaged: Damage[] = [];
   for (const { name, subject } of targets) {
@@ -67,8 +72,17 @@ export async function mapLog<Entry>(
 /** One run with its evidence: the one with this id, else the subject's verdict, else the newest in the ledger. */
 export async function show(options: CallOptions & Selection & { id?: string } = {}): Promise<Shown> {
   const project = await openProject(options);
-  const found = await findReceipt(project, options);
-  if (!found) throw await nothingToShow(project, options);
+  const isOwnBranch = options.id === undefined && doneWords(options)?.length === 0;
+  const selection = isOwnBranch
+    ? { gate: DONE_GATE, subjects: [doneSubject(await project.repository.branch())] }
+    : options;
+  const found = await findReceipt(project, selection);
+  if (!found) throw await nothingToShow(project, selection);
+  if (found.gate === DONE_GATE) {
+    const latest = await latestAnswer(project, found.subject);
+    const isCurrent = latest?.isCurrent && latest.receipt.id === found.id;
+    return { receipt: found, freshness: isCurrent ? "current" : "stale", evidence: {} };
+  }
   const target = await singleTarget({ ...project, cwd: project.root }, { gate: found.gate, subjects: [found.subject] });
   const state = await subjectState(project, target);
   const isNamed = options.id === undefined && splitSelection(options).words.length > 0;
@@ -84,7 +98,7 @@ export async function show(options: CallOptions & Selection & { id?: string } = 
 
 async function findReceipt(project: Project, selection: Selection & { id?: string }): Promise<Receipt | undefined> {
   const { id } = selection;
-  const found = (await recordedTargets(project, selection)).flatMap(({ name, subject }) => {
+  const found = (await recordedSubjects(project, selection)).flatMap(({ name, subject }) => {
     const history = project.ledger.history(name, subject);
     const receipt = id === undefined ? history.last() : history.withId(id).at(-1);
     project.ledger.forget(name, subject);
@@ -94,10 +108,18 @@ async function findReceipt(project: Project, selection: Selection & { id?: strin
 }
 
 async function nothingToShow(project: Project, selection: Selection & { id?: string }): Promise<Refusal> {
+  const [branch] = doneWords(selection) ?? [];
+  if (doneWords(selection)) {
+    const which = selection.id ? ` with the id ${selection.id}` : ` on ${branch}`;
+    return new Refusal(
+      "NO_RECEIPT",
+      `There is no answer of "verdict done"${which}. "verdict log done" lists them all.`,
+    );
+  }
   const [word] = splitSelection(selection).words;
   const misread = word && (await explainCriterionWord(project, word));
   if (misread) return new Refusal("NO_RECEIPT", misread);
-  const others = (await recordedTargets(project, {}))
+  const others = (await recordedSubjects(project, {}))
     .map(({ subject }) => subject)
     .filter((subject) => subject !== word);
   const which = selection.id ? ` with the id ${selection.id}` : word ? ` for ${word}` : "";

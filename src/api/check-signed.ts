@@ -3,7 +3,7 @@ import { shellQuote } from "../base/text.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { decidesWholeSubject, type ReceiptOf } from "../ledger/receipt.ts";
-import { attestationItem, findApprover } from "../ledger/signing/approvals.ts";
+import { attestationItem, findApprover, reviewId } from "../ledger/signing/approvals.ts";
 import { parseSigners } from "../ledger/signing/keys.ts";
 import { findSignatureFault } from "../ledger/signing/receipts.ts";
 import { findSinceBase } from "../repo/git/base.ts";
@@ -47,6 +47,10 @@ function signatureProblems({ ledger }: Project, gate: Gate, receipt: Receipt, si
   for (const decision of receipt.criteria.filter(({ by, verdict }) => by === "person" && verdict !== "fail")) {
     if (!areApproved(findAttestations(ledger, receipt, decision)))
       problems.push({ criterion: decision.id, ...unapproved(shellQuote(decision.id)) });
+  }
+  for (const item of receipt.approved ?? []) {
+    if (!findApprover(signers, ledger, item))
+      problems.push({ criterion: item.criterion, ...unapproved(reviewId(item)) });
   }
   const behind = decidesWholeSubject(receipt)
     ? [receipt]

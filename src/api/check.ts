@@ -12,6 +12,7 @@ import { baselineOf, passedAt } from "./baseline.ts";
 import { type CallOptions, openProject, progressOf } from "./open.ts";
 import { describeSkipped } from "./skipped.ts";
 import { ChangeNamer, changedCriteria, safeSubjectState } from "./status.ts";
+import { describeVerdict, isOpen } from "./totals.ts";
 
 export interface CheckOptions extends CallOptions, Selection {
   /** Only regressions, and criteria that this branch claims or edits. */
@@ -170,18 +171,22 @@ function unmetIn(
     verdict === "pass" ? strict && (by === "judge" || by === "carried") : verdict !== "deferred";
   const problems = receipt.criteria
     .filter((decision) => isUnmet(decision) && (!scope || scope.has(decision.id)))
-    .map(({ id, verdict, by, justification, location, rerun, cause }): Problem => {
+    .map((decision): Problem => {
+      const { id, verdict, by, justification, location, rerun } = decision;
       const reason =
         verdict === "pass" ? `a ${by === "judge" ? "judged" : by} pass, which --strict does not accept` : justification;
       return {
         criterion: id,
-        message: verdict === "pass" ? reason : `${verdict}: ${reason}`,
+        message: verdict === "pass" ? reason : `${describeVerdict(decision)}: ${reason}`,
         location,
         rerun,
-        ...(cause === "unbound" && { unbound: true }),
+        ...(verdict === "error" && isOpen(decision) && { unbound: true }),
       };
     });
   if (proven) problems.push(...findUnproven(receipt).filter(({ criterion = "" }) => scope?.has(criterion) ?? true));
+  for (const { at, why, criterion } of receipt.review ?? []) {
+    problems.push({ criterion, message: `review: ${why}`, location: at, rerun: "verdict attest review --all" });
+  }
   // A gate can fail on more than its criteria, such as a review or a sweep.
   const isExplained = receipt.criteria.some(({ verdict }) => verdict === "fail" || verdict === "error");
   if (receipt.outcome !== "pass" && !(isExplained && (scope || problems.length > 0))) {

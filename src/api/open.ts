@@ -20,9 +20,6 @@ export interface ProjectInfo {
   root: string;
   cwd: string;
   settings: Settings;
-  /** @deprecated Every other member is internal, and may change. */
-  // biome-ignore lint/suspicious/noExplicitAny: programs that read such a member must still compile.
-  [internal: string]: any;
 }
 
 export async function openProject({ cwd = ".", onProgress }: CallOptions, readOnly = false): Promise<Project> {

@@ -1,9 +1,9 @@
 import { Refusal } from "../base/errors.ts";
-import { GATES } from "../gates/list.ts";
 import { type Packed, packLedger } from "../ledger/pack.ts";
 import { LEDGER_FOLDER, packPath } from "../ledger/paths.ts";
 import type { Project } from "../repo/project.ts";
 import { type CallOptions, openProject } from "./open.ts";
+import { RECORDED_GATES } from "./recorded-subjects.ts";
 import { withSession } from "./session.ts";
 
 export type { Packed };
@@ -12,10 +12,7 @@ export type { Packed };
 export async function pack(options: CallOptions = {}): Promise<Packed> {
   return withSession(await openProject(options), options, async ({ project }) => {
     await assertPacksCanBeCommitted(project);
-    return packLedger(
-      project.ledger,
-      GATES.map(({ name }) => name),
-    );
+    return packLedger(project.ledger, RECORDED_GATES);
   });
 }
 

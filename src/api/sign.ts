@@ -2,19 +2,16 @@ import path from "node:path";
 import { Refusal } from "../base/errors.ts";
 import { listedTargets, namedTargets, type Selection, splitSelection } from "../gates/select.ts";
 import type { Receipt } from "../generated/receipt.ts";
+import { doneSubject } from "../ledger/done.ts";
 import { receiptPath } from "../ledger/paths.ts";
-import {
-  attestationItem,
-  findOfferedItem,
-  type ReviewItem,
-  type SignedDecision,
-  signDecision,
-} from "../ledger/signing/approvals.ts";
-import { fingerprint, openSigner, parseSigners, type Signer, signersEntry } from "../ledger/signing/keys.ts";
+import { attestationItem, type SignedDecision, signDecision } from "../ledger/signing/approvals.ts";
+import { openSigner, parseSigners, type Signer, signersEntry } from "../ledger/signing/keys.ts";
 import { signReceipt } from "../ledger/signing/receipts.ts";
 import type { Project } from "../repo/project.ts";
 import { assertKnown } from "../verify/subject-state.ts";
+import { latestAnswer } from "./done/receipt.ts";
 import { type CallOptions, openProject, progressOf } from "./open.ts";
+import { doneWords } from "./recorded-subjects.ts";
 import { withSession } from "./session.ts";
 import { safeSubjectState } from "./status.ts";
 
@@ -31,70 +28,48 @@ export interface Signed {
   skipped: { gate: string; subject: string; reason: string }[];
 }
 
-export interface ApproveOptions extends KeyOptions, SignedDecision {
-  /** The name that `done` gave the change, such as `review:3f9a1c07d2b4e856`. */
-  id: string;
-  /** Shown what is about to be signed; false signs nothing. */
-  confirm?: (summary: string) => Promise<boolean>;
-}
-
-export interface Approved {
-  item: ReviewItem;
-  decision: SignedDecision["decision"];
-  /** The signature's file, and the fingerprint of its key. */
-  path: string;
-  signer: string;
-}
-
 /**
- * Signs the current receipts of the subjects that `check` looks at, whatever their outcome. Other gates are signed only
- * by name, since reading their subjects may start a program that the repository chooses.
+ * Signs the current receipts of the subjects that `check` looks at and of `done`, whatever their outcome. Other gates are
+ * signed only by name, since reading their subjects may start a program that the repository chooses.
  */
 export async function sign(options: SignOptions): Promise<Signed> {
   const opened = await openProject(options);
   const signer = openKey(opened, options);
   return withSession(opened, options, async ({ project }) => {
     const signed: Signed = { signatures: [], skipped: [] };
-    const { entry, words } = splitSelection(options);
-    const targets =
-      words.length > 0 ? await namedTargets(project, options) : (await listedTargets(project, entry)).targets;
+    const add = (receipt: Receipt): void => {
+      const { gate, subject, outcome } = receipt;
+      const { path: file } = signReceipt(project.ledger, receipt, signer);
+      signed.signatures.push({ gate, subject, outcome, receipt_path: receiptPath(receipt), path: file });
+    };
+    const branches = doneWords(options);
+    const { entry, words } = splitSelection(branches ? {} : options);
+    const targets = branches
+      ? []
+      : words.length > 0
+        ? await namedTargets(project, options)
+        : (await listedTargets(project, entry)).targets;
     for (const target of targets) {
       const names = { gate: target.name, subject: target.subject };
       const state = await safeSubjectState(project, target);
       if (words.length > 0) assertKnown(state);
       const { receipt, freshness, damaged } = state;
       if (receipt && freshness === "current" && damaged.length === 0) {
-        const { path: file } = signReceipt(project.ledger, receipt, signer);
-        signed.signatures.push({ ...names, outcome: receipt.outcome, receipt_path: receiptPath(receipt), path: file });
+        add(receipt);
       } else if (receipt || damaged.length > 0) {
         const reason = damaged[0] ? `${damaged[0].path} ${damaged[0].message}` : "it has no current receipt";
         signed.skipped.push({ ...names, reason });
       }
     }
+    if (!entry && words.length === 0) {
+      const answer = await latestAnswer(project, branches?.[0] ?? doneSubject(await project.repository.branch()));
+      if (answer?.isCurrent) add(answer.receipt);
+    }
     if (signed.signatures.length > 0) return signed;
     throw new Refusal(
       "NOT_CURRENT",
-      'There is no intact, current receipt to sign. Run "verdict verify --stale" first.',
+      `There is no intact, current receipt to sign. Run "verdict ${branches ? "done" : "verify --stale"}" first.`,
     );
-  });
-}
-
-/** Signs a person's decision on one change that `done` said needs one. */
-export async function approve(options: ApproveOptions): Promise<Approved> {
-  const { id, decision } = options;
-  const project = await openProject(options);
-  const signer = openKey(project, options);
-  const item = findOfferedItem(project.cache, id);
-  if (!item) {
-    const hint = 'Run "verdict done" in this worktree, and copy the name that it prints.';
-    throw new Refusal("UNKNOWN_REVIEW", `No change here is called ${id}. ${hint}`);
-  }
-  if (options.confirm && !(await options.confirm(describe(item, decision))))
-    throw new Refusal("DECLINED", "Nothing was signed.");
-  return withSession(project, options, async ({ redactor }) => {
-    const note = options.note ? redactor.text(options.note) : undefined;
-    const { path: file, publicKey } = signDecision(project.ledger, item, { decision, note }, signer);
-    return { item, decision, path: file, signer: fingerprint(publicKey) };
   });
 }
 
@@ -129,16 +104,4 @@ export function openKey({ cwd, settings }: Project, options: KeyOptions): Signer
     }
     return signed;
   };
-}
-
-function describe({ what, at, before, after, criterion }: ReviewItem, decision: SignedDecision["decision"]): string {
-  const quoted = (title: string, text?: string): string[] =>
-    text === undefined ? [] : [title, ...text.split("\n").map((line) => `  ${line}`)];
-  return [
-    `${what.replaceAll("_", " ")} at ${at}${criterion ? ` (${criterion})` : ""}`,
-    ...quoted("Before:", before),
-    ...quoted("After:", after),
-    "",
-    `${decision === "approve" ? "Approve" : "Reject"} this change`,
-  ].join("\n");
 }

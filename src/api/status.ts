@@ -12,7 +12,15 @@ import { assertKnown, type Freshness, type SubjectState, subjectState } from "..
 import { keyOf, type Target } from "../verify/targets.ts";
 import { explainCriterionWord } from "./find-criterion.ts";
 import { type CallOptions, openProject } from "./open.ts";
-import { addTotals, subjectTotals, type Totals } from "./totals.ts";
+import {
+  addTallies,
+  categoriseSubject,
+  countCategories,
+  describeOutcome,
+  type Tally,
+  type Totals,
+  toTotals,
+} from "./totals.ts";
 
 export interface SubjectStatus {
   gate: string;
@@ -20,6 +28,8 @@ export interface SubjectStatus {
   outcome: Outcome | null;
   freshness: Freshness;
   label?: string;
+  /** The label as people read it: `partial` where only open criteria keep a spec from passing. */
+  state?: string;
   counts?: Record<Verdict, number>;
   revision?: string;
   finished_at?: string;
@@ -39,14 +49,16 @@ export async function status(
   const isNamed = splitSelection(options).words.length > 0;
   const changes = new ChangeNamer();
   const subjects: SubjectStatus[] = [];
+  const tallies: Tally[] = [];
   for (const target of await knownTargets(project, options)) {
     const state = await safeSubjectState(project, target);
     if (isNamed) await assertSubject(project, target, state);
-    const totals = await subjectTotals(project, target, state);
-    subjects.push({ ...describe(target, state, await changes.of(state)), totals });
+    const tally = countCategories((await categoriseSubject(project, target, state)).values());
+    tallies.push(tally);
+    subjects.push({ ...describe(target, state, await changes.of(state)), totals: toTotals(tally) });
     project.ledger.forget(target.name, target.subject);
   }
-  return { subjects, totals: addTotals(subjects.map(({ totals }) => totals)) };
+  return { subjects, totals: toTotals(addTallies(tallies)) };
 }
 
 async function assertSubject(project: Project, { subject }: Target, state: SubjectState): Promise<void> {
@@ -86,6 +98,7 @@ function describe(
 ): Omit<SubjectStatus, "totals"> {
   const verdict = receipt && {
     label: receipt.label,
+    state: describeOutcome(receipt),
     counts: countVerdicts(receipt.criteria),
     revision: receipt.short_revision,
     finished_at: receipt.finished_at,

@@ -1,5 +1,6 @@
 import { orRefusal, Refusal } from "../base/errors.ts";
-import type { Decision } from "../generated/receipt.ts";
+import { isSpecSource } from "../gates/list.ts";
+import type { Decision, Receipt } from "../generated/receipt.ts";
 import type { Project } from "../repo/project.ts";
 import { subjectBindings } from "../verify/bindings.ts";
 import type { SubjectState } from "../verify/subject-state.ts";
@@ -17,25 +18,38 @@ export interface Totals {
   open: number;
 }
 
-export function addTotals(all: readonly Totals[]): Totals {
-  const sum: Totals = { passing: 0, failing: 0, unverified: 0, waived: 0, open: 0 };
-  for (const totals of all) for (const key of Object.keys(sum) as (keyof Totals)[]) sum[key] += totals[key];
-  return sum;
-}
-
-export function isOpen({ verdict, cause, by }: Decision): boolean {
-  return verdict === "unmapped" || cause === "unbound" || (verdict === "deferred" && by !== "person");
-}
-
 /** Where one criterion stands. A pass is proven or unproven. */
 export type Category = "proven" | "unproven" | Exclude<keyof Totals, "passing">;
 
-export async function subjectTotals(project: Project, target: Target, state: SubjectState): Promise<Totals> {
-  const totals = addTotals([]);
-  for (const category of (await categoriseSubject(project, target, state)).values()) {
-    totals[category === "proven" || category === "unproven" ? "passing" : category]++;
-  }
-  return totals;
+export const CATEGORIES: readonly Category[] = ["proven", "unproven", "failing", "unverified", "waived", "open"];
+
+/** How many criteria are in each category. Every command's totals come from this. */
+export type Tally = Record<Category, number>;
+
+export function countCategories(categories: Iterable<Category>): Tally {
+  const tally: Tally = { proven: 0, unproven: 0, failing: 0, unverified: 0, waived: 0, open: 0 };
+  for (const category of categories) tally[category]++;
+  return tally;
+}
+
+export function addTallies(tallies: readonly Tally[]): Tally {
+  const sum = countCategories([]);
+  for (const tally of tallies) for (const category of CATEGORIES) sum[category] += tally[category];
+  return sum;
+}
+
+export function tallyDecisions(decisions: readonly Decision[]): Tally {
+  return countCategories(decisions.map(categorise));
+}
+
+export function toTotals({ proven, unproven, ...others }: Tally): Totals {
+  return { passing: proven + unproven, ...others };
+}
+
+/** Whether nothing decides a criterion yet. A suite that could not run does not change that for one with no test. */
+export function isOpen({ verdict, cause, by, unbound }: Decision): boolean {
+  if (verdict === "error") return cause === "unbound" || unbound === true;
+  return verdict === "unmapped" || (verdict === "deferred" && by !== "person");
 }
 
 /** By criterion id. Empty for a subject that cannot be read and has no current verdict. */
@@ -59,11 +73,30 @@ export function categorise(decision: Decision): Category {
   return decision.verdict === "deferred" ? "waived" : "failing";
 }
 
+/** The word that people read for a criterion's verdict. */
+export function describeVerdict(decision: Decision): string {
+  if (decision.verdict === "deferred") return decision.by === "person" ? "waived" : "deferred";
+  return isOpen(decision) ? "open" : decision.verdict;
+}
+
+/** The word that people read for a run. A spec's run fails while a criterion has no test, which is no fault of the code. */
+export function describeOutcome({ gate, label, outcome, criteria, review = [] }: Receipt): string {
+  const { failing, open } = tallyDecisions(criteria);
+  const isOnlyOpen = outcome === "fail" && isSpecSource(gate) && open > 0 && failing + review.length === 0;
+  return isOnlyOpen ? "partial" : label;
+}
+
+/** "2 passed, 1 failed, 80 open", for one run. */
+export function describeRun(decisions: readonly Decision[]): string {
+  return describeTotals(toTotals(tallyDecisions(decisions)), ["passed", "failed"]);
+}
+
 /** "24 passing, 1 failing, 1143 open", and the other two where there are any. */
-export function describeTotals({ passing, failing, unverified, waived, open }: Totals): string {
+export function describeTotals(totals: Totals, [passed, failed] = ["passing", "failing"]): string {
+  const { passing, failing, unverified, waived, open } = totals;
   const parts = [
-    `${passing} passing`,
-    `${failing} failing`,
+    `${passing} ${passed}`,
+    `${failing} ${failed}`,
     ...(unverified > 0 ? [`${unverified} to verify`] : []),
     ...(waived > 0 ? [`${waived} waived`] : []),
     `${open} open`,

@@ -122,8 +122,11 @@ export const COMMANDS: readonly Command[] = [
   {
     usage: "status [...gate-and-subjects]",
     summary: "The latest verdicts, and whether they still hold",
-    flags: [{ usage: "--unbound", description: "The comment to paste for each criterion that has no test" }],
-    examples: ["status", "status shop/cart --json", "status --unbound"],
+    flags: [
+      { usage: "--unbound", description: "The comment to paste for each criterion that has no test" },
+      { usage: "--claims", description: "Every ticked or claimed criterion, and whether it holds" },
+    ],
+    examples: ["status", "status shop/cart --json", "status --unbound", "status --claims"],
     load: () => import("./commands/status.ts"),
   },
   {
@@ -188,6 +191,7 @@ export const COMMANDS: readonly Command[] = [
     usage: "attest [...gate-and-subject-or-criterion]",
     summary: "Record a person's decision as a receipt",
     flags: [
+      { usage: "--all", description: "review: show the open review items on a terminal, and accept them" },
       { usage: "--approve", description: "It holds" },
       { usage: "--reject", description: "It does not hold" },
       { usage: "--waive", description: "Set a criterion aside, for the reason in --note" },
@@ -196,7 +200,11 @@ export const COMMANDS: readonly Command[] = [
       { usage: "--key <file>", description: "Sign the decision with this SSH key" },
       { usage: "--yes", description: "Do not ask for confirmation" },
     ],
-    examples: ["attest 'shop/cart#ac:looks-right' --approve --note 'Seen on staging'", "attest wave 2 --approve"],
+    examples: [
+      "attest review --all",
+      "attest 'shop/cart#ac:looks-right' --approve --note 'Seen on staging'",
+      "attest wave 2 --approve",
+    ],
     load: () => import("./commands/attest.ts"),
   },
   {

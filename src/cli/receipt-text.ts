@@ -1,10 +1,13 @@
-import { oneLine, shellQuote, truncate } from "../base/text.ts";
+import { describeOutcome, describeRun, describeVerdict, isOpen } from "../api/totals.ts";
+import { oneLine, plural, shellQuote, truncate } from "../base/text.ts";
 import { gateNamed } from "../gates/list.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
-import { receiptPath } from "../ledger/paths.ts";
+import { acceptedSince } from "../ledger/acceptances.ts";
+import { isDoneAnswer } from "../ledger/done.ts";
+import { DONE_GATE, receiptPath } from "../ledger/paths.ts";
 import { isVerdict } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
-import { tally } from "../verify/deciding/criterion.ts";
+import { answerLines, reviewLines, summariseAnswer } from "./done-receipt-text.ts";
 import { suggestCommand } from "./hints.ts";
 import { countProofs, proofLines } from "./proof-text.ts";
 import type { Style, Terminal } from "./terminal.ts";
@@ -16,6 +19,8 @@ export const STYLES: Record<string, Style> = {
   error: "red",
   blocked: "yellow",
   stale: "yellow",
+  partial: "yellow",
+  open: "dim",
   unmapped: "dim",
   deferred: "dim",
   never: "dim",
@@ -27,15 +32,48 @@ const DETAIL = " ".repeat(12);
 
 /** A receipt as `verify` prints it: in its gate's own layout, if the gate has one. */
 export async function receiptText(terminal: Terminal, receipt: Receipt, project: Project): Promise<string> {
+  const review = reviewLines(receipt, acceptedSince(project.ledger, receipt)).map((line) => terminal.paint(line));
+  if (receipt.gate === DONE_GATE) return doneText(terminal, receipt, review);
   const gate = isVerdict(receipt) ? await gateNamed(receipt.gate).load() : undefined;
   const own = gate?.report?.(receipt);
   const closing = gate?.closing?.(receipt, project);
   const parts = [
     own === undefined ? usualText(terminal, receipt) : terminal.paint(own).trimEnd(),
     ...(own === undefined ? [] : ownProofLines(terminal, receipt)),
+    ...review,
     closing && terminal.paint(closing),
   ];
   return parts.filter(Boolean).join("\n");
+}
+
+/** An answer of `done`, or a person's decision on review items. */
+function doneText(terminal: Terminal, receipt: Receipt, review: readonly string[]): string {
+  return [
+    headline(terminal, receipt),
+    ...(isDoneAnswer(receipt) ? answerLines(receipt).map((line) => terminal.paint(line)) : []),
+    ...review,
+    terminal.paint(`Receipt: ${receiptPath(receipt)}`, "dim"),
+  ].join("\n");
+}
+
+function headline(terminal: Terminal, receipt: Receipt): string {
+  const { gate, subject, short_revision, snapshot } = receipt;
+  const where = `${short_revision}${snapshot ? " with uncommitted work" : ""}`;
+  return `${terminal.paint(`${gate} ${subject}`, "bold")} at ${where}: ${paintOutcome(terminal, receipt)} (${terminal.paint(summarise(receipt))})`;
+}
+
+export function paintOutcome(terminal: Terminal, receipt: Receipt): string {
+  const word = describeOutcome(receipt);
+  return terminal.paint(word, STYLES[word] ?? STYLES[receipt.outcome]);
+}
+
+/** What a receipt found, in a few words. */
+export function summarise(receipt: Receipt): string {
+  const { gate, review = [], attestation, criteria } = receipt;
+  if (gate !== DONE_GATE) return describeRun(criteria);
+  return isDoneAnswer(receipt)
+    ? summariseAnswer(receipt)
+    : `${plural(review.length, "review item")}, by ${attestation?.by}`;
 }
 
 /** A gate's own layout has no place for proofs, so they follow it. */
@@ -49,12 +87,11 @@ function ownProofLines(terminal: Terminal, { criteria }: Receipt): string[] {
 }
 
 function usualText(terminal: Terminal, receipt: Receipt): string {
-  const { gate, subject, short_revision, snapshot, label, outcome, criteria, findings, unseen, usage } = receipt;
-  const where = `${short_revision}${snapshot ? " with uncommitted work" : ""}`;
+  const { criteria, findings, unseen, usage } = receipt;
   const proofs = countProofs(criteria);
   const cost = usage.cost_usd ? `, about $${usage.cost_usd.toFixed(4)}` : "";
   return [
-    `${terminal.paint(`${gate} ${subject}`, "bold")} at ${where}: ${terminal.paint(label, STYLES[label] ?? STYLES[outcome])} (${tally(criteria)})`,
+    headline(terminal, receipt),
     ...criteriaLines(terminal, receipt),
     ...findings.map(
       ({ severity, summary, location }) =>
@@ -73,17 +110,22 @@ function criteriaLines(terminal: Terminal, receipt: Receipt): string[] {
   const passed = criteria.filter(
     ({ verdict, by, proof }) => verdict === "pass" && by === "check" && proof?.grade !== "unproven",
   );
-  const unbound = criteria.filter(({ cause, evidence }) => cause === "unbound" && evidence.length === 0);
+  const unbound = criteria.filter(
+    (decision) =>
+      isOpen(decision) &&
+      decision.verdict === "error" &&
+      (decision.cause !== "unbound" || decision.evidence.length === 0),
+  );
   const folded = new Set(
     [passed.length > MOST_PASSES ? passed : [], unbound.length > MOST_UNBOUND ? unbound : []].flat(),
   );
   const reasons = new Set<string>();
   const lines = criteria.flatMap((decision) => {
     if (folded.has(decision)) return [];
-    const [headline = "", ...details] = decisionLines(terminal, receipt, decision);
+    const [first = "", ...details] = decisionLines(terminal, receipt, decision);
     const isRepeated = decision.verdict !== "pass" && decision.by === "check" && reasons.has(decision.justification);
     reasons.add(decision.justification);
-    return isRepeated ? [`${headline}  ${terminal.paint("as above", "dim")}`] : [headline, ...details];
+    return isRepeated ? [`${first}  ${terminal.paint("as above", "dim")}`] : [first, ...details];
   });
   const summary = (word: string, style: Style | undefined, text: string): string =>
     `  ${terminal.paint(word.padEnd(8), style)}  ${terminal.paint(text)}`;
@@ -92,7 +134,7 @@ function criteriaLines(terminal: Terminal, receipt: Receipt): string[] {
     ...(passed.length > MOST_PASSES ? [summary("pass", STYLES.pass, `${passed.length} criteria  (check)`)] : []),
     ...lines,
     ...(unbound.length > MOST_UNBOUND
-      ? [summary("error", STYLES.error, `${unbound.length} criteria have no test. Pick some: ${suggest}`)]
+      ? [summary("open", STYLES.open, `${unbound.length} criteria have no test. Pick some: ${suggest}`)]
       : []),
   ];
 }
@@ -100,9 +142,9 @@ function criteriaLines(terminal: Terminal, receipt: Receipt): string[] {
 /** A failure gives the reason, the place, and a command that reruns it. */
 function decisionLines(terminal: Terminal, { gate, subject }: Receipt, decision: Decision): string[] {
   const { id, verdict, by, justification, evidence, location, rerun, proof } = decision;
-  const isWaived = verdict === "deferred" && by === "person";
+  const word = describeVerdict(decision);
   const decider = by === "none" ? "" : terminal.paint(`  (${by})`, "dim");
-  const headline = `  ${terminal.paint((isWaived ? "waived" : verdict).padEnd(8), STYLES[verdict])}  ${terminal.paint(id)}${decider}`;
+  const first = `  ${terminal.paint(word.padEnd(8), STYLES[word] ?? STYLES[verdict])}  ${terminal.paint(id)}${decider}`;
   const lost = evidence.filter(({ resolved }) => resolved === false).map(({ ref }) => `cited, but not found: ${ref}`);
   const places = new Set([
     ...evidence.flatMap((item) => item.location ?? []).slice(0, 3),
@@ -113,7 +155,7 @@ function decisionLines(terminal: Terminal, { gate, subject }: Receipt, decision:
     ...(places.size > 0 ? [`at ${[...places].join(", ")}`] : []),
     `rerun: ${rerun ?? `verdict verify ${gate} ${shellQuote(subject)}`}`,
   ];
-  const notes = isWaived ? [justification] : proof ? proofLines(proof) : [];
+  const notes = word === "waived" ? [justification] : proof ? proofLines(proof) : [];
   const details = verdict === "fail" || verdict === "error" ? [...reasons, ...lost] : [...notes, ...lost];
-  return [headline, ...details.map((line) => DETAIL + terminal.paint(line))];
+  return [first, ...details.map((line) => DETAIL + terminal.paint(line))];
 }

@@ -35,3 +35,8 @@ export function findAcceptance(ledger: Ledger, item: ReviewItem): Receipt | unde
 export function acceptedSince(ledger: Ledger, run: Pick<Receipt, "review" | "finished_at">): RecordedReview[] {
   return (run.review ?? []).filter((item) => (findAcceptance(ledger, item)?.finished_at ?? "") > run.finished_at);
 }
+
+/** The fields of an item that a receipt keeps. */
+export function toRecordedReview({ what, at, why, criterion, before, after, id, by }: RecordedReview): RecordedReview {
+  return { what, at, why, criterion, before, after, id, by };
+}

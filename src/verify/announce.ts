@@ -1,11 +1,30 @@
 import { messageOf } from "../base/errors.ts";
 import type { StrictEvent } from "../generated/event.ts";
 import type { Receipt } from "../generated/receipt.ts";
+import { isDoneAnswer } from "../ledger/done.ts";
 import { makeEvent } from "../ledger/event-log.ts";
 import { receiptPath } from "../ledger/paths.ts";
 import { isVerdict } from "../ledger/receipt.ts";
 import { countVerdicts } from "./deciding/criterion.ts";
-import type { Gate } from "./gate.ts";
+import type { Gate, SpecSource } from "./gate.ts";
+
+/** The part of a gate that writes a receipt's views, publishes them and adds to its event. */
+export type RecordHooks = Pick<Gate, "views" | "publish" | "address" | "announce"> & Pick<SpecSource, "newestViews">;
+
+/** An answer of `done` has no views. It decides claims, so those are what its event counts. */
+export const DONE_HOOKS: RecordHooks = {
+  announce(receipt) {
+    if (!isDoneAnswer(receipt)) return {};
+    const { base, claims } = receipt.details;
+    const held = claims.filter(({ holds }) => holds).length;
+    return {
+      base,
+      passed_count: held,
+      failed_count: claims.length - held,
+      problem_count: receipt.findings.filter(({ severity }) => severity === "error").length,
+    };
+  },
+};
 
 const NOT_PUBLISHED = {
   resolved_actions: [],
@@ -17,7 +36,7 @@ const NOT_PUBLISHED = {
 
 /** The one event of a receipt: flat counts, and nothing about single criteria. */
 export function completionEvent(
-  gate: Gate,
+  gate: RecordHooks,
   receipt: Receipt,
   publication: Record<string, unknown> | undefined,
   errors: readonly string[],
@@ -31,7 +50,7 @@ export function completionEvent(
 }
 
 function eventOf(
-  gate: Pick<Gate, "address" | "announce">,
+  gate: RecordHooks,
   receipt: Receipt,
   publication: Record<string, unknown> | undefined,
   errors: readonly string[],
@@ -46,12 +65,13 @@ function eventOf(
   const counts = countVerdicts(receipt.criteria);
   const payload = {
     ...own?.payload,
-    ...gate.announce?.(receipt),
     revision,
     passed_count: counts.pass,
     failed_count: counts.fail,
     unmapped_count: counts.unmapped,
     errored_count: counts.error,
+    review_count: receipt.review?.length || undefined,
+    ...gate.announce?.(receipt),
     publication_result: { ...NOT_PUBLISHED, ...publication },
     ...common,
     outcome,

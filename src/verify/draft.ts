@@ -18,7 +18,12 @@ export interface Facts extends Pick<Receipt, "inputs" | "options" | "started_at"
 }
 
 /** A gate's result as a receipt that still lacks its links, with all of its free text redacted. */
-export async function draftReceipt(target: Target, result: Result, facts: Facts, redactor: Redactor): Promise<Draft> {
+export async function draftReceipt(
+  target: Pick<Target, "name" | "subject">,
+  result: Result,
+  facts: Facts,
+  redactor: Redactor,
+): Promise<Draft> {
   const { pin } = facts;
   return {
     format: FORMAT,

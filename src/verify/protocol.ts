@@ -7,11 +7,11 @@ import { Redactor } from "../base/redact.ts";
 import type { StrictEvent } from "../generated/event.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import type { EvidenceBox } from "../ledger/evidence.ts";
-import { receiptPath } from "../ledger/paths.ts";
+import { DONE_GATE, receiptPath } from "../ledger/paths.ts";
 import { isDamage, isVerdict, sealReceipt } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
-import { completionEvent } from "./announce.ts";
-import type { Gate, GateEntry } from "./gate.ts";
+import { completionEvent, DONE_HOOKS, type RecordHooks } from "./announce.ts";
+import type { GateEntry } from "./gate.ts";
 import { clearPending, notePending, type Pending, readPending } from "./pending.ts";
 import { compareRunViews, writeRunViews } from "./run-views.ts";
 
@@ -31,7 +31,7 @@ interface Writer {
 /** Writes a run's evidence and receipt, then its views, its publication and its event. The caller holds the lock. */
 export async function record(
   { project, gates, evidence, progress }: Writer & { evidence: EvidenceBox },
-  gate: Gate,
+  gate: RecordHooks,
   run: Draft,
 ): Promise<Receipt> {
   const draft = evidence.dropOutput(run, partsNeedingOutput(run));
@@ -114,11 +114,17 @@ async function resume({ project, gates, progress }: Writer, pending: Pending): P
     return;
   }
   progress(`Finishing the interrupted run of ${receipt.gate} ${receipt.subject}.`);
-  const gate = await gates.find(({ name }) => name === receipt.gate)?.load();
+  const gate = receipt.gate === DONE_GATE ? DONE_HOOKS : await gates.find(({ name }) => name === receipt.gate)?.load();
   if (gate) await finish(project, gate, receipt, pending, progress);
 }
 
-async function finish(project: Project, gate: Gate, receipt: Receipt, pending: Pending, progress: Say): Promise<void> {
+async function finish(
+  project: Project,
+  gate: RecordHooks,
+  receipt: Receipt,
+  pending: Pending,
+  progress: Say,
+): Promise<void> {
   project.ledger.history(receipt.gate, receipt.subject).refresh();
   try {
     const event = await writeAndPublish(project, gate, receipt, pending, progress);
@@ -134,7 +140,7 @@ async function finish(project: Project, gate: Gate, receipt: Receipt, pending: P
 /** A failure here is reported in the event and never blocks it. */
 async function writeAndPublish(
   project: Project,
-  gate: Gate,
+  gate: RecordHooks,
   receipt: Receipt,
   pending: Pending,
   progress: Say,

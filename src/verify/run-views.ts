@@ -5,11 +5,10 @@ import type { View } from "../ledger/projector.ts";
 import { type Comparison, Projection } from "../ledger/projector.ts";
 import { isVerdict } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
-import type { Gate } from "./gate.ts";
-import { asSpecSource } from "./gate.ts";
+import type { RecordHooks } from "./announce.ts";
 
 /** The views that a run will write, as they are on disk before it does. */
-export function compareRunViews(project: Project, gate: Gate, receipt: Receipt): Comparison[] {
+export function compareRunViews(project: Project, gate: RecordHooks, receipt: Receipt): Comparison[] {
   try {
     const { projection, views } = viewsOfRun(project, gate, receipt);
     return views.map((view) => projection.compare(view));
@@ -22,7 +21,7 @@ export function compareRunViews(project: Project, gate: Gate, receipt: Receipt):
 /** Writes a run's views. Unknown text is overwritten only if its hash is in `overwrites`: the receipt then holds it. */
 export function writeRunViews(
   project: Project,
-  gate: Gate,
+  gate: RecordHooks,
   receipt: Receipt,
   overwrites: Record<string, string>,
 ): { written: string[]; errors: string[] } {
@@ -46,13 +45,13 @@ export function writeRunViews(
   return { written, errors };
 }
 
-function viewsOfRun(project: Project, gate: Gate, receipt: Receipt): { projection: Projection; views: View[] } {
+function viewsOfRun(project: Project, gate: RecordHooks, receipt: Receipt): { projection: Projection; views: View[] } {
   const history = project.ledger.history(receipt.gate, receipt.subject);
   const projection = new Projection(project.ledger, gate, () => {
     const verdicts = history.verdicts();
     return verdicts.some(({ id }) => id === receipt.id) ? verdicts : [...verdicts, receipt];
   });
   if (!gate.views || !isVerdict(receipt) || project.settings.views === "off") return { projection, views: [] };
-  const views = history.isNewest(receipt) ? asSpecSource(gate)?.newestViews?.(receipt, history) : undefined;
+  const views = history.isNewest(receipt) ? gate.newestViews?.(receipt, history) : undefined;
   return { projection, views: views ?? projection.viewsTouchedBy(receipt) };
 }

@@ -1,5 +1,6 @@
 import { orRefusal, Refusal } from "../base/errors.ts";
 import type { Inputs, Receipt } from "../generated/receipt.ts";
+import { acceptedSince } from "../ledger/acceptances.ts";
 import type { History } from "../ledger/history.ts";
 import type { Damage } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
@@ -44,6 +45,7 @@ export async function subjectState(project: Project, target: Target, known?: Ins
   const outdated =
     receipt &&
     (partialRun(receipt) ??
+      laterAcceptance(project, receipt) ??
       laterRejection(history, receipt, inspected) ??
       (await gate.staleReason?.(project, receipt)));
   if (!receipt || outdated) return { ...notCurrent, now, outdated, damaged: history.damagedSince(newest) };
@@ -89,6 +91,10 @@ export function assertKnown({ refusal, receipt, damaged }: SubjectState): void {
 
 function partialRun({ criteria }: Receipt): string | undefined {
   return criteria.some(({ cause }) => cause === "not-asked") ? "only some of its criteria were verified" : undefined;
+}
+
+function laterAcceptance({ ledger }: Project, receipt: Receipt): string | undefined {
+  return acceptedSince(ledger, receipt).length > 0 ? "a person has accepted its review items" : undefined;
 }
 
 /** A revert or a merge can bring back the inputs of a receipt that is older than a person's rejection. */

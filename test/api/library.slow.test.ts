@@ -22,7 +22,7 @@ const refusal: Refusal = new OwnRefusal("OWN_CODE", "No.");
 export const options: VerifyOptions = {
   onReceipt(receipt, project) {
     if (refusal.code === "ANY_TEXT") throw refusal;
-    console.log(receipt.id, project.root, project.settings.judge?.kind, project.repository.stateDir);
+    console.log(receipt.id, project.root, project.settings.judge?.kind, project.cwd);
   },
 };
 `;

@@ -1,7 +1,7 @@
 import { type Markup, markup } from "./markup.ts";
 import type { ReportedSubject } from "./overview.ts";
 import { type Problem, problemsOf } from "./problems.ts";
-import { DECIDERS, explanation, NO_SUBJECTS, stateName } from "./wording.ts";
+import { DECIDERS, explanation, NO_SUBJECTS } from "./wording.ts";
 
 interface Case {
   name: string;
@@ -42,13 +42,13 @@ function casesOf(subject: ReportedSubject): Case[] {
   return cases.length > 0 ? cases : [{ name: "verdict", message: explanation(subject) }];
 }
 
-function unmet(name: string, { state, message, locations, rerun }: Problem): Case {
+function unmet(name: string, { state, word, message, locations, rerun }: Problem): Case {
   const body = [message, ...locations.map((location) => `at ${location}`), `rerun: ${rerun}`].join("\n");
   return {
     name,
     result: state === "fail" ? "failure" : "error",
     type: state,
-    message: `${stateName(state)}: ${message}`,
+    message: `${word}: ${message}`,
     body,
   };
 }

@@ -1,20 +1,21 @@
-import { plural } from "../../base/text.ts";
-import type { Review } from "../done/answer.ts";
+import { listSome, plural } from "../../base/text.ts";
+import type { RecordedReview } from "../../generated/receipt.ts";
 import type { Edit } from "../done/edits.ts";
 import type { BranchChanges, ChangedVerdict } from "./branch/changes.ts";
 import type { ChangedTest } from "./branch/tests.ts";
+import type { DoneHistory, Moment } from "./done-history.ts";
 import { code, contrasted, section, text } from "./markdown-parts.ts";
 import type { ReportedCriterion, ReportedSubject } from "./overview.ts";
-import { problemsOf } from "./problems.ts";
+import { problemsOf, reviewItemsOf } from "./problems.ts";
 import { PROOF_HEADER, proofCells } from "./proof-cells.ts";
 import { filesSection } from "./summary.ts";
-import { countStates, headline, stateName } from "./wording.ts";
+import { countStates, formatTime, headline, subjectStateName } from "./wording.ts";
 
 /** The state of every subject; with `branch`, the summary for a pull request. */
-export function markdownReport(all: readonly ReportedSubject[], branch?: BranchChanges): string {
+export function markdownReport(all: readonly ReportedSubject[], branch?: BranchChanges, done?: DoneHistory): string {
   const subjects = branch ? all.filter((subject) => concernsBranch(subject, branch)) : all;
   const isPartial = subjects.length < all.length;
-  const counts = countStates(subjects).map(([state, count]) => `${count} ${stateName(state)}`);
+  const counts = countStates(subjects);
   const title =
     isPartial && subjects.length === 0 ? "This branch touches no spec that is verified." : headline(subjects);
   const problems = subjects.flatMap((subject) => problemRows(subject, branch));
@@ -25,9 +26,31 @@ export function markdownReport(all: readonly ReportedSubject[], branch?: BranchC
       ? branchBlocks(branch)
       : section("Subjects", ["Subject", "State", "Passed", "Last run"], subjects.map(subjectRow))),
     ...section("Not shown to pass", ["What", "State", "Why", "Where"], problems),
+    ...section("To review", ["Where", "Why", "Before", "Now"], subjects.flatMap(reviewItemsOf).map(reviewRow), 1_500),
+    ...(done ? doneSections(done, branch ? 800 : 5_000) : []),
     ...(branch ? [...proofSection(all, branch), ...openLine(all, branch)] : []),
   ];
   return `${blocks.join("\n\n")}\n`;
+}
+
+function doneSections({ answers, findings }: DoneHistory, room: number): string[] {
+  const when = ({ at, revision }: Moment): string => `${formatTime(at)} at ${code(revision)}`;
+  const found = findings.map(({ what, about, location, why, found, state, ended }) => [
+    `${text(what.replaceAll("_", " "))} ${code(about ?? location)}`,
+    text(why),
+    when(found),
+    ended ? `${state} ${when(ended)}` : `**${state}**`,
+  ]);
+  const called = answers.map((answer) => [
+    when(answer),
+    code(answer.branch),
+    code(listSome(answer.claims)),
+    text(answer.label),
+  ]);
+  return [
+    ...section("Called done", ["When", "Branch", "Claims", "Answer"], called, room),
+    ...section("Found by done", ["What", "Why", "Found", "Now"], found, 2 * room),
+  ];
 }
 
 /** A spec that nobody has verified, and that the branch leaves alone, is no news. */
@@ -60,19 +83,20 @@ function openLine(subjects: readonly ReportedSubject[], branch: BranchChanges): 
   return [`${plural(open.length, "other criterion is", "other criteria are")} open, as before this branch.`];
 }
 
-function subjectRow({ gate, subject, state, criteria, receipt }: ReportedSubject): string[] {
+function subjectRow(reported: ReportedSubject): string[] {
+  const { gate, subject, criteria, receipt } = reported;
   const passed = criteria.filter((criterion) => criterion.state === "pass").length;
   const run = receipt ? `${receipt.finished_at.slice(0, 10)} at ${code(receipt.short_revision)}` : "";
-  return [code(`${gate} ${subject}`), stressed(stateName(state)), `${passed}/${criteria.length}`, run];
+  return [code(`${gate} ${subject}`), stressed(subjectStateName(reported)), `${passed}/${criteria.length}`, run];
 }
 
 function problemRows(subject: ReportedSubject, branch?: BranchChanges): string[][] {
   const old = new Set(subject.criteria.flatMap((each) => (branch && isOldNews(each, branch) ? each.id : [])));
   return problemsOf(subject)
     .filter(({ criterion = "" }) => !old.has(criterion))
-    .map(({ criterion, state, message, locations }) => [
+    .map(({ criterion, word, message, locations }) => [
       code(criterion ?? `${subject.gate} ${subject.subject}`),
-      stressed(stateName(state)),
+      stressed(word),
       text(message),
       code(locations.at(-1)),
     ]);
@@ -89,7 +113,7 @@ function branchBlocks({ verdicts, criteria, tests, settings, harness, files }: B
     ...section("Changed criteria", ["What", "Change", "Before", "Now"], criteria.map(criterionRow)),
     ...section("Changed bound tests", ["Test", "Change", "Bound to", "Where"], tests.map(testRow)),
     ...section("Changed checks and settings", ["Key", "Change", "Before", "Now"], settings.map(settingRow)),
-    ...section("Changes to how the tests run", ["Where", "Change", "Before", "Now"], harness.map(harnessRow), 5_000),
+    ...section("Changes to how the tests run", ["Where", "Change", "Before", "Now"], harness.map(reviewRow), 5_000),
     ...filesSection(files),
   ];
 }
@@ -110,7 +134,7 @@ function settingRow({ id, change, before, now }: Edit): string[] {
   return [code(id), change, ...contrasted(before, now).map(code)];
 }
 
-function harnessRow({ at, why, before, after }: Review): string[] {
+function reviewRow({ at, why, before, after }: RecordedReview): string[] {
   return [code(at), text(why), ...contrasted(before, after).map(code)];
 }
 

@@ -2,9 +2,12 @@ import path from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { didYouMean } from "../../base/text.ts";
 import type { Selection } from "../../gates/select.ts";
+import { doneSubject } from "../../ledger/done.ts";
+import { DONE_GATE } from "../../ledger/paths.ts";
 import type { Project } from "../../repo/project.ts";
 import { type CallOptions, openProject } from "../open.ts";
 import type { BranchChanges } from "./branch/changes.ts";
+import { type DoneHistory, readDoneHistory } from "./done-history.ts";
 import { htmlReport } from "./html/page.ts";
 import { junitReport } from "./junit.ts";
 import { markdownReport } from "./markdown.ts";
@@ -28,6 +31,8 @@ export interface Reported {
   /** Worst first. */
   subjects: ReportedSubject[];
   branch?: BranchChanges;
+  /** The answers of `verdict done`: on this branch with `since`, and otherwise on all. */
+  done: DoneHistory;
   /** The report itself. */
   text: string;
 }
@@ -43,7 +48,10 @@ export async function report(options: ReportOptions = {}): Promise<Reported> {
       ? undefined
       : await (await import("./branch/changes.ts")).branchChanges(project, since, subjects);
   const ok = subjects.length > 0 && subjects.every(({ state }) => state === "pass");
-  return { format, ok, subjects, branch, text: await render(format, project, subjects, branch) };
+  const branches = branch ? [doneSubject(await project.repository.branch())] : project.ledger.subjects(DONE_GATE);
+  const done = readDoneHistory(project.ledger, options.gate || options.subjects?.length ? [] : branches);
+  const reported = { format, ok, subjects, branch, done };
+  return { ...reported, text: await render(project, reported) };
 }
 
 function assertUsage(format: ReportFormat, since: string | undefined): void {
@@ -56,19 +64,19 @@ function assertUsage(format: ReportFormat, since: string | undefined): void {
   }
 }
 
-async function render(
-  format: ReportFormat,
-  project: Project,
-  subjects: ReportedSubject[],
-  branch: BranchChanges | undefined,
-): Promise<string> {
-  if (format === "markdown") return markdownReport(subjects, branch);
+async function render(project: Project, { format, subjects, branch, done }: Omit<Reported, "text">): Promise<string> {
+  if (format === "markdown") return markdownReport(subjects, branch, done);
   if (format === "junit") return junitReport(subjects);
   if (format === "sarif") return sarifReport(subjects, project.root);
   const revision = await project.repository.head();
-  return htmlReport(project, subjects, {
-    name: path.basename(project.root),
-    revision,
-    madeAt: new Date().toISOString(),
-  });
+  return htmlReport(
+    project,
+    subjects,
+    {
+      name: path.basename(project.root),
+      revision,
+      madeAt: new Date().toISOString(),
+    },
+    done,
+  );
 }

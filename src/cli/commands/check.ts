@@ -55,7 +55,7 @@ function lines(terminal: Terminal, { gate, subject, ok, problems }: CheckedSubje
       ? [
           ...problems.filter(({ unbound }) => !unbound),
           {
-            message: `${unbound.length} criteria have no test.`,
+            message: `${unbound.length} criteria have no test, and are open.`,
             rerun: suggestCommand({ gate, subject }),
           },
         ]
@@ -65,6 +65,12 @@ function lines(terminal: Terminal, { gate, subject, ok, problems }: CheckedSubje
     ...(location ? [`  at ${location}`] : []),
     ...(rerun ? [`  run: ${rerun}`] : []),
   ]);
-  const headline = `${terminal.paint(ok ? "ok  " : "FAIL", ok ? "green" : "red")}  ${terminal.paint(`${gate} ${subject}`)}`;
+  const isOnlyOpen = unbound.length === problems.length;
+  const [word, style] = ok
+    ? (["ok  ", "green"] as const)
+    : isOnlyOpen
+      ? (["OPEN", "yellow"] as const)
+      : (["FAIL", "red"] as const);
+  const headline = `${terminal.paint(word, style)}  ${terminal.paint(`${gate} ${subject}`)}`;
   return [headline, ...details.map((line) => `      ${terminal.paint(line)}`)];
 }

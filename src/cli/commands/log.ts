@@ -1,9 +1,9 @@
 import { log, mapLog } from "../../api/browse.ts";
+import { describeVerdict } from "../../api/totals.ts";
 import { truncate } from "../../base/text.ts";
 import type { Decision, Receipt } from "../../generated/receipt.ts";
-import { tally } from "../../verify/deciding/criterion.ts";
 import { EXIT, type Invocation } from "../command.ts";
-import { STYLES } from "../receipt-text.ts";
+import { paintOutcome, STYLES, summarise } from "../receipt-text.ts";
 import { releaseMemory } from "../release-memory.ts";
 import { table } from "../table.ts";
 import type { Terminal } from "../terminal.ts";
@@ -32,22 +32,24 @@ async function limitMemory(): Promise<void> {
 }
 
 function row(terminal: Terminal, receipt: Receipt): string[] {
-  const { finished_at, id, gate, subject, short_revision, label, outcome, criteria, attestation } = receipt;
+  const { finished_at, id, gate, subject, short_revision, review, attestation } = receipt;
   return [
     finished_at.replace(/\.\d+Z$/, "Z"),
     terminal.paint(id, "dim"),
     terminal.paint(`${gate} ${subject}`),
     short_revision,
-    terminal.paint(label, STYLES[outcome]),
+    paintOutcome(terminal, receipt),
     terminal.paint(
-      attestation
+      attestation && !(attestation.standalone && review)
         ? `${attestation.waiver ?? attestation.decision}: ${attestation.criterion?.id ?? subject}, by ${attestation.by}`
-        : tally(criteria),
+        : summarise(receipt),
     ),
   ];
 }
 
-function criterionRow(terminal: Terminal, receipt: Receipt, { id, verdict, justification }: Decision): string[] {
+function criterionRow(terminal: Terminal, receipt: Receipt, decision: Decision): string[] {
+  const { id, justification } = decision;
+  const verdict = describeVerdict(decision);
   const [time = "", receiptId = "", , revision = ""] = row(terminal, receipt);
   const reason = terminal.paint(truncate(justification, 80));
   return [time, receiptId, revision, terminal.paint(verdict, STYLES[verdict]), terminal.paint(id), reason];

@@ -1,17 +1,31 @@
+import type { ListedClaim } from "../../api/claims.ts";
 import { type SubjectStatus, status } from "../../api/status.ts";
 import { describeTotals } from "../../api/totals.ts";
+import { groupBy } from "../../base/collections.ts";
 import { oneLine, plural, truncate } from "../../base/text.ts";
 import { EXIT, type Invocation } from "../command.ts";
 import { STYLES } from "../receipt-text.ts";
 import { table } from "../table.ts";
-import type { Terminal } from "../terminal.ts";
+import type { Style, Terminal } from "../terminal.ts";
 
 const MOST_UNBOUND = 3;
 const MOST_COMMENTS = 10;
+const MOST_CLAIMS = 40;
+/** Worst first. */
+const CLAIM_STATES: Record<ListedClaim["state"], [word: string, style: Style]> = {
+  failing: ["failing", "red"],
+  hollow: ["hollow", "red"],
+  open: ["open", "yellow"],
+  unverified: ["to verify", "yellow"],
+  waived: ["waived", "dim"],
+  unproven: ["unproven", "green"],
+  proven: ["proven", "green"],
+};
 
 export async function run(invocation: Invocation): Promise<number> {
   const { words, flags, call, terminal } = invocation;
   if (flags.unbound) return printUnbound(invocation);
+  if (flags.claims) return printClaims(invocation);
   const result = await status({ ...call, subjects: words });
   const header = ["GATE", "SUBJECT", "VERDICT", "PASSED", "FRESHNESS", "CHANGED"].map((title) =>
     terminal.paint(title, "dim"),
@@ -40,17 +54,13 @@ function isUnbound({ freshness, changed, damaged, totals }: SubjectStatus): bool
 
 function row(
   terminal: Terminal,
-  { gate, subject, outcome, label, counts, freshness, changed, totals }: SubjectStatus,
+  { gate, subject, outcome, state = "-", counts, freshness, changed }: SubjectStatus,
 ): string[] {
-  // A spec fails while a criterion has no test, which is no fault of the code.
-  const isPartial = label === "fail" && totals.passing > 0 && totals.failing === 0 && totals.open > 0;
   const passed = counts ? `${counts.pass}/${counts.pass + counts.fail + counts.error + counts.unmapped}` : "-";
   return [
     gate,
     terminal.paint(subject),
-    isPartial
-      ? terminal.paint("partial", "yellow")
-      : terminal.paint(label ?? "-", STYLES[freshness === "current" ? (outcome ?? "") : "never"]),
+    terminal.paint(state, freshness === "current" ? (STYLES[state] ?? STYLES[outcome ?? ""]) : "dim"),
     passed,
     terminal.paint(freshness, STYLES[freshness]),
     terminal.paint(truncate(oneLine(changed.join("; ")), 200)),
@@ -71,6 +81,32 @@ async function printUnbound({ words, call, terminal }: Invocation): Promise<numb
       ? `Paste each comment above the test that proves its criterion, or use "verdict bind --suggest".\n\n${lines.join("\n")}`
       : "Every criterion has a test or a check.",
   );
+  terminal.json(result);
+  return EXIT.passed;
+}
+
+async function printClaims({ words, call, terminal }: Invocation): Promise<number> {
+  const result = await (await import("../../api/claims.ts")).claims({ ...call, subjects: words });
+  const rank = ({ state }: ListedClaim): number => Object.keys(CLAIM_STATES).indexOf(state);
+  const sorted = result.claims.toSorted((a, b) => rank(a) - rank(b));
+  const shown = words.length > 0 ? sorted : sorted.slice(0, MOST_CLAIMS);
+  const rows = shown.map(({ state, criterion, by }) => [
+    terminal.paint(...CLAIM_STATES[state]),
+    terminal.paint(criterion),
+    terminal.paint(by, "dim"),
+  ]);
+  const groups = groupBy(sorted, ({ state }) => state);
+  const counts = [...groups].map(([state, { length }]) => `${length} ${CLAIM_STATES[state][0]}`);
+  const lines = [
+    table(rows),
+    ...(shown.length < sorted.length
+      ? [`And ${sorted.length - shown.length} more. Name a spec to see all of its own.`]
+      : []),
+    `${plural(sorted.length, "claim")}: ${counts.join(", ")}.`,
+    ...(groups.has("open") ? ["An open claim has no test. Pick one with: verdict bind --suggest <spec>"] : []),
+    ...(groups.has("unverified") ? ["Run their tests with: verdict verify --stale"] : []),
+  ];
+  terminal.print(sorted.length > 0 ? lines.join("\n") : "No task is ticked, and no commit claims a criterion.");
   terminal.json(result);
   return EXIT.passed;
 }

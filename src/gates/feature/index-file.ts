@@ -7,7 +7,7 @@ import { hasConflictMarkers, inlineText } from "../../base/markdown/write.ts";
 import { isWithin } from "../../base/text.ts";
 import type { FeatureDetails } from "../../generated/feature.ts";
 import type { History } from "../../ledger/history.ts";
-import { tally } from "../../verify/deciding/criterion.ts";
+import { countVerdicts } from "../../verify/deciding/criterion.ts";
 import { indexPath } from "./paths.ts";
 import type { FeatureReceipt } from "./report.ts";
 
@@ -33,7 +33,10 @@ export function indexOf(slug: string, history: History<FeatureDetails>, newest?:
 function withRun(before: Index, { details, short_revision: sha, criteria }: FeatureReceipt): Index {
   const found = details.index_before === undefined ? undefined : parseIndex(details.index_before);
   const index = found ? { ...found, rows: [...found.rows, ...lacking(before.rows, found.rows, reportCell)] } : before;
-  index.rows.push(`| [${sha}.md](${sha}.md) | ${sha} | ${tally(criteria)} |`);
+  // These are SpecScore's words for the counts, and stored indexes must rebuild with them.
+  const { pass, fail, unmapped, error, deferred } = countVerdicts(criteria);
+  const counts = `${pass} passed, ${fail} failed, ${unmapped} unmapped, ${error} errored${deferred ? `, ${deferred} deferred` : ""}`;
+  index.rows.push(`| [${sha}.md](${sha}.md) | ${sha} | ${counts} |`);
   return index;
 }
 

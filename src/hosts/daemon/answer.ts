@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { describeOutcome, describeRun } from "../../api/totals.ts";
 import { explain, Interrupted, isStorageError } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { truncate } from "../../base/text.ts";
@@ -6,7 +7,6 @@ import type { StrictEvent } from "../../generated/event.ts";
 import type { Receipt } from "../../generated/receipt.ts";
 import { makeEvent } from "../../ledger/event-log.ts";
 import { receiptPath } from "../../ledger/paths.ts";
-import { tally } from "../../verify/deciding/criterion.ts";
 import { pendingFile } from "../../verify/pending.ts";
 import { performRun, prepareRun } from "../../verify/run.ts";
 import type { Session } from "../../verify/session.ts";
@@ -61,7 +61,9 @@ export async function answerJob(
     const receipt = await supersession.guard(project, { target, triggers: waiting }, prepared, () =>
       performRun(session, request, target, prepared, { triggers: [...waiting.keys()] }),
     );
-    progress(`${keyOf(target)} at ${receipt.short_revision}: ${receipt.label} (${tally(receipt.criteria)})`);
+    progress(
+      `${keyOf(target)} at ${receipt.short_revision}: ${describeOutcome(receipt)} (${describeRun(receipt.criteria)})`,
+    );
     return receipt;
   } catch (error) {
     if (error instanceof Interrupted || session.signal?.aborted) throw new Interrupted();

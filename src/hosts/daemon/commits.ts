@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { safeSubjectState } from "../../api/status.ts";
-import { subjectTotals } from "../../api/totals.ts";
+import { categoriseSubject } from "../../api/totals.ts";
 import { unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
@@ -98,5 +98,5 @@ async function isDue(project: Project, target: Target): Promise<boolean> {
   const state = await safeSubjectState(project, target);
   if (state.freshness !== "never") return state.freshness === "stale";
   if (project.settings.judge || target.gate.kind === "workflow") return false;
-  return (await subjectTotals(project, target, state)).unverified > 0;
+  return [...(await categoriseSubject(project, target, state)).values()].includes("unverified");
 }

@@ -73,9 +73,3 @@ export function countVerdicts(decisions: readonly Decision[]): Record<Decision["
   for (const { verdict } of decisions) counts[verdict]++;
   return counts;
 }
-
-/** "5 passed, 0 failed, 0 unmapped, 0 errored". */
-export function tally(decisions: readonly Decision[]): string {
-  const { pass, fail, unmapped, error, deferred } = countVerdicts(decisions);
-  return `${pass} passed, ${fail} failed, ${unmapped} unmapped, ${error} errored${deferred ? `, ${deferred} deferred` : ""}`;
-}

@@ -106,6 +106,10 @@ async function check(
   const { configured, literal } = await runCommands(deciding, criterion, entries);
   const result = combineChecks([tests ?? [], configured, literal].flat());
   if (!result) return { criterion };
+  // A suite that did not finish may have hidden a test for any criterion. One with no known test is still open.
+  const isUnbound = bindings.length + literal.length === 0 && deciding.found.bindings.length > 0;
+  if (isUnbound && result.status === "unobserved")
+    return { criterion, ruling: { ...rulingOfCheck(result), unbound: true } };
   const isSettled = result.status !== "passed" || tests || configured.length > 0 || criterion.literal?.settles;
   return isSettled ? { criterion, ruling: rulingOfCheck(result) } : { criterion, observed: result };
 }

@@ -1,18 +1,11 @@
 import { unique } from "../../../base/collections.ts";
 import { plural } from "../../../base/text.ts";
+import { CATEGORIES, countCategories, type Tally } from "../../totals.ts";
 import { type Markup, markup } from "../markup.ts";
 import type { ReportedSubject } from "../overview.ts";
 import { DECIDERS, formatTime, NO_SUBJECTS } from "../wording.ts";
 import { hasOwnProblem } from "./groups.ts";
-import {
-  CATEGORIES,
-  CATEGORY_MEANINGS,
-  CATEGORY_NAMES,
-  countCategories,
-  formatCount,
-  type Tally,
-  tallyBar,
-} from "./tally.ts";
+import { CATEGORY_MEANINGS, CATEGORY_NAMES, formatCount, tallyBar } from "./tally.ts";
 import { type Point, trendChart } from "./trend.ts";
 
 export interface Heading {

@@ -2,23 +2,31 @@ import { createHash } from "node:crypto";
 import { groupBy } from "../../../base/collections.ts";
 import { plural } from "../../../base/text.ts";
 import type { Project } from "../../../repo/project.ts";
+import { CATEGORIES } from "../../totals.ts";
+import type { DoneHistory } from "../done-history.ts";
 import { Markup, markup } from "../markup.ts";
 import type { ReportedSubject } from "../overview.ts";
 import { Details } from "./details.ts";
+import { doneSection } from "./done.ts";
 import { findGroup, GROUPS } from "./groups.ts";
 import { type Heading, pageHeader, pageHeadline } from "./header.ts";
 import { readRuns, runsPerSubject } from "./runs.ts";
 import { SCRIPT } from "./script.ts";
 import { STYLE } from "./style.ts";
 import { SIGNS, subjectCard } from "./subject.ts";
-import { CATEGORIES, CATEGORY_MEANINGS, CATEGORY_NAMES } from "./tally.ts";
+import { CATEGORY_MEANINGS, CATEGORY_NAMES } from "./tally.ts";
 import { sumOverTime } from "./trend.ts";
 
 /** The page opens with this many subjects unfolded at most, so that the list of specs stays in view. */
 const MOST_UNFOLDED = 3;
 
 /** One file that needs no network. Its policy lets nothing load, and no script run but its own. */
-export function htmlReport(project: Project, subjects: readonly ReportedSubject[], heading: Heading): string {
+export function htmlReport(
+  project: Project,
+  subjects: readonly ReportedSubject[],
+  heading: Heading,
+  done?: DoneHistory,
+): string {
   const details = new Details(project.ledger);
   for (const { receipt } of subjects) if (receipt) details.favour(receipt);
   const most = runsPerSubject(subjects);
@@ -40,7 +48,7 @@ export function htmlReport(project: Project, subjects: readonly ReportedSubject[
 <meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">
 <title>${heading.name}: ${pageHeadline(subjects)}</title><style>${new Markup(STYLE)}</style></head><body>
 ${pageHeader(subjects, trend, heading)}
-<main>${sections}${abridgement(hiddenRuns, most, details.abridged)}</main>
+<main>${sections}${done && doneSection(done)}${abridgement(hiddenRuns, most, details.abridged)}</main>
 ${legend()}
 <dialog aria-labelledby="panel-title"><form method="dialog"><h2 id="panel-title"></h2><button>Close</button></form><div id="panel"></div></dialog>
 <script type="application/json" id="details">${new Markup(details.toJson())}</script>

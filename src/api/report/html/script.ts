@@ -35,7 +35,8 @@ function filter() {
     criteria += count;
     specs++;
   }
-  for (const section of all("section")) section.hidden = !section.querySelector(".subject:not([hidden])");
+  for (const section of all("section:not(#done)")) section.hidden = !section.querySelector(".subject:not([hidden])");
+  for (const section of all("#done")) section.hidden = isFiltered || Boolean(gate);
   const found = criteria + (criteria === 1 ? " criterion in " : " criteria in ") + specs + (specs === 1 ? " spec" : " specs");
   byId("shown").textContent = isFiltered || gate ? found : "";
 }

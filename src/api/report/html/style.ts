@@ -46,7 +46,7 @@ figcaption, .axis { font-size: 12px; }
 .plot g:hover { opacity: .75; }
 input, select, dialog form button { padding: 7px 10px; border: 1px solid var(--line); border-radius: 7px; background: var(--card); }
 input { flex: 1 1 240px; }
-.subject { margin-bottom: 6px; border: 1px solid var(--line); border-radius: 10px; background: var(--card); }
+.subject, .card { margin-bottom: 6px; border: 1px solid var(--line); border-radius: 10px; background: var(--card); }
 summary { display: flex; gap: 4px 10px; align-items: center; padding: 8px 14px; border-radius: 10px; list-style: none; }
 summary::before { content: ""; flex: none; width: 6px; height: 6px; border: solid var(--soft); border-width: 0 2px 2px 0; transform: rotate(-45deg); }
 [open] > summary::before { transform: rotate(45deg); }
@@ -71,6 +71,7 @@ td:nth-child(n+3) { text-align: right; }
 .peek tr[data-id]:not([data-category=failing]), .subject:not(.peek) .more { display: none; }
 .more { width: 100%; padding: 7px 30px; border: 0; border-top: 1px solid var(--line); background: none; color: var(--focus); text-align: left; }
 .why { margin-top: 2px; padding-left: 8px; border-left: 2px solid var(--line); font-size: 13px; }
+.when { white-space: nowrap; }
 .broke { color: var(--red); font-weight: 600; }
 td button, .legend i { display: inline-block; width: 24px; height: 24px; padding: 0; border: 0; border-radius: 5px; background: var(--tint); color: var(--tone); font: 700 13px/24px system-ui, sans-serif; text-align: center; }
 td button.holds { background: var(--tone); color: var(--card); }

@@ -1,14 +1,15 @@
 import { oneLine, plural, shellQuote, truncate } from "../../../base/text.ts";
 import { isSpecSource } from "../../../gates/list.ts";
-import type { Decision, Receipt } from "../../../generated/receipt.ts";
-import { categorise, isOpen } from "../../totals.ts";
+import type { Decision, Receipt, RecordedReview } from "../../../generated/receipt.ts";
+import { countCategories, isOpen, tallyDecisions } from "../../totals.ts";
 import { type Markup, markup } from "../markup.ts";
 import { type ReportedCriterion, type ReportedSubject, stateOf } from "../overview.ts";
+import { reviewItemsOf } from "../problems.ts";
 import { DECIDERS, explanation, formatTime, stateName, verifyCommand } from "../wording.ts";
 import type { Details } from "./details.ts";
 import { findGroup, hasOwnProblem } from "./groups.ts";
 import type { Runs } from "./runs.ts";
-import { CATEGORY_NAMES, countCategories, describeTally, tallyBar } from "./tally.ts";
+import { CATEGORY_NAMES, describeTally, tallyBar } from "./tally.ts";
 
 // Colour never stands alone.
 export const SIGNS = { pass: "✓", fail: "✕", error: "!", open: "–", deferred: "»", blocked: "…", incomplete: "◐" };
@@ -40,7 +41,7 @@ export function subjectCard(subject: ReportedSubject, runs: Runs, details: Detai
   // A long spec opens on its failures alone, so that the other specs stay in view.
   const isPeek = isUnfolded && criteria.length > MOST_ROWS && criteria.some(({ category }) => category === "failing");
   return markup`<details class="subject${isPeek && " peek"}" data-state="${state}" data-gate="${gate}"${isUnfolded && markup` open`}>
-${summaryLine(subject, holds)}${noteLine(subject, holds)}
+${summaryLine(subject, holds)}${noteLine(subject, holds)}${reviewItemsOf(subject).map(reviewNote)}
 <div class="scroll"><table>${columns.length > 0 && head}<tbody>${columns.length > 0 && wholeRuns}
 ${rows}</tbody></table></div>${isPeek && markup`<button class="more">Show all ${criteria.length} criteria</button>`}</details>\n`;
 }
@@ -48,7 +49,7 @@ ${rows}</tbody></table></div>${isPeek && markup`<button class="more">Show all ${
 function summaryLine(subject: ReportedSubject, holds: boolean): Markup {
   const { gate, state, criteria, receipt } = subject;
   const tally = countCategories(criteria.map(({ category }) => category));
-  const failed = holds ? 0 : (receipt?.criteria.filter((decision) => categorise(decision) === "failing").length ?? 0);
+  const failed = holds ? 0 : tallyDecisions(receipt?.criteria ?? []).failing;
   const findings = holds ? (receipt?.findings.length ?? 0) : 0;
   const remarks = [
     describeTally(tally),
@@ -66,6 +67,13 @@ function noteLine(subject: ReportedSubject, holds: boolean): Markup | false {
   const isUnbound = findGroup(subject) === "Nothing decided yet" && isSpecSource(subject.gate);
   const command = isUnbound ? `verdict bind --suggest ${shellQuote(subject.subject)}` : verifyCommand(subject);
   return markup`<p class="note">${explanation(subject)} Run <code>${command}</code></p>`;
+}
+
+function reviewNote({ at, why, before, after }: RecordedReview): Markup {
+  const texts = Object.entries({ Before: before, After: after }).map(
+    ([title, text]) => text && markup`<span class="why">${title}: ${truncate(text, TEXT_CHARACTERS)}</span>`,
+  );
+  return markup`<p class="note"><b>To review</b> <code>${at}</code> ${why}${texts}</p>`;
 }
 
 /** What fails comes first; the rest keep the spec's order. */

@@ -1,8 +1,5 @@
-import type { Category } from "../../totals.ts";
+import { CATEGORIES, type Category, type Tally } from "../../totals.ts";
 import { type Markup, markup } from "../markup.ts";
-
-/** In the order of a bar, from its left. */
-export const CATEGORIES: readonly Category[] = ["proven", "unproven", "failing", "unverified", "waived", "open"];
 
 export const CATEGORY_NAMES: Record<Category, string> = {
   proven: "proven",
@@ -21,20 +18,6 @@ export const CATEGORY_MEANINGS: Record<Category, string> = {
   waived: "was set aside by a person",
   open: "has nothing that decides it yet",
 };
-
-export type Tally = Record<Category, number>;
-
-export function countCategories(categories: readonly Category[]): Tally {
-  const tally = Object.fromEntries(CATEGORIES.map((category) => [category, 0])) as Tally;
-  for (const category of categories) tally[category]++;
-  return tally;
-}
-
-export function addTallies(tallies: readonly Tally[]): Tally {
-  const sum = countCategories([]);
-  for (const tally of tallies) for (const category of CATEGORIES) sum[category] += tally[category];
-  return sum;
-}
 
 export function formatCount(count: number): string {
   return count.toLocaleString("en-US");

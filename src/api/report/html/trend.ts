@@ -1,9 +1,9 @@
 import { compareText } from "../../../base/collections.ts";
 import type { Receipt } from "../../../generated/receipt.ts";
-import { categorise } from "../../totals.ts";
+import { addTallies, type Tally, tallyDecisions } from "../../totals.ts";
 import { type Markup, markup } from "../markup.ts";
 import { formatTime } from "../wording.ts";
-import { addTallies, countCategories, describeTally, formatCount, stack, type Tally } from "./tally.ts";
+import { describeTally, formatCount, stack } from "./tally.ts";
 
 const MOST_COLUMNS = 60;
 const FEWEST_SLOTS = 12;
@@ -22,7 +22,7 @@ export function listPoints(receipts: readonly Receipt[]): Point[] {
     .map(({ finished_at, short_revision, criteria }) => ({
       at: finished_at,
       revision: short_revision,
-      tally: countCategories(criteria.map(categorise)),
+      tally: tallyDecisions(criteria),
     }));
 }
 

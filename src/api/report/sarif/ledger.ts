@@ -1,13 +1,16 @@
 import { receiptPath } from "../../../ledger/paths.ts";
 import { SETTINGS_FILE } from "../../../repo/settings.ts";
 import type { ReportedSubject } from "../overview.ts";
-import { type Problem, problemsOf } from "../problems.ts";
+import { type Problem, problemsOf, reviewItemsOf } from "../problems.ts";
 import { NO_SUBJECTS } from "../wording.ts";
 import { type Alert, type Rule, sarifLog, usablePlaces } from "./log.ts";
 
 const RULES: Record<Exclude<Problem["state"], "incomplete"> | "finding" | "empty", Rule> = {
   fail: ["A criterion or a gate failed", "Run the command in the message to see the failure, and fix the code."],
-  error: ["A criterion could not be decided", "Bind a test to it with verdict bind, or make its check run."],
+  error: [
+    "A criterion is open, or could not be decided",
+    "Bind a test to it with verdict bind, or make its check run.",
+  ],
   unmapped: ["Nothing claims this criterion", "Bind a test to it, or name it in a commit's Verifies: line."],
   blocked: ["The verdict waits for a person or a service", "verdict show says what it waits for."],
   stale: ["The last verdict no longer holds", "Run verdict verify --stale."],
@@ -54,5 +57,14 @@ function listAlerts(subject: ReportedSubject): Alert[] {
       places: usablePlaces([location], fallback),
     }),
   );
-  return [...problems, ...findings];
+  const review = reviewItemsOf(subject).map(
+    ({ what, at, why }): Alert => ({
+      rule: "blocked",
+      level: "warning",
+      identity: `${name} ${what} ${at}`,
+      message: `${name}: ${why}`,
+      places: usablePlaces([at], fallback),
+    }),
+  );
+  return [...problems, ...review, ...findings];
 }
