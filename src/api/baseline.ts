@@ -2,14 +2,14 @@ import type { Decision, Receipt } from "../generated/receipt.ts";
 import { committedReceipts } from "../ledger/committed.ts";
 import { latestOf } from "../ledger/lineage.ts";
 import { isVerdict } from "../ledger/receipt.ts";
-import { findSinceBase } from "../repo/git/base.ts";
+import { findBase } from "../repo/base.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
 import type { Target } from "../verify/targets.ts";
 
 /** Where this branch left `ref`, for `--since`. */
-export async function baselineOf({ repository, pins }: Project, ref: string): Promise<Pin> {
-  return pins.commit((await findSinceBase(repository, ref)).mergeBase);
+export async function baselineOf(project: Project, ref: string): Promise<Pin> {
+  return project.pins.commit((await findBase(project, ref)).mergeBase);
 }
 
 /** The ids of the criteria that passed at a commit: by the receipts that it holds, or by any run on its source. */

@@ -54,18 +54,31 @@ async function evict(cache: string, keep: number): Promise<void> {
     .filter((entry) => entry.isDirectory() && SLOT_NAME.test(entry.name))
     .map(({ name }) => ({ folder: path.join(cache, name), used: lstat(path.join(cache, name))?.mtimeMs ?? 0 }))
     .sort((a, b) => b.used - a.used);
-  for (const { folder } of newestFirst.slice(keep)) {
-    let lock: Lock | undefined;
-    try {
-      lock = await tryLock(path.join(folder, "lock"));
-      if (!lock) continue;
-      emptySlot(folder);
-      await lock.release();
-      fs.rmdirSync(folder);
-    } catch {
-      // Another run has just taken the slot, or it is not ours to remove. Neither concerns this run.
-      await lock?.release();
-    }
+  for (const { folder } of newestFirst.slice(keep)) await dropSlot(folder);
+}
+
+/** The slots of the worktrees with these roots. */
+export function listSlots(repository: Repository, roots: readonly string[]): string[] {
+  const cache = checkoutsFolder(repository);
+  const marks = roots.map((root) => `-${sha256(root).slice(0, 12)}-`);
+  return listFolder(cache)
+    .filter(({ name }) => SLOT_NAME.test(name) && marks.some((mark) => name.includes(mark)))
+    .map(({ name }) => path.join(cache, name));
+}
+
+/** False if another run has the slot, or it is not ours to remove. */
+export async function dropSlot(folder: string): Promise<boolean> {
+  let lock: Lock | undefined;
+  try {
+    lock = await tryLock(path.join(folder, "lock"));
+    if (!lock) return false;
+    emptySlot(folder);
+    await lock.release();
+    fs.rmdirSync(folder);
+    return true;
+  } catch {
+    await lock?.release();
+    return false;
   }
 }
 

@@ -8,6 +8,7 @@ import { isOnPath } from "../../base/programs.ts";
 import { didYouMean } from "../../base/text.ts";
 import { SPEC_SOURCES } from "../../gates/list.ts";
 import type { Settings, Suite } from "../../generated/settings.ts";
+import { noteAdoption } from "../../repo/base.ts";
 import { Repository } from "../../repo/git/repository.ts";
 import type { Project } from "../../repo/project.ts";
 import { describeUnreadSettings, listNestedSettings, SETTINGS_FILE } from "../../repo/settings.ts";
@@ -60,6 +61,7 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
   const { written, proposed } = await writeFiles(before, proposal, options);
   writeEdits(repository.root, hookEdits);
   if (hooks) await noteInstalled(repository, hookEdits);
+  if (hooks || written.includes(SETTINGS_FILE)) await noteAdoption(repository);
 
   const project = await openProject({ cwd: options.cwd });
   const onlyAddsHooks = hooks !== undefined && !written.includes(SETTINGS_FILE);

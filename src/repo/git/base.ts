@@ -2,7 +2,7 @@ import { Refusal } from "../../base/errors.ts";
 import type { Git } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
-// Where a change is measured from. Every command that needs a base gets it here.
+// Merge bases and default branches. `findBase` in ../base.ts builds on these to say where the work begins.
 
 export interface BaseBranch {
   name: string;
@@ -31,7 +31,7 @@ export async function findNamedBase(
   return undefined;
 }
 
-/** The base for `--since`. By default that is the default branch, local or on origin, or HEAD when we are on it. */
+/** The merge base with `since`. By default that is the default branch, local or on origin, or HEAD when we are on it. */
 export async function findSinceBase(repository: Repository, since?: string): Promise<BaseBranch> {
   const head = await repository.head();
   if (!head)

@@ -23,8 +23,10 @@ export class Repository {
   /** Where the lock, the pending run, the cursor and the caches live. */
   readonly stateDir: string;
   readonly git: Git;
+  readonly #shownBranch: string | undefined;
 
-  private constructor(root: string, gitDir: string, commonDir: string) {
+  private constructor(root: string, gitDir: string, commonDir: string, shownBranch?: string) {
+    this.#shownBranch = shownBranch;
     this.root = root;
     this.gitDir = gitDir;
     this.commonDir = commonDir;
@@ -58,13 +60,19 @@ export class Repository {
     );
   }
 
+  /** The repository as if `branch` were checked out, for reading its commits. The working tree stays as it is. */
+  atBranch(branch: string): Repository {
+    return new Repository(this.root, this.gitDir, this.commonDir, branch);
+  }
+
   /** The commit at HEAD; undefined before the first one. */
   head(): Promise<string | undefined> {
-    return this.git.resolveCommit("HEAD");
+    return this.git.resolveCommit(this.#shownBranch ? `refs/heads/${this.#shownBranch}` : "HEAD");
   }
 
   /** The current branch; undefined when HEAD is detached. */
   async branch(): Promise<string | undefined> {
+    if (this.#shownBranch) return this.#shownBranch;
     // Each run asks, and the file is far quicker than git. With the reftable format it holds only a placeholder.
     const named = /^ref: refs\/heads\/([^.\n].*)\n$/.exec(
       ifPresent(() => fs.readFileSync(path.join(this.gitDir, "HEAD"), "utf8")) ?? "",
