@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { beforeAll, describe, expect, it } from "vitest";
 import { manifest } from "./javascript.ts";
-import { hasTool, isMissing, runAdapter, runnerRepo } from "./support.ts";
+import { hasTool, isMissing, OLD_VITESTS, runAdapter, runnerRepo } from "./support.ts";
 
 const PRODUCT = {
   ".gitignore": "node_modules\ndist\n",
@@ -115,8 +115,10 @@ const RUNNERS = {
   },
 };
 
-for (const [runner, fixture] of Object.entries(RUNNERS)) {
-  describe.skipIf(isMissing(runner, runner === "node" || hasTool(runner)))(`a traced run of ${runner}`, () => {
+for (const alias of OLD_VITESTS) RUNNERS[alias] = { ...RUNNERS.vitest, runner: "vitest", nodeModules: alias };
+
+for (const [name, { runner = name, nodeModules = true, ...fixture }] of Object.entries(RUNNERS)) {
+  describe.skipIf(isMissing(runner, runner === "node" || hasTool(runner)))(`a traced run of ${name}`, () => {
     const suite = { runner, run: "npm test" };
     const only = fixture.sharesProcess ? ["test/cart.test.js", "test/cli.test.js"] : undefined;
     let repo;
@@ -125,7 +127,7 @@ for (const [runner, fixture] of Object.entries(RUNNERS)) {
     const listPaths = (file) => [...find(file).paths, ...result.sharedTrace.paths];
     beforeAll(async () => {
       const files = { ...PRODUCT, ...BUILT, ...testFiles(fixture), ...fixture.files };
-      repo = runnerRepo({ ...files, "package.json": manifest({ test: fixture.script }) }, { nodeModules: true });
+      repo = runnerRepo({ ...files, "package.json": manifest({ test: fixture.script }) }, { nodeModules });
       result = await runAdapter(repo, suite, { trace: true, only });
       expect(result.exitCode, result.output).toBe(0);
     });

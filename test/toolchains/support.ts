@@ -22,10 +22,21 @@ export function isMissing(name, isInstalled) {
 
 const IGNORED = ["node_modules", "__pycache__", ".pytest_cache", ".coverage", "target", "Cargo.lock", "test-results"];
 
-/** A committed repository. With `nodeModules`, its ignored node_modules is a link to the pinned runners. */
+/** The older releases of vitest, by the npm aliases under which they are pinned. */
+export const OLD_VITESTS = ["vitest-1", "vitest-2"];
+
+/**
+ * A committed repository. With `nodeModules: true`, its ignored node_modules is a link to the pinned runners. With one of
+ * `OLD_VITESTS`, it holds that release as `vitest`.
+ */
 export function runnerRepo(files, { nodeModules = false } = {}) {
   const repo = tempRepo({ ".gitignore": `${IGNORED.join("\n")}\n`, ...files });
-  if (nodeModules) fs.symlinkSync(TOOLS, repo.path("node_modules"));
+  if (nodeModules === true) fs.symlinkSync(TOOLS, repo.path("node_modules"));
+  else if (nodeModules) {
+    fs.mkdirSync(repo.path("node_modules/.bin"), { recursive: true });
+    fs.symlinkSync(path.join(TOOLS, nodeModules), repo.path("node_modules/vitest"));
+    fs.symlinkSync("../vitest/vitest.mjs", repo.path("node_modules/.bin/vitest"));
+  }
   return repo;
 }
 

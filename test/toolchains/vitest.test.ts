@@ -1,14 +1,14 @@
 import fs from "node:fs";
-import { expect } from "vitest";
+import { describe, expect } from "vitest";
 import { conformance } from "./conformance.ts";
 import { commonTests, findTest, IGNORED, listFiles, manifest, title } from "./javascript.ts";
-import { hasTool } from "./support.ts";
+import { hasTool, OLD_VITESTS } from "./support.ts";
 
 const common = commonTests("common.test.js", { after: "afterAll" });
 const green = (name) => `it("${name}", () => {});`;
 const OBSOLETE_SNAPSHOT = "// Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html\n\nexports[`gone 1`] = `1`;\n";
 
-conformance({
+const fixtures = {
   runner: "vitest",
   installed: hasTool("vitest"),
   nodeModules: true,
@@ -99,4 +99,7 @@ describe(function named() {}, () => it("is beside a failed hook", () => {}));`,
       },
     },
   },
-});
+};
+
+conformance(fixtures);
+for (const alias of OLD_VITESTS) describe(alias, () => conformance({ ...fixtures, nodeModules: alias }));

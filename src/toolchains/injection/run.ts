@@ -77,11 +77,12 @@ function gatherEvents(events: readonly ReporterEvent[], origin: Origin): SuiteRe
     }
   }
 
-  let incomplete = events.some(({ type }) => type === "start") ? undefined : `${runner} wrote no report`;
+  const noReport = `${runner} wrote no report`;
+  let incomplete = events.some(({ type }) => type === "start") ? undefined : noReport;
   for (const files of unfinished.values()) {
     const message = `${runner} stopped before the end of its tests`;
     if (files) errors.push({ files: files.map(relative), failure: { kind: "error", message, detail: message } });
-    else incomplete = message;
+    else incomplete = tests.size > 0 ? message : noReport;
   }
   const results = [...tests.values()].map((test) => toResult(test, origin));
   return { tests: results, errors, unseen: [], ...(incomplete && { incomplete }) };

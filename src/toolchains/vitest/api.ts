@@ -1,4 +1,4 @@
-// The parts of vitest's API that the reporter uses. They are the same from vitest 3 on.
+// The parts of vitest's API that the reporter uses. vitest 3 renamed several of them.
 
 export interface TaskError {
   name?: string;
@@ -35,9 +35,8 @@ export interface FileTask extends Task {
   filepath: string;
 }
 
-export interface Specification {
-  moduleId: string;
-}
+/** Before vitest 2.1 it is a pair of a project and a file. */
+export type Specification = { moduleId: string } | [Project, string];
 
 export interface Sequencer {
   sort(files: Specification[]): Promise<Specification[]>;
@@ -59,27 +58,36 @@ export interface Reporter {
 
 export type ReporterSetting = string | [string, object?] | Reporter;
 
-export interface Project {
-  config: Config;
-  vite: { config: { configFile?: string; configFileDependencies: string[]; server: { fs: { allow: string[] } } } };
-  provide(key: string, value: unknown): void;
+interface ViteConfig {
+  configFile?: string;
+  configFileDependencies: string[];
+  server: { fs: { allow: string[] } };
+  test?: { reporters?: ReporterSetting | ReporterSetting[] };
 }
 
-export interface Vitest {
+type HasServer = { vite: { config: ViteConfig } } | { server: { config: ViteConfig } };
+
+export type Project = HasServer & { config: Config; provide(key: string, value: unknown): void };
+
+export type Vitest = HasServer & {
   config: Config;
   projects: Project[];
   reporters: Reporter[];
-  vite: Project["vite"] & { config: { test?: { reporters?: ReporterSetting | ReporterSetting[] } } };
   coverageProvider?: { options?: { thresholds?: unknown } };
-  state: { getFiles(): FileTask[] };
-  import<Module>(id: string): Promise<Module>;
+  state: { getFiles(): FileTask[]; idMap: Map<string, Task> };
+  import?(id: string): Promise<unknown>;
+  runner: { executeId(id: string): Promise<unknown> };
+};
+
+export function viteConfig(owner: HasServer): ViteConfig {
+  return ("vite" in owner ? owner.vite : owner.server).config;
 }
 
 export interface WorkerState {
   filepath: string;
   current?: Task;
   config: { coverage: { enabled: boolean; provider?: string } };
-  /** vitest 3. */
+  /** Before vitest 4. */
   moduleCache?: Map<string, unknown>;
   evaluatedModules?: { idToModuleMap: Map<string, unknown> };
 }
@@ -87,12 +95,13 @@ export interface WorkerState {
 export interface TestContext {
   task: Task;
   expect: { getState(): { assertionCalls: number } };
-  onTestFinished(hook: () => void): void;
+  /** Absent in the first releases of vitest 1. */
+  onTestFinished?(hook: () => void): void;
 }
 
 export interface TestApi {
   expect: TestContext["expect"];
   beforeAll(hook: () => void): void;
   afterAll(hook: () => void): void;
-  beforeEach(hook: (context: TestContext) => void): void;
+  beforeEach(hook: (context: TestContext) => (() => void) | undefined): void;
 }

@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import { createRequire } from "node:module";
 import { pathToFileURL } from "node:url";
-import type { Reporter, ReporterSetting, Vitest } from "./api.ts";
+import { type Reporter, type ReporterSetting, type Vitest, viteConfig } from "./api.ts";
 
 type ReporterClass = new (options: object) => Reporter;
 
 /** A `--reporter` flag replaces the reporters of the configuration, so they are started here. */
 export async function restoreConfiguredReporters(vitest: Vitest): Promise<void> {
-  const configured = [vitest.vite.config.test?.reporters ?? []].flat() as ReporterSetting[];
+  const configured = [viteConfig(vitest).test?.reporters ?? []].flat() as ReporterSetting[];
   for (const setting of configured.length > 0 ? configured : ["default"]) {
     const reporter = await createReporter(vitest, setting);
     vitest.reporters.push(reporter);
@@ -20,7 +20,8 @@ async function createReporter(vitest: Vitest, setting: ReporterSetting): Promise
   const [name, options = {}] = typeof setting === "string" ? [setting] : setting;
   const builtIn = (await builtInReporters())[name];
   if (builtIn) return new builtIn(options);
-  const custom = await vitest.import<{ default: ReporterClass }>(name === "html" ? "@vitest/ui/reporter" : name);
+  const id = name === "html" ? "@vitest/ui/reporter" : name;
+  const custom = (await (vitest.import?.(id) ?? vitest.runner.executeId(id))) as { default: ReporterClass };
   return new custom.default(options);
 }
 

@@ -56,7 +56,9 @@ export function describeTaskError(error: TaskError, kind?: ReportedFailure["kind
   const parts = [`${error.name}: ${error.message}`, error.diff, ...(frames ?? [])];
   const stack = frames?.length ? parts.filter(Boolean).join("\n") : error.stack;
   // Snapshots and custom matchers throw a plain Error.
-  const isMatcher = error.diff !== undefined || /JestExtendError|__VITEST_EXTEND_ASSERTION__/.test(error.stack ?? "");
+  const isMatcher =
+    error.diff !== undefined ||
+    /JestExtendError|__VITEST_EXTEND_ASSERTION__/.test(`${error.constructor} ${error.stack}`);
   return describeError({ ...error, stack }, kind ?? (isMatcher ? "assertion" : undefined));
 }
 
@@ -81,9 +83,9 @@ function decideOutcome(test: Task): Outcome {
   return { status: "skipped", reason: result?.note && `was skipped: ${result.note}` };
 }
 
-/** Innermost first, without the file. */
+/** Innermost first, without the file, or the group with no id that vitest 1 puts around its top level. */
 function listGroups({ suite, file }: Task): Task[] {
-  return suite && suite !== file ? [suite, ...listGroups(suite)] : [];
+  return suite?.id && suite !== file ? [suite, ...listGroups(suite)] : [];
 }
 
 function groupError(group: Task): TaskError | undefined {

@@ -7,12 +7,15 @@ const script = process.argv[1] ?? "";
 const program = fs.existsSync(script) ? fs.realpathSync(script) : "";
 
 tracer?.joinCommand();
-if (/\/vitest\/(vitest\.mjs|dist\/cli\.js)$/.test(program)) {
+// Under an npm alias the folder has another name, such as vitest-2.
+if (/\/vitest[^/]*\/(vitest\.mjs|dist\/cli\.js)$/.test(program)) {
   stopPreload();
   tracer?.becomeRunner((command) => /\/tinypool\/|\/vitest\/dist\/workers\//.test(command));
   const separator = process.argv.indexOf("--");
   const reporter = `--reporter=${path.join(__dirname, "reporter.cjs")}`;
-  process.argv.splice(separator < 0 ? process.argv.length : separator, 0, reporter);
+  // vitest 1 and 2 start to watch every file before a reporter can stop them.
+  const options = process.argv.includes("--run") ? [reporter] : ["--run", reporter];
+  process.argv.splice(separator < 0 ? process.argv.length : separator, 0, ...options);
 } else {
   passPreloadOn();
 }

@@ -14,16 +14,19 @@ export function followFile({ afterAll, beforeAll, beforeEach, expect }: TestApi,
     if (task.type === "test" && task.mode === "run" && !probe.isInFocus(listTitles(task))) task.mode = "skip";
     task.tasks?.forEach(skipOthers);
   };
-  beforeAll(() => {
-    if (worker.current) skipOthers(worker.current.file);
+  beforeAll(function () {
+    // biome-ignore lint/complexity/noArguments: vitest 1 gives the file only here, and vitest 4 reads a parameter as a list of fixtures.
+    skipOthers(worker.current?.file ?? arguments[0]);
   });
   beforeEach(({ task, expect: ownExpect, onTestFinished }) => {
     probe.startTest(task, listTitles(task));
-    onTestFinished(() => {
+    const finish = (): void => {
       // A test's own `expect` and the global one count apart.
       task.meta.verdictAssertions = expect.getState().assertionCalls + ownExpect.getState().assertionCalls;
       probe.endTest(task);
-    });
+    };
+    onTestFinished?.(finish);
+    return onTestFinished ? undefined : finish;
   });
   afterAll(() => {
     // V8 does not know the modules that were loaded before this, nor styles and the like.

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { isRequested, newKey, report, request } from "../../injection/reporter.ts";
 import { tracer } from "../../tracing/probe.ts";
-import type { FileTask, Specification, Task, TaskError, Vitest } from "../api.ts";
+import { type FileTask, type Specification, type Task, type TaskError, type Vitest, viteConfig } from "../api.ts";
 import { restoreConfiguredReporters } from "../configured-reporters.ts";
 import { describeFile, describeTaskError, describeTest, forgiveObsoleteSnapshots } from "../tasks.ts";
 
@@ -21,6 +21,7 @@ export default class VerdictReporter {
     if (request.only || request.trace) narrow(vitest);
     if (request.trace || request.focus) addProbe(vitest);
     if (vitest.reporters.length === 1) await restoreConfiguredReporters(vitest);
+    if (!("vite" in vitest)) Object.assign(this, legacyHooks(this, vitest, this.run));
     tracer?.pause();
   }
 
@@ -40,26 +41,56 @@ export default class VerdictReporter {
   }
 
   onTestRunEnd(_modules: unknown, errors: readonly TaskError[]): void {
-    for (const file of this.vitest?.state.getFiles() ?? []) report(...describeFile(file, this.run));
+    const all = this.vitest?.state.getFiles() ?? [];
+    for (const file of all) report(...describeFile(file, this.run));
     for (const error of errors) {
-      const files = error.VITEST_TEST_PATH ? [error.VITEST_TEST_PATH] : undefined;
-      report({ type: "error", files, failure: describeTaskError(error, "error") });
+      // vitest 1 and 2 give the path from the root of the file's own project.
+      const ending = path.join("/", error.VITEST_TEST_PATH ?? "");
+      const files = all.map(({ filepath }) => filepath).filter((file) => file.endsWith(ending));
+      report({
+        type: "error",
+        files: files.length > 0 ? files : undefined,
+        failure: describeTaskError(error, "error"),
+      });
     }
     report({ type: "end", run: this.run });
   }
 }
 
-function addProbe({ projects, vite }: Vitest): void {
+/** vitest 1 and 2 call these in place of the hooks above. vitest 3 would call both. */
+function legacyHooks(reporter: VerdictReporter, { state }: Vitest, run: string): object {
+  // When they find no test file, they exit without calling any hook.
+  const endEmptyRun = (): void => report({ type: "end", run });
+  process.once("exit", endEmptyRun);
+  return {
+    onPathsCollected(): void {
+      process.off("exit", endEmptyRun);
+      reporter.onTestRunStart();
+    },
+    onTaskUpdate(updates: [id: string][]): void {
+      for (const [id] of updates) {
+        const task = state.idMap.get(id);
+        if (task?.result?.state !== "pass" && task?.result?.state !== "fail") continue;
+        if (task.type === "test") reporter.onTestCaseResult({ task });
+        else if ("filepath" in task) reporter.onTestModuleEnd({ task: task as FileTask });
+      }
+    },
+    onFinished: (files: unknown, errors: TaskError[] = []) => reporter.onTestRunEnd(files, errors),
+  };
+}
+
+function addProbe(vitest: Vitest): void {
+  const { projects } = vitest;
   // A plain script outside node_modules, which vitest evaluates for each test file and gives its own API.
   const setup = path.join(request.scratch, "verdict-setup.js");
   fs.copyFileSync(path.join(__dirname, "setup.mjs"), setup);
   for (const project of projects.filter(({ config }) => !config.browser?.enabled)) {
     project.provide("verdictProbe", path.join(__dirname, "probe.cjs"));
     project.config.setupFiles.unshift(setup);
-    project.vite.config.server.fs.allow.push(setup);
+    viteConfig(project).server.fs.allow.push(setup);
   }
   // A native bundler has read the configuration.
-  for (const { config } of [vite, ...projects.map((project) => project.vite)]) {
+  for (const config of [vitest, ...projects].map(viteConfig)) {
     for (const file of [config.configFile, ...config.configFileDependencies]) tracer?.recorder.use("module", file);
   }
 }
@@ -69,7 +100,7 @@ function narrow({ config, coverageProvider }: Vitest): void {
   config.sequence.sequencer = class extends config.sequence.sequencer {
     override async sort(files: Specification[]): Promise<Specification[]> {
       tracer?.resume(true);
-      const requested = files.filter(({ moduleId }) => isRequested(moduleId));
+      const requested = files.filter((file) => isRequested("moduleId" in file ? file.moduleId : file[1]));
       // The files may belong to another start of vitest in the same command.
       if (request.only && requested.length === 0) config.passWithNoTests = true;
       return super.sort(requested);
