@@ -7,6 +7,7 @@ export const GRAMMAR_FOLDER = path.join(PACKAGES, "@vscode/tree-sitter-wasm/wasm
 
 /** Each grammar, with the copyright line of the project that it is built from. */
 const GRAMMARS = {
+  bash: "tree-sitter-bash: Copyright (c) 2017 Max Brunsfeld",
   go: "tree-sitter-go: Copyright (c) 2014 Max Brunsfeld",
   java: "tree-sitter-java: Copyright (c) 2017 Ayman Nadeem",
   javascript: "tree-sitter-javascript: Copyright (c) 2014 Max Brunsfeld",

@@ -5,8 +5,7 @@ import { type ProcessOptions, type ProcessResult, runShell } from "../../base/pr
 import { anyPattern, oneLine, printable, truncate } from "../../base/text.ts";
 import type { Evidence } from "../../generated/receipt.ts";
 import type { CheckContext, CheckResult } from "./check.ts";
-import { findHiddenFailure, type HiddenFailure, mayHideFailure } from "./hidden-failure.ts";
-import { traceShell } from "./shell-trace.ts";
+import { runWatched, type WatchedResult } from "./hidden-failure.ts";
 
 export const DEFAULT_TIMEOUT = "10m";
 // Launchers such as npm, make and `python -m` report a missing program with an ordinary exit status.
@@ -33,21 +32,15 @@ export interface CommandOptions extends Pick<ProcessOptions, "onStdout" | "signa
 }
 
 /** A command that was run, with its output kept as evidence. */
-export interface Observation extends ProcessResult {
+export interface Observation extends WatchedResult {
   command: string;
   /** How it ended, such as "exited 1" or "timed out after 10m". */
   ended: string;
   evidence: Evidence;
-  /** A failure that the shell passed over on its way to exit 0. `exitCode` is then that failure's. */
-  hidden?: HiddenFailure;
-  /** The exit status of each stage of the last pipeline, where one of them is not 0. */
-  stages?: number[];
-  /** Whether it could have hidden a failure unnoticed, because the shell is not bash. */
-  untraced?: boolean;
 }
 
 /**
- * Runs one of the repository's commands in the workspace, verbatim and without the judge's keys.
+ * Runs one of the repository's commands in the workspace, without the judge's keys.
  * A failure behind a pipe or before a `;` counts as the command's own.
  */
 export async function observe(
@@ -59,17 +52,17 @@ export async function observe(
   const timeoutMs = toMilliseconds(options.timeout ?? settings.timeout ?? DEFAULT_TIMEOUT);
   const env = { ...commandEnvironment(settings.judge), ...options.env };
   workspace.touch();
-  const start = (environment: Environment, traceFolder?: string): Promise<ProcessResult> => {
-    const sandbox = traceFolder ? context.sandbox?.sharing(traceFolder) : context.sandbox;
-    return (sandbox?.shellIn(workspace) ?? runShell)(command, {
+  const start = (script: string, logFolder?: string): Promise<ProcessResult> => {
+    const sandbox = logFolder ? context.sandbox?.sharing(logFolder) : context.sandbox;
+    return (sandbox?.shellIn(workspace) ?? runShell)(script, {
       cwd: path.join(workspace.folder, options.cwd ?? "."),
-      env: environment,
+      env: context.repoint?.(env) ?? env,
       timeoutMs,
       signal: options.signal ?? context.signal,
       onStdout: options.onStdout,
     });
   };
-  const result = await runWatched(command, context.repoint?.(env) ?? env, start);
+  const result = await runWatched(command, start);
   const ended = {
     exited: result.hidden?.description ?? `exited ${result.exitCode}`,
     timeout: `timed out after ${formatDuration(timeoutMs)}`,
@@ -85,26 +78,11 @@ export async function observe(
   return { ...result, command, ended, evidence };
 }
 
-async function runWatched(
-  command: string,
-  env: Environment,
-  start: (env: Environment, traceFolder?: string) => Promise<ProcessResult>,
-): Promise<Omit<Observation, "command" | "ended" | "evidence">> {
-  if (!/[|;!\n]/.test(command)) return start(env);
-  const { result, steps } = await traceShell(env, start);
-  if (!steps) return { ...result, untraced: mayHideFailure(command) };
-  const stages = steps.findLast(({ next, depth }) => next === "" && depth === 0)?.stages;
-  const hidden = result.exitCode === 0 ? findHiddenFailure(command, steps, result.stderr) : undefined;
-  if (!hidden) return { ...result, stages };
-  const ending = hidden.status === 126 || hidden.status === 127 ? "missing" : result.ending;
-  return { ...result, ending, exitCode: hidden.status, hidden, stages };
-}
-
 /** An observation as a check that passes on exit 0, whatever it printed. */
 export function byExitCode(observation: Observation): CheckResult {
   const { command, ending, exitCode, ended, output, stderr, evidence, untraced } = observation;
   if (exitCode === 0 && untraced) {
-    const summary = `\`${command}\` ${ended}, but a failure inside it would not show. Install bash, or use only &&.`;
+    const summary = `\`${command}\` ${ended}, but a failure inside it would not show. Simplify it, or put it in a script.`;
     return { status: "unobserved", summary, evidence: [evidence], rerun: command };
   }
   const started = ending === "exited" && (exitCode === 0 || !missingProgramIn(stderr));

@@ -1,106 +1,105 @@
-import { escapeRegExp, oneLine, truncate } from "../../base/text.ts";
+import fs from "node:fs";
+import path from "node:path";
+import { ifPresent } from "../../base/files.ts";
+import type { ProcessResult } from "../../base/process.ts";
+import { makeTempFolder } from "../../base/temp.ts";
+import { oneLine, shellQuote, truncate } from "../../base/text.ts";
+import { detectRunners } from "../../toolchains/detect.ts";
+import { isTestPath } from "../../toolchains/source/paths.ts";
 import { hasFlag, isSearch, lastStage, pipelinesOf, type Stage, withoutQuotes } from "./shell.ts";
-import type { ShellStep } from "./shell-trace.ts";
+import { addStatusLogging, ONLY_PRINTS, type Step } from "./shell-steps.ts";
 
-/** A failure behind a pipe or before a `;`, which the shell's own exit status leaves out. */
+/** A failure inside a command line, which the shell's own exit status leaves out. */
 export interface HiddenFailure {
   status: number;
   /** Completes a sentence that starts with the command. */
   description: string;
-  /** True where the output tells of it all the same: a search that found nothing, or a status that was printed. */
+  /** True where the output shows it all the same: a search that found nothing, or a status that was printed. */
   showsInOutput: boolean;
 }
 
+export interface WatchedResult extends ProcessResult {
+  /** A failure that the shell passed over on its way to exit 0. `exitCode` is then that failure's. */
+  hidden?: HiddenFailure;
+  /** The exit status of each stage of the last pipeline, where one of them is not 0. */
+  stages?: number[];
+  /** Whether it could have hidden a failure unnoticed, because its steps could not be followed. */
+  untraced?: boolean;
+}
+
 const BROKEN_PIPE = 141;
-const TEST_RUNNER = /^(?:--test|test(?::\S+)?|pytest|unittest|vitest|jest|mocha|rspec|phpunit|nextest|ctest|bats|tox)$/;
-const TEST_FILE = /(?:^|\/)(?:tests?\/|test[_.])|[._](?:test|spec)\.\w+$/;
-const INTERPRETER = /^(?:node|tsx|bun|deno|python[\d.]*|ruby|perl|php|bash|sh)$/;
-const DISPLAY = /^(?:head|tail|cat|tee)$/;
-const CLEAN_UP = /^(?:rm|rmdir|mkdir|kill|pkill|killall)$/;
-const CONDITION = /^(?:test|\[\[?|command|which|type)$/;
+/** Programs whose status answers a question. */
+const QUESTION = /^(?:(?:test|\[\[?|command|which|type|diff) |\(\()/;
+const CLEAN_UP = /^(?:rm|rmdir|mkdir|kill|pkill|killall) /;
+/** The words that start tests for which we have no adapter. */
+const TEST_WORD = /^(?:test(?::\S+)?|unittest|rspec|phpunit|nextest|ctest|bats|tox)$/;
 
-/** Whether a command has a pipe or several statements. */
-export function mayHideFailure(command: string): boolean {
-  return /[;\n]|(?<!\|)\|(?!\|)/.test(withoutQuotes(command).trim());
-}
-
-/** The first failure in a shell's trace that the command neither handled nor looked for. */
-export function findHiddenFailure(
+/** Runs a command line through `start`. A step that fails is the line's failure, unless the line handles it. */
+export async function runWatched(
   command: string,
-  steps: readonly ShellStep[],
-  stderr: string,
-): HiddenFailure | undefined {
-  for (const step of steps) {
-    // Every stage of a pipeline, and every `$( )` in a command, sees the statuses from before it.
-    const isSeenAgain = step.isRepeat && (step.next === "" || step.depth > 0 || followsPipe(command, step.next));
-    if (isSeenAgain && !step.unchecked) continue;
-    const failure = step.status === 0 ? behindPipe(command, step, stderr) : beforeSemicolon(command, step);
-    if (failure) return failure;
+  start: (script: string, logFolder?: string) => Promise<ProcessResult>,
+): Promise<WatchedResult> {
+  if (!/[|;!\n]/.test(withoutQuotes(command).trim()) && !command.includes("$(")) return start(command);
+  const logging = await addStatusLogging(command);
+  if (!logging) return { ...(await start(command)), untraced: true };
+  const folder = makeTempFolder("shell");
+  try {
+    const file = path.join(folder, "failures");
+    const logger = `__verdict_log() { [ "$1" = 0 ] || echo "$1 $2" >>${shellQuote(file)}; return "$1"; }`;
+    const result = await start(`${logger}; : >${shellQuote(file)}; ${logging.script}`, folder);
+    const log = ifPresent(() => fs.readFileSync(file, "utf8"));
+    if (log === undefined) return { ...result, untraced: true };
+
+    const failures = new Map<Step, number>();
+    for (const [, status, index] of log.matchAll(/(\d+) (\d+)/g)) {
+      const step = logging.steps[Number(index)];
+      // In a loop, a search that finds nothing must not cover an earlier error.
+      if (step && (failures.get(step) ?? 1) === 1) failures.set(step, Number(status));
+    }
+    const statuses = logging.lastPipeline.map((step) => failures.get(step) ?? 0);
+    const stages = statuses.some(Boolean) ? statuses : undefined;
+    const hidden = result.exitCode === 0 ? findHiddenFailure(failures, result.stderr) : undefined;
+    if (!hidden) return { ...result, stages };
+    const ending = hidden.status === 126 || hidden.status === 127 ? "missing" : result.ending;
+    return { ...result, ending, exitCode: hidden.status, hidden, stages };
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
   }
-  return undefined;
 }
 
-function behindPipe(command: string, step: ShellStep, stderr: string): HiddenFailure | undefined {
-  const { stages, recent, depth } = step;
-  // With `! a | b`, a last stage that failed is what was asked for.
-  if (stages.at(-1) !== 0 || command.includes("PIPESTATUS")) return undefined;
-  const last = lastStage(recent[0] ?? "");
-  const looksForText = isSearch(last) && last !== undefined && !hasFlag(last, "v", "invert-match");
-  const wasCutOff = (last?.program === "head" || looksForText) && /EPIPE|Broken ?pipe/i.test(stderr);
-  // Bash does not name a stage that is a loop or a group.
-  const hasNames = !/(?:[)}]|\bdone|\bfi)(?: +\d?>\S+)* *\|(?!\|)|(?<!\|)\| *(?:[({]|while\b)/.test(outer(command));
-  for (const [index, status] of stages.entries()) {
-    if (status === 0 || status === BROKEN_PIPE || wasCutOff) continue;
-    const text = hasNames ? recent[stages.length - 1 - index] : undefined;
-    const stage = lastStage(text ?? "");
+function findHiddenFailure(failures: ReadonlyMap<Step, number>, stderr: string): HiddenFailure | undefined {
+  const hidden: HiddenFailure[] = [];
+  for (const [{ text, fate }, status] of failures) {
+    const { isHandled, isPrinted = false, isGuard, isCaptured, reader } = fate;
+    if (isHandled || status === BROKEN_PIPE || CLEAN_UP.test(text)) continue;
+    const readerFailed = reader !== undefined && failures.has(reader);
+    if (readerFailed && reader.fate.isHandled) continue;
+    const isQuestion = QUESTION.test(text.replace(/^! /, "")) || isSearch(lastStage(text));
+    const isAnswer = isQuestion && status === 1;
+    const last = reader && lastStage(reader.text);
+    if (isQuestion && isGuard && !isPrinted) continue;
+    // `grep x file | wc -l` counts what was found, while `grep x file | head` only shows it.
+    if (isAnswer && last && !ONLY_PRINTS.test(last.program) && !isPrinted) continue;
+    const looksForText = last !== undefined && !readerFailed && isSearch(last) && !hasFlag(last, "v", "invert-match");
+    if ((looksForText || last?.program === "head") && /EPIPE|Broken ?pipe/i.test(stderr)) continue;
     // `tool --bad 2>&1 | grep -q Usage` checks a message, whatever the tool's status.
-    if (looksForText && !runsTests(stage)) continue;
-    const isAnswer = status === 1 && (isSearch(stage) || stage?.program === "diff");
-    const isOnlyShown = depth === 0 && DISPLAY.test(last?.program ?? "");
-    if (isAnswer && !isOnlyShown) continue;
-    return describe(text, status, "behind a pipe", isAnswer);
+    if ((looksForText || isCaptured) && !pipelinesOf(text).flat().some(runsTests)) continue;
+
+    const where = reader ? "behind a pipe" : "before its end";
+    const description = `hid a failure ${where} (\`${truncate(oneLine(text), 120)}\` exited ${status})`;
+    const foundNothing = status === 1 && (isSearch(lastStage(text)) || text.startsWith("diff "));
+    hidden.push({ status, description, showsInOutput: isPrinted || foundNothing });
   }
-  return undefined;
+  return hidden.find(({ showsInOutput }) => !showsInOutput) ?? hidden[0];
 }
 
-function beforeSemicolon(command: string, step: ShellStep): HiddenFailure | undefined {
-  const { status, stages, next, unchecked, recent } = step;
-  if (next === "" || next === "exit") return undefined;
-  const readsStatus = /\$\?|PIPESTATUS/.test(next);
-  if (readsStatus && !/^(?:echo|printf) [^>]*$/.test(next)) return undefined;
-  const text = unchecked || recent[0] || "";
-  const stage = lastStage(text);
-  if (!unchecked) {
-    // `set -e` passes over `a && b` and `! a`. They count unless a branch may handle them, or `a` is a condition.
-    const isCondition = stages.at(-1) !== 0 && (isSearch(stage) || CONDITION.test(stage?.program ?? ""));
-    if (isCondition || /\|\||\b(?:else|elif|until)\b/.test(command)) return undefined;
-  }
-  if (CLEAN_UP.test(stage?.program ?? "")) return undefined;
-  // `count=$(grep -c x file)` keeps the output to look at it.
-  const captured = /^\w+="?\$\((.*)\)"?$/s.exec(text)?.[1];
-  if (captured !== undefined && !pipelinesOf(captured).flat().some(runsTests)) return undefined;
-  const name = stages.at(-1) === 0 ? `! ${text}` : text;
-  return describe(name, status, "before its end", readsStatus || (status === 1 && isSearch(stage)));
-}
-
-function describe(text: string | undefined, status: number, where: string, showsInOutput: boolean): HiddenFailure {
-  const name = text ? `\`${truncate(oneLine(text), 120)}\`` : "a command";
-  return { status, description: `hid a failure ${where} (${name} exited ${status})`, showsInOutput };
-}
-
-function followsPipe(command: string, text: string): boolean {
-  const [program = ""] = text.split(/\s/);
-  return new RegExp(`(?<!\\|)\\|&?\\s*${escapeRegExp(program)}`).test(command);
-}
-
-/** Without quotations, `$( )` and `${ }`. */
-function outer(command: string): string {
-  return withoutQuotes(command).replace(/\$\([^()]*\)|\$\{[^{}]*\}/g, "Q");
-}
-
-function runsTests(stage: Stage | undefined): boolean {
-  if (!stage || CONDITION.test(stage.program) || isSearch(stage)) return false;
-  const [program = "", ...others] = stage.words;
-  const script = INTERPRETER.test(stage.program) ? others.find((word) => !word.startsWith("-")) : program;
-  return TEST_FILE.test(script ?? "") || [stage.program, ...others.slice(0, 3)].some((word) => TEST_RUNNER.test(word));
+function runsTests(stage: Stage): boolean {
+  const { words } = stage;
+  if (QUESTION.test(words.join(" ")) || isSearch(stage) || ONLY_PRINTS.test(stage.program)) return false;
+  const programAndScript = words.filter((word) => !word.startsWith("-")).slice(0, 2);
+  return (
+    detectRunners(words.map(shellQuote).join(" "), {}).length > 0 ||
+    programAndScript.some(isTestPath) ||
+    [stage.program, ...words.slice(1, 4)].some((word) => TEST_WORD.test(word))
+  );
 }

@@ -28,7 +28,7 @@ const NO_INPUT = anyPattern("m", [
 const SIGNALLED: Range = { min: 129, max: 159 };
 const BROKEN_PIPE = 141;
 
-/** Runs a criterion's own command verbatim, and holds what it shows against what the criterion expects. */
+/** Runs a criterion's own command, and holds what it shows against what the criterion expects. */
 export async function runLiteral(context: CheckContext, literal: LiteralCommand): Promise<CheckResult> {
   const { folder: cwd } = literal;
   const inFolder = (command: string): string => (cwd ? `cd ${shellQuote(cwd)} || exit 127; ${command}` : command);
@@ -75,7 +75,7 @@ function missingScript(folder: string, command: string): string | undefined {
 
 function assess({ expectations, expected }: LiteralCommand, run: Run): Outcome {
   if (run.ending !== "exited") return unobserved(withReason(run.hidden ? "could not start" : run.ended, run));
-  if (run.untraced) return unobserved("needs bash, without which a failure inside it would not show");
+  if (run.untraced) return unobserved("could not be followed, so a failure inside it would not show");
   const wantsSuccess = expectations.some((item) => item.kind === "exit" && String(item.codes) === "0");
   // A test suite may print such words and pass, so a plain command that exits 0 is taken at its word.
   const isPlainSuccess = run.exitCode === 0 && !/[|;!]|\$\(/.test(run.command);

@@ -26,9 +26,13 @@ function grammarOf(file: string): string | undefined {
 export async function readSyntax<T>(file: string, text: string, read: (root: Node) => T): Promise<T> {
   const grammar = grammarOf(file);
   if (!grammar) throw new Error(`There is no grammar for ${file}.`);
+  return readSyntaxAs(grammar, text, read);
+}
+
+export async function readSyntaxAs<T>(grammar: string, text: string, read: (root: Node) => T): Promise<T> {
   const parser = await remember(parsers, grammar, () => loadParser(grammar));
   const tree = parser.parse(grammar.startsWith("t") ? hideTableTypes(text) : text);
-  if (!tree) throw new Error(`The ${grammar} parser gave up on ${file}.`);
+  if (!tree) throw new Error(`The ${grammar} parser gave up.`);
   try {
     return read(tree.rootNode);
   } finally {

@@ -1,5 +1,8 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these strings are shell.
 import { beforeAll, describe, expect, it } from "vitest";
+import { runProcess } from "../../../src/base/process.ts";
 import { byProof, observe } from "../../../src/execution/checks/command.ts";
+import { runWatched } from "../../../src/execution/checks/hidden-failure.ts";
 import { readLiteral } from "../../../src/execution/checks/literal.ts";
 import { runLiteral } from "../../../src/execution/checks/run-literal.ts";
 import { checkContext } from "./support.ts";
@@ -36,10 +39,28 @@ describe("a shell hides no failure", () => {
     "for n in 1 2; do test $n = 2 || RUN; done",
     "trap 'echo bye' EXIT; RUN | cat",
     "sh cli.sh 2>&1 | grep -q Usage; RUN | cat; exit 0",
+    "(RUN || echo failed) && echo finished",
+    "RUN && echo ok || { echo failed >&2; }",
+    "if RUN; then echo ok; else echo failed; fi",
+    "(RUN; true) && true",
+    "(RUN || exit 1); true",
+    "{ RUN || exit 1; } | cat",
+    "set -e; RUN | cat",
+    "cd app && cd .. && RUN 2>&1 | tail -1 && test -f cli.sh",
+    "run() { RUN | cat; }; run",
+    "case a in a) RUN | cat ;; esac",
+    "echo é😀; RUN 2>/dev/null more # words; here\ntrue",
+    "RUN <<END | cat\ntext\nEND",
+    'echo "$(RUN)"',
+    'n=$(RUN | grep -c FAIL); test "$n" = 0',
   ])("in %j", async (form) => {
     const red = await check(form.replace("RUN", "sh test/red.sh"));
     expect(red).toMatchObject({ status: "failed", summary: expect.stringContaining("hid a failure") });
     expect((await check(form.replace("RUN", "sh test/green.sh"))).status).toBe("passed");
+    // Plain POSIX is all that it takes, so the bash 3.2 of macOS will do.
+    const underSh = (script) =>
+      runProcess(["/bin/sh", "-c", script], { cwd: context.root, env: process.env, timeoutMs: 60_000 });
+    expect((await runWatched(form.replace("RUN", "sh test/red.sh"), underSh)).hidden?.status).toBe(1);
   });
 
   it.each([
@@ -48,6 +69,11 @@ describe("a shell hides no failure", () => {
     "! grep -q hello app/a.txt; true",
     "! yes | grep -q y",
     "sh cli.sh; true",
+    '(test "$(cat app/a.txt)" = bye || echo failed) && echo finished',
+    "[[ a == b && -f cli.sh ]]; true",
+    "((1 > 2)); true",
+    "cat <absent; true",
+    "sh cli.sh | cat; (exit ${PIPESTATUS[0]})",
   ])("nor in %j", async (command) => expect((await check(command)).status).toBe("failed"));
 
   it.each([
@@ -72,6 +98,17 @@ describe("a shell hides no failure", () => {
     '. ./env.sh; test "$NAME" = x',
     'set -eu; mkdir -p made; cd "$_"; test "$(basename "$PWD")" = made',
     "cat app/a.txt | while read line; do test $line = hello; done; true",
+    "cd app && true 2>&1 | cat; test -f a.txt",
+    "true && ! cat app/a.txt 2>&1 | grep -q bye; true",
+    'name=$(cat absent || echo none); test "$name" = none',
+    "grep -q bye app/a.txt && exit 1 || echo clean",
+    "sh cli.sh; echo $? | grep -q 2",
+    "sh cli.sh | cat; test ${PIPESTATUS[0]} = 2",
+    "set -o pipefail; if sh cli.sh | cat; then exit 1; fi",
+    "sleep 30 & pid=$!; kill $pid; ! wait $pid",
+    "cat >made.txt <<'END' && grep -q 'a; b' made.txt\na; b | c\nEND\ntrue",
+    'for f in app/*; do [ -d "$f" ] && echo "$f"; done; test "`echo a | cat`" = a',
+    "diff <(echo a | cat) <(echo a); x=(a b); test ${#x[@]} = 2",
   ])("and leaves %j alone", async (command) => expect(await check(command)).toMatchObject({ status: "passed" }));
 
   it("names the command that failed, and a program that is missing", async () => {

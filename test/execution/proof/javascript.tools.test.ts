@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { PROJECT } from "../../support/repo.ts";
-import { hasTool, isMissing, TOOLS } from "../../toolchains/support.ts";
+import { hasTool, isMissing, OLD_VITESTS, TOOLS } from "../../toolchains/support.ts";
 import { casesRepo, expectedGrades, findUnnoticedEdits, namedGrades, prove, specText } from "./support.ts";
 
 const SHOP = `export function shipping(sum) {
@@ -264,9 +264,10 @@ export const describeCart = (cart: Cart): string => \`\${cart.sum}\`;
 });
 
 it.for([
-  ["jest", "jest"],
-  ["mocha", "mocha --bail"],
-])("proves under %s, in CommonJS", async ([runner, command], { skip }) => {
+  ["jest", ".bin/jest"],
+  ["mocha", ".bin/mocha --bail"],
+  ...OLD_VITESTS.map((alias) => ["vitest", `${alias}/vitest.mjs --globals`]),
+])("proves under %s (%s), in CommonJS", async ([runner, command], { skip }) => {
   skip(isMissing(runner, hasTool(runner)));
   const cases = [
     ["Tax", "assert.equal(tax(50), 5)", "proven result"],
@@ -284,7 +285,7 @@ it.for([
     file: "test/shop.test.js",
     write: (tests) => header + tests.map(({ id, body }) => `it("${id}", () => { ${body}; });\n`).join(""),
     files: { "package.json": {}, "shop.js": '"use strict";\nexports.tax = function (sum) {\n  return sum / 10;\n};\n' },
-    settings: { tests: { runner, run: path.join(TOOLS, ".bin", command) } },
+    settings: { tests: { runner, run: path.join(TOOLS, command) } },
   });
   expect(namedGrades(cases, (await prove(repo)).grades)).toEqual(expectedGrades(cases));
 });
