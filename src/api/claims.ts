@@ -1,9 +1,7 @@
 import { orRefusal, Refusal } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import type { Selection } from "../gates/select.ts";
-import { claimsAt, claimsIn } from "../repo/git/claims.ts";
-import type { Commit } from "../repo/git/history.ts";
-import type { Project } from "../repo/project.ts";
+import { claimsAtHead } from "../repo/git/claims.ts";
 import { subjectBindings } from "../verify/bindings.ts";
 import { asSpecSource } from "../verify/gate.ts";
 import { type CallOptions, openProject } from "./open.ts";
@@ -26,7 +24,7 @@ export interface ListedClaim {
 /** Every criterion that is ticked or claimed, whenever that was, and whether the ledger shows that it holds. It runs nothing. */
 export async function claims(options: CallOptions & Selection = {}): Promise<{ claims: ListedClaim[] }> {
   const project = await openProject(options);
-  const commits = await readCommitClaims(project);
+  const commits = await claimsAtHead(project.repository, project.cache);
   const listed: ListedClaim[] = [];
   for (const target of await knownTargets(project, options)) {
     const { name: gate, subject } = target;
@@ -56,12 +54,4 @@ export async function claims(options: CallOptions & Selection = {}): Promise<{ c
     }
   }
   return { claims: listed };
-}
-
-/** The cache would keep a shallow clone's answer after its history has been fetched. */
-async function readCommitClaims({ repository, cache }: Project): Promise<Map<string, Commit[]>> {
-  const head = await repository.head();
-  if (head === undefined) return new Map();
-  const isShallow = (await orRefusal(async () => repository.assertFullHistory("claims"))) instanceof Refusal;
-  return isShallow ? claimsIn(repository.git, [head]) : claimsAt(repository.git, head, cache);
 }

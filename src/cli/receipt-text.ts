@@ -7,6 +7,7 @@ import { isDoneAnswer } from "../ledger/done.ts";
 import { DONE_GATE, receiptPath } from "../ledger/paths.ts";
 import { isVerdict } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
+import { bindingComment } from "../specs/bindings/comment.ts";
 import { answerLines, reviewLines, summariseAnswer } from "./done-receipt-text.ts";
 import { suggestCommand } from "./hints.ts";
 import { countProofs, proofLines } from "./proof-text.ts";
@@ -152,6 +153,7 @@ function decisionLines(terminal: Terminal, { gate, subject }: Receipt, decision:
   ]);
   const reasons = [
     truncate(justification, 1_000),
+    ...(decision.cause === "unbound" ? [`or put this above its test: ${bindingComment(id)}`] : []),
     ...(places.size > 0 ? [`at ${[...places].join(", ")}`] : []),
     `rerun: ${rerun ?? `verdict verify ${gate} ${shellQuote(subject)}`}`,
   ];

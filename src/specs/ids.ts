@@ -8,8 +8,6 @@ import { type Item, withoutEmphasis } from "./forms/item.ts";
 
 export const SPEC_FILE = /\.(?:md|feature)$/i;
 
-/** The numbers that release 0.1 kept as ids. It named an item with any other number by its words. */
-const RELEASED_LABEL = /^(?:[A-Z]{1,5}-(?:[A-Z\d]{1,20}-){0,3}[A-Z]?|AC|N?FR|SC|(?:n?fr|sc|ac)-)\d+(?:[.-]\d+)*[a-z]?$/;
 const LONGEST_SLUG = 32;
 const SMALL_WORDS = /^(?:an?|the)$/;
 
@@ -56,16 +54,6 @@ export function nameItems(items: readonly Item[], earlier: ReadonlyMap<string, s
     }
   }
   return names;
-}
-
-/** The name that release 0.1 gave each item, which tests and settings may still hold. */
-export function formerNames(items: readonly Item[], earlier: ReadonlyMap<string, string>): (string | undefined)[] {
-  const released = items.map((item) => {
-    const label = RELEASED_LABEL.test(item.label ?? "") ? item.label : undefined;
-    return { ...item, label, ...item.formerly };
-  });
-  const names = nameItems(released, earlier);
-  return released.map((item) => names.get(item));
 }
 
 function plainName({ label, title, under }: Item): string {

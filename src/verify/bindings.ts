@@ -1,6 +1,5 @@
 import { mapLimited, remember, unique } from "../base/collections.ts";
 import { orRefusal, Refusal } from "../base/errors.ts";
-import { oneLine } from "../base/text.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import type { Settings } from "../generated/settings.ts";
 import type { History } from "../ledger/history.ts";
@@ -13,6 +12,7 @@ import type { Specs } from "../specs/bindings/entries.ts";
 import { type BindingRequest, type FoundBindings, findBindings } from "../specs/bindings/find.ts";
 import { localName, type OtherVersion } from "../specs/bindings/names.ts";
 import type { Criterion, Rules } from "./deciding/criterion.ts";
+import { hasLostBindings, pinOfReceipt, withOwnWords } from "./format-1-bindings.ts";
 import { asSpecSource } from "./gate.ts";
 import type { Target } from "./targets.ts";
 
@@ -23,9 +23,6 @@ export interface SubjectAtPin {
   criteria: readonly Criterion[];
   rules?: Pick<Rules, "earlierVersions">;
 }
-
-/** How format 1 marked a criterion whose tests had been left behind by a renumbering. */
-const LEFT_BEHIND = /^The list was renumbered|was bound when that id meant/;
 
 const found = new WeakMap<readonly Criterion[], WeakMap<Pin, Promise<FoundBindings<Criterion>>>>();
 const catalogues = new WeakMap<Project, Map<string, Promise<Criterion[]>>>();
@@ -114,40 +111,17 @@ async function earlierCriteria(
 
 function lastReceipts({ ledger }: Project, gate: string, subject: string): Receipt[] {
   const history = ledger.history(gate, subject);
-  const isSound = ({ format, criteria }: Receipt): boolean =>
-    format > 1 || !criteria.some(({ justification }) => LEFT_BEHIND.test(justification));
+  const isSound = (receipt: Receipt): boolean => receipt.criteria.length > 0 && !hasLostBindings(receipt);
   const latest = history.latest();
   // Before the first run, a person's decisions are the only record of the criteria.
   if (latest.length === 0) return [...history.all()];
-  if (latest.every((receipt) => isSound(receipt) && receipt.criteria.length > 0)) return latest;
-  return history
-    .verdicts()
-    .filter((receipt) => isSound(receipt) && receipt.criteria.length > 0)
-    .slice(-1);
+  if (latest.every(isSound)) return latest;
+  return history.verdicts().filter(isSound).slice(-1);
 }
 
 function rememberDecision(decision: Decision): Remembered {
   const { id, text, words = wordsDigest({ text }), aliases = [], bindings = [] } = decision;
   return { id, text, words, aliases, bindings };
-}
-
-/** Format 1 kept a criterion's text only with its label and titles. */
-function withOwnWords(decisions: readonly Decision[], now: readonly Criterion[]): Bindable[] {
-  const longestFirst = now.flatMap(({ words }) => words ?? []).sort((a, b) => b.length - a.length);
-  return decisions.map(({ id, text }) => {
-    const same = now.find((criterion) => oneLine(criterion.text) === oneLine(text));
-    return {
-      id,
-      text,
-      words: same ? same.words : longestFirst.find((words) => oneLine(text).endsWith(oneLine(words))),
-    };
-  });
-}
-
-/** After a squash the verified commit may be gone. Today's tests then stand in, which can only withhold a pass. */
-async function pinOfReceipt({ repository, pins }: Project, { revision }: Receipt): Promise<Pin> {
-  const commit = await repository.git.resolveCommit(revision);
-  return commit ? pins.commit(commit) : pins.workingTree();
 }
 
 /** The bindings that an earlier commit had, by its own source and settings. */

@@ -18,7 +18,11 @@ export function markdownReport(all: readonly ReportedSubject[], branch?: BranchC
   const counts = countStates(subjects);
   const title =
     isPartial && subjects.length === 0 ? "This branch touches no spec that is verified." : headline(subjects);
-  const problems = subjects.flatMap((subject) => problemRows(subject, branch));
+  // A long table is cut short, so open criteria come last and never push out a failure.
+  const isOpenRow = (row: string[]): number => Number(row[1] === stressed("open"));
+  const problems = subjects
+    .flatMap((subject) => problemRows(subject, branch))
+    .sort((a, b) => isOpenRow(a) - isOpenRow(b));
   const blocks = [
     branch ? `## Verdicts since ${code(branch.since)}` : "## Verdicts",
     `**${title}**${counts.length > 1 ? ` ${counts.join(", ")}.` : ""}`,

@@ -1,8 +1,9 @@
 import { truncate } from "../../base/text.ts";
 import { readLiteral } from "../../execution/checks/literal.ts";
+import { formerNames } from "../../specs/format-1-ids.ts";
 import { type Item, withoutEmphasis } from "../../specs/forms/item.ts";
 import { withoutLabel } from "../../specs/forms/label.ts";
-import { formerNames, fullText, nameItems, ownerOfFile } from "../../specs/ids.ts";
+import { fullText, nameItems, ownerOfFile } from "../../specs/ids.ts";
 import { isFeatureFile } from "../../specs/read.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
 

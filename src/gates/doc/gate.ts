@@ -1,11 +1,10 @@
 import { mapLimited } from "../../base/collections.ts";
-import { orRefusal, Refusal } from "../../base/errors.ts";
+import { Refusal } from "../../base/errors.ts";
 import { plural, shellQuote } from "../../base/text.ts";
 import type { DocDetails } from "../../generated/doc.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
-import { claimsAt, claimsIn } from "../../repo/git/claims.ts";
-import type { Commit } from "../../repo/git/history.ts";
+import { claimsAtHead } from "../../repo/git/claims.ts";
 import type { Project } from "../../repo/project.ts";
 import { fileOfId } from "../../specs/ids.ts";
 import type { Form, Spec } from "../../specs/read.ts";
@@ -68,7 +67,7 @@ async function inspect({ project }: Request, file: string): Promise<Inspected & 
 async function prepare(request: Request, file: string): Promise<Prepared & Read> {
   const { project, progress } = request;
   const { pin, spec, criteria } = await inspect(request, file);
-  const claims = await claimsOf(project);
+  const claims = await claimsAtHead(project.repository, project.cache);
   progress(`Read ${file} as ${describe(spec.forms)}: ${plural(criteria.length, "criterion", "criteria")}.`);
   const bare = spec.items.filter(({ text }) => text.startsWith("Requirement: ")).length;
   if (bare > 0) progress(`That counts ${plural(bare, "requirement")} with no scenario.`);
@@ -87,15 +86,6 @@ async function verify(run: Run<DocDetails>, prepared: Prepared & Read): Promise<
 
 function lastReceipt({ ledger }: Project, file: string): ReceiptOf<DocDetails> | undefined {
   return ledger.history<DocDetails>("doc", file).latest().at(-1);
-}
-
-/** Claims only guide a judge here, so a history that is short or absent is no obstacle. */
-async function claimsOf({ repository, cache }: Project): Promise<Map<string, Commit[]>> {
-  const head = await repository.head();
-  if (head === undefined) return new Map();
-  // The cache would keep a shallow clone's answer after its history has been fetched.
-  const isShallow = (await orRefusal(async () => repository.assertFullHistory("claims"))) instanceof Refusal;
-  return isShallow ? claimsIn(repository.git, [head]) : claimsAt(repository.git, head, cache);
 }
 
 function conclude({ details, findings, unseen }: Read, criteria: Decision[]): Result<DocDetails> {

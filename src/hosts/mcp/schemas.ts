@@ -68,7 +68,13 @@ export const SHOW = {
   subject: text(),
   outcome: text(),
   freshness: text("Whether this run is still the subject's verdict"),
-  criteria: list(record({ id: text(), verdict: text(), justification: text() }), "Failures first"),
+  state: text("The outcome in words: partial means that only criteria with no test are left"),
+  findings: list(record({ severity: text(), summary: text() })),
+  review: list(record({ at: text(), why: text() }), "What needs a person"),
+  criteria: list(
+    record({ id: text(), verdict: text(), state: text("open means that it has no test"), justification: text() }),
+    "Failures first",
+  ),
   evidence: { type: "object", additionalProperties: text(), description: "The end of each output, by its path" },
   ...PAGE,
 };

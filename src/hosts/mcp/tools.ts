@@ -6,6 +6,7 @@ import { criteria } from "../../api/listings.ts";
 import type { CallOptions } from "../../api/open.ts";
 import { status } from "../../api/status.ts";
 import { suggest } from "../../api/suggest.ts";
+import { describeOutcome, describeVerdict } from "../../api/totals.ts";
 import { readTreeState } from "../hooks/fingerprint.ts";
 import { fitItems, page } from "./pages.ts";
 import { BIND, CRITERIA, DONE, flag, list, PAGE_INPUT, type Schema, SHOW, STATUS, SUGGEST, text } from "./schemas.ts";
@@ -93,14 +94,17 @@ export const TOOLS: readonly Tool[] = [
   },
   {
     name: "show",
-    description: "One recorded run: each criterion's verdict, its proof and the tests' output. Default: the newest.",
+    description:
+      "One recorded run: each criterion's verdict, its proof and the tests' output. Name its spec; the default is the newest receipt, which may be an answer of done.",
     input: { subjects: list(text(), "One spec file or feature name"), id: text("A receipt's id"), ...PAGE_INPUT },
     output: SHOW,
     isReadOnly: true,
     async run({ subjects, id, offset }, call) {
       const { receipt, freshness, evidence } = await show({ ...call, subjects, id });
-      const rank = (verdict: string): number => (verdict === "fail" || verdict === "error" ? 0 : 1);
-      const decisions = receipt.criteria.toSorted((a, b) => rank(a.verdict) - rank(b.verdict));
+      const rank = (state: string): number => (state === "fail" || state === "error" ? 0 : 1);
+      const decisions = receipt.criteria
+        .map((decision) => ({ ...decision, state: describeVerdict(decision) }))
+        .sort((a, b) => rank(a.state) - rank(b.state));
       const tails = Object.entries(evidence).flatMap(([file, output]) =>
         output === null ? [] : [[file, output.slice(-EVIDENCE_CHARACTERS)]],
       );
@@ -108,6 +112,9 @@ export const TOOLS: readonly Tool[] = [
         id: receipt.id,
         subject: receipt.subject,
         outcome: receipt.outcome,
+        state: describeOutcome(receipt),
+        findings: fitItems(receipt.findings, LIST_CHARACTERS),
+        review: fitItems(receipt.review ?? [], LIST_CHARACTERS),
         freshness,
         ...page("criteria", decisions, offset),
         evidence: Object.fromEntries(fitItems(tails, LIST_CHARACTERS)),

@@ -1,8 +1,10 @@
 import type { Cache } from "../../base/cache.ts";
 import { remember, unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
+import { orRefusal, Refusal } from "../../base/errors.ts";
 import type { Git } from "./git.ts";
 import { type Commit, readCommits } from "./history.ts";
+import type { Repository } from "./repository.ts";
 
 // A squash merge indents or bullets the old messages.
 const OPENING = /^([ \t]*)(?:[*-][ \t]+)?verifies(?: ?\([^\n]{0,200}?\))? ?:(?!-)/i;
@@ -58,6 +60,15 @@ export async function claimsAt(git: Git, tip: string, cache: Cache): Promise<Map
   const commits = [...(known?.commits ?? []), ...(await claimingCommits(git, known ? [tip, `^${known.tip}`] : [tip]))];
   cache.set(name, CACHE_KEY, { tip, commits });
   return byCriterion(commits);
+}
+
+/** The same for HEAD, as far as this clone has its history. */
+export async function claimsAtHead(repository: Repository, cache: Cache): Promise<Map<string, Commit[]>> {
+  const head = await repository.head();
+  if (head === undefined) return new Map();
+  // The cache would keep a shallow clone's answer after its history has been fetched.
+  const isShallow = (await orRefusal(async () => repository.assertFullHistory("claims"))) instanceof Refusal;
+  return isShallow ? claimsIn(repository.git, [head]) : claimsAt(repository.git, head, cache);
 }
 
 async function claimingCommits(git: Git, revisions: readonly string[]): Promise<Commit[]> {

@@ -10,11 +10,11 @@ import type { Criterion, Ruling } from "./criterion.ts";
 
 const MOST_LISTED = 10;
 
-export function unboundRuling({ id, literal, judge }: Criterion, observed: CheckResult | undefined): Ruling {
+export function unboundRuling({ literal, judge }: Criterion, observed: CheckResult | undefined): Ruling {
   const cause = observed
     ? `${observed.summary}, but a condition remains${literal?.rest ? `: ${literal.rest}` : ""}.`
     : `No check ${judge === false ? "decides this, and a judge may not" : "and no judge decides this"}.`;
-  const hint = `Pick a test with "verdict bind --suggest", put "${bindingComment(id)}" above one, or give it a command under checks: in verdict.yaml.`;
+  const hint = 'Pick a test with "verdict bind --suggest", or give it a command under checks: in verdict.yaml.';
   return {
     verdict: "error",
     by: "none",
