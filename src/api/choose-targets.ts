@@ -23,7 +23,7 @@ export interface ChoiceOptions extends CallOptions, Selection {
   stale?: boolean;
   /** Show that each passing test can fail, and keep its grade in `criteria[].proof`. With `stale`, an ungraded pass is stale. */
   prove?: boolean;
-  /** One of `count` parts of the subjects, from 1: of equal duration under `reuse: true`, else every `count`th. */
+  /** One of `count` parts of the subjects, from 1, of equal duration. */
   shard?: { index: number; count: number };
 }
 
@@ -57,9 +57,7 @@ export async function chooseTargets(request: Request, options: ChoiceOptions): P
 }
 
 async function takeShard(project: Project, targets: ChosenTarget[], { shard }: ChoiceOptions): Promise<ChosenTarget[]> {
-  if (!shard) return targets;
-  if (project.settings.reuse) return (await import("./shard.ts")).selectShard(project, targets, shard);
-  return targets.filter((_, position) => position % shard.count === shard.index - 1);
+  return shard ? (await import("./shard.ts")).selectShard(project, targets, shard) : targets;
 }
 
 function lacksProof({ verdict, proof, evidence }: Decision): boolean {

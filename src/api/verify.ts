@@ -132,7 +132,7 @@ export async function plan(options: VerifyOptions): Promise<Planned> {
       subject,
       criteria,
       unseen,
-      tests: settings.reuse ? await forecastTests(session, target, prepared, options) : undefined,
+      tests: await forecastTests(session, target, prepared, options),
       judge_calls: countJudgeCalls(planning, criteria) + (hasJudge ? reviews : 0),
     });
   });

@@ -6,7 +6,13 @@ export interface FunctionRef {
   name: string;
 }
 
-/** What some code used while it ran. Paths are from the repository's root; those outside it are left out. */
+/** Stands among a footprint's variables when their names were listed, as `{ ...process.env }` does. */
+export const ALL_VARIABLES = "*";
+
+/** Ends a path that stands for the modules of one name: `src/cart.*` changes when `src/cart.cjs` is added. */
+export const ANY_MODULE = ".*";
+
+/** What some code used while it ran. Paths are from the repository's root, except those in `outside`. */
 export interface Footprint {
   /**
    * Modules loaded and files read, in child processes too, and paths that were asked for and were absent. A folder
@@ -17,6 +23,16 @@ export interface Footprint {
   folders: string[];
   /** Build output that was used, and whose sources are in `paths`. */
   built?: string[];
+  /** Any file that matches one of these could change the result, though none was read. */
+  globs?: string[];
+  /** The names of the environment variables that were read, set or not. */
+  variables?: string[];
+  /** Absolute paths outside the repository that were read or looked for. One that was listed ends in a slash. */
+  outside?: string[];
+  /** What it used that may answer differently next time, each with a reason to show. */
+  unrepeatable?: Partial<Record<"clock" | "random" | "network", string>>;
+  /** Why a run of a part of the suite says nothing about the whole, such as a coverage threshold. */
+  together?: string;
   /** Why the lists above may be incomplete, such as a child process that could not be traced. */
   unknown?: string;
 }

@@ -1,9 +1,10 @@
+import { basename, dirname } from "node:path";
 import { compareText, groupBy, remember, unique } from "../base/collections.ts";
 import { digestOf } from "../base/digest.ts";
 import { listSome } from "../base/text.ts";
 import type { SuiteRun } from "../execution/checks/suites.ts";
-import { describeChange, type Input, input, listNames } from "../execution/reuse/input.ts";
-import { Tree } from "../execution/reuse/tree.ts";
+import { describeChange, type Input, input, listNames, type Marks } from "../execution/reuse/input.ts";
+import { isModuleNamed, Tree } from "../execution/reuse/tree.ts";
 import type { Decision, Receipt, ReceiptFootprint } from "../generated/receipt.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
@@ -11,11 +12,15 @@ import { filesToRun } from "../specs/bindings/find.ts";
 import { subjectBindings } from "./bindings.ts";
 import type { CheckRunner } from "./deciding/check-runner.ts";
 import type { Inspected } from "./gate.ts";
+import { markLocalInputs, needsThisMachine } from "./local-inputs.ts";
 import type { Target } from "./targets.ts";
 
-// Under `reuse: true` a receipt says what its tests used, so that any clone can tell whether a change concerns it.
+// A receipt says what its tests used, so that any clone can tell whether a change concerns it.
 
-export type ReuseFacts = Pick<Receipt, "footprint" | "reused" | "durations">;
+export type ReuseFacts = Pick<Receipt, "footprint" | "reused" | "durations"> & {
+  /** For `keepLocalInputs`, and not for the receipt. */
+  localInputs?: Marks;
+};
 
 interface Verdict {
   criteria: readonly Decision[];
@@ -32,7 +37,6 @@ export async function describeReuse(
   checkRunner: CheckRunner,
   verdict: Verdict,
 ): Promise<ReuseFacts> {
-  if (!project.settings.reuse) return {};
   const testRuns = await checkRunner.testRuns();
   if (target.gate.kind === "workflow") return { reused: listReused(testRuns.made, undefined) };
 
@@ -46,8 +50,14 @@ export async function describeReuse(
     (hasCommand ? "a command decides one of its criteria" : undefined) ??
     (hasNoAdapter ? "a suite's runner cannot be traced" : undefined) ??
     (files ? listInputs(runs, files) : `${found.needs.everything} may bind any test to it`);
+  const used = runs.flatMap(({ kept = [] }) =>
+    [...kept].flatMap(([file, each]) => (isAmong(files)(file) ? each.inputs : [])),
+  );
+  const localInputs = await markLocalInputs(project, subject.pin, unique(used));
+  const footprint = await makeFootprint(project, target, subject, verdict, inputs);
   return {
-    footprint: await makeFootprint(project, target, subject, verdict, inputs),
+    localInputs,
+    footprint: footprint.content && needsThisMachine(localInputs) ? { ...footprint, local: true } : footprint,
     reused: listReused(runs, files),
     durations: sumDurations(runs, files),
   };
@@ -83,6 +93,10 @@ export async function explainFootprint(
   );
   if (edited.length > 0) return `${listSome(edited.map(({ path }) => path))} changed`;
   const moved = changes.filter(({ change }) => change !== "modified").map(({ path }) => path);
+  const namesake = moved.find((file) =>
+    paths.some((each) => dirname(each) === dirname(file) && isModuleNamed(each, basename(file))),
+  );
+  if (namesake) return `${namesake} changed`;
   const isListed = (folder: string): boolean =>
     moved.some((file) => (folder === "." ? !file.includes("/") : file.startsWith(`${folder}/`)));
   const folder = folders.findLast(isListed);

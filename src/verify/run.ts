@@ -23,6 +23,7 @@ import type { Prepared, Request, Result, Run } from "./gate.ts";
 import { inputsOf } from "./inputs.ts";
 import type { Judge } from "./judges/judge.ts";
 import { assertUsable } from "./judges/settings.ts";
+import { keepLocalInputs } from "./local-inputs.ts";
 import { type Draft, record } from "./protocol.ts";
 import type { Session } from "./session.ts";
 import { findReceipt, wasCutShort, worstOf } from "./subject-state.ts";
@@ -98,13 +99,12 @@ export async function performRun(
     ...describeWithheldKeys(project, result),
   ];
   const noted = withNotes(result, decided.get(pin) ?? [], notes);
-  const draft = {
-    ...(await draftReceipt(target, noted, facts, session.redactor)),
-    ...(await describeReuse(project, target, prepared, run.checkRunner, noted)),
-  };
+  const { localInputs = {}, ...reuse } = await describeReuse(project, target, prepared, run.checkRunner, noted);
+  const draft = { ...(await draftReceipt(target, noted, facts, session.redactor)), ...reuse };
   const current = options.skipRepeat ? await findReceipt(project, target, { ...prepared, pin, inputs }) : undefined;
-  if (current && isRepeat(draft, current)) return current;
-  const receipt = await record(session, target.gate, draft);
+  const receipt = current && isRepeat(draft, current) ? current : await record(session, target.gate, draft);
+  keepLocalInputs(project, receipt, localInputs);
+  if (receipt === current) return receipt;
   if (!wasCutShort(receipt)) for (const judge of judges) judge.settle();
   return receipt;
 }

@@ -7,6 +7,7 @@ import type { Project } from "../repo/project.ts";
 import { attested } from "./deciding/earlier.ts";
 import type { Inspected } from "./gate.ts";
 import { inputsOf } from "./inputs.ts";
+import { findLocalChange } from "./local-inputs.ts";
 import { quietRequest, type Target } from "./targets.ts";
 
 export type Freshness = "current" | "stale" | "never";
@@ -47,12 +48,13 @@ export async function subjectState(project: Project, target: Target, known?: Ins
     (partialRun(receipt) ??
       laterAcceptance(project, receipt) ??
       laterRejection(history, receipt, inspected) ??
+      findLocalChange(project, receipt, receipt.inputs.source === now.inputs.source) ??
       (await gate.staleReason?.(project, receipt)));
   if (!receipt || outdated) return { ...notCurrent, now, outdated, damaged: history.damagedSince(newest) };
   return { freshness: "current", receipt, now, damaged: history.damagedSince(receipt) };
 }
 
-/** The receipt for these very inputs or, under `reuse: true`, the newest one if nothing that it used has changed. */
+/** The receipt for these very inputs or else the newest one if nothing that it used has changed. */
 export async function findReceipt(
   project: Project,
   target: Target,
@@ -60,7 +62,7 @@ export async function findReceipt(
 ): Promise<Receipt | undefined> {
   const history = project.ledger.history(target.name, target.subject);
   const exact = worstOf(history.latestFor(now.inputs));
-  if (exact || !project.settings.reuse) return exact;
+  if (exact) return exact;
   const latest = history.latest();
   // Where a merge left several, one without a footprint may be a failure that still stands.
   if (!latest.every(({ footprint }) => footprint?.content)) return undefined;

@@ -27,7 +27,7 @@ export interface SuiteRun extends Omit<SuiteResult, "incomplete"> {
   result: CheckResult;
   /** A command that repeats one of its tests. */
   rerun(test: TestResult): string;
-  /** Under `reuse: true`, by test file. */
+  /** By test file. Absent when the suite is not traced. */
   kept?: ReadonlyMap<string, KeptFile>;
 }
 

@@ -1,3 +1,5 @@
+import { ALL_VARIABLES, ANY_MODULE } from "../../toolchains/trace.ts";
+
 /**
  * Something that a result depends on, written as its kind and then its name: `file src/cart.ts`, `variable TZ`,
  * `runtime`. A mark is a short text that changes whenever the input does.
@@ -10,6 +12,8 @@ export type InputKind =
   | "runtime"
   | "packages"
   | "variable"
+  /** A file beyond the repository, by its absolute path; or, ending in a slash, the names in a folder there. */
+  | "outside"
   /** Its content and mode, or that it is a folder, or that it is absent. */
   | "file"
   /** The names in it. */
@@ -51,8 +55,9 @@ export function describeChange(changed: Input): string {
     settings: "its settings or their variables changed",
     runtime: "the runtime changed",
     packages: "the installed packages changed",
-    variable: `$${name} changed`,
-    file: `${name} changed`,
+    variable: name === ALL_VARIABLES ? "it reads all variables, and one changed" : `$${name} changed`,
+    outside: `${name} changed`,
+    file: name.endsWith(ANY_MODULE) ? `a module named ${name} was added or removed` : `${name} changed`,
     folder: `a file was added to or removed from ${name === "." ? "the root folder" : `${name}/`}`,
     glob: `${name} changed`,
     manifests: "a lockfile, a package manifest, a link, a mock or a conftest.py changed",

@@ -46,7 +46,8 @@ export function keepResults(keeping: Keeping, run: SuiteRun, asked: readonly str
     } else {
       const hasFunctions = keeping.hasFunctions || Object.keys(trace?.tests ?? {}).length > 0;
       const marks = today.markAll(inputs);
-      store.add(suite, file, { ...result, marks, tests: own, hasFunctions }, trace && packTrace(trace));
+      const { together } = run.sharedTrace ?? {};
+      store.add(suite, file, { ...result, marks, tests: own, hasFunctions, together }, trace && packTrace(trace));
       kept.set(file, { inputs });
     }
   }

@@ -2,9 +2,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
-import type { Environment } from "../../base/environment.ts";
+import { checkEnvironment, type Environment } from "../../base/environment.ts";
 import { listFolder } from "../../base/files.ts";
 import type { RunnerName } from "../../toolchains/toolchain.ts";
+import { ALL_VARIABLES } from "../../toolchains/trace.ts";
+import { type Input, splitInput } from "./input.ts";
 import { shortDigest } from "./tree.ts";
 
 // The marks of what git does not hold. They go by content, so that all worktrees on a machine share results.
@@ -13,6 +15,17 @@ const RUNTIMES: Partial<Record<RunnerName, string[]>> = { pytest: ["python3", "p
 /** Where package managers note what they have installed. */
 const INSTALL_RECORDS = [".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", ".yarn-integrity"];
 const LARGEST_READ = 32 * 1024 * 1024;
+/** These say where and by whom a program was started, which differs from one run to the next. */
+const SET_FOR_EACH_RUN = /^(PWD|OLDPWD|INIT_CWD|TMPDIR|SHLVL|_|VERDICT_\w+)$/;
+
+/** The mark of a `variable` or an `outside` input. */
+export function markOnMachine(each: Input, env: Environment = checkEnvironment()): string {
+  const [kind, name] = splitInput(each);
+  if (kind === "outside") return name.endsWith("/") ? shortDigest(listEntries(name)) : markFile(name);
+  const isMeant = (variable: string): boolean => name === ALL_VARIABLES || variable === name;
+  const values = Object.entries(env).filter(([variable]) => isMeant(variable) && !SET_FOR_EACH_RUN.test(variable));
+  return values.length > 0 ? shortDigest(values.sort()) : "";
+}
 
 export function markRuntime(runner: RunnerName, env: Environment): string {
   const programs = (RUNTIMES[runner] ?? ["node"]).flatMap((name) => findProgram(name, env) ?? []);

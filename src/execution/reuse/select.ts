@@ -45,7 +45,7 @@ export function selectTests(store: ResultStore, suite: string, today: SuiteInput
   if (typeof listing !== "string") {
     for (const file of wanted.only ?? listing?.files ?? []) note(file, look(file));
     if (listing) store.noteUse(listing);
-    return selection;
+    return wanted.only ? selection : keepTogether(selection);
   }
 
   // Whatever is not known to hold goes to the runner, so a file that is missing here is never left out.
@@ -57,7 +57,15 @@ export function selectTests(store: ResultStore, suite: string, today: SuiteInput
     if (isTestFile) note(file, found);
   }
   selection.stale.set(WHOLE_SUITE, listing === NO_RESULT ? "it has not passed as a whole yet" : listing);
-  return { ...selection, known: last?.files };
+  return keepTogether({ ...selection, known: last?.files });
+}
+
+/** Once any of it must run, a suite that cannot be judged in parts runs whole. */
+function keepTogether(selection: Selection): Selection {
+  const reason = [...selection.held.values()].find(({ together }) => together)?.together;
+  if (reason === undefined || selection.stale.size === 0) return selection;
+  const others = [...selection.held.keys()].map((file) => [file, `the suite runs whole, as ${reason}`] as const);
+  return { ...selection, held: new Map(), stale: new Map([...selection.stale, ...others]) };
 }
 
 /** The result that holds today, or why the one that was used last does not. */

@@ -25,6 +25,8 @@ export interface StoredResult {
   unseen: string[];
   /** Whether its trace tells which functions each test ran. */
   hasFunctions: boolean;
+  /** Why it counts towards the whole suite only beside the other files of its run. */
+  together?: string;
   /** For `WHOLE_SUITE`. */
   files?: string[];
   /** Why it cannot be reused. It is kept only to say so. */

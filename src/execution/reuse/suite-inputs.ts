@@ -8,17 +8,24 @@ import { BUILD } from "../../generated/build.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import type { ConfiguredSuite } from "../../toolchains/choose.ts";
 import { foldersUp } from "../../toolchains/command-inputs.ts";
+import { isRunnerVariable } from "../../toolchains/known.ts";
 import { readScripts, splitWords } from "../../toolchains/package-scripts.ts";
+import { ANY_MODULE, type Footprint } from "../../toolchains/trace.ts";
 import { isEnvFile } from "../checkout/env-files.ts";
 import type { CheckContext } from "../checks/check.ts";
 import { suiteEnvironment } from "../checks/suite-environment.ts";
-import { listCommands, startsOnlyRunner } from "./command.ts";
+import { listCommands, listShellVariables, passesDataToRunner, readShellScripts, startsOnlyRunner } from "./command.ts";
 import { type Input, input, listNames, type Marks, splitInput } from "./input.ts";
-import { listEntries, markFile, markPackages, markRuntime } from "./machine.ts";
-import { shortDigest, Tree } from "./tree.ts";
-import { findVariablesInCommand, selectRunnerVariables } from "./variables.ts";
+import { listEntries, markFile, markOnMachine, markPackages, markRuntime } from "./machine.ts";
+import { isModuleNamed, shortDigest, Tree } from "./tree.ts";
 
 export type InputsContext = Pick<CheckContext, "root" | "settings" | "redactor">;
+
+interface Command {
+  /** The suite's command, and the scripts that it leads to. */
+  texts: string[];
+  isPlain: boolean;
+}
 
 const PACKAGE_FOLDERS = ["node_modules", ".venv", "venv"];
 
@@ -36,14 +43,14 @@ export class SuiteInputs {
   readonly #isCopied: (file: string) => boolean;
   readonly #marks = new Map<Input, string>();
 
-  private constructor(context: InputsContext, pin: Pin, configured: ConfiguredSuite, tree: Tree, scripts: Environment) {
+  private constructor(context: InputsContext, pin: Pin, configured: ConfiguredSuite, tree: Tree, command: Command) {
     const { checkout, judge } = context.settings;
     this.tree = tree;
-    this.isPlain = startsOnlyRunner(configured.suite.run, scripts);
+    this.isPlain = command.isPlain;
     this.#context = context;
     this.#pin = pin;
     this.#configured = configured;
-    this.#commands = listCommands(configured.suite.run, scripts);
+    this.#commands = command.texts;
     this.#ownEnv = suiteEnvironment(context, configured.suite, [...tree.files.keys()]);
     this.#env = { ...checkEnvironment(judge?.api_key_env), ...this.#ownEnv };
     this.#isCopied = globMatcher(checkout?.copy ?? []);
@@ -51,7 +58,10 @@ export class SuiteInputs {
 
   static async read(context: InputsContext, pin: Pin, configured: ConfiguredSuite): Promise<SuiteInputs> {
     const [{ files }, scripts] = await Promise.all([pin.withoutLedger(), readScripts(pin, configured.cwd)]);
-    return new SuiteInputs(context, pin, configured, new Tree(files, pin.isSource), scripts);
+    const commands = listCommands(configured.suite.run, scripts);
+    const texts = [...commands, ...(await readShellScripts(pin, configured.cwd, commands))];
+    const isPlain = startsOnlyRunner(configured.suite.run, scripts);
+    return new SuiteInputs(context, pin, configured, new Tree(files, pin.isSource), { texts, isPlain });
   }
 
   readonly mark = (each: Input): string => remember(this.#marks, each, () => this.#computeMark(each));
@@ -77,7 +87,7 @@ export class SuiteInputs {
     const manifests = [...this.tree.files.keys()].filter(
       (file) => nearby.has(path.dirname(file)) && this.tree.findManifests(file),
     );
-    const variables = [...this.#commands, setup, build].flatMap(findVariablesInCommand);
+    const variables = [...this.#commands, setup, build].flatMap(listShellVariables);
     return [
       ...(["verdict", "settings", "runtime"] as const).map((kind) => input(kind)),
       ...[...manifests, ...named.filter((file) => this.tree.files.has(file))].map((file) => input("file", file)),
@@ -87,6 +97,16 @@ export class SuiteInputs {
       ...variables.map((name) => input("variable", name)),
       input("packages"),
     ];
+  }
+
+  /** Why a result with this footprint must not be reused, unless the suite accepts that kind of input. */
+  findUnrepeatable({ unrepeatable }: Footprint): string | undefined {
+    const accepted: readonly string[] = this.#configured.suite.reuse_despite ?? [];
+    const shell = this.#commands.some(passesDataToRunner) && "a shell reads something for the suite's command";
+    const found = Object.entries({ ...unrepeatable, shell }).find(
+      ([kind, reason]) => reason && !accepted.includes(kind),
+    );
+    return found && `${found[1]} (reuse_despite: [${found[0]}] accepts that)`;
   }
 
   /** Whether the tests get this path from the working tree, and not from git. */
@@ -104,7 +124,8 @@ export class SuiteInputs {
       case "verdict":
         return BUILD;
       case "settings": {
-        const variables = { ...selectRunnerVariables(this.#env), ...this.#ownEnv };
+        const steering = Object.entries(this.#env).filter(([variable]) => isRunnerVariable(variable));
+        const variables = { ...Object.fromEntries(steering), ...this.#ownEnv };
         return shortDigest(canonicalJson([suite, { ...checkout, keep: undefined }, variables]));
       }
       case "runtime":
@@ -112,25 +133,28 @@ export class SuiteInputs {
       case "packages":
         return markPackages(this.#listPackageFolders(), runner, this.#env);
       case "variable":
-        return this.#env[name] === undefined ? "" : shortDigest(this.#env[name]);
+      case "outside":
+        return markOnMachine(each, this.#env);
       case "file":
         return this.tree.mark(each) + this.#markLocalFile(name);
       case "folder":
         return this.tree.mark(each) + this.#markLocalFolder(name);
       case "glob":
-        return this.tree.mark(each) + this.#markIgnoredMatches(name);
+        return this.tree.mark(each) + (suite.inputs?.includes(name) ? this.#markIgnoredMatches(name) : "");
       default:
         return this.tree.mark(each);
     }
   }
 
   #markLocalFile(file: string): string {
+    if (file.endsWith(ANY_MODULE))
+      return this.#markLocalFolder(path.dirname(file), (name) => isModuleNamed(file, name));
     return this.#markSubmodule(file) + (this.isLocal(file) ? markFile(path.join(this.#context.root, file)) : "");
   }
 
-  #markLocalFolder(folder: string): string {
+  #markLocalFolder(folder: string, counts: (name: string) => boolean = () => true): string {
     const entries = listEntries(path.join(this.#context.root, folder));
-    const local = entries.filter((name) => this.isLocal(path.join(folder, name)));
+    const local = entries.filter((name) => counts(name) && this.isLocal(path.join(folder, name)));
     return this.#markSubmodule(folder) + (local.length > 0 ? shortDigest(local) : "");
   }
 

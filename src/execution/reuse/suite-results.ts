@@ -97,7 +97,6 @@ export class SuiteResults {
 
   /** Or why nothing of this suite is ever reused. */
   async #prepare(configured: ConfiguredSuite, request: SuiteRequest): Promise<Job | string> {
-    if (!this.#host.settings.reuse) return "verdict.yaml does not have reuse: true";
     if (configured.suite.reuse === false) return "its suite has reuse: false";
     const runner = await loadRunner(configured);
     if (!runner?.capabilities.trace || !runner.capabilities.select) return "its runner cannot be traced";
@@ -109,9 +108,11 @@ export class SuiteResults {
 
   #select({ configured, today, request }: Job): Selection {
     today.refresh();
-    if (!request.fresh) return selectTests(this.#store, configured.name, today, request);
+    if (!request.fresh && this.#host.settings.reuse !== false)
+      return selectTests(this.#store, configured.name, today, request);
     const files = request.only ?? [WHOLE_SUITE];
-    return { held: new Map(), stale: new Map(files.map((file) => [file, "a fresh run was asked for"])) };
+    const reason = request.fresh ? "a fresh run was asked for" : "verdict.yaml has reuse: false";
+    return { held: new Map(), stale: new Map(files.map((file) => [file, reason])) };
   }
 
   #reuse({ configured, runner, request }: Job, { held }: Selection): SuiteRun {
@@ -132,6 +133,11 @@ export class SuiteResults {
       { only, trace: true, functions: request.trace },
       only && describeStale(selection),
     );
+
+    if (made.only && !request.only && made.sharedTrace?.together) {
+      await context.workspace.reset();
+      return this.#runStale(context, job, { ...selection, held: new Map() });
+    }
 
     const isPinned = !((await orRefusal(() => context.workspace.assertStillPinned())) instanceof Refusal);
     if (!isPinned) return overlayRun(reused, made);

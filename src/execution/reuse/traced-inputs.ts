@@ -1,10 +1,9 @@
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
-import { remember, unique } from "../../base/collections.ts";
+import { unique } from "../../base/collections.ts";
 import { isInside } from "../../base/files.ts";
-import { LIMITS } from "../../base/limits.ts";
 import { foldersUp } from "../../toolchains/command-inputs.ts";
-import { languageOf } from "../../toolchains/source/paths.ts";
 import type { Footprint } from "../../toolchains/trace.ts";
 import { isDependencyFolder, isToolCache } from "../checkout/dependencies.ts";
 import { realPath } from "../checkout/folders.ts";
@@ -12,7 +11,6 @@ import type { CheckContext } from "../checks/check.ts";
 import { type Input, input } from "./input.ts";
 import { statOrNothing } from "./machine.ts";
 import type { SuiteInputs } from "./suite-inputs.ts";
-import { findVariablesInCode, findVariablesInCommand } from "./variables.ts";
 
 export interface RunTimes {
   /** Before anything was copied into the checkout. */
@@ -31,7 +29,6 @@ export class TracedInputs {
   readonly #times: RunTimes;
   readonly #folder: string;
   readonly #rewritten: ReadonlySet<string>;
-  readonly #byFile = new Map<string, Input[]>();
 
   constructor(context: CheckContext, today: SuiteInputs, times: RunTimes) {
     this.#context = context;
@@ -42,11 +39,18 @@ export class TracedInputs {
   }
 
   /** The inputs of a footprint, or why they are not known. */
-  list({ paths, folders, built = [], unknown }: Footprint): Input[] | string {
+  list(footprint: Footprint): Input[] | string {
+    const { paths, folders, built = [], globs = [], variables = [] } = footprint;
+    const outside = (footprint.outside ?? []).map((file) => this.#listOutside(file));
+    const unknown =
+      footprint.unknown ?? this.#today.findUnrepeatable(footprint) ?? outside.find((each) => typeof each === "string");
     const edited = paths.find((file) => this.#wasEditedMeanwhile(file));
     if (unknown !== undefined || edited !== undefined) return unknown ?? `${edited} changed while it ran`;
     const inputs = [
-      ...paths.flatMap((file) => remember(this.#byFile, file, () => this.#listForFile(file))),
+      ...paths.flatMap((file) => this.#followLinks(file)).map((file) => input("file", file)),
+      ...globs.map((glob) => input("glob", glob)),
+      ...variables.map((name) => input("variable", name)),
+      ...outside.flat(),
       ...folders.flatMap((folder) => this.#followLinks(folder)).map((folder) => input("folder", folder)),
       // Output that comes from the working tree may be older than its source.
       ...built.filter((file) => this.#today.isLocal(file)).map((file) => input("file", file)),
@@ -60,17 +64,20 @@ export class TracedInputs {
     return unique(inputs);
   }
 
-  #listForFile(file: string): Input[] {
-    const variables = this.#findVariables(file).map((name) => input("variable", name));
-    return [...this.#followLinks(file).map((each) => input("file", each)), ...variables];
-  }
-
-  #findVariables(file: string): string[] {
-    const absolute = path.join(this.#folder, file);
-    const stats = languageOf(file) && this.#today.tree.holds(file) ? statOrNothing(absolute) : undefined;
-    if (!stats?.isFile() || stats.size > LIMITS.documentBytes) return [];
-    const text = fs.readFileSync(absolute, "utf8");
-    return file.endsWith(".sh") ? findVariablesInCommand(text) : findVariablesInCode(text);
+  /** Leaves out what the tests made for themselves. An absent path counts by the outermost folder that is absent too. */
+  #listOutside(asked: string): Input[] | string {
+    const chain = foldersUp(path.resolve(asked));
+    const nearest = chain.findIndex((each) => statOrNothing(each));
+    const isNewFolder = (each: string): boolean => {
+      const stats = statOrNothing(each);
+      return stats?.isDirectory() === true && stats.birthtimeMs > this.#times.started;
+    };
+    if (chain.slice(nearest).some(isNewFolder)) return [];
+    if (this.#changedSince("/", asked, "started"))
+      return "it uses a file outside the repository that changed while it ran";
+    const file = input("outside", chain[nearest - 1] ?? asked);
+    // Node finds the home folder without reading the variable where a trace could see it.
+    return isInside(os.homedir(), asked) ? [file, input("variable", "HOME")] : [file];
   }
 
   /** A path that is absent behind a link appears under another name. */

@@ -4,6 +4,7 @@ import { sha256 } from "../../base/digest.ts";
 import { globMatcher } from "../../base/glob.ts";
 import { digestFiles, type Listing, SUBMODULE } from "../../repo/git/listing.ts";
 import { hasTestName, languageOf } from "../../toolchains/source/paths.ts";
+import { ANY_MODULE } from "../../toolchains/trace.ts";
 import { isManifest } from "../checkout/dependencies.ts";
 import { type Input, input, splitInput } from "./input.ts";
 
@@ -15,6 +16,12 @@ const SHAPES_CHECKOUT = /(^|\/)\.git(attributes|modules)$|\.prisma$/;
 const FOUND_BY_RUNNER = /(^|\/)(conftest\.py$|__mocks__\/)/;
 const NESTED_LOCKFILE = /\/(package-lock\.json|pnpm-lock\.yaml|(yarn|bun|uv|poetry)\.lock)$/;
 const COMPONENT = /\.(vue|svelte)$/;
+const MODULE_ENDING = /\.([cm]?[jt]sx?|json|node|vue|svelte)$/;
+
+/** Whether a file's name is one that a path such as `src/cart.*` stands for. */
+export function isModuleNamed(pattern: string, name: string): boolean {
+  return name.replace(MODULE_ENDING, ANY_MODULE) === path.basename(pattern);
+}
 
 export function shortDigest(value: unknown): string {
   return sha256(JSON.stringify(value)).slice(0, MARK_LENGTH);
@@ -73,6 +80,10 @@ export class Tree {
   #markPath(kind: "file" | "folder", file: string): string {
     const entry = this.files.get(this.findSubmodule(file) ?? file);
     if (entry) return entry.mode + entry.id.slice(0, MARK_LENGTH);
+    if (file.endsWith(ANY_MODULE)) {
+      const siblings = [...(this.#entries().get(path.dirname(file)) ?? [])];
+      return shortDigest(siblings.filter((name) => isModuleNamed(file, name)).sort());
+    }
     const names = this.#entries().get(file);
     if (!names) return "";
     return kind === "file" ? "folder" : shortDigest([...names].sort());

@@ -68,9 +68,9 @@ async function isSuperseded(project: Project, { target, triggers }: Job, verifie
 }
 
 /** What the tests used last time is the best guess at what they use now. A wrong guess costs only time. */
-async function mayBeUsed({ settings, ledger }: Project, target: Target, verified: Pin, newer: Pin): Promise<boolean> {
+async function mayBeUsed({ ledger }: Project, target: Target, verified: Pin, newer: Pin): Promise<boolean> {
   const footprint = ledger.history(target.name, target.subject).latest()[0]?.footprint;
-  if (!settings.reuse || footprint?.content === undefined) return true;
+  if (footprint?.content === undefined) return true;
   const { explainFootprint } = await import("../../verify/footprint.ts");
   return (await explainFootprint(newer, footprint, await newer.changesSince(verified.commit))) !== undefined;
 }

@@ -29,7 +29,6 @@ export function settingsText({ stacks, sections, judge, agents }: Proposal, sche
       { tests: suites.length > 0 ? suites : [EXAMPLE_SUITE] },
       suites.length > 0,
     ),
-    ...block("A test that passed runs again only when something that it used has changed.", { reuse: true }),
     ...block("While the daemon runs, it verifies every commit.", { watch: { commits: "all" } }),
     ...sections.flatMap(({ gate, settings, comment }) => block(comment, { [gate]: settings })),
     ...block(

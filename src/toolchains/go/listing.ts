@@ -37,7 +37,8 @@ export async function listTested(
   const sources = new Map<string, SourcePackage & { testEmbeds: string[] }>();
   for (const [name = "", written, , embeds, testEmbeds, externalEmbeds, cFiles] of rows) {
     const folder = written && fs.realpathSync(written);
-    if (!folder || !isInside(root, folder) || name.endsWith(".test")) continue;
+    // The module cache, whose folders are named for a version, never changes. A replaced module elsewhere may.
+    if (!folder || (!isInside(root, folder) && folder.includes("@v")) || name.endsWith(".test")) continue;
     // "a [b.test]" is the package a, as built for the tests of b.
     const importPath = name.split(" ")[0] ?? name;
     const forTests = [...splitList(testEmbeds), ...splitList(externalEmbeds)];

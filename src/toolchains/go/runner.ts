@@ -91,7 +91,10 @@ async function selectTests(
 ): Promise<Pick<ShimRequest, "folders" | "pattern">> {
   if (!only) return {};
   const paths = only.filter(isGoTestFile);
-  const folders = unique(paths.map((file) => path.dirname(path.join(root, file))));
+  // A package without tests has no result to reuse, and `go test` still checks that it compiles.
+  const tested = new Set([...(await workspace.pin.projectFiles()).keys()].filter(isGoTestFile).map(path.dirname));
+  const untested = only.filter((file) => file.endsWith(".go") && !tested.has(path.dirname(file)));
+  const folders = unique([...paths, ...untested].map((file) => path.dirname(path.join(root, file))));
   const files = await readTestFiles(workspace.pin, paths);
   const names = unique(files.flatMap((file) => file.declarations.map(({ title }) => title.split(NESTING)[0])));
   const pattern = `^(${names.join("|")})$`;

@@ -8,12 +8,13 @@ import { injectedFile } from "../injection/files.ts";
 import { NESTING, type TestResult } from "../result.ts";
 import type { RunRequest, SuiteCheckout, SuiteResult } from "../runner.ts";
 import type { FileTrace, Footprint, FunctionRef } from "../trace.ts";
+import { describeSurroundings, isSurroundings } from "../tracing/surroundings.ts";
 import { isGoTestFile } from "./packages.ts";
 import type { SourcePackage, TracedPackage, TraceRequest } from "./request.ts";
 
 interface Access {
   kind: string;
-  file: string;
+  name: string;
 }
 
 const MANIFESTS = ["go.mod", "go.sum", "go.work", "go.work.sum", "vendor/modules.txt"];
@@ -68,7 +69,7 @@ function readAccesses(file: string): Map<string, Access[]> {
     const [folder = "", kind = "", name = ""] = record;
     if (seen.has(record.join("\0"))) continue;
     seen.add(record.join("\0"));
-    remember(accesses, folder, () => []).push({ kind, file: path.resolve(name) });
+    remember(accesses, folder, () => []).push({ kind, name });
   }
   return accesses;
 }
@@ -82,8 +83,10 @@ function findFootprint(
     run.sources.map((source) => findSourceFiles(source, source.folder === run.folder)),
   );
   const embedded = runs.flatMap((run) => run.sources.flatMap(findEmbedded));
-  const opened = accesses.filter(({ kind }) => kind === "open").map(({ file }) => file);
-  const used = [...sources.flat(), ...embedded, ...accesses.map(({ file }) => file)];
+  const listFiles = (...kinds: string[]): string[] =>
+    accesses.flatMap(({ kind, name }) => (kinds.includes(kind) ? path.resolve(name) : []));
+  const opened = listFiles("open");
+  const used = [...sources.flat(), ...embedded, ...listFiles("open", "stat", "start")];
   const listed = [...runs.flatMap((run) => run.sources.map(({ folder }) => folder)), ...embedded, ...opened];
   const relative = (files: readonly string[]): string[] => {
     const inside = unique(files)
@@ -96,12 +99,22 @@ function findFootprint(
   const manifests = unique(packageFolders.flatMap(foldersUp)).map((folder) => path.join(folder, "go.mod"));
   const reads = relative([...embedded, ...opened].filter((file) => !isFolder(file)));
   const unknown = findUnknown(runs, accesses);
-  return { paths: unique([...relative(used), ...manifests]), folders, reads, ...(unknown && { unknown }) };
+  const outside = [...used, ...listed.filter(isFolder).map((folder) => path.join(folder, "/"))]
+    .filter((file) => !isInside(root, resolveLinks(file)))
+    .map((name) => ({ kind: "outside" as const, name }));
+  const surroundings = describeSurroundings([...accesses.filter(isSurroundings), ...outside]);
+  return {
+    paths: unique([...relative(used), ...manifests]),
+    folders,
+    reads,
+    ...surroundings,
+    ...(unknown && { unknown }),
+  };
 }
 
 function findUnknown(runs: readonly TracedPackage[], accesses: readonly Access[]): string | undefined {
   const child = accesses.find(({ kind }) => kind === "exec");
-  if (child) return `it starts ${path.basename(child.file)}, which cannot be traced`;
+  if (child) return `it starts ${path.basename(child.name)}, which cannot be traced`;
   const native = runs.flatMap(({ sources }) => sources).find(({ usesC }) => usesC);
   if (native) return `${native.importPath} holds C code, which cannot be traced`;
   return (

@@ -5,6 +5,7 @@ import { folderFlag, type TestArguments } from "./arguments.ts";
 import { coverEachTest } from "./coverage.ts";
 import { listTested, runGo } from "./listing.ts";
 import type { TracedPackage, TraceRequest } from "./request.ts";
+import { instrumentStandardLibrary } from "./standard-library.ts";
 
 export interface Tracing {
   /** To add to `go test`. */
@@ -50,20 +51,18 @@ function findOwnFlag(flags: ReadonlyMap<string, string>): string | undefined {
   return flag && `the command's own -${flag} keeps the probe out`;
 }
 
-/**
- * Writes an overlay that adds the probe to the standard package os, or says why this Go cannot take it. The probe
- * joins a file that exists, because an older `go vet` looks for every file on disk and fails the run.
- */
+/** Writes an overlay that adds the probe to the standard library, or says why this Go cannot take it. */
 async function installProbe(probe: string, overlay: string, given: TestArguments): Promise<string | undefined> {
   try {
     const goRoot = (await runGo(["env", ...folderFlag(given), "GOROOT"])).trim();
-    const host = path.join(goRoot, "src/os/sys.go");
-    const hostCode = fs.readFileSync(host, "utf8").replace(/^package os$/m, "");
-    const joined = `${overlay}.go`;
-    fs.writeFileSync(joined, fs.readFileSync(probe, "utf8") + hostCode);
-    fs.writeFileSync(overlay, JSON.stringify({ Replace: { [host]: joined } }));
+    const replaced = [...instrumentStandardLibrary(goRoot, probe)].map(([file, text], index) => {
+      const copy = `${overlay}.${index}.go`;
+      fs.writeFileSync(copy, text);
+      return [file, copy];
+    });
+    fs.writeFileSync(overlay, JSON.stringify({ Replace: Object.fromEntries(replaced) }));
     // Tracing must not fail a run, so the probe is tried first. Go refuses it in a toolchain that it downloaded.
-    await runGo(["build", ...folderFlag(given), `-overlay=${overlay}`, "os"]);
+    await runGo(["build", ...folderFlag(given), `-overlay=${overlay}`, "os", "net", "math/rand", "crypto/rand"]);
     return undefined;
   } catch {
     return "this Go toolchain cannot take the probe";

@@ -4,6 +4,7 @@ export interface GlobalConfig {
   reporters?: [string, object][];
   testSequencer: string;
   collectCoverage?: boolean;
+  coverageThreshold?: object;
   coverageProvider?: string;
   /** Added by verdict: the `testRunner` that ours stands in for, by project. */
   projectTestRunners: Record<string, string>;

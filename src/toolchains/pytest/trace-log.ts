@@ -1,11 +1,13 @@
 import { remember } from "../../base/collections.ts";
 import type { Footprint, FunctionRef, TestTrace } from "../trace.ts";
+import { describeSurroundings, isSurroundings, SURROUNDINGS, type SurroundingsUse } from "../tracing/surroundings.ts";
 
 /**
  * A line of the trace: the process that wrote it, its kind, an owner and a target.
  *
  * - `path`, `lookup`, `folder`, `child`, `unknown`: a file of the project, or `SHARED`, used a module or file, asked
  *   for a path, listed a folder, started a Python process, or did what cannot be traced.
+ * - The kinds of `SURROUNDINGS` have such owners too.
  * - `call`, `read`, `fixture`: under a label, a function ran, a file was read, or a fixture of wider scope was used.
  *   A label is a test's id, a fixture, or a test file while it loads.
  * - `test`: a file's test ran to its end.
@@ -14,7 +16,7 @@ import type { Footprint, FunctionRef, TestTrace } from "../trace.ts";
 export type TraceRecord = [process: string, kind: string, owner: string, target: string];
 
 export const SHARED = "";
-const EDGES = new Set(["path", "lookup", "folder", "child", "unknown"]);
+const EDGES = new Set(["path", "lookup", "folder", "child", "unknown", ...SURROUNDINGS]);
 
 type Edge = [kind: string, target: string];
 
@@ -48,9 +50,12 @@ export class TraceLog {
     const nodes = new Set(roots);
     const paths = new Set(roots.filter((root) => root !== SHARED));
     const folders = new Set<string>();
+    const surroundings: SurroundingsUse[] = [];
     let unknown: string | undefined;
     for (const node of nodes) {
       for (const [kind, target] of this.#edges.get(node) ?? []) {
+        const use = { kind, name: target };
+        if (isSurroundings(use)) surroundings.push(use);
         if (kind === "path" || kind === "lookup") paths.add(target);
         if (kind === "path") nodes.add(target);
         if (kind === "folder") folders.add(target);
@@ -60,7 +65,12 @@ export class TraceLog {
         if (!this.#processes.has(target)) unknown ??= "it starts a Python process that did not load the tracer";
       }
     }
-    return { paths: [...paths].sort(), folders: [...folders].sort(), ...(unknown && { unknown }) };
+    return {
+      paths: [...paths].sort(),
+      folders: [...folders].sort(),
+      ...describeSurroundings(surroundings),
+      ...(unknown && { unknown }),
+    };
   }
 
   /** What ran under a label, and in the fixtures that it used. */

@@ -40,11 +40,11 @@ export async function runTraced(
   const log = new TraceLog(records);
   const shared = log.footprint([SHARED]);
   const inputs = await commandInputs(checkout, [...CONFIGURATION, ...ENVIRONMENT]);
-  const traces = [...log.tests].map(([testFile, ids]) => traceFile(log, testFile, ids));
+  const traces = [...log.tests].map(([testFile, ids]) => traceFile(log, env.VERDICT_ROOT, testFile, ids));
   return { ...result, traces, sharedTrace: { ...shared, paths: unique([...shared.paths, ...inputs]) } };
 }
 
-function traceFile(log: TraceLog, file: string, ids: readonly string[]): FileTrace {
+function traceFile(log: TraceLog, root: string, file: string, ids: readonly string[]): FileTrace {
   const setup = log.activity(file);
   const tests = ids.map((id) => [id, log.activity(id)] as const);
   // A test can reach a function that it never imports, such as one that another module registered.
@@ -55,5 +55,14 @@ function traceFile(log: TraceLog, file: string, ids: readonly string[]): FileTra
   const beside = ["conftest.py", "__init__.py", ...CONFIGURATION];
   const around = foldersUp(path.dirname(file)).flatMap((folder) => beside.map((name) => path.join(folder, name)));
   const observed = log.hasCalls ? { tests: Object.fromEntries(tests), setup } : { tests: {} };
-  return { file, ...footprint, paths: unique([...footprint.paths, ...around]), ...observed };
+  // Outside packages, pytest refuses a second test file of the same name.
+  const globs = [`**/${path.basename(file).replace(/[^\p{L}\p{N}_.-]/gu, "?")}`];
+  const isInPackage = fs.existsSync(path.join(root, path.dirname(file), "__init__.py"));
+  return {
+    file,
+    ...footprint,
+    ...(!isInPackage && { globs }),
+    paths: unique([...footprint.paths, ...around]),
+    ...observed,
+  };
 }

@@ -33,13 +33,13 @@ export class CallCounter {
     const scripts: Record<string, [number, string][]> = {};
     const { result } = this.send<inspector.Profiler.TakePreciseCoverageReturnType>("Profiler.takePreciseCoverage");
     for (const { scriptId, url, functions } of result) {
-      const file = this.findProjectFile(url);
-      if (!file) continue;
+      const file = this.findFile(url);
+      this.recorder.use("module", file);
+      if (!file || !this.recorder.isInProject(file)) continue;
       if (!this.known.has(scriptId)) {
         this.known.add(scriptId);
         this.pending.set(scriptId, { file, length: functions[0]?.ranges[0]?.endOffset ?? 0 });
       }
-      this.recorder.use("module", file);
       scripts[this.scriptKey(scriptId)] = functions.flatMap(({ functionName, ranges: [range] }) =>
         range?.count && (functionName || range.startOffset > 0) ? [[range.startOffset, functionName]] : [],
       );
@@ -66,9 +66,7 @@ export class CallCounter {
   }
 
   private listScripts(): void {
-    this.session.on("Debugger.scriptParsed", ({ params }) =>
-      this.recorder.use("module", this.findProjectFile(params.url)),
-    );
+    this.session.on("Debugger.scriptParsed", ({ params }) => this.recorder.use("module", this.findFile(params.url)));
     this.send("Debugger.enable");
     this.send("Debugger.disable");
     this.session.removeAllListeners();
@@ -87,9 +85,9 @@ export class CallCounter {
     return copy;
   }
 
-  private findProjectFile(url: string): string | undefined {
+  private findFile(url: string): string | undefined {
     const file = /^(file:\/\/)?\//.test(url) ? toAbsolutePath(url.replace(/(\?|%3F)[^/]*$/, "")) : undefined;
-    return file && this.recorder.isInProject(file) ? file : undefined;
+    return file && (this.recorder.isInProject(file) || !file.includes("/node_modules/")) ? file : undefined;
   }
 
   private scriptKey(scriptId: string): string {

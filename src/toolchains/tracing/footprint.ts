@@ -1,18 +1,31 @@
 import fs from "node:fs";
 import path from "node:path";
+import { isInside } from "../../base/files.ts";
 import type { Footprint } from "../trace.ts";
 import { listShadows, type ProjectFiles } from "./project-files.ts";
 import type { TraceRecord } from "./records.ts";
+import { describeSurroundings, type SurroundingsUse } from "./surroundings.ts";
 
 /** Turns what was recorded into all that it depends on. */
 export function buildFootprint(records: readonly TraceRecord[], project: ProjectFiles): Footprint {
   const paths = new Set<string>();
   const folders = new Set<string>();
   const modules = new Set<string>();
+  const surroundings: SurroundingsUse[] = records.filter((record) => record.type === "surroundings");
   let unknown = findUnknown(records);
   for (const record of records) {
     if (record.type !== "use") continue;
     const { use, path: file } = record;
+    if (!isInside(project.root, file)) {
+      const isListed = use.startsWith("listing");
+      surroundings.push({ kind: "outside", name: isListed ? path.join(file, "/") : file });
+      if (!record.wasThere) continue;
+      const stats = fs.statSync(file, { throwIfNoEntry: false });
+      if (!stats) unknown ??= "it uses a file outside the repository, which is gone after the run";
+      else if (stats.isDirectory() && use.endsWith("tree"))
+        unknown ??= "it reads a whole folder outside the repository";
+      continue;
+    }
     if (`${file}/`.startsWith(`${project.root}/.git/`)) {
       if (use !== "exists" && use !== "stat") unknown ??= "it reads git's own files";
       continue;
@@ -39,7 +52,10 @@ export function buildFootprint(records: readonly TraceRecord[], project: Project
   const built = leadBack(paths, modules, project);
   for (const module of modules) for (const shadow of listShadows(module)) paths.add(shadow);
   for (const folder of listHolders(modules, project)) {
-    for (const file of project.listConfiguration(folder)) paths.add(file);
+    for (const file of project.listConfiguration(folder)) {
+      if (isInside(project.root, file)) paths.add(file);
+      else surroundings.push({ kind: "outside", name: file });
+    }
     folders.add(path.join(folder, "__mocks__"));
   }
   const relative = (files: Iterable<string>): string[] =>
@@ -57,6 +73,7 @@ export function buildFootprint(records: readonly TraceRecord[], project: Project
     paths: relative(paths),
     folders: relative(folders),
     ...(built.length > 0 && { built: relative(built) }),
+    ...describeSurroundings(surroundings),
     ...(unknown && { unknown }),
   };
 }

@@ -26,11 +26,16 @@ export function gatherTraces(
   const listLoading = (own: readonly TraceRecord[]): TraceRecord[] =>
     own.flatMap((record) => (record.type === "group" && byProcess.get(record.group)) || []);
 
+  // A server that the global setup starts is the tests' own.
+  const servers = selectShared(outside, byFile).filter(
+    (each) => each.type === "surroundings" && each.kind === "listen",
+  );
+
   const traces = [...byFile].map(([file, own]): FileTrace => {
     const files = [...(companions.get(file) ?? [file])].sort();
     const footprint = remember(footprints, files.join("\0"), () =>
       buildFootprint(
-        files.flatMap((each) => [asUse("module", each), ...(byFile.get(each) ?? [])]),
+        [...servers, ...files.flatMap((each) => [asUse("module", each), ...(byFile.get(each) ?? [])])],
         project,
       ),
     );

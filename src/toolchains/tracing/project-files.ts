@@ -1,8 +1,11 @@
+import { createRequire } from "node:module";
 import path from "node:path";
 import { groupBy, remember } from "../../base/collections.ts";
+import { ANY_MODULE } from "../trace.ts";
 import { readFile, Script } from "./source-maps.ts";
 
 const CONFIGURATION = /^([tj]sconfig.*\.json|\.babelrc.*|babel\.config\..*|\.swcrc)$/;
+const INHERITED = /"(?:extends|path)"\s*:\s*(\[[^\]]*\]|"[^"]*")/g;
 const BUILD_SETTINGS = /\.([cm]?[jt]s|json|sh|toml)$|^Makefile$/;
 const SCRIPT = /\.[cm]?[jt]sx?$/;
 const RELATIVE_IMPORT = /^(?:import|export)\s(?!type\s)(?:[^"';]*?\sfrom\s)?\s*["'](\.[^"']*)["']/gm;
@@ -13,6 +16,7 @@ export class ProjectFiles {
   private readonly tracked: Set<string>;
   private readonly byFolder: Map<string, string[]>;
   private readonly scripts = new Map<string, Script>();
+  private readonly inherited = new Map<string, string[]>();
   private readonly imports = new Map<string, string[]>();
 
   constructor(root: string, tracked: Iterable<string>) {
@@ -52,7 +56,12 @@ export class ProjectFiles {
   /** Files that Node and compilers look for in a module's folders, out of a trace's sight. */
   listConfiguration(folder: string): string[] {
     const present = this.byFolder.get(folder)?.filter((file) => CONFIGURATION.test(path.basename(file))) ?? [];
-    return [path.join(folder, "package.json"), path.join(folder, "tsconfig.json"), ...present];
+    const all = new Set([path.join(folder, "package.json"), path.join(folder, "tsconfig.json"), ...present]);
+    for (const file of all) {
+      if (path.basename(file) === "package.json") continue;
+      for (const inherited of remember(this.inherited, file, () => listInherited(file))) all.add(inherited);
+    }
+    return [...all];
   }
 
   /** What may say how a package is built: its top-level scripts and settings, and the files that its build names. */
@@ -85,11 +94,25 @@ export class ProjectFiles {
 export function listShadows(module: string): string[] {
   if (!SCRIPT.test(module) && !module.endsWith(".json")) return [];
   const stem = module.replace(/\.\w+$/, "");
-  const isIndex = path.basename(stem) === "index";
-  const stems = isIndex ? [stem, path.dirname(stem)] : [stem];
-  // Receipts list each of these, so components are looked for only where one is likely.
-  const endings = isIndex || module.endsWith("x") ? ["js", "ts", "jsx", "tsx"] : ["js", "ts"];
-  return stems.flatMap((each) => endings.map((ending) => `${each}.${ending}`));
+  return (path.basename(stem) === "index" ? [stem, path.dirname(stem)] : [stem]).map((each) => each + ANY_MODULE);
+}
+
+/** The files that a configuration extends or refers to. Native compilers read them, where no trace can see it. */
+function listInherited(configuration: string): string[] {
+  const values = [...(readFile(configuration) ?? "").matchAll(INHERITED)].map(([, value]) => value);
+  const names = Array.from(values.join().matchAll(/"([^"]+)"/g), ([, name = ""]) => name);
+  const { resolve } = createRequire(configuration);
+  return names.flatMap((name) =>
+    [name, `${name}/tsconfig.json`].flatMap((candidate) => {
+      try {
+        // This follows the link by which a workspace's package is installed.
+        const file = resolve(candidate);
+        return path.isAbsolute(file) && !file.includes("/node_modules/") ? file : [];
+      } catch {
+        return [];
+      }
+    }),
+  );
 }
 
 function readScripts(folder: string): Record<string, unknown> {

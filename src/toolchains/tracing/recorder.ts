@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { setEnvironmentData } from "node:worker_threads";
+import { type Caller, findCaller } from "./caller.ts";
 import { type Observation, RECORDS_FILE, type Scope, type Use } from "./records.ts";
 
 const { existsSync: exists, openSync, statSync, writeSync } = fs;
@@ -61,14 +62,66 @@ export class Recorder {
     if (!file || this.seen.has(use + file)) return;
     this.seen.add(use + file);
     for (const each of new Set([file, resolveLinks(file)])) {
-      if (this.isInProject(each)) this.record({ type: "use", use, path: each, wasThere: this.wasThere(each) });
+      if (!this.isInProject(each)) {
+        if (!this.isOutside(each)) continue;
+        const isTestModule = use === "module" && this.isUnderTest();
+        if (!isTestModule && !this.isForTests(this.findCaller())) {
+          // A test may yet ask for what the runner has asked for.
+          this.seen.delete(use + file);
+          continue;
+        }
+      }
+      this.record({ type: "use", use, path: each, wasThere: this.wasThere(each) });
     }
+  }
+
+  useVariable(name: string): void {
+    if (!this.current || this.seen.has(`$${name}`)) return;
+    const caller = this.findCaller();
+    if (caller.isNode || !this.isForTests(caller)) return;
+    this.seen.add(`$${name}`);
+    this.record({ type: "surroundings", kind: "variable", name });
+  }
+
+  /** Packages take the time and make up names while they load, and for their own bookkeeping. That is left out. */
+  useUnrepeatable(kind: "clock" | "random"): void {
+    if (!this.current || this.seen.has(kind)) return;
+    const { file, isLoading, isNode } = this.findCaller();
+    if (!file || isLoading || isNode) return;
+    this.seen.add(kind);
+    const name = this.isInProject(file) ? path.relative(this.folders.root, file) : "";
+    this.record({ type: "surroundings", kind, name });
+  }
+
+  useServer(name: string): void {
+    if (this.current && this.findCaller().owner !== "runner")
+      this.record({ type: "surroundings", kind: "connect", name });
+  }
+
+  isUnderTest(): boolean {
+    return this.current !== undefined && "file" in this.current;
+  }
+
+  private findCaller(): Caller {
+    return this.quietly(() => findCaller(this.folders.scratch));
+  }
+
+  private isForTests({ owner }: Caller): boolean {
+    return owner === "project" || (owner === "package" && this.isUnderTest());
+  }
+
+  /** The runtime, installed packages and the tracer's own files are accounted for in other ways. */
+  private isOutside(file: string): boolean {
+    const { root, scratch } = this.folders;
+    const isOwn = [root, scratch, __dirname].some((folder) => `${file}/`.startsWith(`${folder}/`));
+    return !isOwn && !/\/node_modules(\/|$)|\/bin\/node$/.test(file);
   }
 
   /** Whether a file is older than the tests, and so none that they made for themselves. */
   private wasThere(file: string): true | undefined {
     try {
       const stats = statSync(file, { throwIfNoEntry: false });
+      if (stats?.isDirectory() && this.isOutside(file)) return stats.birthtimeMs < this.folders.started || undefined;
       return (stats?.isFile() && stats.ctimeMs < this.folders.started) || undefined;
     } catch {
       return undefined;

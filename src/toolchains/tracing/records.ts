@@ -1,3 +1,5 @@
+import type { SurroundingsUse } from "./surroundings.ts";
+
 /** The file in a run's scratch folder to which traced processes append their records, one JSON object to a line. */
 export const RECORDS_FILE = "trace.jsonl";
 
@@ -12,8 +14,9 @@ export type Use = "module" | "read" | "exists" | "stat" | "listing" | "listing-t
 
 /** Paths are absolute. */
 export type Observation =
-  /** `wasThere`: it is a file from before the tests began. */
+  /** `wasThere`: it is a file, or a folder outside the project, from before the tests began. */
   | { type: "use"; use: Use; path: string; wasThere?: true }
+  | ({ type: "surroundings" } & SurroundingsUse)
   | { type: "unknown"; reason: string }
   /** Something began that must send `done`, or what it used is not known. */
   | { type: "expect"; key: string; reason: string }

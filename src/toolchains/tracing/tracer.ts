@@ -2,7 +2,8 @@ import { CallCounter } from "./calls.ts";
 import { Recorder, type TraceFolders } from "./recorder.ts";
 import type { Scope } from "./records.ts";
 import { type WorkerTest, watchChildren } from "./watch-children.ts";
-import { watchFiles } from "./watch-files.ts";
+import { IS_PACKAGE_MANAGER, watchFiles } from "./watch-files.ts";
+import { watchSurroundings } from "./watch-surroundings.ts";
 
 const ANCESTORS_VARIABLE = "VERDICT_ANCESTORS";
 
@@ -31,6 +32,7 @@ export class Tracer {
     this.recorder = new Recorder(folders);
     this.recorder.scope = scope ?? { process: this.recorder.key };
     watchFiles(this.recorder);
+    if (!IS_PACKAGE_MANAGER || scope) watchSurroundings(this.recorder);
   }
 
   /** For any process of the command. What it reads counts only if it is the runner, or starts it. */
@@ -44,6 +46,13 @@ export class Tracer {
     this.resume();
     this.recorder.record({ type: "runner", processes: [...this.ancestors, this.recorder.key] });
     this.watchChildren(isWorker);
+    if (usesNodeCoverage() || process.env.NYC_CONFIG) this.noteCoverageThreshold();
+  }
+
+  /** A part of the suite cannot show whether the whole reaches a threshold. */
+  noteCoverageThreshold(): void {
+    const use = { type: "surroundings", kind: "together", name: "its coverage is checked" } as const;
+    this.recorder.record(use, { process: this.recorder.key });
   }
 
   watchChildren(isWorker: WorkerTest = () => false): void {

@@ -28,7 +28,7 @@ const ESBUILD = /\/@?esbuild\b/;
 export type WorkerTest = (command: string, launch?: Launch) => boolean;
 
 export function watchChildren(recorder: Recorder, isWorker: WorkerTest): void {
-  const isUnderTest = (): boolean => recorder.scope !== undefined && "file" in recorder.scope;
+  const isUnderTest = (): boolean => recorder.isUnderTest();
   const giveUp = (reason: string): void => recorder.record({ type: "unknown", reason });
   // Under a test, esbuild may be bundling files by itself, unless it is there to compile for tsx.
   const isCompiling = (program: string): boolean =>

@@ -22,7 +22,7 @@ const USES: Record<string, Use> = {
   stat: "stat",
 };
 
-const IS_PACKAGE_MANAGER = /\/(pnpm|npm|npm-cli|yarn)(\.[cm]?js)?$/.test(process.argv[1] ?? "");
+export const IS_PACKAGE_MANAGER: boolean = /\/(pnpm|npm|npm-cli|yarn)(\.[cm]?js)?$/.test(process.argv[1] ?? "");
 const VITEST_WORKSPACES = ["workspace", "projects"].flatMap((name) =>
   ["ts", "mts", "cts", "js", "mjs", "cjs", "json"].map((extension) => `vitest.${name}.${extension}`),
 );
@@ -88,8 +88,9 @@ function watchRequire(recorder: Recorder): void {
   const loader = Module as unknown as { _resolveFilename(id: string, parent?: Module, ...rest: unknown[]): string };
   // A worker keeps what it requires, such as a compiler's configuration, for the test files that come later.
   observeCalls(Module.prototype, "load", (file) => {
-    if (!recorder.isInProject(String(file))) return;
+    if (String(file).includes("/node_modules/") && !recorder.isInProject(String(file))) return;
     recorder.use("module", file);
+    if (!recorder.isInProject(String(file))) return;
     recorder.record({ type: "use", use: "module", path: String(file) }, { process: recorder.key });
   });
   const resolve = loader._resolveFilename;

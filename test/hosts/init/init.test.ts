@@ -77,7 +77,7 @@ describe("init", () => {
     const [plain, asked] = [await run(), await run("--judge", "codex")];
     expect(plain.found).toMatchObject({ workflows: ["1 spec-kit spec"], agents: expect.arrayContaining(["codex"]) });
     expect([plain.settings, plain.judge_calls]).toEqual([
-      { version: 1, reuse: true, watch: { commits: "all" }, doc: { include: ["specs/*/spec.md"] } },
+      { version: 1, watch: { commits: "all" }, doc: { include: ["specs/*/spec.md"] } },
       0,
     ]);
     expect(plain.next.join()).toContain("verdict bind --suggest");

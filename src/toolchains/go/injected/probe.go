@@ -6,6 +6,7 @@ package os
 import (
 	"internal/testlog"
 	"runtime"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -14,6 +15,9 @@ type verdictLogger struct {
 	// The folder in which the test binary started, which is its package's.
 	folder string
 }
+
+// Whether the use of the clock, and of random numbers, has been recorded.
+var verdictHasClock, verdictHasRandom int32
 
 func init() {
 	file, _ := syscall.Getenv("VERDICT_TRACE")
@@ -28,7 +32,56 @@ func init() {
 	testlog.SetLogger(logger)
 }
 
-func (verdictLogger) Getenv(string) {}
+// The hooks of standard-library.ts report here too, with a name that starts with "=".
+func (logger verdictLogger) Getenv(name string) {
+	switch {
+	case name == "=clock":
+		logger.writeOnce(&verdictHasClock, "clock")
+	case name == "=random":
+		logger.writeOnce(&verdictHasRandom, "random")
+	case verdictStartsWith(name, "=connect "):
+		logger.append("connect", name[len("=connect "):])
+	case verdictStartsWith(name, "=listen "):
+		logger.append("listen", name[len("=listen "):])
+	case name != "*" || verdictIsCalledFromOutside("os."):
+		logger.append("variable", name)
+	}
+}
+
+func (logger verdictLogger) writeOnce(isWritten *int32, kind string) {
+	if atomic.LoadInt32(isWritten) == 0 && verdictIsCalledFromOutside("time.", "math/rand", "crypto/rand.") {
+		atomic.StoreInt32(isWritten, 1)
+		logger.append(kind, "")
+	}
+}
+
+// Whether the first caller past these packages is not the standard library, which reads the clock for its own ends.
+func verdictIsCalledFromOutside(packages ...string) bool {
+	var callers [16]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])])
+	own, more := frames.Next()
+	library := own.File[:len(own.File)-len("os/sys.go")]
+next:
+	for more {
+		var frame runtime.Frame
+		frame, more = frames.Next()
+		for _, prefix := range append(packages, "os.verdict", "os.(*verdict", "internal/testlog.") {
+			if verdictStartsWith(frame.Function, prefix) {
+				continue next
+			}
+		}
+		// Under -trimpath no folder tells the standard library apart.
+		if library == "" {
+			return !verdictStartsWith(frame.Function, "testing.") && !verdictStartsWith(frame.Function, "runtime.")
+		}
+		return !verdictStartsWith(frame.File, library)
+	}
+	return false
+}
+
+func verdictStartsWith(text, prefix string) bool {
+	return len(text) >= len(prefix) && text[:len(prefix)] == prefix
+}
 
 func (logger verdictLogger) Stat(name string) { logger.write("stat", name) }
 
@@ -36,18 +89,31 @@ func (logger verdictLogger) Chdir(name string) { logger.write("stat", name) }
 
 func (logger verdictLogger) Open(name string) {
 	kind := "open"
-	if caller, _, _, ok := runtime.Caller(2); ok && runtime.FuncForPC(caller).Name() == "os.StartProcess" {
-		kind = "exec"
+	for depth := 2; depth <= 4; depth++ {
+		caller, _, _, _ := runtime.Caller(depth)
+		switch runtime.FuncForPC(caller).Name() {
+		case "os.StartProcess":
+			if depth == 2 {
+				kind = "exec"
+			}
+		case "os.removeAll":
+			// It opens the folder above the one that it removes, and does not list it.
+			kind = "stat"
+		}
 	}
 	logger.write(kind, name)
 }
 
-// A record is three fields, each ended by a zero byte.
 func (logger verdictLogger) write(kind, name string) {
 	if name == "" || name[0] != '/' {
 		current, _ := syscall.Getwd()
 		name = current + "/" + name
 	}
+	logger.append(kind, name)
+}
+
+// A record is three fields, each ended by a zero byte.
+func (logger verdictLogger) append(kind, name string) {
 	for index := 0; index < len(name); index++ {
 		if name[index] == 0 {
 			return

@@ -23,6 +23,8 @@ onModuleLoad<{ readConfigs(...args: unknown[]): Promise<Configs> }>(/\/jest-conf
     stopPreload();
     tracer?.becomeRunner(traceWorker);
     const resolved = await readConfigs(...args);
+    if (resolved.globalConfig.collectCoverage && resolved.globalConfig.coverageThreshold)
+      tracer?.noteCoverageThreshold();
     // Jest now indexes every file of the project. The sequencer resumes.
     tracer?.pause();
     return amend(resolved);

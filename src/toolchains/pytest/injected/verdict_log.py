@@ -9,6 +9,8 @@ FILE = os.environ["VERDICT_TRACE"]
 FLAGS = os.O_WRONLY | os.O_APPEND
 # A fork keeps this name, since it shares its parent's modules.
 PROCESS = str(os.getpid())
+# The owner of what counts for every test file.
+SHARED = ""
 LABEL_VARIABLE = "VERDICT_TRACE_LABEL"
 
 
@@ -50,3 +52,11 @@ class Log:
 
 
 log = Log()
+
+
+def guard(action, *arguments):
+    """Tracing must never change what a test does."""
+    try:
+        action(*arguments)
+    except Exception as error:
+        log.add("unknown", SHARED, "tracing failed: %r" % error)

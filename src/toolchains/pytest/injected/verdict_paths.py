@@ -6,6 +6,7 @@ from posix import fspath, getcwd, readlink
 
 ROOT = os.environ["VERDICT_ROOT"]
 OWN_FOLDER = os.path.dirname(__file__)
+SCRATCH = os.path.dirname(OWN_FOLDER) + "/"
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + "/"
 VIRTUAL_ENVIRONMENT = sys.prefix + "/" if sys.prefix.startswith(ROOT + "/") else "\0"
 PACKAGE_FOLDERS = ("/site-packages/", "/dist-packages/")
@@ -36,16 +37,34 @@ def _resolve(path, links=0):
     return _resolve(target if target[0] == "/" else real + "/" + target, links + 1) if links < MOST_LINKS else path
 
 
-def project_paths(path):
-    """The path from the root as it was asked for, and as its links resolve. Empty for a path outside the project."""
+def _absolute(path):
     try:
         path = fspath(path or ".")
         path = path.decode(errors="surrogateescape") if isinstance(path, bytes) else path
-        path = path if path.startswith("/") else getcwd() + "/" + path
+        return path if path.startswith("/") else getcwd() + "/" + path
     except (TypeError, OSError):
         # A descriptor, or a path on which the call itself is about to fail.
-        return ()
-    if any(part in path for part in PACKAGE_FOLDERS):
+        return None
+
+
+def outside_path(path):
+    """Where a path leads, unless that is the project, Python itself, an installed package or the tracer."""
+    path = _absolute(path)
+    if not path or any(part in path + "/" for part in PACKAGE_FOLDERS + CACHES):
+        return None
+    real = _resolve(path) + "/"
+    return None if real.startswith((ROOT + "/", STANDARD_LIBRARY, SCRATCH)) or path.startswith(SCRATCH) else path
+
+
+def is_standard(filename):
+    is_installed = any(folder in filename for folder in PACKAGE_FOLDERS)
+    return filename.startswith("<") or (filename.startswith(STANDARD_LIBRARY) and not is_installed)
+
+
+def project_paths(path):
+    """The path from the root as it was asked for, and as its links resolve. Empty for a path outside the project."""
+    path = _absolute(path)
+    if not path or any(part in path for part in PACKAGE_FOLDERS):
         return ()
     both = (_resolve(path),) if "/." in path or "//" in path else (_resolve(path), path.rstrip("/"))
     return [each[len(ROOT) + 1 :] or "." for each in both if _is_source(each + "/")]

@@ -12,10 +12,11 @@ import sys
 
 from verdict_calls import watch_calls
 from verdict_children import cannot_trace, watch_children
-from verdict_log import log
-from verdict_paths import COVERAGE, DOCTEST, HOOK_CALL, IMPORTER, LIBRARY, NEUTRAL, project_paths, role
+from verdict_log import SHARED, guard, log
+from verdict_paths import COVERAGE, DOCTEST, HOOK_CALL, IMPORTER, LIBRARY, NEUTRAL, outside_path, project_paths, role
+from verdict_state import state
+from verdict_surroundings import Surroundings, Watched, add_outside
 
-SHARED = ""
 MODULE_ATTRIBUTES = vars(type(sys))["__dict__"]
 WRITES_ONLY = os.O_WRONLY | os.O_TRUNC
 STARTS_PROGRAM = ("os.system", "os.exec", "os.spawn", "os.posix_spawn", "subprocess.Popen")
@@ -30,7 +31,9 @@ class Tracer:
         self.imports = set()
         self.follows_children = False
         self.calls = watch_calls()
+        self.surroundings = Surroundings(self)
         self.handlers = {
+            **self.surroundings.handlers,
             "open": self.on_open,
             "exec": self.on_exec,
             "os.listdir": self.on_list,
@@ -78,6 +81,7 @@ class Tracer:
 
     def add_path(self, kind, path, through_imports=False):
         paths = project_paths(path)
+        add_outside(path, kind == "folder")
         owners = paths and self.owners(through_imports)
         self.add(kind, owners, paths)
         return paths if owners else ()
@@ -86,6 +90,8 @@ class Tracer:
         file = attributes(module).get("__file__")
         if isinstance(file, str):
             self.add_code(owners, file)
+            if isinstance(role(file), str) and role(file) != self.collecting:
+                state.remember(role(file), attributes(module))
 
     def add_code(self, owners, filename):
         file = role(filename)
@@ -131,6 +137,8 @@ class Tracer:
             self.add_code(self.load_owners(), filename)
             if self.calls:
                 self.calls.watch(code)
+        elif filename.startswith("/") and outside_path(filename):
+            log.add("outside", SHARED, filename)
 
     def on_program(self, program, *_):
         # This frame, `guard` and `on_event` stand above the caller.
@@ -140,11 +148,10 @@ class Tracer:
     def watch_lookups(self):
         for name in ("stat", "lstat", "access"):
             original = getattr(os, name)
-            lookup = Lookup(original, self)
+            lookup = Watched(os, name, lambda path=None, *_: self.add_path("lookup", path))
             for supported in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks, os.supports_effective_ids):
                 if original in supported:
                     supported.add(lookup)
-            setattr(os, name, lookup)
 
     def watch_imports(self):
         """No event tells of an import of a module that is already loaded."""
@@ -175,6 +182,8 @@ class Tracer:
         if not self.follows_children and name == "subprocess" and "Popen" in loaded(name):
             self.follows_children = True
             watch_children(sys.modules["subprocess"].Popen, self)
+        if not self.surroundings.follows_random and name == "random" and "getrandbits" in loaded(name):
+            self.surroundings.watch_random(sys.modules["random"])
         importer = role(caller.f_code.co_filename) if caller else NEUTRAL
         if isinstance(importer, str):
             statement = (importer, name, level, *(fromlist or ()))
@@ -204,23 +213,6 @@ class Tracer:
                     self.add("lookup", owners, project_paths((folder or ".") + "/" + last + ending))
 
 
-class Lookup:
-    """Stands in for `os.stat` and its like, which raise no event. Unlike a function, it does not become a method."""
-
-    def __init__(self, original, tracer):
-        self.__wrapped__ = original
-        self.__name__ = self.__qualname__ = original.__name__
-        self.__module__ = "os"
-        self.tracer = tracer
-
-    def __call__(self, path, *arguments, **options):
-        guard(self.tracer.add_path, "lookup", path)
-        return self.__wrapped__(path, *arguments, **options)
-
-    def __reduce__(self):
-        return self.__name__
-
-
 def attributes(module):
     """A lazy module loads, or fails, when it is asked for an attribute in the usual way."""
     return MODULE_ATTRIBUTES.__get__(module) if issubclass(type(module), type(sys)) else {}
@@ -233,14 +225,6 @@ def loaded(name):
 def may_be_project(package):
     file = loaded(package).get("__file__")
     return isinstance(role(file), str) if file else "__path__" in loaded(package)
-
-
-def guard(action, *arguments):
-    """Tracing must never change what a test does."""
-    try:
-        action(*arguments)
-    except Exception as error:
-        log.add("unknown", SHARED, "tracing failed: %r" % error)
 
 
 tracer = Tracer()

@@ -8,9 +8,10 @@ from os import environ
 from urllib.parse import unquote
 
 import pytest
-from verdict_log import LABEL_VARIABLE, PROCESS, log
+from verdict_log import LABEL_VARIABLE, PROCESS, SHARED, guard, log
 from verdict_paths import ROOT, project_paths
-from verdict_trace import SHARED, tracer
+from verdict_state import state
+from verdict_trace import tracer
 
 # From here on, what pytest reads for itself is left out. It scans the test folders before it is configured.
 tracer.is_pytest = True
@@ -19,16 +20,28 @@ tracer.is_pytest = True
 class TraceHooks:
     def __init__(self, config, make_id):
         self.make_id = make_id
+        self.is_together = False
         log.is_buffered = True
         config.add_cleanup(self.finish)
         log.add("pytest", SHARED, "calls" if tracer.calls else "")
         tracer.add("path", [SHARED], project_paths(getattr(config, "inipath", None)))
+        if checks_coverage(config):
+            self.keep_together("its coverage is checked")
         for package in installed_copies():
             log.add("unknown", SHARED, "the tests run an installed copy of %s; install it with -e" % package)
 
     def finish(self):
         log.is_buffered = False
         log.flush()
+
+    def keep_together(self, reason):
+        self.is_together = True
+        log.add("together", SHARED, reason)
+
+    def check_state(self, file):
+        changed = not self.is_together and state.find_change()
+        if changed:
+            self.keep_together("%s leaves state behind in %s" % (file, changed))
 
     @contextmanager
     def labelled(self, label):
@@ -54,9 +67,11 @@ class TraceHooks:
             yield
             return
         tracer.collecting = paths[0]
+        guard(state.remember_process)
         with self.labelled(paths[0]):
             yield
         tracer.collecting = None
+        guard(self.check_state, paths[0])
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef):
@@ -66,7 +81,7 @@ class TraceHooks:
             log.add("fixture", log.label, fixture_label(fixturedef))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_protocol(self, item):
+    def pytest_runtest_protocol(self, item, nextitem):
         label = self.make_id(item)
         tracer.running = label.partition("::")[0]
         with self.labelled(label):
@@ -74,7 +89,17 @@ class TraceHooks:
                 tracer.add("fixture", [label], [fixture_label(each) for each in definitions if each.scope != "function"])
             yield
             log.add("test", tracer.running, label)
+        if not nextitem or self.make_id(nextitem).partition("::")[0] != tracer.running:
+            guard(self.check_state, tracer.running)
         tracer.running = None
+
+
+def checks_coverage(config):
+    """Under `coverage run`, a later command may check a threshold."""
+    plugin = config.pluginmanager.get_plugin("_cov")
+    if plugin:
+        return bool(plugin.options.cov_fail_under)
+    return "coverage" in sys.modules and sys.modules["coverage"].Coverage.current() is not None
 
 
 def fixture_label(fixturedef):

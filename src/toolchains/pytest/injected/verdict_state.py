@@ -1,0 +1,75 @@
+"""Notices state that a test file leaves behind. pytest runs all files in one process, so the next file would meet it."""
+
+import gc
+import os
+import sys
+from collections import deque
+from posix import getcwd
+
+from verdict_paths import role
+
+DEPTH = 4
+PLAIN = (str, bytes, int, float, bool, type(None))
+Module = type(sys)
+
+
+class State:
+    def __init__(self):
+        self.process = None
+        self.modules = {}
+
+    def remember(self, file, attributes):
+        """Call it when an import ends, before the importer can change the module."""
+        if file not in self.modules and not getattr(attributes.get("__spec__"), "_initializing", False):
+            self.modules[file] = (attributes, describe_attributes(attributes, DEPTH))
+
+    def remember_process(self):
+        self.process = self.process or describe_process()
+
+    def find_change(self):
+        if self.process and self.process != describe_process():
+            return "the variables or the working folder"
+        for file, (attributes, before) in list(self.modules.items()):
+            if describe_attributes(attributes, DEPTH) != before:
+                return file
+        return None
+
+
+def describe_process():
+    variables = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "VERDICT_", "COV_"))}
+    return getcwd(), variables
+
+
+def describe_attributes(attributes, depth):
+    # Importing a submodule adds it to its package.
+    items = [each for each in list(attributes.items()) if not issubclass(type(each[1]), Module)]
+    return hash(tuple((name, describe(value, depth)) for name, value in items if not str(name).startswith("__")))
+
+
+def describe(value, depth):
+    """A number or plain value that changes when the value does. It runs none of the project's code."""
+    kind = type(value)
+    if kind in PLAIN:
+        return value
+    if depth == 0:
+        return id(value)
+    if issubclass(kind, dict):
+        return hash(tuple((describe(key, 0), describe(each, depth - 1)) for key, each in list(dict.items(value))))
+    if issubclass(kind, (list, tuple, set, deque)):
+        return hash(tuple(describe(each, depth - 1) for each in gc.get_referents(value)))
+    if is_own_class(value if issubclass(kind, type) else kind):
+        try:
+            return id(value), describe_attributes(object.__getattribute__(value, "__dict__"), depth - 1)
+        except AttributeError:
+            pass
+    return id(value)
+
+
+def is_own_class(kind):
+    name = type.__getattribute__(kind, "__module__")
+    module = sys.modules.get(name) if isinstance(name, str) else None
+    file = vars(module).get("__file__") if type(module) is Module else None
+    return name == "types" or (isinstance(file, str) and isinstance(role(file), str))
+
+
+state = State()
