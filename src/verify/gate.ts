@@ -119,7 +119,7 @@ export interface SpecDocuments {
 /** A gate for one piece of work, such as a ticket or a wave, which has its own range of commits and its own rounds. */
 export interface Workflow<Details = unknown, Ready extends Prepared = Prepared> extends GateBase<Details, Ready> {
   kind: "workflow";
-  /** The files in the entry's `folders` that ask for a run now. `id` is the SHA-256 of the content. */
+  /** The files in the entry's `folders` that ask for a run now. `id` is a SHA-256 that covers the content. */
   landed?(project: Project): Promise<{ id: string; subject: string }[]>;
   /** A person's decision on the whole subject, given its current receipt. Throws a `Refusal` if there is nothing to decide. */
   attest?(receipt: ReceiptOf<Details>, attestation: Attestation, history: History<Details>): Result<Details>;

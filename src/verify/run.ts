@@ -142,6 +142,7 @@ async function openRun(
   const scope: TestScope = target.gate.kind === "workflow" ? "own" : options.full ? "full" : "bound";
   const deciding = {
     ...{ pin, checkRunner, history, settings, judge, signal, progress, scope },
+    criteriaDigest: inputs.criteria,
     hasJudge: judge !== undefined,
     fresh: options.fresh === true,
     prove: options.prove

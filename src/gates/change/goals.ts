@@ -1,6 +1,7 @@
 import { type Literal, readLiteral } from "../../execution/checks/literal.ts";
 import { escapeInId } from "../../repo/git/claims.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
+import { markBareCommands } from "../named-commands.ts";
 import { presumeNeed } from "./presumed-need.ts";
 import type { Spec } from "./spec.ts";
 
@@ -18,7 +19,7 @@ const AT_HEAD = /(?<=\b(?:exits? \d+|pass|passes)) at HEAD(?=\.?$|\. )/gm;
 
 export function goalsOf({ path, goals = [] }: Spec): Goal[] {
   return goals.map(({ number, text, line }) => {
-    const plain = text.replace(AT_HEAD, "");
+    const plain = markBareCommands(text.replace(AT_HEAD, ""));
     const literal = readLiteral(plain);
     const isSuite = literal.commands.length === 0 && WHOLE_SUITE.test(literal.rest);
     const { unrunnable } = literal;
@@ -27,6 +28,7 @@ export function goalsOf({ path, goals = [] }: Spec): Goal[] {
       text,
       location: `${path}:${line}`,
       literal,
+      notRun: unrunnable,
       isSuite,
       judge: !isSuite,
       presumedNeed: literal.settles || isSuite ? undefined : presumeNeed(plain, literal),

@@ -3,7 +3,7 @@ import type { ChangeDetails, NonGoal } from "../../generated/change.ts";
 import type { Evidence, Finding } from "../../generated/receipt.ts";
 import type { Run } from "../../verify/gate.ts";
 import type { Answer, ReviewFinding, ReviewReply } from "../../verify/judges/judge.ts";
-import { type ChangeReceipt, UNAVAILABLE } from "./ladder.ts";
+import { UNAVAILABLE } from "./ladder.ts";
 import type { Plan } from "./plan.ts";
 import { type Diff, lazyQuestion, nonGoalsQuestion } from "./prompts.ts";
 import { RISKS } from "./risks.ts";
@@ -46,10 +46,11 @@ async function readNonGoals(run: Run<ChangeDetails>, spec: Spec, diff: Diff): Pr
   const marked = (statusOf: (number: number) => NonGoal["status"]): NonGoal[] =>
     spec.nonGoals.map(({ number, text }) => ({ number, text, status: statusOf(number) }));
   if (spec.nonGoals.length === 0) return { nonGoals: [], findings: [], unseen: [], transcripts: [] };
+  const objected = await findEarlierObjection(run, spec);
+  if (objected) return objected;
   if (!run.judge) {
-    const findings = await standingFindings(run, spec);
     const unseen = [`${plural(spec.nonGoals.length, "non-goal")}: no judge read the diff for them.`];
-    return { nonGoals: marked(() => "unseen"), findings, unseen, transcripts: [] };
+    return { nonGoals: marked(() => "unseen"), findings: [], unseen, transcripts: [] };
   }
   run.progress("Reading the diff for non-goals");
   const answer = await run.judge.review(nonGoalsQuestion(spec, diff));
@@ -70,19 +71,17 @@ async function readNonGoals(run: Run<ChangeDetails>, spec: Spec, diff: Diff): Pr
   return { nonGoals, findings, unseen: [], transcripts: answer.evidence };
 }
 
-/** Leaving the judge out must not clear what it last found in this source, whatever runs came between. */
-async function standingFindings(run: Run<ChangeDetails>, spec: Spec): Promise<Finding[]> {
+/** What the judge found built in this same source stands, so it is not asked again. */
+async function findEarlierObjection(run: Run<ChangeDetails>, spec: Spec): Promise<NonGoalsWalk | undefined> {
   const source = await run.checkRunner.pin.sourceDigest();
   const wordsOf = (nonGoals: readonly { text: string }[]): string =>
     nonGoals.map(({ text }) => oneLine(text)).join("\n");
-  const builtIn = ({ findings }: ChangeReceipt): Finding[] => findings.filter(({ kind }) => kind === "non-goal");
-  const walked = run
-    .earlier()
-    .filter(({ inputs, details }) => inputs.source === source && wordsOf(details.non_goals) === wordsOf(spec.nonGoals))
-    .findLast(
-      (each) => builtIn(each).length > 0 || each.details.non_goals.some(({ status }) => status === "not built"),
-    );
-  return walked ? builtIn(walked) : [];
+  for (const { inputs, details, findings: all } of run.earlier().toReversed()) {
+    const findings = all.filter(({ kind }) => kind === "non-goal");
+    if (findings.length > 0 && inputs.source === source && wordsOf(details.non_goals) === wordsOf(spec.nonGoals))
+      return { nonGoals: details.non_goals, findings, unseen: [], transcripts: [] };
+  }
+  return undefined;
 }
 
 /** The lazy ladder against the diff. Whatever severity the judge claims, nothing that it finds here gates. */

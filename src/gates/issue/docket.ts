@@ -13,6 +13,8 @@ export interface Issue {
   title: string;
   description: string;
   status: string;
+  /** In seconds since 1970. */
+  createdAt?: number;
   docs: { id: string; type: string; status: string }[];
 }
 
@@ -47,6 +49,7 @@ export async function showIssue(project: Project, id: string): Promise<Issue | N
     title: oneLine(textOf(data.title)),
     description: textOf(data.description),
     status: textOf(data.status),
+    createdAt: secondsOf(data.created_at),
     docs: docs.map((doc) => ({ id: textOf(doc.id), type: textOf(doc.type), status: textOf(doc.status) })),
   };
 }

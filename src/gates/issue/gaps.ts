@@ -1,10 +1,9 @@
 import { inlineCode } from "../../base/markdown/write.ts";
 import { oneLine, truncate } from "../../base/text.ts";
-import { readLiteral } from "../../execution/checks/literal.ts";
 import type { CommandRun } from "../../generated/issue.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
-import { findNamedCommands } from "./named-commands.ts";
+import { readNamedCommands } from "../named-commands.ts";
 
 // What a run left untested. A gap is a caveat, so the verdict cannot be APPROVE.
 
@@ -35,10 +34,10 @@ export function findSuiteGaps(missingSuites: readonly string[]): Finding[] {
 }
 
 export function describeUnrunCommands(criteria: readonly Criterion[]): string[] {
-  return criteria.flatMap(({ id, text }) =>
-    findNamedCommands(text, readLiteral(text)).notRun.map(
-      (command) =>
-        `${inlineCode(truncate(oneLine(command), 200))} in ${id} was not run: it is quoted, forbidden, incomplete or never ends`,
+  const why = "was not run: it is quoted, forbidden, incomplete or never ends";
+  return criteria.flatMap(({ id, text, notRun = [] }) =>
+    [...readNamedCommands(text).quoted, ...notRun].map(
+      (command) => `${inlineCode(truncate(oneLine(command), 200))} in ${id} ${why}`,
     ),
   );
 }

@@ -80,6 +80,16 @@ export async function prepare(request: Request, subject: string): Promise<Prepar
   const attached = asked.requirements.flatMap(({ attachments }) =>
     attachments.flatMap((one) => matching(one, present)),
   );
+  if (
+    scope.kind === "issue" &&
+    changed.length === 0 &&
+    !(await wasChangedSince(pin, attached, scope.issue.createdAt))
+  ) {
+    request.progress(
+      `No commit names ${subject} or has changed its attachments. Commit the work, or verify "uncommitted".`,
+    );
+    throw emptyScope();
+  }
   const change = { ...diff, files: scope.kind === "issue" ? unique([...changed, ...attached]) : changed };
   const title = issues.map((issue) => issue.title).join("; ") || "Criteria from a file";
   const related = await relatedReferences(pin, change.files, title);
@@ -106,6 +116,12 @@ export async function prepare(request: Request, subject: string): Promise<Prepar
     options: { ...file, ...(scope.kind !== "issue" && { issues: ids }) },
     reviews: paired ? 2 : depth === "FULL" ? 1 : 0,
   };
+}
+
+async function wasChangedSince({ git, commit }: Pin, files: readonly string[], seconds = 0): Promise<boolean> {
+  const input = [commit, "--", ...files, ""].join("\n");
+  const args = ["--literal-pathspecs", "rev-list", "-1", `--max-age=${seconds}`, "--stdin"];
+  return files.length > 0 && (await git.text(args, { input })) !== "";
 }
 
 async function readAsked(

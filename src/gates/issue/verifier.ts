@@ -28,11 +28,7 @@ function refine(run: Run<IssueDetails>, criterion: Criterion, decision: Decision
   if (ruling && cause !== "unobserved") return toDecision(criterion, ruling);
   const outOfScope = (reason: string): Decision =>
     toDecision(criterion, { verdict: "unmapped", by, justification: `OUT-OF-SCOPE: ${reason}`, evidence });
-  if (cause === "unbound" && criterion.presumedNeed === "product") {
-    // Leaving the judge out must not turn its fail into a caveat.
-    const failed = run.same()?.criteria.find((old) => old.id === criterion.id && old.verdict === "fail");
-    return failed?.by === "judge" ? failed : outOfScope(RUNTIME_ONLY);
-  }
+  if (cause === "unbound" && criterion.presumedNeed === "product") return outOfScope(RUNTIME_ONLY);
   if (by !== "judge" || decision.verdict === "fail") return decision;
   if (needs === "product") return outOfScope(justification);
   if (!OUT_OF_SCOPE.test(justification)) return decision;

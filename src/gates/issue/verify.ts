@@ -31,7 +31,7 @@ export async function verify(run: Run<IssueDetails>, prepared: PreparedIssue): P
   const { criteria } = opinion;
   if (!prepared.trivial) observed.push(...findSignalGaps(commands, criteria));
 
-  // Neither --no-judge nor a LIGHT run may clear what a review of these same inputs found.
+  // What a review of these same inputs found stands, whether or not the judge is asked again.
   const earlierFindings = run.same()?.findings.filter(({ kind }) => kind === "review") ?? [];
   const hasCommand = commands.length > 0 || criteria.some(({ rerun }) => rerun);
   const isClean =
@@ -50,11 +50,14 @@ export async function verify(run: Run<IssueDetails>, prepared: PreparedIssue): P
     unseen.push(NO_REVIEW);
     if (!prepared.trivial) observed.push(NO_REVIEW_GAP);
   }
-  const kept = reviewed && !reviewed.failure ? [] : earlierFindings;
+  const found = reviewFindings(reviewed);
+  const kept = earlierFindings.filter(
+    (old) => !found.some((each) => each.summary === old.summary && each.severity === old.severity),
+  );
   if (run.judge && !prepared.paired && suitsPairing(prepared))
     run.progress("A change of this size or sensitivity suits two verifiers: add --paired.");
 
-  return conclude(criteria, [...observed, ...kept, ...reviewFindings(reviewed)], unseen, {
+  return conclude(criteria, [...observed, ...kept, ...found], unseen, {
     scope: prepared.scope,
     title: prepared.title,
     issues: prepared.issues,

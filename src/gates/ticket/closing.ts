@@ -13,13 +13,15 @@ export function closing(receipt: TicketReceipt, project: Project): string {
     return `This is no verdict. ${files}. Run "verdict verify ticket ${receipt.subject}" again.`;
   }
   const isDone = receipt.outcome === "pass";
-  const open = receipt.findings.filter(({ route }) => route === "auto-fix").length;
+  const { decided } = receipt.details.assessment;
+  const open = decided ? 0 : receipt.findings.filter(({ route }) => route === "auto-fix").length;
+  const suggestion = !isDone ? "escalate" : open > 0 ? "in_progress" : "done";
   const isUnread = !receipt.details.assessment.spec.reviewed;
   return [
     operatorNote(receipt),
-    isDone && open > 0 && `Still open: ${plural(open, "finding")} above, none critical.`,
+    isDone && open > 0 && `Still open: ${plural(open, "finding")} above. Commit the fixes, then verify again.`,
     isDone && isUnread && "Only checks ran: no reviewer has read the code.",
-    `${whereWritten(receipt, project)} Suggested ticket status: ${isDone ? "done" : "escalate"}.`,
+    `${whereWritten(receipt, project)} Suggested ticket status: ${suggestion}.`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -1,11 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
+import { flatMapInTurn } from "../../base/collections.ts";
 import { globMatcher } from "../../base/glob.ts";
 import { listSome } from "../../base/text.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Run } from "../../verify/gate.ts";
+import { isBlankFile } from "../files.ts";
 import { TICKETS } from "./vault/ticket.ts";
 import type { Work } from "./work.ts";
 
@@ -17,7 +19,9 @@ export async function checkDeliverables(
   producedFiles: readonly string[],
 ): Promise<Finding[]> {
   const produced = producedFiles.filter((entry) => !/\((?:deleted|removed)\)$/i.test(entry)).map(readPath);
-  const missing = await missingFiles(run.project, pin, produced);
+  const filled = producedFiles.filter((entry) => !/\((?:deleted|removed|empty)\)$/i.test(entry)).map(readPath);
+  const expected = producedFiles.length > 0 ? filled.map((entry) => [entry]) : [work.files];
+  const missing = [...(await missingFiles(run.project, pin, produced)), ...(await emptyFiles(pin, expected))];
   if (missing.length > 0 || work.chosenBy === "range" || work.chosenBy === "mentions") return missing;
 
   const isProduced = (file: string): boolean => produced.some((entry) => matches(entry, file));
@@ -48,6 +52,24 @@ async function missingFiles(project: Project, pin: Pin, produced: readonly strin
       summary: `${entry} is among the produced_files, but ${isUncommitted ? "is not committed" : "does not exist"}.`,
       fix: isUncommitted ? "Commit it." : "Create and commit it.",
     };
+  });
+}
+
+/** A finding for each group of entries whose files are all empty. */
+async function emptyFiles(pin: Pin, groups: readonly string[][]): Promise<Finding[]> {
+  const present = [...(await pin.files()).keys()];
+  return flatMapInTurn(groups, async (entries) => {
+    const files = present.filter((file) => entries.some((entry) => matches(entry, file)));
+    for (const file of files) if (!(await isBlankFile(pin, file))) return [];
+    const summary = `The ticket's work is empty: ${listSome(files)}.`;
+    const finding = {
+      kind: "work",
+      criterion: `empty ${entries[0]}`,
+      severity: "Critical",
+      route: "auto-fix",
+      summary,
+    };
+    return files.length > 0 ? [{ ...finding, fix: "Write and commit it." }] : [];
   });
 }
 

@@ -12,6 +12,7 @@ export const ticket: GateEntry = {
   ],
   recognises: (word) => /^TCK-\w+-\d+$/i.test(word),
   isBookkeeping: (path) => BOOKKEEPING.test(path),
+  folders: () => ["vault/agents/logs"],
   load: async () => (await import("./gate.ts")).ticketGate,
 };
 

@@ -17,7 +17,7 @@ import { type Plan, runStages } from "./stages/stages.ts";
 import { outcomeFor } from "./stages/status.ts";
 import { approvesOtherContent, inheritedVerdicts } from "./vault/history.ts";
 import { readTicket, TICKETS, type Ticket, ticketIdOf, ticketIds } from "./vault/ticket.ts";
-import { newestPickup, vaultState, workerReports } from "./vault/vault.ts";
+import { completedTickets, newestPickup, vaultState, workerReports } from "./vault/vault.ts";
 import { vaultViews } from "./vault/views.ts";
 import { warnOfUncommitted, workOfTicket } from "./work.ts";
 
@@ -42,6 +42,7 @@ export const ticketGate: Workflow<TicketDetails, Read & Plan> = {
     return stagesReport(receipt, [`Proof of work: tests ${proofWord(test_output)}, lint ${proofWord(lint_output)}.`]);
   },
   closing,
+  landed: completedTickets,
   restate,
   attest,
   findApproval,

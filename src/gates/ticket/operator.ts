@@ -6,7 +6,7 @@ import type { Assessment } from "../../generated/ticket.ts";
 import type { History } from "../../ledger/history.ts";
 import { decidesWholeSubject, type ReceiptOf } from "../../ledger/receipt.ts";
 import type { Result } from "../../verify/gate.ts";
-import { isSameFinding, type OpenFinding } from "./stages/follow-up.ts";
+import { isReviewers, isSameFinding, type OpenFinding } from "./stages/follow-up.ts";
 import { outcomeFor } from "./stages/status.ts";
 
 // The stages can pass while a question for the operator is open. The task is then blocked until a person decides.
@@ -23,13 +23,11 @@ export function awaitOperator<Details extends Assessed>(
   if (result.outcome !== "pass") return result;
   const decided = same?.details.assessment.decided;
   if (decided?.decision === "reject") return withDecision(result, decided);
-  const open = openQuestions(result);
-  if (open.length === 0) return result;
-  const answered = same && decided ? openQuestions(same) : [];
-  const isAnswered = open.every((question) => answered.some((earlier) => isSameFinding(earlier, question)));
-  return decided && isAnswered
-    ? withDecision(result, decided)
-    : { ...result, outcome: "blocked", waiting_for: "person" };
+  const open = openItems(result, needsAction);
+  const answered = same && decided ? openItems(same, needsAction) : [];
+  const isAnswered = open.every((item) => answered.some((earlier) => isSameFinding(earlier, item)));
+  if (decided && open.length > 0 && isAnswered) return withDecision(result, decided);
+  return openItems(result, isQuestion).length > 0 ? { ...result, outcome: "blocked", waiting_for: "person" } : result;
 }
 
 export function attest<Details extends Assessed>(
@@ -37,11 +35,18 @@ export function attest<Details extends Assessed>(
   { decision, by, note }: Attestation,
 ): Result<Details> {
   const { gate, subject, label, outcome, criteria, findings, unseen, details } = receipt;
-  const mayDecide =
-    waitsForOperator(receipt) || details.assessment.decided || (outcome === "pass" && decision === "reject");
-  if (mayDecide) return withDecision({ outcome, label, criteria, findings, unseen, details }, { decision, by, note });
+  const { decided, spec, craft } = details.assessment;
+  const hasEscalated = spec.status === "escalate" || craft.status === "escalate";
+  const isOpinion = findings.every((finding) => isReviewers(finding) || finding.severity !== "Critical");
+  const mayApprove = hasEscalated ? isOpinion : outcome === "pass" && findings.some(needsAction);
+  if (waitsForOperator(receipt) || decided || (decision === "approve" ? mayApprove : outcome === "pass")) {
+    const result = withDecision({ outcome, label, criteria, findings, unseen, details }, { decision, by, note });
+    // The escalation may have cut the run short, so the approval passes nothing until the stages have run again.
+    const mustRunAgain = hasEscalated && decision === "approve";
+    return mustRunAgain ? { ...result, outcome: "blocked", waiting_for: "person", label: "attested" } : result;
+  }
   const next =
-    outcome === "pass" ? "There is nothing to approve." : "Mend it and verify again, or attest one criterion.";
+    outcome === "pass" ? "There is nothing to approve." : "Fix it and verify again, or attest one criterion.";
   throw new Refusal("NOTHING_TO_ATTEST", `The ${gate} ${subject} is ${label}, and does not wait for a person. ${next}`);
 }
 
@@ -82,9 +87,18 @@ function isQuestion({ route }: Finding): boolean {
   return route === "ask-operator";
 }
 
-function openQuestions({ findings = [], details }: Pick<Result<Assessed>, "findings" | "details">): OpenFinding[] {
-  const unchecked = details.assessment.follow_up?.filter(({ state }) => state === "unchecked") ?? [];
-  return [...findings.filter(isQuestion).map((finding) => ({ kind: "", ...finding })), ...unchecked];
+function needsAction({ route = "accept" }: Finding): boolean {
+  return route !== "accept";
+}
+
+function openItems(
+  { findings = [], details }: Pick<Result<Assessed>, "findings" | "details">,
+  counts: (finding: Finding) => boolean,
+): (Finding | OpenFinding)[] {
+  return [
+    ...findings.filter(counts),
+    ...(details.assessment.follow_up?.filter(({ state }) => state === "unchecked") ?? []),
+  ];
 }
 
 function withDecision<Details extends Assessed>(

@@ -9,7 +9,7 @@ import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
 import type { Run } from "../../verify/gate.ts";
 import type { Step } from "./vault/steps.ts";
 
-type Runner = Pick<Run, "checkRunner" | "project" | "progress">;
+type Runner = Pick<Run, "checkRunner" | "project" | "progress" | "evidence">;
 
 export interface ProofOfWork {
   proof: TicketDetails["proof"];
@@ -37,7 +37,7 @@ export async function proveWork(run: Runner, steps: readonly Step[]): Promise<Pr
     .filter(({ check }) => !check)
     .map(({ command, expected }) => `The step \`${oneLine(command)}\` was not run: "${expected}" is for a reader.`);
   return {
-    proof: { test_output: toProof(tests), lint_output: toProof(lint) },
+    proof: { test_output: toProof(run, tests), lint_output: toProof(run, lint) },
     findings: [...failed, ...stepFindings],
     unseen: [...suites.unseen, ...notRun],
   };
@@ -74,9 +74,12 @@ function toFinding(name: string, what: string, { status, summary, evidence }: Ch
   return { kind: "work", criterion: name, severity: "Critical", route, summary: `${what}: ${summary}`, evidence };
 }
 
-function toProof(result: CheckResult | undefined): Proof {
+/** A suite whose results were reused, or read from a report, has no output. Its summary and tests are the record then. */
+function toProof({ evidence }: Runner, result: CheckResult | undefined): Proof {
   if (!result) return { result: "not_configured" };
-  const log = result.evidence.find(({ kind }) => kind === "output")?.ref;
+  const record = [result.summary, ...result.evidence.map(({ ref }) => ref)].join("\n");
+  const { ref: log } =
+    result.evidence.find(({ kind }) => kind === "output") ?? evidence.add("file", "proof of work", record);
   return { result: result.status, summary: result.summary, log };
 }
 

@@ -17,14 +17,7 @@ export function isOpen({ cause }: Decision): boolean {
 
 /** Decides this wave's Then clauses by the shared rules. Open ones are left for the wave's command. */
 export async function decideClauses(context: Context): Promise<Decision[]> {
-  const { run, own } = context;
-  // A run with no judge must not turn the judge's fail of this same content into a pass.
-  const objections = run.judge
-    ? []
-    : (run.same()?.criteria ?? []).filter(({ by, verdict }) => by === "judge" && verdict === "fail");
-  const decisions = (await run.decide(own)).map((decision) =>
-    isOpen(decision) ? (objections.find(({ id }) => id === decision.id) ?? decision) : decision,
-  );
+  const decisions = await context.run.decide(context.own);
   for (const decision of decisions.filter((each) => !isOpen(each))) record(context, decision);
   return decisions;
 }

@@ -2,8 +2,11 @@ import { printable } from "../../base/text.ts";
 import { type CheckResult, combineChecks } from "../../execution/checks/check.ts";
 import { byExitCode, byProof, type Observation } from "../../execution/checks/command.ts";
 import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
-import { suiteMayFail } from "./read/demands.ts";
+import { filesUnder, passedByCommand, verdictsOf } from "./files.ts";
+import { suiteMayFail, thresholdsOf } from "./read/demands.ts";
 import { fieldValue } from "./read/fields.ts";
+import { modesOf } from "./read/modes.ts";
+import { covers } from "./read/outputs.ts";
 import { figuresIn, meets } from "./read/threshold.ts";
 import { failureLineIn } from "./red-flags.ts";
 import { placeOf } from "./review.ts";
@@ -71,6 +74,29 @@ export async function runSuites(context: Context): Promise<CheckResult | undefin
     } else recordCommand(context, subject.id, subject.description, result);
   }
   return configured.length > 0 ? combineChecks(runs.map(({ result }) => result)) : undefined;
+}
+
+/** A wave must not undo an earlier one. Their outputs must still exist, and the commands that they passed must still pass. */
+export async function recheckEarlierWaves(context: Context): Promise<void> {
+  const { run, sheet, task, pin } = context;
+  const built = task.waves.filter(({ number }) => number <= context.wave.number);
+  const deleted = built.flatMap(({ outputs }) => outputs.filter(({ action }) => action === "delete"));
+  const files = await pin.files();
+  for (const wave of built.slice(0, -1)) {
+    const [id, description] = [`wave-${wave.number}`, `Wave ${wave.number} still holds`];
+    const kept = wave.outputs.filter(({ path }) => !deleted.some((gone) => covers(gone.path, path)));
+    const lost = kept.find(({ path }) => filesUnder(files, path).length === 0)?.path;
+    if (lost) {
+      const summary = `${lost}, an output of wave ${wave.number}, is gone.`;
+      sheet.record({ id, description, tier: 1 }, "", [{ severity: "P0", location: lost, summary, fix: "Restore it." }]);
+    }
+    const receipt = verdictsOf(run.project, task, wave.number).at(-1);
+    // A command describes a state that is gone once the plan has deleted one of its files.
+    if (lost || !receipt || !passedByCommand(receipt) || kept.length < wave.outputs.length) continue;
+    const earlier = { ...context, wave, thresholds: modesOf(wave).includes("Measurement") ? thresholdsOf(wave) : [] };
+    if (!wave.command || !(await isReady(earlier))) continue;
+    recordCommand(earlier, id, description, readOutput(earlier, await exec(earlier, wave.command)));
+  }
 }
 
 export function recordCommand(context: Context, id: string, description: string, result: CheckResult): void {

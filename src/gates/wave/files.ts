@@ -39,7 +39,7 @@ export function inOtherCase(files: ReadonlyMap<string, unknown>, declared: strin
   return [...files.keys()].find((file) => covers(declared.toLowerCase(), file.toLowerCase()));
 }
 
-export function isDeclared({ waves }: Task, file: string): boolean {
+export function isDeclared({ waves }: Pick<Task, "waves">, file: string): boolean {
   return waves.some(({ outputs }) => outputs.some(({ path }) => covers(path, file)));
 }
 
@@ -83,4 +83,9 @@ export async function uncommittedOutputs(
       return (declared.length > 0 ? declared : named).filter((file) => committed?.get(file)?.id !== now.get(file)?.id);
     }),
   );
+}
+
+/** Whether the wave's own command passed in that run, so that running it again shows whether the wave still holds. */
+export function passedByCommand({ details }: WaveReceipt): boolean {
+  return details.checks.some(({ id, result }) => id === "command" && result === "PASS");
 }

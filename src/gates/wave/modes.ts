@@ -1,8 +1,10 @@
+import { filterInTurn } from "../../base/collections.ts";
 import { fenced } from "../../base/markdown/write.ts";
 import { listSome } from "../../base/text.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import type { WaveMode, WaveVisual } from "../../generated/wave.ts";
-import { isReady, type Proof, runDiagnostics, runProof, runSuites } from "./commands.ts";
+import { isBlankFile } from "../files.ts";
+import { isReady, type Proof, recheckEarlierWaves, runDiagnostics, runProof, runSuites } from "./commands.ts";
 import { isRunnable } from "./read/outputs.ts";
 import { askReviewer, placeOf } from "./review.ts";
 import type { Context, Fault } from "./sheet.ts";
@@ -35,6 +37,7 @@ export async function runMode(context: Context, decisions: readonly Decision[]):
   if (sheet.hasFailed) return {};
   const command = await runProof(context);
   const suites = sheet.hasFailed ? undefined : await runSuites(context);
+  if (!sheet.hasFailed) await recheckEarlierWaves(context);
   const proof = command ?? (modes.includes("Test") ? suites : undefined);
   const visual = sheet.hasFailed ? undefined : await verifyVisually(context);
   for (const mode of modes) if (!sheet.hasFailed) await STEPS[mode](context, { proof, decisions });
@@ -58,28 +61,14 @@ async function observation(context: Context, { proof, decisions }: Parameters<St
     const summary = `Observation is too weak a mode for runnable output (${listSome(runnable)}). Use Test or Demonstration.`;
     sheet.advise("weak-mode", summary, wave.location);
   }
-  const files = await pin.files();
-  const emptyBlob = await pin.git.text(["hash-object", "--stdin"], { input: "" });
-  const faults = paths
-    .filter(
-      ({ path, note }) => files.get(path)?.id === emptyBlob && !/empty|(?:keep|__init__\.py)$/i.test(`${note} ${path}`),
-    )
-    .map(
-      ({ path }): Fault => ({
-        ...{ severity: "P1", location: path, summary: `The artifact ${path} is empty.` },
-        fix: `It should be in the state that the plan describes${wave.checkpoints[0] ? `: ${wave.checkpoints[0]}` : "."}`,
-      }),
-    );
+  const empty = await filterInTurn(paths, async ({ path, note }) => !/empty/i.test(note) && isBlankFile(pin, path));
+  const fix = `It should be in the state that the plan describes${wave.checkpoints[0] ? `: ${wave.checkpoints[0]}` : "."}`;
+  const faults = empty.map(
+    ({ path }): Fault => ({ severity: "P1", location: path, summary: `The artifact ${path} is empty.`, fix }),
+  );
   const subject = { id: "observation", description: "Artifacts are present and not empty", tier: 1 } as const;
-  if (paths.length > 0)
-    sheet.record(
-      subject,
-      listSome(
-        paths.map(({ path }) => path),
-        10,
-      ),
-      faults,
-    );
+  const names = paths.map(({ path }) => path);
+  if (names.length > 0) sheet.record(subject, listSome(names, 10), faults);
   if (faults.length > 0 || (proof && !proof.weak)) return;
   if (wave.checkpoints.length === 0) {
     if (!isDecided(decisions)) sheet.partial ??= "The artifacts exist, but the plan names no state to look for.";

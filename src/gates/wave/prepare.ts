@@ -1,14 +1,16 @@
-import { unique } from "../../base/collections.ts";
+import { filterInTurn, unique } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
 import { Refusal } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
+import { readLiteral } from "../../execution/checks/literal.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import type { Project } from "../../repo/project.ts";
 import { SETTINGS_FILE } from "../../repo/settings.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
 import type { Request } from "../../verify/gate.ts";
+import { markBareCommands } from "../named-commands.ts";
 import { extraFiles } from "./extras.ts";
-import { baseOf, filesUnder, uncommittedOutputs, verdictsOf } from "./files.ts";
+import { baseOf, filesUnder, isDeclared, passedByCommand, uncommittedOutputs, verdictsOf } from "./files.ts";
 import { isDecidedByCommand, mostReviews } from "./forecast.ts";
 import { promisesOf } from "./read/card.ts";
 import { budgetsOf, hashesOf, thresholdsOf } from "./read/demands.ts";
@@ -38,11 +40,11 @@ export async function prepare({ project, options }: Request, subject: string): P
   const report = task.reports.findLast((each) => each.kind === "wave" && each.wave === wave.number);
   const pin = await pinOutputs(project, task, wave);
   const base = await baseOf(project, task, wave);
-  await assertFinished(project, { task, wave, report, pin, base });
+  await assertFinished(project, { task, wave, report, pin, base, isAnnouncing: options.event === "wave.completed" });
 
   const checking = { wave, modes, weakness: commandWeakness(task, wave, modes) };
-  const unpassed = listUnpassedWaves(project, task, wave);
-  const criteria = listCriteria(task, wave, isDecidedByCommand(project, checking));
+  const unpassed = await listUnpassedWaves(project, task, wave, pin);
+  const criteria = listCriteria(project, task, wave, isDecidedByCommand(project, checking));
   const own = criteria.filter(({ judge }) => judge);
   const reported = report ? await findingsInReport(project, task, report, pin) : [];
   const flags = report ? flagsInReport(report) : [];
@@ -75,19 +77,37 @@ export async function prepare({ project, options }: Request, subject: string): P
   };
 }
 
-function listUnpassedWaves(project: Project, task: Task, wave: Wave): number[] {
-  const earlier = task.waves.map(({ number }) => number).filter((number) => number < wave.number);
-  return earlier.filter((number) => (verdictsOf(project, task, number).at(-1)?.outcome ?? "pass") !== "pass");
+/** The earlier waves that have no pass, or whose pass says nothing of their outputs as they are now. */
+async function listUnpassedWaves(project: Project, task: Task, wave: Wave, pin: Pin): Promise<number[]> {
+  const earlier = task.waves.filter(({ number }) => number < wave.number);
+  const unpassed = await filterInTurn(earlier, async (each) => {
+    const receipt = verdictsOf(project, task, each.number).at(-1);
+    if (receipt?.outcome !== "pass") return true;
+    const commit = await pin.git.resolveCommit(receipt.snapshot ?? receipt.revision);
+    if (!commit || passedByCommand(receipt)) return false;
+    const later = task.waves.filter(({ number }) => number > each.number && number <= wave.number);
+    return (await pin.changesSince(commit)).some(
+      ({ path }) => isDeclared({ waves: [each] }, path) && !isDeclared({ waves: later }, path),
+    );
+  });
+  return unpassed.map(({ number }) => number);
 }
 
 /** Every clause of the task card. Only those that this wave answers for are decided. */
-function listCriteria(task: Task, wave: Wave, isByCommand: boolean): Criterion[] {
+function listCriteria({ settings }: Project, task: Task, wave: Wave, isByCommand: boolean): Criterion[] {
+  const run = [wave.command, "npm test", ...[settings.tests ?? []].flat().map((suite) => suite.run)].join("\n");
   return task.card.clauses.map((clause) => {
     const isOwn = wavesFor(task, clause).includes(wave.number);
     const { text, words, location } = clause;
     const literal = isOwn && isByCommand ? BY_COMMAND : undefined;
     const id = criterionId(task, wave.number, clause);
-    return { id, idStem: idStem(task, wave.number), text, words, location, judge: isOwn, literal };
+    const named = promisesOf(text).map((line) =>
+      readLiteral(markBareCommands(line.replace(/^\W*(?:then|and)\W*? /i, ""))),
+    );
+    const notRun = named
+      .flatMap(({ commands }) => commands.map(({ command }) => command))
+      .filter((command) => !run.includes(command));
+    return { id, idStem: idStem(task, wave.number), text, words, location, judge: isOwn, literal, notRun };
   });
 }
 

@@ -55,7 +55,8 @@ export function failureLineIn(output: string): string | undefined {
 
 export function flagsInReport({ words, shown, assumptions, status, path: location }: Report): Flag[] {
   const sentences = words.flatMap(sentencesOf);
-  const flags = shown.trim() ? [] : sentences.flatMap((sentence) => flagsIn(sentence, location));
+  // Real output has counts in it. A bare "ok" is one more claim.
+  const flags = /\d/.test(shown) ? [] : sentences.flatMap((sentence) => flagsIn(sentence, location));
   const failure = /^(?:PASS|COMPLETE)/.test(status) ? failureLineIn([shown, ...words].join("\n")) : undefined;
   const unsourced = [
     ...assumptions,

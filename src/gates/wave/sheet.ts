@@ -25,7 +25,7 @@ export interface PreparedWave extends Prepared {
   modes: Modes;
   /** Why a pass of the wave's command would prove little. */
   weakness: string | undefined;
-  /** The earlier waves whose latest verdict is no pass. */
+  /** The earlier waves that must pass first. */
   unpassed: number[];
   /** The criteria that this wave answers for. The other prepared ones are deferred. */
   own: Criterion[];

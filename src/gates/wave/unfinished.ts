@@ -20,10 +20,15 @@ interface Signs {
   report: Report | undefined;
   pin: Pin;
   base: string | undefined;
+  /** `wave.completed` is about to be emitted. */
+  isAnnouncing: boolean;
 }
 
 /** Some executors write their receipt only after a pass, so the lack of one does not by itself refuse a wave. */
-export async function assertFinished(project: Project, { task, wave, report, pin, base }: Signs): Promise<void> {
+export async function assertFinished(
+  project: Project,
+  { task, wave, report, pin, base, isAnnouncing }: Signs,
+): Promise<void> {
   const refuse = (cause: string): never => {
     throw new Refusal(
       "UNFINISHED",
@@ -35,7 +40,8 @@ export async function assertFinished(project: Project, { task, wave, report, pin
   if (broken) refuse(`${broken} is half-written, or is not JSON`);
   const status = fieldValue(wave.fields, "status") ?? "";
   const cause = UNFINISHED.test(status) ? `${wave.location} says ${status}` : await nothingMade(wave, pin, base);
-  if (cause && verdictsOf(project, task, wave.number).length === 0 && !wasAnnounced(project, wave)) refuse(cause);
+  if (cause && !isAnnouncing && verdictsOf(project, task, wave.number).length === 0 && !wasAnnounced(project, wave))
+    refuse(cause);
 }
 
 /** Passing over it would leave whatever it declares unchecked. */

@@ -1,12 +1,14 @@
+import { digestOf } from "../../base/digest.ts";
 import { Refusal } from "../../base/errors.ts";
-import type { Decision } from "../../generated/receipt.ts";
+import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { WaveDetails } from "../../generated/wave.ts";
 import { unboundRefusal } from "../../verify/deciding/unbound.ts";
 import type { Result, Run } from "../../verify/gate.ts";
+import { runsNoProduct } from "../named-commands.ts";
 import { decideClauses, deferredNames, isOpen, settleByCommand, withDeferred } from "./clauses.ts";
 import type { Proof } from "./commands.ts";
 import { checkCompliance } from "./compliance.ts";
-import { nextView, verdictsOf } from "./files.ts";
+import { nextView } from "./files.ts";
 import { concludeRun, roundOf, SANTA_AFTER } from "./loop.ts";
 import { type ModeRun, runMode } from "./modes.ts";
 import { checkPreservation } from "./preservation.ts";
@@ -79,16 +81,10 @@ function holdDeadlock({ task, wave, sheet }: Context): boolean {
   return true;
 }
 
-/** A wave does not pass while one before it has failed, or still waits. */
-function holdOrder({ run, task, wave, unpassed, sheet }: Context): boolean {
-  const unverified = task.waves
-    .map(({ number }) => number)
-    .filter((number) => number < wave.number && verdictsOf(run.project, task, number).length === 0);
-  for (const number of unverified)
-    sheet.unseen.push(`Wave ${number} comes before this one, and has not been verified.`);
-  const [first] = unpassed;
+/** Every wave passes before the next one does. */
+function holdOrder({ unpassed: [first], sheet }: Context): boolean {
   if (first === undefined) return false;
-  sheet.wait("order", `Wave ${first} has not passed. Settle it first; "verdict show wave ${first}" says why.`);
+  sheet.wait("order", `Wave ${first} has not passed as it now stands. Run "verdict verify wave ${first}" first.`);
   return true;
 }
 
@@ -102,9 +98,13 @@ function holdIrreversible({ wave, sheet }: Context): boolean {
 /** The red flags and the four questions. Questions 1 and 3 are about claims, so the red flags raise them. */
 async function beforePass(context: Context, decisions: readonly Decision[], proof: Proof | undefined): Promise<void> {
   const { run, sheet, wave } = context;
+  // A search that finds a word backs no claim that tests pass, or that anything works.
   const hasPassingRun =
-    (proof?.status === "passed" && !proof.weak) ||
-    decisions.some(({ by, verdict }) => by === "check" && verdict === "pass");
+    sheet.checks.some(({ id, result }) => id.startsWith("suite:") && result === "PASS") ||
+    (proof?.status === "passed" && !proof.weak && !runsNoProduct(proof.rerun)) ||
+    decisions.some(
+      ({ by, verdict, rerun }) => by === "check" && verdict === "pass" && !(rerun && runsNoProduct(rerun)),
+    );
   if (sheet.hold?.cause !== "service") await checkRedFlags(context, hasPassingRun);
   if (sheet.hold || sheet.hasFailed) return;
 
@@ -142,13 +142,18 @@ async function beforePass(context: Context, decisions: readonly Decision[], proo
     sheet.record(subject, `criteria decided: ${decisions.map(shortName).join(", ") || "none due"}`, faults);
 }
 
-/** A run with no judge must not drop what a reviewer held against this same content. */
+/** A reviewer's objection to this same content stands. If the reviewer now accepts it, a person decides between the two. */
 function keepObjections({ run, sheet }: Context): void {
-  if (run.judge) return;
-  const hold = run.same()?.details.hold;
-  if (hold?.cause === "escalation") sheet.wait(hold.cause, hold.reason);
-  const judged = run.same()?.findings.filter((each) => isBlocking(each) && each.sources?.includes("tier 3")) ?? [];
-  const kept = judged.filter(({ summary }) => !sheet.findings.some((each) => each.summary === summary));
-  if (kept.length > 0)
-    sheet.record({ id: "earlier-review", description: "An earlier review of this content", tier: 3 }, "", kept);
+  const isReviewers = (finding: Finding): boolean =>
+    isBlocking(finding) && !finding.criterion && finding.sources?.includes("tier 3") === true;
+  const inputs = digestOf(run.same()?.inputs);
+  const onSameInputs = run.earlier().filter((receipt) => digestOf(receipt.inputs) === inputs);
+  const escalation = onSameInputs.find(({ details }) => details.hold?.cause === "escalation")?.details.hold;
+  const objections = onSameInputs.findLast(({ findings }) => findings.some(isReviewers))?.findings.filter(isReviewers);
+  if (escalation) sheet.wait(escalation.cause, escalation.reason);
+  if (escalation || !objections || sheet.findings.some(isReviewers)) return;
+  if (run.judge && !sheet.hold && !sheet.hasFailed) {
+    sheet.wait("escalation", `The reviewer now accepts unchanged work that it rejected: ${objections[0]?.summary}`);
+  } else
+    sheet.record({ id: "earlier-review", description: "An earlier review of this content", tier: 3 }, "", objections);
 }

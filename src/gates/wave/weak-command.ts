@@ -1,7 +1,7 @@
 import { hasFlag, isSearch, pipelinesOf, type Stage, withoutQuotes } from "../../execution/checks/shell.ts";
 import { isRunnable } from "./read/outputs.ts";
 
-const COMPOUND = /(?:^|[;&|\n] *)(?:for|while|until|if|case)\b|[({]/;
+const LOOP = /(?:^|[;&|\n] *)(?:for|while|until|if|case)\b/;
 const INERT = /^(?:true|:|echo|printf|pwd|date|sleep|tee|set)$/;
 const FILTERS = /^(?:cat|head|tail|wc|sort|uniq|cut|tr|sed)$/;
 const HOUSEKEEPING = /^(?:rm|rmdir|mkdir|cd|kill|pkill|export|unset|cp|mv|touch|chmod|source|\.)$/;
@@ -14,10 +14,11 @@ const ONLY_EXISTS = /\b(?:exists?|(?:is|are) (?:present|created|there))(?: (?:at
 export function weaknessOf(command: string, promises: readonly string[] = []): string | undefined {
   const bare = withoutQuotes(command)
     .replace(/\$\([^()]*\)/g, "Q")
+    .replace(/[()]|(?<=^|\s)\{\s|;\s*\}/g, " ")
     .trim();
   const swallows = "it swallows a failure, so that part of it cannot fail";
-  // Loops and groups are left alone, but for the plainest case.
-  if (COMPOUND.test(bare)) return /\|\| *(?:true|:|exit 0)[ ;)}]*$/.test(bare) ? swallows : undefined;
+  // Loops are left alone, but for the plainest case.
+  if (LOOP.test(bare)) return /\|\| *(?:true|:|exit 0)[ ;)}]*$/.test(bare) ? swallows : undefined;
   const lists = bare.split(/[;\n]/).map(readList);
   if (!lists.some(({ canFail }) => canFail)) return "it cannot fail";
   if (lists.some(({ hasSwallowed }) => hasSwallowed)) return swallows;

@@ -1,8 +1,7 @@
-import { REQUESTED } from "../../api/emit.ts";
 import { remember, stringsIn } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { GATES, gateNamed } from "../../gates/list.ts";
+import { GATES, gateNamed, isSpecSource } from "../../gates/list.ts";
 import { gateRecognising, targetsOf } from "../../gates/select.ts";
 import type { LoggedEvent } from "../../ledger/event-lines.ts";
 import type { Project } from "../../repo/project.ts";
@@ -29,13 +28,13 @@ export class TriggerReader {
 
   async read(event: LoggedEvent): Promise<Named> {
     const { name, payload, artifact } = event;
-    if (name === REQUESTED) {
-      const words = stringsIn(typeof payload.subject === "number" ? String(payload.subject) : payload.subject);
+    const words = stringsIn(typeof payload.subject === "number" ? String(payload.subject) : payload.subject);
+    const named = this.#gateNamedBy(event, words[0] ?? stringsIn(artifact.id)[0]);
+    if (named) {
       assertFewEnough(words);
-      const { gate } = payload;
-      const entry = typeof gate === "string" ? gateNamed(gate) : words[0] && gateRecognising(words[0], this.#project);
       const [commit] = stringsIn([payload.commit, artifact.revision]);
-      if (entry) return { targets: await this.#resolve(entry, [words]), commit };
+      const isBare = words.length === 0 && typeof payload.gate !== "string";
+      return { targets: await this.#resolve(named, [isBare ? stringsIn(artifact.id) : words]), commit };
     }
     const entry = OWNERS.get(name);
     const found = await (await entry?.load())?.triggered?.(this.#project, event);
@@ -48,6 +47,16 @@ export class TriggerReader {
     assertFewEnough(found.subjects);
     const lists = found.subjects.map((subject) => [subject]);
     return { targets: await this.#resolve(entry, lists), commit: found.commit };
+  }
+
+  /** The gate that an event names outright, or by the form of its subject. A gate reads its own events itself. */
+  #gateNamedBy({ name, payload }: LoggedEvent, word: string | undefined): GateEntry | undefined {
+    const named = typeof payload.gate === "string" ? gateNamed(payload.gate) : undefined;
+    const owner = OWNERS.get(name);
+    if (!named && owner && !owner.recognises) return undefined;
+    const entry = named ?? (word ? gateRecognising(word, this.#project) : undefined);
+    const isMeant = named || payload.subject !== undefined || (entry && !isSpecSource(entry.name));
+    return isMeant && entry !== owner ? entry : undefined;
   }
 
   /** Each list is the words of one call to the gate. */

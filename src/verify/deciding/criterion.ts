@@ -12,6 +12,8 @@ export interface Criterion extends Bindable {
   claims?: readonly Commit[];
   /** The commands in its text, for gates that run them. */
   literal?: Literal;
+  /** Commands that it names and that nothing runs. A judge can then fail it, but not pass it. */
+  notRun?: readonly string[];
   /** Why it cannot be decided as written. It is then an `error`, and nothing runs. */
   problem?: string;
   /** False when a judge's reading must not decide it. */

@@ -166,6 +166,8 @@ async function settle(deciding: Deciding, { criterion, ruling, observed }: Check
   }
   const next = ruling ?? decideWithoutCheck(deciding.rules, criterion, await gatherFacts(deciding, criterion));
   if (typeof next !== "string") return next;
+  const objection = await standingObjection(deciding, criterion);
+  if (objection) return objection;
   return next === "judge" && judge
     ? askJudge(deciding, judge, criterion, observed)
     : unboundRuling(criterion, observed);
@@ -178,10 +180,9 @@ async function secondOpinion(
   criterion: Criterion,
   passed: Ruling,
 ): Promise<Ruling> {
-  // A run with no judge must not turn the judge's fail of this same source into a pass.
-  const opinion = judge
-    ? await askSecondOpinion(deciding, judge, criterion, passed)
-    : await standingObjection(deciding, criterion);
+  const opinion =
+    (await standingObjection(deciding, criterion)) ??
+    (judge && (await askSecondOpinion(deciding, judge, criterion, passed)));
   const evidence = [...(passed.evidence ?? []), ...(opinion?.evidence ?? [])];
   return { ...(opinion && opinion.verdict !== "pass" ? opinion : passed), evidence };
 }

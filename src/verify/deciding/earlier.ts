@@ -17,6 +17,8 @@ export interface Past {
   history: History;
   /** Those of the specs in which its criteria stood before. */
   formerHistories?: readonly History[];
+  /** `inputs.criteria` of this run. */
+  criteriaDigest?: string;
   settings: Settings;
   rules: Rules;
 }
@@ -79,11 +81,15 @@ export async function carried(past: Past, criterion: Criterion): Promise<Ruling 
   return ruling && !(await standingObjection(past, criterion)) ? ruling : undefined;
 }
 
-/** The judge's fail of this very source, unless it has passed it since. A revert brings such a source back. */
-export async function standingObjection({ history, pin }: Past, { id }: Criterion): Promise<Ruling | undefined> {
+/** The judge's fail of these very criteria on this source. Neither asking again nor leaving the judge out ends it. */
+export async function standingObjection(
+  { history, pin, criteriaDigest }: Past,
+  { id }: Criterion,
+): Promise<Ruling | undefined> {
   const source = await pin.sourceDigest();
   const judgedIn = ({ inputs, snapshot, revision, criteria }: Receipt): Decision[] =>
-    inputs.source === source || (snapshot ?? revision) === pin.commit
+    (inputs.source === source || (snapshot ?? revision) === pin.commit) &&
+    inputs.criteria === (criteriaDigest ?? inputs.criteria)
       ? criteria.filter((earlier) => earlier.id === id && isJudged(earlier))
       : [];
   const lastWords = [

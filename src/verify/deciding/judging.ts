@@ -42,6 +42,11 @@ export async function askJudge(
     return { ...ruling, verdict: "error", cause: "undecidable", needs, justification };
   }
   if (reply.verdict === "error") return ruling;
+  const [command] = criterion.notRun ?? [];
+  if (command) {
+    const justification = `\`${command}\` was not run, and reading is no substitute. Write it so that it runs, bind a test, or attest this. The judge said: ${reply.justification}`;
+    return { ...ruling, verdict: "error", cause: "undecidable", justification };
+  }
   if (!rules.uncitedPasses && !ruling.evidence.some((item) => isSupport(item, criterion))) {
     const justification = `The judge passed this, and cited no file or commit that shows it: ${reply.justification}`;
     return { ...ruling, verdict: "error", cause: "malformed", justification };

@@ -60,6 +60,12 @@ async function inspect({ project, options, ask }: Request, file: string): Promis
 
 async function verify(run: Run<ChallengeDetails>, ready: Ready): Promise<Result<ChallengeDetails>> {
   const judge = requireJudge(run, "challenge");
+  const same = run.same();
+  if (same?.label === "Revise" || same?.label === "Rethink") {
+    run.progress("Nothing has changed since the last challenge, so its findings stand.");
+    const { outcome, label, criteria, findings, unseen, details } = same;
+    return { outcome, label, criteria, findings, unseen, details };
+  }
   const { document, spec, intent, pin } = ready;
   run.progress("Running pass 1: blind technical review...");
   const blindPin = await withoutRequest(run.project, pin, spec ? [document, spec] : [document]);

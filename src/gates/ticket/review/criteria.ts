@@ -1,10 +1,10 @@
 import { plainTitle } from "../../../base/markdown/query.ts";
-import { readLiteral } from "../../../execution/checks/literal.ts";
 import { escapeInId } from "../../../repo/git/claims.ts";
 import { findTitledCriteria } from "../../../specs/blocks.ts";
 import { parseWithLooseBullets } from "../../../specs/bullets.ts";
 import { isCriteriaTitle } from "../../../specs/titles.ts";
 import type { Criterion } from "../../../verify/deciding/criterion.ts";
+import { withCommands } from "../../named-commands.ts";
 
 const FIRST_TITLES = /^(?:acceptance criteria|exit criteria|done when)$/;
 
@@ -17,10 +17,7 @@ export function documentCriteria(text: string, file: string): Criterion[] {
   );
   const numbered = new Set(first.map(({ line }) => line));
   const others = findTitledCriteria(document, isCriteriaTitle).filter(({ line }) => !numbered.has(line));
-  return [...first, ...others].map(({ text: words, line }, index) => ({
-    id: `${escapeInId(file)}#ac:${index + 1}`,
-    text: words,
-    location: `${file}:${line}`,
-    literal: readLiteral(words),
-  }));
+  return [...first, ...others].map(({ text: words, line }, index) =>
+    withCommands({ id: `${escapeInId(file)}#ac:${index + 1}`, text: words, location: `${file}:${line}` }),
+  );
 }

@@ -31,11 +31,16 @@ export function followUp(
 }
 
 /** Reviewers reword, and fixes move lines, so either the same line or the same words in the same file will do. */
-export function isSameFinding(earlier: OpenFinding, finding: OpenFinding | Finding): boolean {
+export function isSameFinding(earlier: OpenFinding | Finding, finding: OpenFinding | Finding): boolean {
   if (earlier.kind !== finding.kind) return false;
   if (earlier.criterion !== undefined) return earlier.criterion === finding.criterion;
   if (earlier.location === finding.location && /:\d/.test(earlier.location ?? "")) return true;
   const gist = ({ summary, location = "" }: OpenFinding | Finding): string =>
     `${location.replace(/:\d.*/, "")} ${summary.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "")}`;
   return gist(earlier) === gist(finding);
+}
+
+/** Whether a finding is a reviewer's opinion, which a person may overrule, and no observation. */
+export function isReviewers({ kind }: Finding): boolean {
+  return kind === "spec" || kind === "craft";
 }

@@ -5,10 +5,12 @@ import type { Assessment, Stage } from "../../../generated/ticket.ts";
 import { outcomeOf } from "../../../verify/deciding/criterion.ts";
 import type { Prepared, Run } from "../../../verify/gate.ts";
 import type { ReviewQuestion } from "../../../verify/judges/judge.ts";
+import { announcement } from "../announcements.ts";
 import type { Guidance } from "../guidance.ts";
 import type { Work } from "../work.ts";
 import { findingsOn, metSentence } from "./criteria.ts";
 import type { OpenFinding } from "./follow-up.ts";
+import { isReviewers, isSameFinding } from "./follow-up.ts";
 import { type Briefing, craftQuestion, type Lens, type Requirements, specQuestion } from "./prompts.ts";
 import { type Review, readAnswers } from "./reviewer.ts";
 import { combine, craftStatus, SKIP_REASON, type Status, specStatus } from "./status.ts";
@@ -40,7 +42,7 @@ export interface Staged {
 type StageResult = Review & Pick<Stage, "status" | "summary">;
 
 interface Staging {
-  run: Pick<Run<{ assessment: Assessment }>, "judge" | "progress" | "decide" | "earlier">;
+  run: Pick<Run<{ assessment: Assessment }>, "judge" | "progress" | "decide" | "earlier" | "same">;
   plan: Plan;
   open: readonly OpenFinding[];
   /** What is wrong with the work before anyone reads it. */
@@ -56,13 +58,13 @@ export async function runStages(
 ): Promise<Staged> {
   const staging = { run, plan, open, observed };
   run.progress(`Reviewing ${plan.work.description}.`);
-  if (plan.requirements) run.progress("Running Stage 1: Spec compliance review...");
+  if (plan.requirements) run.progress(announcement(plan.language, "stage1"));
   const criteria = await run.decide(plan.criteria);
   const spec = plan.requirements
     ? await specStage(staging, plan.requirements, criteria)
     : await skip(staging, "spec", "There is no spec or plan to review against.");
   const craft = await craftStage(staging, spec);
-  run.progress(`${spec.reviewed && craft.reviewed ? "Both stages complete. " : ""}Triaging findings...`);
+  run.progress(announcement(plan.language, spec.reviewed && craft.reviewed && "complete", "triage"));
   const { chosenBy, description, commits } = plan.work;
   const ran = [spec, craft].filter(({ status }) => status !== "skipped");
   return {
@@ -90,7 +92,7 @@ async function specStage(staging: Staging, requirements: Requirements, criteria:
   ]);
   const findings = [...staging.observed, ...findingsOn(criteria), ...review.findings];
   const status = combine(
-    specStatus(findings),
+    specStatus(withoutAccepted(staging, findings)),
     review.outage || outcomeOf(criteria).outcome === "blocked" ? "blocked" : "approved",
     review.reviewed ? "approved" : "approved_with_notes",
   );
@@ -104,16 +106,18 @@ async function craftStage(staging: Staging, spec: StageResult): Promise<StageRes
   const { run, plan } = staging;
   if (spec.status === "escalate" || spec.status === "blocked") {
     const hasFailed = spec.status === "escalate";
-    run.progress(`Stage 1 ${hasFailed ? "failed" : "is blocked"}. Skipping Stage 2.`);
+    run.progress(announcement(plan.language, hasFailed ? "failed" : "blocked", "skip2"));
     return skip(staging, "craft", hasFailed ? SKIP_REASON : "Stage 1 is blocked.");
   }
-  const next = run.judge ? "Running Stage 2: Craft quality review..." : "Skipping Stage 2: there is no judge.";
-  run.progress(`${spec.status === "skipped" ? "" : "Stage 1 passed. "}${next}`);
+  run.progress(announcement(plan.language, spec.status !== "skipped" && "passed", run.judge ? "stage2" : "noJudge"));
   const review = await consult(staging, "craft", (briefing) =>
     plan.lenses.map((lens) => ({ lens: lens.name, question: craftQuestion(briefing, lens) })),
   );
   if (!run.judge && review.findings.length === 0) return { ...review, status: "skipped", summary: NO_JUDGE };
-  const status = combine(craftStatus(review.findings), review.outage ? "blocked" : "approved");
+  const status = combine(
+    craftStatus(withoutAccepted(staging, review.findings)),
+    review.outage ? "blocked" : "approved",
+  );
   return { ...review, status, summary: sentenceOn("craft", review) };
 }
 
@@ -125,21 +129,31 @@ async function consult(
   const { run, plan } = staging;
   const { judge } = run;
   const briefing = briefingOf(staging, stage);
-  if (!judge) {
-    // Leaving the judge out must not clear what it found in this same source.
-    const source = await plan.pin.sourceDigest();
-    const last = run
-      .earlier()
-      .findLast(({ inputs, details }) => inputs.source === source && details.assessment[stage].reviewed);
-    const standing = last?.findings.filter(({ kind }) => kind === stage) ?? [];
-    return { ...(await readAnswers(plan.pin, stage, briefing, [])), findings: standing };
-  }
   const questions = questionsFor(briefing);
-  const answers = await mapLimited(questions, judge.concurrency, async ({ lens, question }) => {
-    if (questions.length > 1) run.progress(`Reviewing for ${lens}`);
-    return { ...(await judge.review(question)), lens };
-  });
-  return readAnswers(plan.pin, stage, briefing, answers);
+  const answers = !judge
+    ? []
+    : await mapLimited(questions, judge.concurrency, async ({ lens, question }) => {
+        if (questions.length > 1) run.progress(`Reviewing for ${lens}`);
+        return { ...(await judge.review(question)), lens };
+      });
+  const review = await readAnswers(plan.pin, stage, briefing, answers);
+
+  // A finding ends with a fix or a person's decision. Neither asking again nor leaving the judge out is a fix.
+  const source = await plan.pin.sourceDigest();
+  const last = run
+    .earlier()
+    .findLast(({ inputs, details }) => inputs.source === source && details.assessment[stage].reviewed);
+  const kept = (last?.findings ?? []).filter(({ kind, route }) => kind === stage && (route !== "accept" || !judge));
+  const isNews = (finding: Finding): boolean =>
+    !kept.some((old) => isSameFinding(old, finding) && Number(finding.confidence) <= Number(old.confidence));
+  return { ...review, findings: [...kept, ...review.findings.filter(isNews)] };
+}
+
+/** The findings that count towards a stage's status: all but the reviewers' own that a person has accepted. */
+function withoutAccepted({ run }: Staging, findings: readonly Finding[]): Finding[] {
+  const same = run.same();
+  const accepted = same?.details.assessment.decided?.decision === "approve" ? same.findings.filter(isReviewers) : [];
+  return findings.filter((finding) => !accepted.some((old) => isSameFinding(old, finding)));
 }
 
 async function skip(staging: Staging, stage: StageName, summary: string): Promise<StageResult> {

@@ -7,8 +7,8 @@ import { frontMatterOf } from "../../../base/markdown/front-matter.ts";
 import { bodyOf, plainTitle } from "../../../base/markdown/query.ts";
 import { hasConflictMarkers } from "../../../base/markdown/write.ts";
 import { didYouMean, oneLine } from "../../../base/text.ts";
-import { readLiteral } from "../../../execution/checks/literal.ts";
 import type { Criterion } from "../../../verify/deciding/criterion.ts";
+import { withCommands } from "../../named-commands.ts";
 import { holdsLine } from "../documents.ts";
 import { readSteps, type Step } from "./steps.ts";
 
@@ -103,7 +103,7 @@ function criteriaOf(given: unknown, id: string, { path: file, lines }: MarkdownD
   return items.map((item, index) => {
     const text = wordsOf(item).trim();
     if (YAML_NULL.test(text)) throw malformed(file, `has no text in exit criterion ${index + 1}. Write it in quotes`);
-    return { id: `${id}#ac:${index + 1}`, text, location: `${file}:${line}`, literal: readLiteral(text) };
+    return withCommands({ id: `${id}#ac:${index + 1}`, text, location: `${file}:${line}` });
   });
 }
 

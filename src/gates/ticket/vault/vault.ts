@@ -1,12 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
 import { compareText } from "../../../base/collections.ts";
+import { sha256 } from "../../../base/digest.ts";
 import { orRefusal, Refusal } from "../../../base/errors.ts";
 import { listFolder, readText } from "../../../base/files.ts";
 import { parseMarkdown } from "../../../base/markdown/document.ts";
 import { frontMatterOf } from "../../../base/markdown/front-matter.ts";
 import { bodyOf } from "../../../base/markdown/query.ts";
 import type { VaultState } from "../../../generated/ticket.ts";
+import type { Project } from "../../../repo/project.ts";
+import { ticketIds } from "./ticket.ts";
 
 export const SCHEMA_FILE = "vault/_schema/ticket.md";
 export const PREFERENCE_FILE = ".claude/references/mission-control-preference.md";
@@ -50,5 +53,13 @@ export function workerReports(root: string, id: string): string[] {
     const document = parseMarkdown(readText(root, file) ?? "", file, { allowUnclosed: true });
     const line = document.headings.find(({ title }) => /^signal\b/i.test(title))?.line ?? 0;
     return bodyOf(document, { line, end: document.lines.length }) || [];
+  });
+}
+
+/** The worker writes this signal after its own verification, so it only catches up a ticket with no current verdict. */
+export async function completedTickets({ root }: Project): Promise<{ id: string; subject: string }[]> {
+  return ticketIds(root).flatMap((subject) => {
+    const signal = readText(root, `${SIGNALS}/${subject}-execute-complete.md`);
+    return signal === undefined ? [] : { id: sha256(`${subject}\n${signal}`), subject };
   });
 }

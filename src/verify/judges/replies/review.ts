@@ -13,6 +13,12 @@ const CONCLUSION =
 const OBJECTION =
   /^\W*(?:fail|error|block|reject|revise|rethink|escalate|needs?[ _-](?!no)|not[ _-](?!applicable)|non.?compliant|changes[ _-]re|request.changes|issues[ _-]found|with fixes|(?:no|false)\s*(?:$|[.,:—–-]))/i;
 
+const REASSURANCE =
+  /(?:\b(?:no|nothing|without|zero|0)|(?:not|n't) (?:find|see|spot))\b(?: [\w-]+){0,3}? ?(?:(?:issue|problem|finding|bug|defect|concern|error|failure|objection|blocker|violation|gap)s?|wrong|missing|fail\w*|block\w*|(?:changes|fixes) \w+)\b/gi;
+// A false match costs one retry, so this errs towards matching.
+const COMPLAINT =
+  /[❌✗✘⛔🚫⚠]|n't\b|\b(?:not|never|cannot|but|however|should|must|missing|lacks?|wrong|incorrect|incomplete|broken|fail(?:s|ed|ing)?|issues?|problems?|bugs?|defects?|concerns?|violat\w+|reject\w*|needs? (?:fix|work|change)\w*)\b/iu;
+
 /** `askedKeys` are the keys beside `findings` that the gate reads for itself, objections included. */
 export function reviewContract(askedKeys: readonly string[] = []): Contract<ReviewReply> {
   return {
@@ -28,6 +34,8 @@ export function reviewContract(askedKeys: readonly string[] = []): Contract<Revi
       if (findings.length > 0 || Object.entries(extra).some(isObjection)) return;
       const labelled = prose.replaceAll("*", "").matchAll(/^[#> \t-]*(\w[\w ]{0,30}):(.*)$/gm);
       assertNoObjection([...labelled].map(([, key = "", value]) => [key, value]));
+      const complaint = prose.split("\n").find((line) => COMPLAINT.test(line.replace(REASSURANCE, "")));
+      if (complaint) throw unlisted(complaint);
     },
   };
 }
@@ -35,9 +43,14 @@ export function reviewContract(askedKeys: readonly string[] = []): Contract<Revi
 /** An empty list reads as an approval, so it cannot stand beside a "no". */
 function assertNoObjection(entries: readonly [string, unknown][]): void {
   const objection = entries.find(isObjection);
-  if (!objection) return;
-  const said = truncate(oneLine(objection.join(": ")), 80);
-  throw new MalformedReply(`it says "${said}" and lists no finding; give each objection as a finding`);
+  if (objection) throw unlisted(objection.join(": "));
+}
+
+function unlisted(words: string): MalformedReply {
+  const said = truncate(oneLine(words), 80);
+  return new MalformedReply(
+    `it says "${said}" and lists no finding; give each objection as a finding, and write nothing else`,
+  );
 }
 
 function isObjection([key, value]: [string, unknown]): boolean {
