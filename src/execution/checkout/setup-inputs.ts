@@ -3,7 +3,9 @@ import path from "node:path";
 import { groupBy, remember, unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { isInside } from "../../base/files.ts";
-import { isManifest, namesLocalInstall, readInstallHooks } from "./dependencies.ts";
+import { isManifest } from "../../toolchains/known.ts";
+import { listInstallHooks, parseScripts } from "../../toolchains/package-scripts.ts";
+import { namesLocalInstall } from "./dependencies.ts";
 import { lstat, walk } from "./folders.ts";
 import type { Product } from "./products.ts";
 import type { Sources } from "./sources.ts";
@@ -42,7 +44,7 @@ export function findSetupInputs(command: string, tree: Tree, { made, outputs }: 
   const dependencies = made.filter(({ dependency }) => dependency);
   if (holdsOwnCode(tree, dependencies)) return { named, onSourceChange: "reinstall" };
 
-  const hooks = SKIPS_HOOKS.test(text) ? [] : listInstallHooks(tree);
+  const hooks = SKIPS_HOOKS.test(text) ? [] : findInstallHooks(tree);
   // What a hook made, `build` makes again if it repeats that hook.
   const leavesOutput = hooks.length > 0 ? !hooks.every((hook) => repeatsHook(build, hook)) : outputs.length > 0;
   const builds = leavesOutput || BUILDS.test(text.replace(EDITABLE_INSTALL, ""));
@@ -59,10 +61,13 @@ interface InstallHook {
   script: string;
 }
 
-function listInstallHooks({ folder, sources }: Tree): InstallHook[] {
+function findInstallHooks({ folder, sources }: Tree): InstallHook[] {
   const manifests = [...sources.files.keys()].filter((file) => path.basename(file) === "package.json");
   return manifests.flatMap((file) =>
-    readInstallHooks(path.join(folder, file)).map((hook) => ({ ...hook, folder: path.dirname(file) })),
+    listInstallHooks(parseScripts(readScript(path.join(folder, file), Infinity))).map((hook) => ({
+      ...hook,
+      folder: path.dirname(file),
+    })),
   );
 }
 
@@ -79,9 +84,9 @@ function pathsIn(script: string, { files, folders }: Sources): string[] {
   return unique(paths.filter((file) => files.has(file) || folders.has(file)));
 }
 
-function readScript(file: string): string {
+function readScript(file: string, limit = LARGEST_SCRIPT): string {
   const stats = lstat(file);
-  return stats?.isFile() && stats.size <= LARGEST_SCRIPT ? fs.readFileSync(file, "utf8") : "";
+  return stats?.isFile() && stats.size <= limit ? fs.readFileSync(file, "utf8") : "";
 }
 
 /** Whether an installer says that it copied the project in, or a source file has a twin in these folders. */

@@ -1,6 +1,8 @@
 import path from "node:path";
 import { readText } from "../../base/files.ts";
+import { parseJsonObject } from "../../base/json.ts";
 import { anyPattern, escapeRegExp, oneLine, plural, printable, shellQuote, truncate } from "../../base/text.ts";
+import { parseScripts } from "../../toolchains/package-scripts.ts";
 import type { CheckContext, CheckResult } from "./check.ts";
 import { byExitCode, missingProgramIn, type Observation, observe, ranNoTest, reasonIn } from "./command.ts";
 import type { Expectation, Range } from "./expectation.ts";
@@ -64,13 +66,10 @@ function missingScript(folder: string, command: string): string | undefined {
     if (program !== "npm" || words.some((word) => /^(-C$|-w|--workspace|--prefix)/.test(word))) return [];
     return (verb === "test" ? verb : verb === "run" || verb === "run-script" ? name : undefined) ?? [];
   });
-  try {
-    const { scripts = {} } = JSON.parse(readText(folder, "package.json") ?? "");
-    return wanted.find((name) => !name.includes("$") && !Object.hasOwn(scripts, name));
-  } catch {
-    // npm looks further up, or has its own say about the file.
-    return undefined;
-  }
+  const manifest = wanted.length > 0 ? readText(folder, "package.json") : undefined;
+  // Without a manifest npm looks further up, and it says best what is wrong with a broken one.
+  if (!parseJsonObject(manifest ?? "")) return undefined;
+  return wanted.find((name) => !name.includes("$") && !Object.hasOwn(parseScripts(manifest), name));
 }
 
 function assess({ expectations, expected }: LiteralCommand, run: Run): Outcome {

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { checkEnvironment, type Environment } from "../../base/environment.ts";
-import { Refusal } from "../../base/errors.ts";
+import { Interrupted, messageOf, Refusal } from "../../base/errors.ts";
 import { resolveInside } from "../../base/files.ts";
 import { makeTempFolder } from "../../base/temp.ts";
 import { listSome, plural, shellQuote } from "../../base/text.ts";
@@ -167,6 +167,11 @@ async function runReporting(
     const result = await runner.run(checkout, request);
     if (!observed) throw new Error(`The adapter of the suite ${name} ran no command.`);
     return { ...result, observed };
+  } catch (error) {
+    if (!observed || error instanceof Refusal || error instanceof Interrupted) throw error;
+    // A runner's next release may write what our adapter cannot read.
+    const incomplete = `there is no report, as verdict could not read the runner's results (${messageOf(error)})`;
+    return { tests: [], errors: [], unseen: [], incomplete, observed };
   } finally {
     clearInterval(timer);
     fs.rmSync(scratch, { recursive: true, force: true });

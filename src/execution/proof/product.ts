@@ -1,16 +1,14 @@
 import { once, remember } from "../../base/collections.ts";
 import { orRefusal } from "../../base/errors.ts";
 import type { Pin } from "../../repo/git/pin.ts";
+import { isInDependencyFolder, isManifest } from "../../toolchains/known.ts";
 import { isTestOnly } from "../../toolchains/source/paths.ts";
 import type { FileTrace } from "../../toolchains/trace.ts";
-import { isManifest } from "../checkout/dependencies.ts";
 import { readFunctions, type SourceFunction } from "./functions.ts";
-
-const DEPENDENCIES = /(^|\/)(node_modules|site-packages|vendor)\//;
 
 /** Whether a path is the product's, and not the tests' or a library's. */
 export function isProductPath(file: string): boolean {
-  return !isTestOnly(file) && !DEPENDENCIES.test(file);
+  return !isTestOnly(file) && !isInDependencyFolder(file);
 }
 
 /** The product's source at a pin, and how it differs from the base. */

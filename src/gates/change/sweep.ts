@@ -1,9 +1,9 @@
-import { isRecord, mapLimited } from "../../base/collections.ts";
+import { mapLimited } from "../../base/collections.ts";
 import { listSome } from "../../base/text.ts";
 import type { CheckResult } from "../../execution/checks/check.ts";
 import { byExitCode } from "../../execution/checks/command.ts";
-import type { Pin } from "../../repo/git/pin.ts";
 import { SETTINGS_FILE } from "../../repo/settings.ts";
+import { listUsableScripts } from "../../toolchains/package-scripts.ts";
 import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
 import type { Run } from "../../verify/gate.ts";
 import { claimMatcher } from "./files-block.ts";
@@ -27,7 +27,7 @@ export interface Sweep {
 
 /** The checks that no single task could make. The tasks' own clauses describe earlier trees, and are not run. */
 export async function sweep(run: Run, plan: Plan, diff: Diff): Promise<Sweep> {
-  const scripts = await packageScripts(run.checkRunner.pin);
+  const scripts = listUsableScripts(await run.checkRunner.pin.read("package.json"));
   const tests = await runTests(run, scripts);
   const { build, lint } = run.project.settings;
   const commands = [
@@ -71,19 +71,6 @@ export function checkSettings({ tasks }: Plan, { files }: Diff, isUncommitted: b
   return task
     ? { ...common, status: "passed", route: "plan", summary: `${task.name} claims the edit of ${SETTINGS_FILE}` }
     : { ...common, status: "failed", route: "plan", summary: `no task's Files block claims ${SETTINGS_FILE}. ${hint}` };
-}
-
-/** The scripts that stand in for absent settings. */
-async function packageScripts(pin: Pin): Promise<string[]> {
-  const text = await pin.read("package.json");
-  try {
-    const { scripts } = JSON.parse(text ?? "{}");
-    if (!isRecord(scripts)) return [];
-    return Object.keys(scripts).filter((name) => !String(scripts[name]).includes("no test specified"));
-  } catch {
-    // npm says best what is wrong with the file.
-    return ["test"];
-  }
 }
 
 /** The user's tree was clean at the start. A build that rewrites committed files shows that they are out of date. */

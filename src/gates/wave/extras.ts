@@ -3,6 +3,7 @@ import { unique } from "../../base/collections.ts";
 import { LEDGER_FOLDER } from "../../ledger/paths.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import type { Project } from "../../repo/project.ts";
+import { isLockfile } from "../../toolchains/known.ts";
 import { isDeclared, verdictsOfAnyTask, type WaveReceipt } from "./files.ts";
 import type { Report } from "./read/executor.ts";
 import { covers, isNameOf, namesIn } from "./read/outputs.ts";
@@ -16,7 +17,7 @@ export interface Extra {
 }
 
 const BY_TOOLS =
-  /(?:^|\/)(?:\.gitignore|\.DS_Store|settings\.local\.json|package-lock\.json|pnpm-lock\.yaml|go\.sum|nohup\.out|[^/]+\.(?:lock|log|pyc))$|(?:^|\/)node_modules\//;
+  /(?:^|\/)(?:\.gitignore|\.DS_Store|settings\.local\.json|nohup\.out|[^/]+\.(?:log|pyc))$|(?:^|\/)node_modules\//;
 
 export async function extraFiles(
   project: Project,
@@ -35,7 +36,7 @@ export async function extraFiles(
   const subjectState = (file: string): Extra["standing"] => {
     if (isInScope(task, file)) return "in-scope";
     if (isAdmitted(task, file)) return "admitted";
-    return BY_TOOLS.test(file) ? "incidental" : "stray";
+    return BY_TOOLS.test(file) || isLockfile(file) ? "incidental" : "stray";
   };
   return files.filter((file) => !inherited.includes(file)).map((file) => ({ file, standing: subjectState(file) }));
 }

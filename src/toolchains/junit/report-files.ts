@@ -5,6 +5,7 @@ import { mapLimited } from "../../base/collections.ts";
 import { messageOf } from "../../base/errors.ts";
 import { ifPresent, resolveInside } from "../../base/files.ts";
 import type { Workspace } from "../../repo/git/workspace.ts";
+import { DEPENDENCY_FOLDERS } from "../known.ts";
 import { readJunit } from "./junit.ts";
 import type { ReportedCase } from "./test-case.ts";
 
@@ -84,7 +85,7 @@ async function findReports(root: string, pattern: string): Promise<string[]> {
     dot: true,
     followSymbolicLinks: false,
     expandDirectories: false,
-    ignore: ["**/node_modules/**", "**/.git/**", "**/.venv/**"],
+    ignore: [".git", ...DEPENDENCY_FOLDERS].map((name) => `**/${name}/**`),
   });
   for (const file of files) resolveInside(root, file);
   return files.sort();

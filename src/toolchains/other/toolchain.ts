@@ -17,11 +17,10 @@ export const other: LanguageToolchain = {
     ".tool-versions",
     "mise.toml",
     ".mise.toml",
+    // These may be lockfiles.
+    ...["", "b", "file", ".json", ".yml", ".yaml", ".toml"].flatMap((end) => [`*.lock${end}`, `*-lock${end}`]),
   ],
-  lockfiles: [
-    "Package.resolved",
-    ...["", "file", ".json", ".yml", ".yaml", ".toml"].flatMap((end) => [`*.lock${end}`, `*-lock${end}`]),
-  ],
+  lockfiles: ["*.lock", "Package.resolved"],
   dependencyFolders: [".bundle", "Pods"],
   caches: [],
   runtimes: [],

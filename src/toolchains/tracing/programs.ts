@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parse } from "shell-quote";
+import { findProgram } from "../../base/programs.ts";
 import type { Launch } from "../injection/spawn.ts";
 import { resolveLinks } from "./recorder.ts";
 
@@ -24,8 +25,9 @@ const READS_ITS_FOLDER = /^(chmod|cp|diff|e?grep|git|ln|ls|rm|sort|tar)$/;
 export function assessLaunch(launch: Launch, root: string): Assessment {
   const assessment: Assessment = { nodePrograms: 0, paths: [] };
   const cwd = resolveLinks(path.resolve(launch.cwd ?? ""));
+  const locate = (name: string): string | undefined => findProgram(name, launch.env.PATH ?? "/usr/bin:/bin", cwd);
   const assess = ([command = "", ...args]: readonly string[]): void => {
-    const program = findProgram(command, cwd, launch.env.PATH);
+    const program = locate(command);
     const name = path.basename(command);
     if (command.includes("/") || program) assessment.paths.push(program ?? path.resolve(cwd, command));
     const isSystem = !program || !overlaps(program, root);
@@ -41,7 +43,7 @@ export function assessLaunch(launch: Launch, root: string): Assessment {
     }
   };
   // A program that is not there reads nothing. In a shell, such a word may be a built-in.
-  if (findProgram(launch.file, cwd, launch.env.PATH)) assess([launch.file, ...launch.args.slice(1)]);
+  if (locate(launch.file)) assess([launch.file, ...launch.args.slice(1)]);
   else if (launch.file.includes("/")) assessment.paths.push(path.resolve(cwd, launch.file));
   return assessment;
 }
@@ -78,11 +80,6 @@ function splitCommand(command: string, env: Launch["env"]): string[][] | undefin
     else return undefined;
   }
   return stages.filter((stage) => stage.length > 0);
-}
-
-function findProgram(command: string, cwd: string, searchPath = "/usr/bin:/bin"): string | undefined {
-  const folders = command.includes("/") ? [""] : searchPath.split(":");
-  return folders.map((folder) => path.resolve(cwd, folder, command)).find((file) => fs.existsSync(file));
 }
 
 function startsNode(program: string): boolean {

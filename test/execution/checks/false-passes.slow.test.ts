@@ -44,6 +44,13 @@ describe("with a judge that always says pass", () => {
       "0 passed, 0 failed, 1 skipped",
     ],
     [
+      "the adapter cannot read what the runner reports",
+      { tests: { runner: "playwright", run: `echo '{"type":"test"}' >>"$VERDICT_EVENTS"` } },
+      { "a.test.mjs": nodeTest('test("shop/cart#ac:adds", () => {});') },
+      "error",
+      "there is no report",
+    ],
+    [
       "a green report is committed",
       { tests: { run: "true", junit: "junit.xml" } },
       { "junit.xml": GREEN },

@@ -4,6 +4,7 @@ import { remember, unique } from "../../../base/collections.ts";
 import { Refusal } from "../../../base/errors.ts";
 import type { Settings } from "../../../generated/settings.ts";
 import type { Project } from "../../../repo/project.ts";
+import { hasDependencyFolderName } from "../../../toolchains/known.ts";
 
 // Every command loads this module, so it imports nothing heavy.
 
@@ -26,7 +27,7 @@ const FIRST_STEPS = unique(
   WORKSPACES.flatMap((workspace) => [...PLANS, ...CARDS].map((file) => join(workspace, file).replace(/\/.*/, ""))),
 );
 const SEARCH_DEPTH = 3;
-const NOT_SEARCHED = /^(?:\..*|node_modules|vendor|target|dist|build|receipts|examples?|fixtures|tests?)$/;
+const NOT_SEARCHED = /^(?:\..*|target|dist|build|receipts|examples?|fixtures|tests?)$/;
 const BOOKKEEPING = [
   /(?:^|\/)\.wabblespec\/(?:(?:state|plans|specs|receipts|checkpoints|sessions)\/|scope\.md$)/,
   /(?:^|\/)receipts\/(?:(?:guard-)?wave-\d+-receipt|(?:executor|execution|guard|verifier|deviation)-receipt|verification-wave-|deviation-wave-)[^/]*\.json(?:\.tmp)?$/,
@@ -82,7 +83,8 @@ function searchBelow(root: string, folder: string, depth: number): Layout[] {
 function subfolders(folder: string): string[] {
   try {
     const entries = fs.readdirSync(folder, { withFileTypes: true });
-    return entries.filter((entry) => entry.isDirectory() && !NOT_SEARCHED.test(entry.name)).map(({ name }) => name);
+    const names = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+    return names.filter((name) => !NOT_SEARCHED.test(name) && !hasDependencyFolderName(name));
   } catch {
     // A folder that cannot be listed must not stop the search of the others.
     return [];

@@ -1,8 +1,7 @@
-import fs from "node:fs";
-import path from "node:path";
 import type { Browser } from "playwright-core";
 import { checkEnvironment } from "../../../base/environment.ts";
 import { messageOf } from "../../../base/errors.ts";
+import { findProgram } from "../../../base/programs.ts";
 
 const PROGRAMS = [
   ...["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"],
@@ -19,10 +18,7 @@ const FLAGS = [
 
 /** A headless browser, or the reason why there is none. */
 export async function openBrowser(configured: string | undefined): Promise<Browser | string> {
-  const folders = (process.env.PATH ?? "").split(path.delimiter).filter(path.isAbsolute);
-  const executablePath = (configured ? [configured] : PROGRAMS)
-    .flatMap((name) => folders.map((folder) => path.resolve(folder, name)))
-    .find((file) => fs.existsSync(file));
+  const executablePath = (configured ? [configured] : PROGRAMS).map((name) => findProgram(name)).find(Boolean);
   if (!executablePath)
     return `no browser was found: install Chromium, or ${configured ? "correct" : "set"} wave.browser`;
   const playwright = await import("playwright-core").catch(() => undefined);

@@ -83,7 +83,10 @@ function addProbe(vitest: Vitest): void {
   const { projects } = vitest;
   // A plain script outside node_modules, which vitest evaluates for each test file and gives its own API.
   const setup = path.join(request.scratch, "verdict-setup.js");
-  fs.copyFileSync(path.join(__dirname, "setup.mjs"), setup);
+  // vitest 1 would look for its own package from the project's root, where another release may be, or none.
+  const own = path.join(fs.realpathSync(process.argv[1] ?? "").replace(/(\/dist)?\/[^/]+$/, ""), "dist/index.js");
+  const source = fs.readFileSync(path.join(__dirname, "setup.mjs"), "utf8");
+  fs.writeFileSync(setup, "vite" in vitest ? source : source.replace('"vitest"', () => JSON.stringify(own)));
   for (const project of projects.filter(({ config }) => !config.browser?.enabled)) {
     project.provide("verdictProbe", path.join(__dirname, "probe.cjs"));
     project.config.setupFiles.unshift(setup);
