@@ -17,6 +17,8 @@ export interface AnswerContext {
   /** The work that the answer is about. */
   head: Pin;
   startedAt: string;
+  /** Whether the caller gave `since`. Such an answer has not looked at the work before it. */
+  hasNamedBase: boolean;
   /** An agent stops after every turn, so at a stop an edit that leaves the answer as it was earns no receipt. */
   atStop?: boolean;
 }
@@ -25,25 +27,39 @@ export interface AnswerContext {
 export async function recordAnswer(
   session: Session,
   answer: Omit<Done, "receipts">,
-  { head, startedAt, atStop }: AnswerContext,
+  { head, startedAt, hasNamedBase, atStop }: AnswerContext,
 ): Promise<Receipt> {
   const { project, redactor } = session;
   const branch = await project.repository.branch();
   const facts = { pin: head, inputs: await doneInputs(project, head), started_at: startedAt };
   const draft: Draft = {
-    ...(await draftReceipt({ name: DONE_GATE, subject: doneSubject(branch) }, toResult(answer), facts, redactor)),
+    ...(await draftReceipt(
+      { name: DONE_GATE, subject: doneSubject(branch) },
+      toResult(answer, hasNamedBase),
+      facts,
+      redactor,
+    )),
     review: answer.review.map(toRecordedReview),
     approved: answer.approved.map(toRecordedReview),
   };
 
   const history = doneHistory(project.ledger, branch);
+  const isOnDefaultBranch = !hasNamedBase && (answer.since === "HEAD" || answer.base.startsWith(answer.since));
   const [last, rival] = history.latest();
-  if (last && !rival && history.damagedSince(last).length === 0) {
-    const isSameWork =
-      digestOf(last.inputs) === digestOf(draft.inputs) || (atStop && last.details.base === answer.base);
-    if (isSameWork && answerDigest(last) === answerDigest(draft)) return last as unknown as Receipt;
-  }
-  return record(session, DONE_HOOKS, draft);
+  const isRepeat =
+    last &&
+    !rival &&
+    answerDigest(last) === answerDigest(draft) &&
+    (atStop || digestOf(last.inputs) === digestOf(draft.inputs)) &&
+    !(isOnDefaultBranch && finishesNewCommit(draft, last)) &&
+    history.damagedSince(last).length === 0;
+  return isRepeat ? (last as unknown as Receipt) : record(session, DONE_HOOKS, draft);
+}
+
+/** On the default branch the base is the last commit that was done, so a pass on new commits has to be kept. */
+function finishesNewCommit({ outcome, revision, inputs }: Draft, last: DoneReceipt): boolean {
+  const isNewWork = last.snapshot !== undefined || inputs.source !== last.inputs.source;
+  return outcome === "pass" && revision !== last.revision && isNewWork;
 }
 
 /** The criteria are in the source, so they need no digest of their own. */
@@ -66,7 +82,7 @@ export async function latestAnswer(
   };
 }
 
-function toResult(answer: Omit<Done, "receipts">): Result<DoneDetails> {
+function toResult(answer: Omit<Done, "receipts">, hasNamedBase: boolean): Result<DoneDetails> {
   const { since, base, changed, totals, claims, next, review, doubts } = answer;
   const problems = next.map(
     (step): Finding => ({
@@ -92,6 +108,7 @@ function toResult(answer: Omit<Done, "receipts">): Result<DoneDetails> {
   const details = {
     since,
     base,
+    named_base: hasNamedBase || undefined,
     changed,
     totals: { proven, unproven, failing, open },
     claims: claims.map(({ criterion, text, by, holds, proof }) => ({ criterion, text, by, holds, proof })),
@@ -106,9 +123,10 @@ function toResult(answer: Omit<Done, "receipts">): Result<DoneDetails> {
 
 /** Leaves out line numbers and the messages of failed tests, which change from run to run while the answer does not. */
 function answerDigest({ outcome, findings, review, approved, details }: Draft | DoneReceipt): string {
-  const { claims, totals } = details as DoneDetails;
+  const { claims, totals, base, named_base } = details as DoneDetails;
   return digestOf({
     outcome,
+    namedBase: named_base && base,
     totals,
     claims: claims.map(({ criterion, text, holds, proof }) => [criterion, text, holds, proof?.grade ?? ""]),
     findings: findings.map(({ kind, criterion, detail, location }) => ({
