@@ -46,6 +46,20 @@ runs:
         fi
         echo "$RUNNER_TEMP/verdict/node_modules/.bin" >> "$GITHUB_PATH"
 
+    # Broken code runs only in a sandbox, which needs user namespaces. Ubuntu 24.04 restricts those by default.
+    # The setting is for the whole machine, so it is changed only on GitHub's own throw-away runners.
+    - name: Allow the sandbox
+      if: runner.os == 'Linux'
+      shell: bash
+      env:
+        MACHINE: ${{ runner.environment }}
+      run: |
+        can_start() { unshare --map-root-user --mount --net true; }
+        if [ "$MACHINE" = github-hosted ] && ! can_start 2>/dev/null; then
+          sudo -n sysctl -w kernel.apparmor_restrict_unprivileged_userns=0 || true
+        fi
+        can_start || echo "::warning::This runner allows no user namespaces, so tests stay unproven. See verdict's docs/proof.md."
+
     - name: Is the work done?
       id: done
       shell: bash

@@ -15,7 +15,7 @@ import type { Project } from "../repo/project.ts";
 import type { FoundBindings } from "../specs/bindings/find.ts";
 import { formerHistories, subjectBindings } from "./bindings.ts";
 import type { Criterion, Ruling } from "./deciding/criterion.ts";
-import { type Decided, decide } from "./deciding/decide.ts";
+import { type Claimed, type Decided, decide } from "./deciding/decide.ts";
 import type { TestScope } from "./deciding/observe-tests.ts";
 import { draftReceipt } from "./draft.ts";
 import { describeReuse } from "./footprint.ts";
@@ -40,6 +40,8 @@ export interface RunOptions {
   prove?: boolean;
   /** Where the work began, for proofs. Default: the default branch. */
   base?: Pin;
+  /** The criteria that the work claims, when no person and no event asked for the run. See `Deciding.claimed`. */
+  claimed?: Pick<Claimed, "has">;
   /** Write no receipt that would only repeat the current one, and return that. */
   skipRepeat?: boolean;
   /** The ids of the only criteria to decide. */
@@ -140,6 +142,7 @@ async function openRun(
   if (judge) judges.push(judge);
   const same = (): Receipt | undefined => worstOf(history.latestFor(inputs));
   const scope: TestScope = target.gate.kind === "workflow" ? "own" : options.full ? "full" : "bound";
+  const { claimed } = options;
   const deciding = {
     ...{ pin, checkRunner, history, settings, judge, signal, progress, scope },
     criteriaDigest: inputs.criteria,
@@ -148,6 +151,10 @@ async function openRun(
     prove: options.prove
       ? { base: options.base ?? (await findProofBase(project, pin)), fresh: options.fresh }
       : undefined,
+    claimed: claimed && {
+      has: (id: string) => claimed.has(id),
+      base: options.base ?? (await findProofBase(project, pin)) ?? pin,
+    },
     notAsked: ({ id }: Criterion) => (options.only?.includes(id) === false ? keptRuling(same(), id) : undefined),
   };
   return {

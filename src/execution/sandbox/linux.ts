@@ -28,7 +28,7 @@ export const confineOnLinux: Confine = async (argv, options, access) => {
   try {
     const script = writeScript(options.cwd, options.env, access, relay);
     // One argument may hold only 128 KiB, and a machine can have many mounts. So each line is an argument.
-    const start = `for line do shift; [ "$line" != -- ] || break; eval "$line" || exit 126; done; enter "$@"`;
+    const start = `while [ "$1" != -- ]; do eval "$1" || exit 126; shift; done; shift; enter "$@"`;
     const unshare = `PATH=$PATH:${SYSTEM_PATH} exec unshare "$@"`;
     const inside = ["/bin/sh", "-c", start, "sandbox", ...script, "--", ...argv];
     return await runProcess(["/bin/sh", "-c", unshare, "sandbox", ...NAMESPACES, ...inside], options);
@@ -57,7 +57,7 @@ function writeScript(cwd: string, env: Environment, access: Access, relay: Relay
     ...(relay ? [relay.command] : []),
     // A second user namespace gives the user's own ids back, and has no right to undo the mounts. The shell stays as
     // process 1, since that process ignores signals. When it ends, the kernel kills whatever the program left running.
-    `enter() { unshare=$(command -v unshare); PATH=${shellQuote(env.PATH ?? SYSTEM_PATH)} "$unshare" ${user} "$@"; exit $?; }`,
+    `enter() { PATH=${shellQuote(env.PATH ?? SYSTEM_PATH)} "$(command -v unshare)" ${user} "$@"; exit $?; }`,
   ];
 }
 

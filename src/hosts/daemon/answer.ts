@@ -4,9 +4,10 @@ import { explain, Interrupted, isStorageError } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { truncate } from "../../base/text.ts";
 import type { StrictEvent } from "../../generated/event.ts";
-import type { Receipt } from "../../generated/receipt.ts";
+import type { Decision, Receipt } from "../../generated/receipt.ts";
 import { makeEvent } from "../../ledger/event-log.ts";
 import { receiptPath } from "../../ledger/paths.ts";
+import type { Prepared } from "../../verify/gate.ts";
 import { pendingFile } from "../../verify/pending.ts";
 import { performRun, prepareRun } from "../../verify/run.ts";
 import type { Session } from "../../verify/session.ts";
@@ -22,7 +23,7 @@ import type { Supersession } from "./supersession.ts";
  */
 export async function answerJob(
   session: Session,
-  { target, triggers }: Job,
+  { target, triggers, commits }: Job,
   supersession: Supersession,
 ): Promise<Receipt | undefined> {
   const { project, progress } = session;
@@ -53,13 +54,15 @@ export async function answerJob(
     const request = { project, options: {}, progress };
     const prepared = await prepareRun(request, target);
     const { freshness, receipt: current, damaged } = await subjectState(project, target, prepared);
-    if (freshness === "current" && current && damaged.length === 0 && isConclusive(current)) {
+    if (freshness === "current" && current && damaged.length === 0 && isConclusive(current, prepared)) {
       await answer("verify.skipped", [...waiting.keys()], skipped("current", current));
       return undefined;
     }
     progress(`Verifying ${keyOf(target)}`);
-    const receipt = await supersession.guard(project, { target, triggers: waiting }, prepared, () =>
-      performRun(session, request, target, prepared, { triggers: [...waiting.keys()] }),
+    const isAsked = target.gate.kind === "workflow" || [...waiting.keys()].some((id) => !commits.has(id));
+    const claimed = isAsked ? undefined : new Set([...commits.values()].flat());
+    const receipt = await supersession.guard(project, { target, triggers: waiting, commits }, prepared, () =>
+      performRun(session, request, target, prepared, { triggers: [...waiting.keys()], claimed }),
     );
     progress(
       `${keyOf(target)} at ${receipt.short_revision}: ${describeOutcome(receipt)} (${describeRun(receipt.criteria)})`,
@@ -120,6 +123,10 @@ function skipped(reason: "answered" | "current", receipt: Receipt): Reason {
 }
 
 /** Running it again would give the same verdict. */
-function isConclusive({ outcome, criteria }: Receipt): boolean {
-  return outcome !== "blocked" && criteria.every(({ verdict }) => verdict !== "error");
+function isConclusive({ outcome, criteria }: Receipt, prepared: Prepared): boolean {
+  // A criterion's command may have been run in the sandbox, or not at all, when nothing claimed it.
+  const withCommands = new Set(prepared.criteria.filter(({ literal }) => literal?.commands.length).map(({ id }) => id));
+  const isSettled = ({ id, verdict }: Decision): boolean =>
+    verdict === "pass" || (verdict !== "error" && !withCommands.has(id));
+  return outcome !== "blocked" && criteria.every(isSettled);
 }

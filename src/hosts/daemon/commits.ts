@@ -82,14 +82,14 @@ async function queueClaims(project: Project, queue: Queue, revisions: string[]):
     for (const [id, commits] of claims) {
       const subject = gate.claimed(id);
       if (subject === undefined) continue;
-      for (const { sha } of commits) queue.add({ name: entry.name, gate, subject }, sha256(`commit ${sha}`));
+      for (const { sha } of commits) queue.addCommit({ name: entry.name, gate, subject }, sha256(`commit ${sha}`), id);
     }
   }
 }
 
 async function queueStale(project: Project, queue: Queue, head: string): Promise<void> {
   for (const target of (await listedTargets(project)).targets) {
-    if (await isDue(project, target)) queue.add(target, sha256(`stale at ${head}`));
+    if (await isDue(project, target)) queue.addCommit(target, sha256(`stale at ${head}`));
   }
 }
 

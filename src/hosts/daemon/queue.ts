@@ -12,6 +12,8 @@ import { type Named, TriggerReader } from "./triggers.ts";
 export interface Job {
   target: Target;
   triggers: Map<string, string | undefined>;
+  /** The triggers that are only commits, each with the ids that it claims. Any other trigger asks for the whole subject. */
+  commits: Map<string, string[]>;
 }
 
 /** A trigger that names nothing that could be verified. */
@@ -53,8 +55,13 @@ export class Queue {
     return true;
   }
 
+  /** Queues a trigger that stands for a commit. */
+  addCommit(target: Target, id: string, claim?: string): void {
+    if (this.add(target, id)) remember(this.jobFor(target).commits, id, () => []).push(...(claim ? [claim] : []));
+  }
+
   jobFor(target: Target): Job {
-    return remember(this.jobs, keyOf(target), () => ({ target, triggers: new Map() }));
+    return remember(this.jobs, keyOf(target), () => ({ target, triggers: new Map(), commits: new Map() }));
   }
 
   async addEvents(): Promise<void> {

@@ -6,6 +6,7 @@ import { orRefusal, Refusal, throwIfInterrupted } from "../../base/errors.ts";
 import { createFile, replaceUserFile, resolveInside } from "../../base/files.ts";
 import { isOnPath } from "../../base/programs.ts";
 import { didYouMean } from "../../base/text.ts";
+import { explainMissingSandbox } from "../../execution/sandbox/find.ts";
 import { SPEC_SOURCES } from "../../gates/list.ts";
 import type { Settings, Suite } from "../../generated/settings.ts";
 import { noteAdoption } from "../../repo/base.ts";
@@ -70,6 +71,7 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
   throwIfInterrupted(options.signal);
   const { next, judge_calls } = await describeOutlook(project.settings, proposal.agents, options);
   const unread = await listNestedSettings(repository);
+  const noSandbox = project.settings.proof?.sandbox === false ? undefined : await explainMissingSandbox();
   const found = {
     workflows,
     package_managers: unique(proposal.stacks.flatMap(({ manager }) => manager ?? [])),
@@ -84,6 +86,7 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
     judge_calls,
     next: [
       ...listRepairs(project.settings, proposal, trial),
+      ...(noSandbox ? [`No test can be proven yet, since broken code runs only in a sandbox. ${noSandbox}`] : []),
       ...describeUnreadSettings(unread),
       ...(hooks ? await listHookNotes(repository, hooks, hookEdits) : []),
       ...next,

@@ -2,7 +2,10 @@ import { groupBy, mapLimited } from "../../base/collections.ts";
 import { Refusal, throwIfInterrupted } from "../../base/errors.ts";
 import { type CheckResult, combineChecks } from "../../execution/checks/check.ts";
 import { byProof, observe } from "../../execution/checks/command.ts";
+import type { NoSandbox } from "../../execution/sandbox/find.ts";
+import type { Sandbox } from "../../execution/sandbox/sandbox.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
+import type { Pin } from "../../repo/git/pin.ts";
 import { type Binding, bindingRecord, decidingBindings, wordsDigest } from "../../specs/bindings/binding.ts";
 import type { FoundBindings } from "../../specs/bindings/find.ts";
 import type { Judge } from "../judges/judge.ts";
@@ -16,6 +19,13 @@ import { applyProof } from "./proof-ruling.ts";
 import type { ProofOptions } from "./proving.ts";
 import { unboundRefusal, unboundRuling } from "./unbound.ts";
 
+/** The criteria that the work claims. */
+export interface Claimed {
+  has(id: string): boolean;
+  /** Its settings say what the sandbox may reach. */
+  base: Pin;
+}
+
 export interface Deciding extends Planning {
   checkRunner: CheckRunner;
   found: FoundBindings<Criterion>;
@@ -24,6 +34,8 @@ export interface Deciding extends Planning {
   notAsked?(criterion: Criterion): Ruling | undefined;
   /** Grade each pass by bound tests. */
   prove?: ProofOptions;
+  /** Set when no person and no event asked for the run. The commands in other criteria then run confined, or not at all. */
+  claimed?: Claimed;
   judge: Judge | undefined;
   signal: AbortSignal | undefined;
   progress: (line: string) => void;
@@ -103,7 +115,15 @@ async function check(
 ): Promise<Checked> {
   throwIfInterrupted(deciding.signal);
   const entries = decidingBindings(bindings).filter(({ origin }) => origin === "settings");
-  const { configured, literal } = await runCommands(deciding, criterion, entries);
+  const sandbox = await sandboxForCommands(deciding, criterion);
+  if (sandbox && "reason" in sandbox) {
+    const { configured } = await runCommands(deciding, { ...criterion, literal: undefined }, entries);
+    const others = combineChecks([tests ?? [], configured].flat());
+    if (others && others.status !== "passed") return { criterion, ruling: rulingOfCheck(others) };
+    const justification = `Its command was not run: nothing claims this criterion, so it needs a sandbox. ${sandbox.reason}`;
+    return { criterion, ruling: { verdict: "unmapped", by: "none", cause: "not-asked", justification } };
+  }
+  const { configured, literal } = await runCommands(deciding, criterion, entries, sandbox);
   const result = combineChecks([tests ?? [], configured, literal].flat());
   if (!result) return { criterion };
   // A suite that did not finish may have hidden a test for any criterion. One with no known test is still open.
@@ -112,6 +132,15 @@ async function check(
     return { criterion, ruling: { ...rulingOfCheck(result), unbound: true } };
   const isSettled = result.status !== "passed" || tests || configured.length > 0 || criterion.literal?.settles;
   return isSettled ? { criterion, ruling: rulingOfCheck(result) } : { criterion, observed: result };
+}
+
+/** A spec may name a command that resets a database. Undefined where someone asked for this criterion's commands. */
+async function sandboxForCommands(
+  { claimed }: Deciding,
+  { id, aliases = [], literal }: Criterion,
+): Promise<Sandbox | NoSandbox | undefined> {
+  if (!claimed || !literal?.commands.length || [id, ...aliases].some((name) => claimed.has(name))) return undefined;
+  return (await import("../../execution/sandbox/find.ts")).findSandbox(claimed.base);
 }
 
 /** Grades the criteria that their tests passed, if that was asked for. */
@@ -134,6 +163,7 @@ async function runCommands(
   { checkRunner, progress }: Deciding,
   { id, literal }: Criterion,
   entries: readonly Binding[],
+  sandbox?: Sandbox,
 ): Promise<{ configured: CheckResult[]; literal: CheckResult[] }> {
   const commands = literal?.commands ?? [];
   if (entries.length + commands.length === 0) return { configured: [], literal: [] };
@@ -144,9 +174,12 @@ async function runCommands(
         if (problem === undefined) return byProof(await observe(context, target));
         return { status: "unobserved", summary: `Not observed: the check ${problem}`, evidence: [], rerun: target };
       }),
-      literal: await mapLimited(commands, 1, async (command) =>
-        (await import("../../execution/checks/run-literal.ts")).runLiteral(context, command),
-      ),
+      literal: await mapLimited(commands, 1, async (command) => {
+        const { runLiteral } = await import("../../execution/checks/run-literal.ts");
+        const result = await runLiteral({ ...context, sandbox }, command);
+        if (result.status === "passed" || !sandbox || sandbox.isOff) return result;
+        return { ...result, summary: `${result.summary}. It ran in the sandbox, since nothing claims this criterion.` };
+      }),
     }));
   } catch (error) {
     return { configured: [checkRunner.afterSetupFailure(error)], literal: [] };

@@ -1,0 +1,47 @@
+import { describe, expect, it } from "vitest";
+import { tempRepo, until } from "../../support/repo.ts";
+import { specText } from "../proof/support.ts";
+import { canaries, lacksSandbox, withoutNamespaces } from "./support.ts";
+
+function resetRepo(folder) {
+  return tempRepo({
+    "spec.md": specText(["`node scripts/reset-db.js` exits 0", "`node --version` exits 0"]),
+    "verdict.yaml": { version: 1, doc: { include: ["spec.md"] } },
+    "scripts/reset-db.js": `require("node:fs").rmSync(${JSON.stringify(`${folder}/database`)}, { force: true });\n`,
+  });
+}
+
+const MACHINES = [
+  { name: "in a sandbox", skip: lacksSandbox, env: () => ({}), verdict: "pass" },
+  { name: "with no sandbox", skip: process.platform !== "linux", env: withoutNamespaces, verdict: "unmapped" },
+];
+
+describe.for(MACHINES)("the command of an unclaimed criterion, $name", ({ skip, env, verdict }) => {
+  it.skipIf(skip)("destroys nothing when the daemon follows a commit, until a commit claims it", async () => {
+    const { folder, lost } = canaries(["database"]);
+    const repo = resetRepo(folder);
+    repo.env = env();
+    await repo.watch();
+    const verdictsAfter = async (message) => {
+      const count = repo.events("verify.completed").length;
+      repo.commit(message, { "README.md": message });
+      await until(() => repo.events("verify.completed").length > count, "a verdict");
+      return repo
+        .receipts()
+        .at(-1)
+        .criteria.map((criterion) => criterion.verdict);
+    };
+    expect(await verdictsAfter("Check the version\n\nVerifies: spec.md#ac-2")).toEqual([verdict, "pass"]);
+    expect(lost()).toEqual([]);
+    expect((await verdictsAfter("Reset the database\n\nVerifies: spec.md#ac-1"))[0]).toBe("pass");
+    expect(lost()).toEqual(["database"]);
+  });
+});
+
+it.skipIf(process.platform !== "linux")("init says how to get a sandbox where there is none", async () => {
+  const repo = tempRepo({ "README.md": "# Shop\n" });
+  repo.env = withoutNamespaces();
+  const { stdout } = await repo.verdict("init");
+  expect(stdout).toMatch(/No sandbox works here.*user namespaces/s);
+  expect(stdout).not.toContain("VERDICT_SANDBOX");
+});
