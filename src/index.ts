@@ -16,7 +16,6 @@ export type { Refused } from "./api/choose-targets.ts";
 export { claims, type ListedClaim } from "./api/claims.ts";
 export type { Claimed, Done, Doubt, Review, Step } from "./api/done/answer.ts";
 export { type DoneOptions, done } from "./api/done/done.ts";
-export type { Edit } from "./api/done/edits.ts";
 export { emit } from "./api/emit.ts";
 export { type IntegrateOptions, type Integration, integrate } from "./api/integrate.ts";
 export { criteria, type ListedCriteria, type ListedCriterion, type ListedTest, tests } from "./api/listings.ts";
@@ -70,6 +69,7 @@ export type { ReviewItem, SignedDecision } from "./ledger/signing/approvals.ts";
 export type { ChangedFile } from "./repo/git/pin.ts";
 export type { DeadBinding } from "./specs/bindings/binding.ts";
 export type { Failure, TestResult, TestStatus } from "./toolchains/result.ts";
+export type { Edit } from "./verify/change/edits.ts";
 // The parts of those options and results.
 export type { PlannedCriterion } from "./verify/deciding/plan.ts";
 export type { Freshness } from "./verify/subject-state.ts";

@@ -1,17 +1,19 @@
-import { orRefusal, Refusal } from "../base/errors.ts";
+import { groupBy } from "../base/collections.ts";
 import { listSome, shellQuote } from "../base/text.ts";
 import { listedTargets, namedTargets, type Selection, type Skipped, splitSelection } from "../gates/select.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
-import { claimsIn, ownerOf } from "../repo/git/claims.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import { ownerOf } from "../repo/git/claims.ts";
 import type { Project } from "../repo/project.ts";
-import { asSpecSource } from "../verify/gate.ts";
+import { isReworded } from "../verify/change/criteria.ts";
+import type { UnknownClaim } from "../verify/facts/facts.ts";
 import { assertKnown, type Freshness, type SubjectState } from "../verify/subject-state.ts";
 import type { Target } from "../verify/targets.ts";
-import { baselineOf, passedAt } from "./baseline.ts";
+import { keyOf } from "../verify/targets.ts";
+import { passedAt } from "./baseline.ts";
+import type { Branch } from "./branch.ts";
 import { type CallOptions, openProject, progressOf } from "./open.ts";
 import { describeSkipped } from "./skipped.ts";
-import { ChangeNamer, changedCriteria, safeSubjectState } from "./status.ts";
+import { ChangeNamer, safeSubjectState } from "./status.ts";
 import { describeVerdict, isOpen } from "./totals.ts";
 
 export interface CheckOptions extends CallOptions, Selection {
@@ -53,15 +55,13 @@ export async function check(options: CheckOptions = {}): Promise<Checked> {
       : await listedTargets(project, entry);
   const { dropped, notes } = reviewSkipped(project, skipped);
   for (const note of notes) progress(`Not checked: ${note}`);
-  const base = options.since === undefined ? undefined : await baselineOf(project, options.since);
+  const branch =
+    options.since === undefined ? undefined : await (await import("./branch.ts")).readBranch(project, options.since);
   if (targets.length + dropped.length === 0) {
     const message =
       "There is no eligible subject, so nothing is shown to pass. Name one, or set doc.include in verdict.yaml.";
     return { ok: false, subjects: [], message };
   }
-  const claimed = base && [
-    ...(await claimsIn(base.git, [(await project.pins.head()).commit, `^${base.commit}`])).keys(),
-  ];
   const signatureProblems = options.signed
     ? await (await import("./check-signed.ts")).signatureCheck(project, options.since)
     : undefined;
@@ -70,8 +70,8 @@ export async function check(options: CheckOptions = {}): Promise<Checked> {
   for (const target of targets) {
     const state = await safeSubjectState(project, target);
     if (words.length > 0) assertKnown(state);
-    const scope = base && (await scopeSince(project, base, claimed ?? [], target, state));
-    for (const note of scope ? leftOut(target, state, scope, claimed ?? []) : []) progress(note);
+    const scope = branch && (await scopeSince(branch, target, state));
+    for (const note of scope ? leftOut(target, state, scope, branch?.claims.unknown ?? []) : []) progress(note);
     if (scope?.size === 0) continue;
     const problems =
       state.freshness === "current" && state.receipt
@@ -114,20 +114,19 @@ function reviewSkipped(
 
 /** The criteria that passed at the base, and those that the branch claims or edits. Undefined stands for all. */
 async function scopeSince(
-  project: Project,
-  base: Pin,
-  claimed: string[],
+  { change, claims }: Branch,
   target: Target,
   { now }: SubjectState,
 ): Promise<Set<string> | undefined> {
-  const before = await orRefusal(() => asSpecSource(target.gate)?.criteriaAt(base, target.subject));
-  if (!now || !before || before instanceof Refusal) return undefined;
-  const wanted = new Set([
-    ...(await passedAt(project, base, target)),
-    ...claimed,
-    ...changedCriteria(before, now.criteria),
-  ]);
-  return new Set(now.criteria.map(({ id }) => id).filter((id) => wanted.has(id)));
+  if (!now || target.gate.kind === "workflow") return undefined;
+  const pairs = change.criteria.filter(({ after }) => after && keyOf(after.subject.target) === keyOf(target));
+  const unchanged = new Set<string | undefined>();
+  for (const [subject, own] of groupBy(pairs, (pair) => pair.subject)) {
+    const passed = new Set(await passedAt(change.project, change.base, subject.target));
+    for (const pair of own)
+      if (!passed.has(pair.before.id) && !isReworded(pair)) unchanged.add(pair.after?.criterion.id);
+  }
+  return new Set(now.criteria.map(({ id }) => id).filter((id) => !unchanged.has(id) || claims.byCriterion.has(id)));
 }
 
 /** What `--since` passes over that a reader would want to know. */
@@ -135,11 +134,11 @@ function leftOut(
   { subject }: Target,
   { freshness, receipt }: SubjectState,
   scope: Set<string>,
-  claimed: string[],
+  unknown: readonly UnknownClaim[],
 ): string[] {
   const decisions = freshness === "current" ? (receipt?.criteria ?? []) : [];
   const failing = decisions.filter(({ id, verdict }) => !scope.has(id) && (verdict === "fail" || verdict === "error"));
-  const stray = claimed.filter((id) => ownerOf(id) === subject && !scope.has(id));
+  const stray = unknown.map(({ id }) => id).filter((id) => ownerOf(id) === subject);
   return [
     ...(failing.length > 0
       ? [`Not counted, since no receipt shows a pass at the base: ${listSome(failing.map(({ id }) => id))}.`]

@@ -51,7 +51,8 @@ export async function chooseTargets(request: Request, options: ChoiceOptions): P
   const targets: ChosenTarget[] = [];
   const refusals = await forEachTarget(shard, options, async (target) => {
     const state = options.stale ? await subjectState(request.project, target) : undefined;
-    if (!state || needsRun(state) || (options.prove && state.receipt?.criteria.some(lacksProof))) targets.push(target);
+    if (!state || needsRun(state) || (options.prove === true && state.receipt?.criteria.some(lacksProof)))
+      targets.push(target);
   });
   return { targets, refusals: [...choice.refusals, ...refusals], skipped: choice.skipped };
 }

@@ -4,7 +4,7 @@ import { type Selection, singleTarget } from "../gates/select.ts";
 import type { StrictEvent } from "../generated/event.ts";
 import { makeEvent } from "../ledger/event-log.ts";
 import type { Project } from "../repo/project.ts";
-import { prepareRun } from "../verify/run.ts";
+import { prepareRun } from "../verify/prepare.ts";
 import type { Target } from "../verify/targets.ts";
 import { quietRequest } from "../verify/targets.ts";
 import { type CallOptions, openProject } from "./open.ts";

@@ -1,9 +1,15 @@
 import { acquireLock } from "../base/lock.ts";
-import { GATES } from "../gates/list.ts";
+import { GATES, SPEC_SOURCES } from "../gates/list.ts";
 import type { Project } from "../repo/project.ts";
 import { recover } from "../verify/protocol.ts";
-import { lockFolder, Session, type SessionOptions } from "../verify/session.ts";
+import { type Engine, lockFolder, Session, type SessionOptions } from "../verify/session.ts";
 import { progressOf, readProject } from "./open.ts";
+
+export const ENGINE: Engine = {
+  gates: GATES,
+  specSources: SPEC_SOURCES,
+  rules: async () => (await import("../rules/list.ts")).RULES,
+};
 
 /** Takes the worktree's lock, finishes what a crash left, and does `work` on the project as it is by then. */
 export async function withSession<T>(
@@ -16,7 +22,7 @@ export async function withSession<T>(
   const lock = await acquireLock(lockFolder(opened), { signal: options.signal, onWait });
   let session: Session | undefined;
   try {
-    session = new Session(await readProject(repository, cwd), GATES, options);
+    session = new Session(await readProject(repository, cwd), ENGINE, options);
     await recover(session);
     session.project.ledger.removeUnfinishedPack();
     session.project.pins.prune();

@@ -3,6 +3,7 @@ import { isSpecSource } from "../gates/list.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import type { Project } from "../repo/project.ts";
 import { subjectBindings } from "../verify/bindings.ts";
+import { isOpen } from "../verify/deciding/criterion.ts";
 import type { SubjectState } from "../verify/subject-state.ts";
 import type { Target } from "../verify/targets.ts";
 
@@ -46,11 +47,7 @@ export function toTotals({ proven, unproven, ...others }: Tally): Totals {
   return { passing: proven + unproven, ...others };
 }
 
-/** Whether nothing decides a criterion yet. A suite that could not run does not change that for one with no test. */
-export function isOpen({ verdict, cause, by, unbound }: Decision): boolean {
-  if (verdict === "error") return cause === "unbound" || unbound === true;
-  return verdict === "unmapped" || (verdict === "deferred" && by !== "person");
-}
+export { isOpen };
 
 /** By criterion id. Empty for a subject that cannot be read and has no current verdict. */
 export async function categoriseSubject(

@@ -1,6 +1,5 @@
 import { orRefusal } from "../base/errors.ts";
 import type { SuiteForecast } from "../execution/reuse/forecast.ts";
-import { GATES } from "../gates/list.ts";
 import type { Skipped } from "../gates/select.ts";
 import type { GateOptions, Receipt } from "../generated/receipt.ts";
 import type { Project } from "../repo/project.ts";
@@ -9,12 +8,13 @@ import { configuredSuites, reportsTests } from "../toolchains/choose.ts";
 import { formerHistories, subjectBindings } from "../verify/bindings.ts";
 import { countJudgeCalls, type PlannedCriterion, planDecisions } from "../verify/deciding/plan.ts";
 import type { Inspected, Request } from "../verify/gate.ts";
-import { performRun, prepareRun } from "../verify/run.ts";
+import { prepareRun } from "../verify/prepare.ts";
+import { performRun } from "../verify/run.ts";
 import { Session } from "../verify/session.ts";
 import { inspectSubject } from "../verify/subject-state.ts";
 import { type ChoiceOptions, type ChosenTarget, chooseTargets, forEachTarget, type Refused } from "./choose-targets.ts";
 import { openProject, type ProjectInfo, progressOf } from "./open.ts";
-import { withSession } from "./session.ts";
+import { ENGINE, withSession } from "./session.ts";
 
 const MOST_ANNOUNCED = 5;
 
@@ -64,7 +64,7 @@ export async function verify(options: VerifyOptions): Promise<Verified> {
     if (!full && chosen.targets.length > 1) await expectTests(session, chosen.targets);
     const refusals = await forEachTarget(chosen.targets, options, async (target) => {
       const prepared = await prepareRun(readingRequest(request, chosen.targets), target);
-      const receipt = await performRun(session, request, target, prepared, {
+      const { receipt } = await performRun(session, request, target, prepared, {
         fresh,
         judge,
         full,
@@ -99,7 +99,7 @@ export async function plan(options: VerifyOptions): Promise<Planned> {
   const { settings, ledger } = project;
   const request = requestOf(project, options);
   const hasJudge = settings.judge !== undefined && options.judge !== false;
-  const session = new Session(project, GATES, options);
+  const session = new Session(project, ENGINE, options);
   const plans: Planned["plans"] = [];
   const chosen = await chooseTargets(request, options);
   const refusals = await forEachTarget(chosen.targets, options, async (target) => {
@@ -148,7 +148,7 @@ async function forecastTests(
   options: VerifyOptions,
 ): Promise<SuiteForecast[]> {
   const testRuns = await (await session.checkRunnerFor(subject.pin)).testRuns();
-  if (options.prove) testRuns.startTracing();
+  if (options.prove !== false) testRuns.startTracing();
   if (options.full || target.gate.kind === "workflow") return testRuns.explain();
   const found = await subjectBindings(session.project, target, subject);
   return testRuns.explain(filesToRun(found, target.only ?? found.criteria.map(({ id }) => id)));

@@ -11,7 +11,8 @@ const verify: Command = {
     { usage: "--shard <i/n>", description: "The i-th of n equal parts of the subjects" },
     { usage: "--dry-run", description: "Show who would decide what; run and write nothing" },
     { usage: "--full", description: "Run whole suites, not only the files that hold bound tests" },
-    { usage: "--prove", description: "Break the code, to show that each passing test can fail" },
+    { usage: "--prove", description: "With --stale, also verify what passed without a proof" },
+    { usage: "--no-prove", description: "Do not break the code to show that each passing test can fail" },
     { usage: "--fresh", description: "Reuse no result, proof or judged pass" },
     { usage: "--no-judge", description: "Run checks only" },
     ...GATES.filter(({ command }) => !command).flatMap(({ name, flags = [] }) =>
@@ -135,7 +136,7 @@ export const COMMANDS: readonly Command[] = [
     flags: [
       { usage: "--since <ref>", description: "Only regressions, and criteria that this branch claims or edits" },
       { usage: "--strict", description: "Accept no judged or carried pass" },
-      { usage: "--proven", description: "Accept only passes that verify --prove has proven, or a person's" },
+      { usage: "--proven", description: "Accept only passes that verify has proven, or a person's" },
       { usage: "--signed", description: "Accept only what a key listed on the base branch has signed" },
     ],
     examples: ["check", "check --since origin/main --strict"],

@@ -3,8 +3,8 @@ import { Refusal } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import { printable, truncate } from "../base/text.ts";
 import type { Project } from "../repo/project.ts";
-import type { GateEntry, Listed, Request } from "../verify/gate.ts";
-import { quietRequest, type Target } from "../verify/targets.ts";
+import type { GateEntry, Request } from "../verify/gate.ts";
+import { listSubjects, quietRequest, type Skipped, type Target } from "../verify/targets.ts";
 import { findGate, GATES, gateNamed, SPEC_SOURCES } from "./list.ts";
 
 /** Which subjects a call is about. */
@@ -14,15 +14,7 @@ export interface Selection {
   subjects?: readonly string[];
 }
 
-export interface Skipped {
-  gate: string;
-  subject: string;
-  reason: string;
-  /** How to make it eligible. */
-  hint?: string;
-  /** Whether it still counts for `check` once it has been verified. */
-  required?: boolean;
-}
+export type { Skipped };
 
 /** The gate that a selection names, if it does, and the words that remain. */
 export function splitSelection({ gate, subjects = [] }: Selection): { entry?: GateEntry; words: readonly string[] } {
@@ -64,23 +56,9 @@ export async function namedTargets(project: Project, selection: Selection): Prom
   return targets;
 }
 
-/** The eligible subjects of one gate, or of all spec sources. For a gate that keeps no list, those in the ledger. */
-export async function listedTargets(
-  project: Project,
-  only?: GateEntry,
-): Promise<{ targets: Target[]; skipped: Skipped[] }> {
-  const targets: Target[] = [];
-  const skipped: Skipped[] = [];
-  for (const entry of only ? [only] : SPEC_SOURCES) {
-    const { name } = entry;
-    const gate = await entry.load();
-    const recorded = (): Listed[] => project.ledger.subjects(name).map((subject) => ({ subject }));
-    for (const { subject, skip, ...more } of (await gate.list?.(project)) ?? recorded()) {
-      if (skip === undefined) targets.push({ name, gate, subject });
-      else skipped.push({ gate: name, subject, reason: skip, ...more });
-    }
-  }
-  return { targets, skipped };
+/** The eligible subjects of one gate, or of all spec sources. */
+export function listedTargets(project: Project, only?: GateEntry): Promise<{ targets: Target[]; skipped: Skipped[] }> {
+  return listSubjects(project, only ? [only] : SPEC_SOURCES);
 }
 
 /** The subjects that have receipts: the named ones, those of the named gate, or all. */

@@ -91,6 +91,12 @@ export class History<Details = Receipt["details"]> {
     return this.all().filter(isVerdict);
   }
 
+  /** The same, newest first. Each is read only when it is asked for. */
+  *newestVerdicts(): Generator<ReceiptOf<Details>> {
+    for (const { name } of this.#verdictEntries().toReversed())
+      yield* this.#select(() => this.#entries.filter((entry) => entry.name === name));
+  }
+
   /** The verdicts that may be on this source or at this commit, oldest first. The index knows only the ends of both. */
   candidatesOn(source: string, commit: string): ReceiptOf<Details>[] {
     const mayBeOn = ({ on }: Entry): boolean => on.startsWith(source.slice(END)) || on.endsWith(commit.slice(END));

@@ -10,6 +10,7 @@ import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
 import type { CheckRunner } from "./deciding/check-runner.ts";
 import type { Criterion, Rules } from "./deciding/criterion.ts";
+import type { Review } from "./findings.ts";
 import type { Judge } from "./judges/judge.ts";
 
 /** What every command knows of a gate without loading it. Keep the module that holds it free of other imports. */
@@ -54,6 +55,10 @@ interface GateBase<Details, Ready extends Prepared> {
   prepare(request: Request, subject: string): Promise<Ready>;
   verify(run: Run<Details>, prepared: Ready): Promise<Result<Details>>;
 
+  /** The subject's criteria as a commit has them; none if it is absent there. Undefined if git does not hold them. */
+  criteriaAt?(pin: Pin, subject: string): Promise<Criterion[] | undefined>;
+  /** Says in the gate's own words that these moved goals wait for a person. The core sets the outcome. */
+  holdForReview?(result: Result<Details>, items: readonly Review[]): Result<Details>;
   /** Every subject there is, for `--all` and `check`. By default, those in the ledger. */
   list?(project: Project): Promise<Listed[]>;
   /** The subject that a criterion id belongs to. By default, the part before its `#`. */
@@ -87,7 +92,6 @@ interface GateBase<Details, Ready extends Prepared> {
 export interface SpecSource<Details = unknown, Ready extends Prepared = Prepared> extends GateBase<Details, Ready> {
   kind: "spec";
   list(project: Project): Promise<Listed[]>;
-  /** The subject's criteria as a commit has them; none if it is absent there. */
   criteriaAt(pin: Pin, subject: string): Promise<Criterion[]>;
   /** The subject that a new `Verifies:` claim starts a run of. */
   claimed(id: string): string | undefined;
@@ -179,6 +183,10 @@ export interface Prepared extends Inspected {
   options?: GateOptions;
   /** Judge calls besides those for criteria, for `--dry-run`. */
   reviews?: number;
+  /** For a workflow: the commit at which its work began. By default, the base that `done` uses. */
+  base?: string;
+  /** What its own files say that it must run or check, by name. An edit after a failure needs a person. */
+  terms?: Record<string, string>;
 }
 
 /** What a gate works with while it verifies one subject. */

@@ -1,31 +1,31 @@
 import { remember, unique } from "../base/collections.ts";
 import { digestOf } from "../base/digest.ts";
 import { withheldKeys } from "../base/environment.ts";
-import { orRefusal, Refusal, throwIfInterrupted } from "../base/errors.ts";
-import { LIMITS } from "../base/limits.ts";
+import { Refusal, throwIfInterrupted } from "../base/errors.ts";
 import { didYouMean } from "../base/text.ts";
 import { reasonIn } from "../execution/checks/command.ts";
 import type { Receipt, Usage } from "../generated/receipt.ts";
-import type { Settings } from "../generated/settings.ts";
-import { findMergeBase, findSinceBase } from "../repo/git/base.ts";
 import { ownerOf } from "../repo/git/claims.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import { SetupFailure } from "../repo/git/workspace.ts";
 import type { Project } from "../repo/project.ts";
 import type { FoundBindings } from "../specs/bindings/find.ts";
+import { splitAccepted } from "./approvals.ts";
 import { formerHistories, subjectBindings } from "./bindings.ts";
 import type { Criterion, Ruling } from "./deciding/criterion.ts";
-import { type Claimed, type Decided, decide } from "./deciding/decide.ts";
+import { type Claimed, type Decided, type Deciding, decide } from "./deciding/decide.ts";
 import type { TestScope } from "./deciding/observe-tests.ts";
 import { draftReceipt } from "./draft.ts";
+import type { Review } from "./findings.ts";
 import { describeReuse } from "./footprint.ts";
 import type { Prepared, Request, Result, Run } from "./gate.ts";
 import { inputsOf } from "./inputs.ts";
 import type { Judge } from "./judges/judge.ts";
-import { assertUsable } from "./judges/settings.ts";
 import { keepLocalInputs } from "./local-inputs.ts";
 import { type Draft, record } from "./protocol.ts";
 import type { Session } from "./session.ts";
+import { findSubjectBase } from "./subject-base.ts";
+import type { SubjectRun } from "./subject-review.ts";
 import { findReceipt, wasCutShort, worstOf } from "./subject-state.ts";
 import { keyOf, type Target } from "./targets.ts";
 
@@ -36,9 +36,9 @@ export interface RunOptions {
   judge?: boolean;
   /** Run every suite whole, and not only the files that hold bound tests. */
   full?: boolean;
-  /** Grade each pass by bound tests. */
+  /** False leaves passes by bound tests ungraded, unless they were hollow the last time. */
   prove?: boolean;
-  /** Where the work began, for proofs. Default: the default branch. */
+  /** Where the work began, for proofs. Default: the subject's own base. */
   base?: Pin;
   /** The criteria that the work claims, when no person and no event asked for the run. See `Deciding.claimed`. */
   claimed?: Pick<Claimed, "has">;
@@ -49,43 +49,35 @@ export interface RunOptions {
   triggers?: readonly string[];
 }
 
-/** Step 1: reads the subject, or refuses it. Nothing is written. */
-export async function prepareRun(request: Request, { gate, subject }: Target): Promise<Prepared> {
-  const { events, settings } = request.project;
-  events.locate();
-  if (settings.judge) assertUsable(settings.judge);
-  const prepared = await gate.prepare(request, subject);
-  assertChecksSpelt(settings, prepared);
-  if (prepared.criteria.length <= LIMITS.criteria) return prepared;
-  throw new Refusal(
-    "TOO_LARGE",
-    `${subject} has ${prepared.criteria.length} criteria; the limit is ${LIMITS.criteria}. Split it.`,
-  );
-}
-
-/** The other steps: decides, then records. */
+/** Decides a prepared subject, reviews the change behind it, and records the result. */
 export async function performRun(
   session: Session,
   request: Request,
   target: Target,
   prepared: Prepared,
   options: RunOptions,
-): Promise<Receipt> {
+): Promise<{ receipt: Receipt; decided: SubjectRun["decided"] }> {
   const { project } = session;
   const started_at = new Date().toISOString();
   const judges: Judge[] = [];
   const decided = new Map<Pin, Decided[]>();
+  const base = await findSubjectBase(project, target, prepared);
   const runAt = (pin: Pin): Promise<Run> =>
-    openRun({ session, request, target, prepared, options, judges, decided, runAt }, pin);
+    openRun({ session, request, target, prepared, options: { base, ...options }, judges, decided, runAt }, pin);
 
   const found = await subjectBindings(project, target, prepared);
   const run = await runAt(prepared.pin);
   await run.checkRunner.reset();
-  const result = await target.gate.verify(run, prepared).catch(refuseSetupFailure);
+  const verified = await target.gate.verify(run, prepared).catch(refuseSetupFailure);
+  const pin = verified.pin ?? prepared.pin;
+  const observed = joinDecided(verified, decided.get(pin) ?? []);
+  const { fresh = false, prove = true } = options;
+  const subjectRun = { session, target, prepared: { ...prepared, pin }, decided: observed, fresh, prove };
+  const { open: review, accepted } = await findReviewItems(subjectRun, base);
+  const result = holdForReview(target, verified, review);
   throwIfInterrupted(session.signal);
   await run.checkRunner.assertStillPinned();
 
-  const pin = result.pin ?? prepared.pin;
   const inputs = await inputsOf(project.settings, target.name, { ...prepared, pin });
   const facts = {
     pin,
@@ -102,18 +94,56 @@ export async function performRun(
   ];
   const noted = withNotes(result, decided.get(pin) ?? [], notes);
   const { localInputs = {}, ...reuse } = await describeReuse(project, target, prepared, run.checkRunner, noted);
-  const draft = { ...(await draftReceipt(target, noted, facts, session.redactor)), ...reuse };
+  const draft = {
+    ...(await draftReceipt(target, noted, facts, session.redactor)),
+    terms: prepared.terms && session.redactor.value(prepared.terms),
+    review: review.length > 0 ? review : undefined,
+    approved: accepted.length > 0 ? accepted : undefined,
+    ...reuse,
+  };
   const current = options.skipRepeat ? await findReceipt(project, target, { ...prepared, pin, inputs }) : undefined;
   const receipt = current && isRepeat(draft, current) ? current : await record(session, target.gate, draft);
   keepLocalInputs(project, receipt, localInputs);
-  if (receipt === current) return receipt;
+  if (receipt === current) return { receipt, decided: observed };
   if (!wasCutShort(receipt)) for (const judge of judges) judge.settle();
-  return receipt;
+  return { receipt, decided: observed };
+}
+
+function joinDecided({ criteria }: Result, all: readonly Decided[]): SubjectRun["decided"] {
+  return {
+    decisions: criteria,
+    tests: new Map(all.flatMap(({ tests }) => [...tests])),
+    gaps: new Map(all.flatMap(({ gaps }) => [...gaps])),
+  };
+}
+
+async function findReviewItems(run: SubjectRun, base: Pin): ReturnType<typeof splitAccepted<Review>> {
+  const { project, redactor } = run.session;
+  const { reviewSubject } = await import("./subject-review.ts");
+  return splitAccepted(project, base, redactor.value(await reviewSubject(run, base)), { signedOnly: run.fresh });
+}
+
+/** A moved goal blocks a pass. It never softens a failure. */
+function holdForReview({ gate }: Target, result: Result, items: readonly Review[]): Result {
+  if (items.length === 0) return result;
+  const held = gate.holdForReview?.(result, items) ?? {
+    ...result,
+    label: result.outcome === "pass" ? "blocked" : result.label,
+  };
+  const { outcome, waiting_for } = result;
+  return outcome === "pass"
+    ? { ...held, outcome: "blocked", waiting_for: "person" }
+    : { ...held, outcome, waiting_for };
 }
 
 function isRepeat(draft: Draft, current: Receipt): boolean {
-  const gist = ({ outcome, criteria, findings }: Draft): string =>
-    digestOf([outcome, criteria.map(({ id, verdict, by, proof }) => [id, verdict, by, proof?.grade]), findings.length]);
+  const gist = ({ outcome, criteria, findings, review }: Draft): string =>
+    digestOf([
+      outcome,
+      review,
+      criteria.map(({ id, verdict, by, proof }) => [id, verdict, by, proof?.grade]),
+      findings.length,
+    ]);
   return gist(draft) === gist(current);
 }
 
@@ -148,13 +178,8 @@ async function openRun(
     criteriaDigest: inputs.criteria,
     hasJudge: judge !== undefined,
     fresh: options.fresh === true,
-    prove: options.prove
-      ? { base: options.base ?? (await findProofBase(project, pin)), fresh: options.fresh }
-      : undefined,
-    claimed: claimed && {
-      has: (id: string) => claimed.has(id),
-      base: options.base ?? (await findProofBase(project, pin)) ?? pin,
-    },
+    prove: chooseProofs(options, history.latest()),
+    claimed: claimed && { has: (id: string) => claimed.has(id), base: options.base ?? pin },
     notAsked: ({ id }: Criterion) => (options.only?.includes(id) === false ? keptRuling(same(), id) : undefined),
   };
   return {
@@ -198,12 +223,11 @@ async function openJudge(
   return createJudge({ ...where, settings, evidence, redactor, signal, progress });
 }
 
-/** A proof does without a base, as in a shallow clone. */
-async function findProofBase({ repository, pins }: Project, pin: Pin): Promise<Pin | undefined> {
-  const base = await orRefusal(() => findSinceBase(repository));
-  const commit =
-    base instanceof Refusal ? undefined : await findMergeBase(repository.git, base.mergeBase, pin.revision);
-  return commit === undefined ? undefined : pins.commit(commit);
+/** A hollow grade stands until the test or the code changes, so a run without proofs grades those tests all the same. */
+function chooseProofs({ prove = true, base, fresh }: RunOptions, latest: readonly Receipt[]): Deciding["prove"] {
+  if (prove) return { base, fresh };
+  const hollow = latest.flatMap(({ criteria }) => criteria).filter(({ proof }) => proof?.grade === "hollow");
+  return hollow.length > 0 ? { base, fresh, only: new Set(hollow.map(({ id }) => id)) } : undefined;
 }
 
 /** Bindings are found among all of a subject's criteria, since a test follows its words from one to another. */
@@ -225,20 +249,6 @@ function refuseSetupFailure(error: unknown): never {
   if (!(error instanceof SetupFailure)) throw error;
   const hint = "Make it work in a fresh clone, or change checkout.setup in verdict.yaml.";
   throw new Refusal("SETUP_FAILED", `${error.message} ${reasonIn(error.output)}\n${hint}`);
-}
-
-/** A key that is a criterion's id but for its case, or for the prefix that test comments use, was meant for it. */
-function assertChecksSpelt({ checks = {} }: Settings, { criteria }: Prepared): void {
-  const loosely = (id: string): string => id.toLowerCase().replace(/^(?:spec\/features|feature|\.)\//, "");
-  const ids = new Map(criteria.map(({ id }) => [id.toLowerCase(), id]));
-  for (const key of Object.keys(checks)) {
-    const meant = ids.get(key.toLowerCase()) ?? ids.get(loosely(key));
-    if (meant === undefined || criteria.some(({ id }) => id === key)) continue;
-    throw new Refusal(
-      "BAD_SETTINGS",
-      `verdict.yaml has a check for ${key}, which would never run. Write its id as ${meant}.`,
-    );
-  }
 }
 
 /** What the settings asked for and the run did not do. A mistyped key would otherwise leave a criterion to the judge in silence. */

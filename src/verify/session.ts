@@ -7,7 +7,16 @@ import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
 import { configuredSuites } from "../toolchains/choose.ts";
 import { CheckRunner } from "./deciding/check-runner.ts";
-import type { GateEntry } from "./gate.ts";
+import type { BaseTestRun } from "./facts/facts.ts";
+import type { Rule } from "./findings.ts";
+import type { GateEntry, SpecSource } from "./gate.ts";
+
+/** The parts above the core, which it is given and never imports. */
+export interface Engine {
+  gates: readonly GateEntry[];
+  specSources: readonly GateEntry<SpecSource>[];
+  rules(): Promise<readonly Rule[]>;
+}
 
 export interface SessionOptions {
   signal?: AbortSignal;
@@ -17,9 +26,13 @@ export interface SessionOptions {
 }
 
 /** The runs made under one hold of the lock. They share pins, checkouts and suite results. */
-export class Session {
+export class Session implements Engine {
   readonly project: Project;
-  readonly gates: readonly GateEntry[];
+  readonly gates: Engine["gates"];
+  readonly specSources: Engine["specSources"];
+  readonly rules: Engine["rules"];
+  /** What the base's version of a test file gave on the work's source, so that no subject runs it again. */
+  readonly baseTestRuns = new Map<string, BaseTestRun>();
   readonly signal: AbortSignal | undefined;
   readonly progress: (line: string) => void;
   readonly redactor = new Redactor();
@@ -27,10 +40,12 @@ export class Session {
   readonly #fresh: boolean | undefined;
   readonly #checkRunners = new Map<string, CheckRunner>();
 
-  constructor(project: Project, gates: readonly GateEntry[], options: SessionOptions) {
+  constructor(project: Project, engine: Engine, options: SessionOptions) {
     this.#fresh = options.fresh;
     this.project = project;
-    this.gates = gates;
+    this.gates = engine.gates;
+    this.specSources = engine.specSources;
+    this.rules = engine.rules;
     this.signal = options.signal;
     this.progress = options.onProgress ?? (() => {});
     this.redactor.addFolder(project.root, ".");

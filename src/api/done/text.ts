@@ -16,8 +16,8 @@ const MOST = { next: 5, review: 5, doubts: 4, claims: 5 };
 const WIDTH = 300;
 
 export function headline({ next, review, claims, changed, since }: Done): string {
-  if (next.length > 0) return `Not done: ${plural(next.length, "thing")} to mend.`;
-  if (review.length > 0) return `Needs a person: ${plural(review.length, "thing")} to review.`;
+  if (next.length > 0) return `Not done: ${plural(next.length, "problem")} to fix.`;
+  if (review.length > 0) return `Needs a person: ${plural(review.length, "item")} to review.`;
   if (claims.length > 0) return `Done: ${plural(claims.length, "claim holds", "claims hold")}, and nothing broke.`;
   return changed > 0
     ? "Done: nothing broke. No criterion was claimed."
@@ -31,10 +31,13 @@ export function detailLines(answer: Done): string[] {
   return [
     ...limited(groupSteps(next), MOST.next, stepLines),
     ...limited(review, MOST.review, reviewLines),
+    ...(review.some(({ id }) => id)
+      ? ["If these are right, a person accepts them with: verdict attest review --all"]
+      : []),
     ...(answer.done
       ? limited(proven, MOST.claims, ({ criterion, proof }) => [`Proven: ${criterion}. ${short(proof?.summary ?? "")}`])
       : []),
-    ...(next.length === 0 ? limited(doubts, MOST.doubts, doubtLines) : []),
+    ...(next.length === 0 ? limited(doubts, MOST.doubts, warningLines) : []),
     `Criteria: ${totals.proven} proven, ${totals.unproven} unproven, ${totals.failing} failing, ${totals.open} open.`,
   ];
 }
@@ -64,20 +67,21 @@ const SHOWS_TEXTS: readonly Review["what"][] = [
   "script_changed",
   "runner_config_changed",
   "hook_changed",
+  "test_changed",
+  "test_removed",
 ];
 
-function reviewLines({ what, at, criterion, why, before, after, id }: Review): string[] {
+function reviewLines({ what, at, criterion, why, before, after }: Review): string[] {
   const showsTexts = SHOWS_TEXTS.includes(what);
   return [
     `Review ${at}${criterion ? ` (${criterion})` : ""}: ${short(why, 400)}`,
     ...(showsTexts && before ? [`  before: ${short(before)}`] : []),
     ...(showsTexts && after ? [`  after:  ${short(after)}`] : []),
-    ...(id ? [`  a person approves it with: verdict attest ${id} --approve --key <ssh key>`] : []),
   ];
 }
 
-function doubtLines({ at, criterion, why }: Doubt): string[] {
-  return [`Doubt${at ? ` at ${at}` : ""}${criterion ? ` (${criterion})` : ""}: ${short(why)}`];
+function warningLines({ at, criterion, why }: Doubt): string[] {
+  return [`Warning${at ? ` at ${at}` : ""}${criterion ? ` (${criterion})` : ""}: ${short(why)}`];
 }
 
 function limited<T>(items: readonly T[], most: number, lines: (item: T) => string[]): string[] {

@@ -1,12 +1,11 @@
 import { oneLine } from "../../base/text.ts";
+import type { Subject } from "../../verify/change/subjects.ts";
+import type { CheckedCriterion } from "../../verify/facts/facts.ts";
 import { isOpen } from "../totals.ts";
 import type { Claimed, Done, Step } from "./answer.ts";
-import type { Claims } from "./claims.ts";
-import type { Outcome } from "./outcomes.ts";
-import type { Subject } from "./subjects.ts";
 
-export function countTotals(subjects: readonly Subject[], outcomes: readonly Outcome[]): Done["totals"] {
-  const decisions = outcomes
+export function countTotals(subjects: readonly Subject[], criteria: readonly CheckedCriterion[]): Done["totals"] {
+  const decisions = criteria
     .map(({ decision }) => decision)
     .filter((decision) => !isOpen(decision) && decision.verdict !== "deferred");
   const passing = decisions.filter(({ verdict }) => verdict === "pass");
@@ -20,9 +19,9 @@ export function countTotals(subjects: readonly Subject[], outcomes: readonly Out
   };
 }
 
-export function describeClaims(claims: Claims, outcomes: readonly Outcome[], next: readonly Step[]): Claimed[] {
-  return outcomes.flatMap(({ decision: { id, text, verdict, proof } }) => {
-    const by = claims.get(id);
+export function describeClaims(criteria: readonly CheckedCriterion[], next: readonly Step[]): Claimed[] {
+  return criteria.flatMap(({ claim, decision: { id, text, verdict, proof } }) => {
+    const by = claim?.by;
     const holds = verdict === "pass" && !next.some(({ criterion }) => criterion === id);
     return by === undefined ? [] : { criterion: id, text: oneLine(text), by, holds, proof };
   });

@@ -1,5 +1,5 @@
+import { compareWithBase } from "../../repo/comparison.ts";
 import type { Done } from "../done/answer.ts";
-import { readWork } from "../done/work.ts";
 import { type CallOptions, openProject } from "../open.ts";
 import { changedSupportFiles } from "./branch/files.ts";
 import { doneSarif } from "./sarif/done.ts";
@@ -8,6 +8,6 @@ import { doneSummary } from "./summary.ts";
 /** The answer of `done` as a pull-request summary in Markdown, and as SARIF. */
 export async function reportDone(answer: Done, options: CallOptions = {}): Promise<{ summary: string; sarif: string }> {
   const project = await openProject(options);
-  const files = changedSupportFiles(await readWork(project, answer.base));
+  const files = changedSupportFiles(await compareWithBase(project, answer.base));
   return { summary: doneSummary(answer, files), sarif: doneSarif(answer, project.root) };
 }

@@ -1,6 +1,7 @@
 import { listSome, plural } from "../../base/text.ts";
 import type { RecordedReview } from "../../generated/receipt.ts";
-import type { Edit } from "../done/edits.ts";
+import type { Edit } from "../../verify/change/edits.ts";
+
 import type { BranchChanges, ChangedVerdict } from "./branch/changes.ts";
 import type { ChangedTest } from "./branch/tests.ts";
 import type { DoneHistory, Moment } from "./done-history.ts";

@@ -20,7 +20,7 @@ export async function run(invocation: Invocation): Promise<number> {
     subjects: words,
     all: flags.all === true,
     stale: flags.stale === true,
-    prove: flags.prove === true,
+    prove: typeof flags.prove === "boolean" ? flags.prove : undefined,
     fresh: flags.fresh === true,
     full: flags.full === true,
     judge: flags.judge !== false,

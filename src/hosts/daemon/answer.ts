@@ -9,7 +9,8 @@ import { makeEvent } from "../../ledger/event-log.ts";
 import { receiptPath } from "../../ledger/paths.ts";
 import type { Prepared } from "../../verify/gate.ts";
 import { pendingFile } from "../../verify/pending.ts";
-import { performRun, prepareRun } from "../../verify/run.ts";
+import { prepareRun } from "../../verify/prepare.ts";
+import { performRun } from "../../verify/run.ts";
 import type { Session } from "../../verify/session.ts";
 import { subjectState } from "../../verify/subject-state.ts";
 import { keyOf, type Target } from "../../verify/targets.ts";
@@ -61,8 +62,8 @@ export async function answerJob(
     progress(`Verifying ${keyOf(target)}`);
     const isAsked = target.gate.kind === "workflow" || [...waiting.keys()].some((id) => !commits.has(id));
     const claimed = isAsked ? undefined : new Set([...commits.values()].flat());
-    const receipt = await supersession.guard(project, { target, triggers: waiting, commits }, prepared, () =>
-      performRun(session, request, target, prepared, { triggers: [...waiting.keys()], claimed }),
+    const receipt = await supersession.guard(project, { target, triggers: waiting, commits }, prepared, async () =>
+      (await performRun(session, request, target, prepared, { triggers: [...waiting.keys()], claimed })).receipt,
     );
     progress(
       `${keyOf(target)} at ${receipt.short_revision}: ${describeOutcome(receipt)} (${describeRun(receipt.criteria)})`,

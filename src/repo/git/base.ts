@@ -8,6 +8,8 @@ export interface BaseBranch {
   name: string;
   /** Its merge base with the tip. */
   mergeBase: string;
+  /** Set by `findSinceBase` when HEAD is on another branch than the default one. */
+  isBranch?: boolean;
 }
 
 const TRUNKS = ["main", "master", "trunk", "develop"];
@@ -57,8 +59,9 @@ async function findDefaultBase(repository: Repository, head: string): Promise<Ba
     const local = await findMergeBase(git, `refs/heads/${trunk}`, head);
     const remote = await findMergeBase(git, `refs/remotes/origin/${trunk}`, head);
     // Either copy may lag behind, and its older merge base would count other people's commits as ours.
-    if (local && (!remote || (await git.isAncestor(remote, local)))) return { name: trunk, mergeBase: local };
-    if (remote) return { name: `origin/${trunk}`, mergeBase: remote };
+    if (local && (!remote || (await git.isAncestor(remote, local))))
+      return { name: trunk, mergeBase: local, isBranch: true };
+    if (remote) return { name: `origin/${trunk}`, mergeBase: remote, isBranch: true };
   }
   repository.assertFullHistory("the default branch");
   const branches = await git.text(["for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/remotes"]);

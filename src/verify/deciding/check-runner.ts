@@ -19,6 +19,8 @@ export interface CheckRunnerContext extends Omit<CheckContext, "workspace"> {
 /** Where one pin's commands run. The checkout opens on first use, and the suites run once however many subjects ask. */
 export class CheckRunner {
   readonly pin: Pin;
+  /** Whether `checkout.setup` or `checkout.build` kept a check from running. */
+  hasFailedSetup = false;
   readonly #context: CheckRunnerContext;
   readonly #created = Date.now();
   #workspace: Promise<Workspace> | undefined;
@@ -113,6 +115,7 @@ export class CheckRunner {
   /** A failed setup as an unobserved check. Any other error is thrown on. */
   afterSetupFailure(error: unknown): CheckResult & { evidence: [CheckResult["evidence"][number]] } {
     if (!(error instanceof SetupFailure)) throw error;
+    this.hasFailedSetup = true;
     const evidence = this.#context.evidence.add("output", error.command, `$ ${error.command}\n${error.output}`);
     const summary = `${error.message} ${reasonIn(error.output)}`.trim();
     return { status: "unobserved", summary, evidence: [evidence], rerun: error.command };

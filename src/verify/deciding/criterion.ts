@@ -75,3 +75,9 @@ export function countVerdicts(decisions: readonly Decision[]): Record<Decision["
   for (const { verdict } of decisions) counts[verdict]++;
   return counts;
 }
+
+/** Whether nothing decides a criterion yet. A suite that could not run does not change that for one with no test. */
+export function isOpen({ verdict, cause, by, unbound }: Decision): boolean {
+  if (verdict === "error") return cause === "unbound" || unbound === true;
+  return verdict === "unmapped" || (verdict === "deferred" && by !== "person");
+}

@@ -33,7 +33,7 @@ export interface Deciding extends Planning {
   /** For a criterion that the user did not ask for: what to record in place of a new decision. */
   notAsked?(criterion: Criterion): Ruling | undefined;
   /** Grade each pass by bound tests. */
-  prove?: ProofOptions;
+  prove?: ProofOptions & { only?: ReadonlySet<string> };
   /** Set when no person and no event asked for the run. The commands in other criteria then run confined, or not at all. */
   claimed?: Claimed;
   judge: Judge | undefined;
@@ -41,7 +41,7 @@ export interface Deciding extends Planning {
   progress: (line: string) => void;
 }
 
-export interface Decided {
+export interface Decided extends Pick<ObservedTests, "tests" | "gaps"> {
   decisions: Decision[];
   findings: Finding[];
   unseen: string[];
@@ -85,7 +85,13 @@ export async function decide(deciding: Deciding, given: readonly Criterion[]): P
     summary: message,
     location: at,
   }));
-  return { decisions, findings: [...tests.findings, ...dead], unseen: [...found.notes, ...tests.unseen] };
+  return {
+    decisions,
+    tests: tests.tests,
+    gaps: tests.gaps,
+    findings: [...tests.findings, ...dead],
+    unseen: [...found.notes, ...tests.unseen],
+  };
 }
 
 function assertSomethingDecides(deciding: Deciding, decisions: readonly Decision[], checked: readonly Checked[]): void {
@@ -148,7 +154,7 @@ async function prove(deciding: Deciding, checked: Checked[], { tests }: Observed
   const passed = checked
     .filter(({ ruling }) => ruling?.verdict === "pass")
     .map(({ criterion: { id, text, words } }) => ({ id, text: words ?? text, tests: tests.get(id) ?? [] }))
-    .filter((criterion) => criterion.tests.length > 0);
+    .filter(({ id, tests }) => tests.length > 0 && (deciding.prove?.only?.has(id) ?? true));
   if (!deciding.prove || passed.length === 0) return checked;
   const proofs = await (await deciding.checkRunner.prover(deciding.prove)).prove(passed);
   throwIfInterrupted(deciding.signal);

@@ -40,5 +40,5 @@ describe("verdict done", () => {
 
 it("says that it had nothing to check before init", async () => {
   const { stdout } = await tempRepo({ "a.txt": "1" }).write({ "a.txt": "2" }).verdict("done");
-  expect(stdout).toMatch(/No test suite ran.*\n.*No spec was found.*verdict init/);
+  expect(stdout).toMatch(/No test suite ran.*verdict init/);
 });

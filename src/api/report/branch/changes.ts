@@ -1,13 +1,14 @@
+import { isSpecSource } from "../../../gates/list.ts";
 import type { Decision, Receipt } from "../../../generated/receipt.ts";
 import type { ChangedFile } from "../../../repo/git/pin.ts";
 import type { Project } from "../../../repo/project.ts";
+import { reviewHarnessEdit } from "../../../rules/harness-changed.ts";
+import type { Edit } from "../../../verify/change/edits.ts";
+import { changedSettings } from "../../../verify/change/settings.ts";
 import { keyOf } from "../../../verify/targets.ts";
 import { verdictAt } from "../../baseline.ts";
+import { readBranch } from "../../branch.ts";
 import type { Review } from "../../done/answer.ts";
-import type { Edit } from "../../done/edits.ts";
-import { reviewHarness } from "../../done/harness.ts";
-import { changedSettings } from "../../done/settings-edits.ts";
-import { readWork } from "../../done/work.ts";
 import { type ReportedSubject, stateOf } from "../overview.ts";
 import { DECIDERS, stateName } from "../wording.ts";
 import { changedCriteria } from "./criteria.ts";
@@ -43,15 +44,14 @@ export async function branchChanges(
   since: string,
   subjects: readonly ReportedSubject[],
 ): Promise<BranchChanges> {
-  const work = await readWork(project, since);
-  const { base: pin, baseSettings: settings } = work;
-  const criteria = await changedCriteria(project, { pin, settings: settings ?? project.settings }, subjects);
+  const { change } = await readBranch(project, since);
+  const { base: pin, baseSettings: settings } = change;
   const verdicts: ChangedVerdict[] = [];
   for (const subject of subjects) {
     const target = { name: subject.gate, subject: subject.subject };
     const before = await verdictAt(pin, target);
     // A finished ticket or wave goes stale with the next commit, which is no news on every later branch.
-    const isHistory = subject.state === "stale" && !criteria.eligible.has(keyOf(target));
+    const isHistory = subject.state === "stale" && !isSpecSource(subject.gate);
     if (!isHistory || before?.id !== subject.receipt?.id)
       verdicts.push(...changedVerdicts(keyOf(target), before, subject));
   }
@@ -59,11 +59,11 @@ export async function branchChanges(
     since,
     base: pin.commit,
     verdicts: verdicts.toSorted((a, b) => Number(a.now.startsWith("pass")) - Number(b.now.startsWith("pass"))),
-    criteria: criteria.edits,
-    tests: await changedTests(work),
+    criteria: changedCriteria(change),
+    tests: await changedTests(change),
     settings: changedSettings(settings, project.settings),
-    harness: (await reviewHarness(work)).filter(({ what }) => what !== "settings_changed"),
-    files: changedSupportFiles(work),
+    harness: change.harness.filter(({ kind }) => kind !== "settings").map(reviewHarnessEdit),
+    files: changedSupportFiles(change),
   };
 }
 

@@ -1,7 +1,7 @@
 import { unique } from "../../../base/collections.ts";
+import type { Comparison } from "../../../repo/comparison.ts";
 import type { ChangedFile } from "../../../repo/git/pin.ts";
 import { isTestOnly } from "../../../toolchains/source/paths.ts";
-import type { Work } from "../../done/work.ts";
 
 const SCRIPT_OR_HOOK = /(?:^|\/)(?:scripts?|hooks|\.husky|\.githooks|\.github|\.ci)\/|(?:^|\/)Makefile$|\.(?:ba)?sh$/;
 
@@ -9,7 +9,7 @@ const SCRIPT_OR_HOOK = /(?:^|\/)(?:scripts?|hooks|\.husky|\.githooks|\.github|\.
  * Changed tests, fixtures, scripts and hooks, and any file that a check names. Most such changes move no goal, but
  * only a reader can tell, so a summary lists them all.
  */
-export function changedSupportFiles({ project, changes }: Work): ChangedFile[] {
+export function changedSupportFiles({ project, files: changes }: Comparison): ChangedFile[] {
   const commands = Object.values(project.settings.checks ?? {});
   const named = unique(commands.flatMap((command) => command.split(/[\s=;&|'"()]+(?:\.\/)?|^\.\//)));
   const files = changes.filter(({ path }) => isTestOnly(path) || SCRIPT_OR_HOOK.test(path) || named.includes(path));

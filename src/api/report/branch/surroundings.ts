@@ -1,12 +1,12 @@
+import { type Comparison, readOrEmpty } from "../../../repo/comparison.ts";
 import type { Pin } from "../../../repo/git/pin.ts";
 import { TestSources } from "../../../specs/bindings/sources.ts";
-import { readOrEmpty, type Work } from "../../done/work.ts";
 
 /** The start of a group, a line comment, or only closing brackets. */
 const HARMLESS_LINE = /^(?:(?:test\.)?describe\(|\/\/|#(?![[!])|[)}\];,]*$)/;
 
 /** Whether a test file is the same outside its tests. Even one new line there can mock or skip. */
-export async function keepsSurroundings({ base, head }: Work, file: string): Promise<boolean> {
+export async function keepsSurroundings({ base, head }: Comparison, file: string): Promise<boolean> {
   return (await codeOutsideTests(base, file)) === (await codeOutsideTests(head, file));
 }
 

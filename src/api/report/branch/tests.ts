@@ -1,9 +1,9 @@
 import { groupBy, unique } from "../../../base/collections.ts";
+import type { Comparison } from "../../../repo/comparison.ts";
 import { type Binding, bodyDigest, testPlace } from "../../../specs/bindings/binding.ts";
 import { ANY } from "../../../toolchains/source/declarations.ts";
-import { boundBefore, boundNow, pairCriteria } from "../../done/pairs.ts";
-import { readSubjects } from "../../done/subjects.ts";
-import type { Work } from "../../done/work.ts";
+import type { Change } from "../../../verify/change/change.ts";
+import { boundBefore, boundNow } from "../../../verify/change/criteria.ts";
 import { keepsSurroundings } from "./surroundings.ts";
 
 export interface ChangedTest {
@@ -14,9 +14,9 @@ export interface ChangedTest {
 }
 
 /** The tests that were bound at the base, and that the work edited, removed or unbound, as `done` sees them. */
-export async function changedTests(work: Work): Promise<ChangedTest[]> {
+export async function changedTests(work: Change): Promise<ChangedTest[]> {
   const rows: ChangedTest[] = [];
-  for (const pair of pairCriteria(await readSubjects(work, []))) {
+  for (const pair of work.criteria) {
     const before = boundBefore(pair);
     const now = pair.after ? boundNow(pair.after) : [];
     const titles = new Set(before.map(titleOf));
@@ -33,7 +33,7 @@ export async function changedTests(work: Work): Promise<ChangedTest[]> {
 }
 
 async function findChange(
-  work: Work,
+  work: Comparison,
   before: Binding,
   now: readonly Binding[],
 ): Promise<Pick<ChangedTest, "change" | "location"> | undefined> {
@@ -45,7 +45,7 @@ async function findChange(
   if (!heir) return { change: "removed or unbound", location: testPlace(old) };
   const location = testPlace(heir);
   if (bodyDigest(heir.declaration) !== bodyDigest(old.declaration)) return { change: "edited", location };
-  const isFileEdited = heir.file === old.file && work.changes.some(({ path }) => path === old.file);
+  const isFileEdited = heir.file === old.file && work.files.some(({ path }) => path === old.file);
   if (!isFileEdited || (await keepsSurroundings(work, old.file))) return undefined;
   return { change: "code around it edited", location };
 }

@@ -1,0 +1,124 @@
+import { flatMapInTurn } from "../base/collections.ts";
+import { orRefusal, Refusal } from "../base/errors.ts";
+import { firstLine } from "../base/text.ts";
+import { namedTargets, type Selection, splitSelection } from "../gates/select.ts";
+import type { Comparison } from "../repo/comparison.ts";
+import { claimedIds, claimWords } from "../repo/git/claims.ts";
+import { readCommits } from "../repo/git/history.ts";
+import type { Project } from "../repo/project.ts";
+import type { Binding } from "../specs/bindings/binding.ts";
+import type { Change } from "../verify/change/change.ts";
+import { isSameTarget } from "../verify/change/criteria.ts";
+import type { Subject } from "../verify/change/subjects.ts";
+import type { Claim, Claims, UnknownClaim } from "../verify/facts/facts.ts";
+import type { GateEntry } from "../verify/gate.ts";
+import { asSpecSource } from "../verify/gate.ts";
+import { keyOf, type Target } from "../verify/targets.ts";
+import { findCriterion, findCriterionTarget, isCriterionId, namesCriterion } from "./find-criterion.ts";
+
+/** A claim in so many words: an argument, or a `Verifies:` line. Without an `id` it is about a whole subject. */
+export interface StatedClaim {
+  id?: string;
+  /** Absent when no gate knows the id. */
+  target?: Target;
+  /** Why a short id names no one criterion. */
+  refusal?: Refusal;
+  by: string;
+}
+
+export async function readStatedClaims(work: Comparison, selection: Selection): Promise<StatedClaim[]> {
+  const { entry, words } = splitSelection(selection);
+  const given = await flatMapInTurn(words, (word) => readArgument(work.project, word, entry));
+  return [...given, ...(await readCommitClaims(work))];
+}
+
+async function readArgument(project: Project, word: string, entry: GateEntry | undefined): Promise<StatedClaim[]> {
+  if (entry ? isCriterionId(word) : namesCriterion(project, word)) {
+    const { criterion, target } = await findCriterion(project, word, entry);
+    return [{ id: criterion.id, target, by: "argument" }];
+  }
+  const targets = await namedTargets(project, { gate: entry?.name, subjects: [word] });
+  return targets.map((target) => ({ target, by: "argument" }));
+}
+
+async function readCommitClaims({ project, base, head }: Comparison): Promise<StatedClaim[]> {
+  const commits = await readCommits(base.git, [head.revision, `^${base.commit}`], "verifies");
+  const claims = new Map<string, StatedClaim>();
+  for (const { sha, message } of commits) {
+    const shortIds = claimWords(message).filter((word) => !word.includes("#") && namesCriterion(project, word));
+    // SpecScore also claims requirements, which are no criteria.
+    const ids = [...claimedIds(message), ...shortIds].filter((id) => !id.includes("#req:") && !claims.has(id));
+    for (const id of ids) claims.set(id, { ...(await resolveId(project, id)), by: `commit ${sha.slice(0, 7)}` });
+  }
+  return [...claims.values()];
+}
+
+async function resolveId(project: Project, id: string): Promise<Omit<StatedClaim, "by">> {
+  if (id.includes("#")) {
+    const target = await orRefusal(() => findCriterionTarget(project, id));
+    return { id, target: target instanceof Refusal ? undefined : target };
+  }
+  const found = await orRefusal(() => findCriterion(project, id));
+  return found instanceof Refusal ? { id, refusal: found } : { id: found.criterion.id, target: found.target };
+}
+
+/** All that the work claims, and the claims that name no criterion. */
+export async function findClaims(change: Change, stated: readonly StatedClaim[]): Promise<Claims> {
+  const { subjects } = change;
+  const byCriterion = new Map<string, Claim>();
+  const unknown: UnknownClaim[] = [];
+  const add = (id: string, by: string, kind: Claim["kind"] = "stated"): void => {
+    if (!byCriterion.has(id)) byCriterion.set(id, { kind, by });
+  };
+  for (const { id, target, refusal, by } of stated) {
+    if (id !== undefined && refusal) {
+      unknown.push({ id, by, cause: firstLine(refusal.message), mayBeForeign: refusal.code !== "AMBIGUOUS_CRITERION" });
+      continue;
+    }
+    const subject = subjects.find((each) => target && keyOf(each.target) === keyOf(target));
+    if (id === undefined) {
+      if (!subject?.now) throw subject?.refusal;
+      for (const criterion of subject.now.found.criteria) add(criterion.id, by);
+      continue;
+    }
+    const meant =
+      subject?.now?.found.names.get(id) ?? subjects.map(({ now }) => now?.found.names.get(id)).find(Boolean);
+    if (meant !== undefined) add(meant, by);
+    // A claimed criterion that the work removed goes to a person as a moved goal.
+    else if (!subject?.before.names.has(id))
+      unknown.push({ id, by, cause: subject?.refusal && firstLine(subject.refusal.message) });
+  }
+  const oldBindings = subjects.flatMap(({ before }) => before.bindings);
+  for (const subject of subjects) {
+    for (const { criterion, at } of await newlyTicked(change, subject)) add(criterion, at);
+    for (const { criterion } of newBindings(subject, oldBindings)) add(criterion, "a new binding", "binding");
+  }
+  return { byCriterion, unknown };
+}
+
+async function newlyTicked(
+  { base, head }: Comparison,
+  { target, now, before }: Subject,
+): Promise<{ criterion: string; at: string }[]> {
+  const { gate, subject } = target;
+  const ticked =
+    now && base !== head
+      ? ((await asSpecSource(gate)?.documents?.claimedByTasks(head, subject, now.found.criteria)) ?? [])
+      : [];
+  if (ticked.length === 0) return [];
+  const earlier = (await asSpecSource(gate)?.documents?.claimedByTasks(base, subject, before.criteria)) ?? [];
+  const known = new Set(earlier.map(({ criterion }) => now?.found.names.get(criterion) ?? criterion));
+  return ticked.filter(({ criterion }) => !known.has(criterion));
+}
+
+/** The bindings that the work adds. Moves, renames and commands in a spec's text do not count. */
+function newBindings({ now }: Subject, old: readonly Binding[]): Binding[] {
+  if (!now) return [];
+  const formerIds = new Map(now.found.criteria.map(({ id, aliases = [] }) => [id, [id, ...aliases]]));
+  return now.found.bindings.filter((binding) => {
+    const ids = formerIds.get(binding.criterion) ?? [];
+    const isSame = (earlier: Binding): boolean =>
+      (ids.includes(earlier.criterion) || earlier.written === binding.written) && isSameTarget(earlier, binding);
+    return binding.origin !== "text" && !binding.displaced && !old.some(isSame);
+  });
+}

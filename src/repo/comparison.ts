@@ -1,0 +1,62 @@
+import { orRefusal } from "../base/errors.ts";
+import type { Settings } from "../generated/settings.ts";
+import { findBase } from "./base.ts";
+import type { ChangedFile, Pin } from "./git/pin.ts";
+import type { Project } from "./project.ts";
+import { SETTINGS_FILE, settingsAt } from "./settings.ts";
+
+/** The work, committed or not, against the commit that it began from, file by file. */
+export interface Comparison {
+  project: Project;
+  /** What the user calls the base, such as a branch's name. */
+  since: string;
+  base: Pin;
+  head: Pin;
+  /** Undefined when they are not valid there. */
+  baseSettings: Settings | undefined;
+  /** Whether the base has a settings file at all. */
+  wasSetUp: boolean;
+  files: ChangedFile[];
+}
+
+/** Compares the working tree with its base, or with the merge base of `since`. */
+export async function compareWithBase(project: Project, since: string | undefined): Promise<Comparison> {
+  const { name, mergeBase } = await findBase(project, since);
+  return compare(project, project.pins.commit(mergeBase), await project.pins.workingTree(), name);
+}
+
+export async function compare(
+  project: Project,
+  base: Pin,
+  head: Pin,
+  since: string = base.commit,
+): Promise<Comparison> {
+  const [baseSettings, before, after] = await Promise.all([settingsAt(base), base.projectFiles(), head.projectFiles()]);
+  // `source.ignore` hides no committed change here: a script or a hook that it names still decides verdicts.
+  const files = [...new Set([...before.keys(), ...after.keys()])].flatMap((path): ChangedFile[] => {
+    if (before.get(path)?.id === after.get(path)?.id || path === SETTINGS_FILE || path === project.events.name)
+      return [];
+    return [{ path, change: !before.has(path) ? "added" : after.has(path) ? "modified" : "deleted" }];
+  });
+  return { project, since, base, head, baseSettings, wasSetUp: before.has(SETTINGS_FILE), files };
+}
+
+/** Empty for a file that is absent, or too large to have been written by hand. */
+export async function readOrEmpty(pin: Pin, file: string): Promise<string> {
+  const text = await orRefusal(() => pin.read(file));
+  return typeof text === "string" ? text : "";
+}
+
+/** Two texts without the lines with which both begin and end. */
+export function changedPart(before: string, after: string): { before?: string; after?: string } {
+  const [old, now] = [before.split("\n"), after.split("\n")];
+  while (old.length > 0 && old[0] === now[0]) {
+    old.shift();
+    now.shift();
+  }
+  while (old.length > 0 && old.at(-1) === now.at(-1)) {
+    old.pop();
+    now.pop();
+  }
+  return { before: old.join("\n") || undefined, after: now.join("\n") || undefined };
+}

@@ -1,0 +1,83 @@
+import { oneLine, shellQuote } from "../base/text.ts";
+import type { Decision, Proof } from "../generated/receipt.ts";
+import { isOpen } from "../verify/deciding/criterion.ts";
+import type { CheckedCriterion, Facts } from "../verify/facts/facts.ts";
+import type { Doubt, Review, RuleFinding, Step } from "../verify/findings.ts";
+
+/** Grades that a person should look at, though the test may be sound. */
+const NEEDS_PERSON: readonly Proof["reason"][] = ["unnoticed", "no-assertion", "reads-source"];
+
+/** A claim must hold, and a criterion that held on the base must still hold. */
+export function criteriaHold({ criteria }: Facts): RuleFinding[] {
+  return criteria.flatMap((criterion) => [...judgeCriterion(criterion), ...reviewAttestation(criterion)]);
+}
+
+export function judgeCriterion(criterion: CheckedCriterion): RuleFinding[] {
+  const { decision, claim, tests, failedOnBase, proofBesideSkip, isUnbuilt } = criterion;
+  const { id, location, verdict, justification, proof } = decision;
+  if (isOpen(decision)) {
+    const next = { at: location, run: `verdict bind ${shellQuote(id)} <file:line>` };
+    return claim
+      ? fix(decision, "write_test", "It is claimed, and no test decides it. Write a test, and bind it.", next)
+      : [];
+  }
+  if (decision.cause === "unavailable") return review(decision, "service_unavailable", justification);
+  if (failedOnBase) return warn(decision, "already_failing", `It did not pass on the base either. ${justification}`);
+  if (proofBesideSkip?.grade === "proven") return review(decision, "test_skipped", justification);
+  if (proof && proof.grade !== "proven" && decision.by !== "person") return judgeWeakProof(criterion, proof);
+  if (verdict === "fail") return fix(decision, "fix_code", justification);
+  if (verdict === "error") {
+    const isBound = tests.length > 0 || decision.bindings !== undefined;
+    return fix(decision, isBound && !isUnbuilt ? "update_test" : "fix_setup", justification);
+  }
+  return judgeBinding(criterion);
+}
+
+/** The test that says most about a criterion, or else its place in the spec. */
+export function testLocation({ evidence, location }: Decision): string | undefined {
+  const tests = evidence.filter(({ kind }) => kind === "test");
+  return (tests.find(({ label }) => label !== "passed") ?? tests[0])?.location ?? location;
+}
+
+/** The work answers for how good a criterion's tests are only if it claims the criterion or edits one of them. */
+function judgeWeakProof(criterion: CheckedCriterion, { grade, reason, summary }: Proof): RuleFinding[] {
+  const { decision, claim, hasEditedTest } = criterion;
+  if (!claim && !hasEditedTest) return grade === "hollow" ? warn(decision, "hollow", summary) : judgeBinding(criterion);
+  if (grade === "hollow" && reason !== "unnoticed") {
+    return fix(decision, "strengthen_test", `${summary} Make it call the code and assert what the criterion says.`);
+  }
+  if (NEEDS_PERSON.includes(reason)) return review(decision, "test_notices_nothing", summary);
+  return [...judgeBinding(criterion), ...warn(decision, "unproven", summary)];
+}
+
+/**
+ * A test must be updated when its criterion's words change. A command has no test to update or bind again, so there
+ * the person who reviews the new words decides.
+ */
+function judgeBinding({ decision, suspectBinding, tests, isReworded, claim }: CheckedCriterion): RuleFinding[] {
+  if (!suspectBinding || tests.length === 0 || !(isReworded || claim)) return [];
+  return fix(decision, "update_test", suspectBinding, { run: undefined });
+}
+
+function reviewAttestation({ decision, newAttestation }: CheckedCriterion): RuleFinding[] {
+  if (!newAttestation) return [];
+  const { id: criterion, location: at = criterion, text: before, justification } = decision;
+  const why = `A person's decision was recorded during this work. ${justification}`;
+  return [{ review: { what: "approved_on_branch", criterion, at, before, after: newAttestation.digest, why } }];
+}
+
+function fix(decision: Decision, action: Step["do"], why: string, overrides: Partial<Step> = {}): RuleFinding[] {
+  const { id: criterion, text, rerun: run } = decision;
+  return [{ fix: { do: action, criterion, text: oneLine(text), at: testLocation(decision), why, run, ...overrides } }];
+}
+
+function review(decision: Decision, what: Review["what"], why: string): RuleFinding[] {
+  const { id: criterion, text, bindings } = decision;
+  // An approval covers `before` and `after`, so it lapses when the criterion or its tests change.
+  const after = bindings?.map(({ target, digest = "" }) => `${target} ${digest}`.trim()).join(", ");
+  return [{ review: { what, criterion, at: testLocation(decision) ?? criterion, why, before: oneLine(text), after } }];
+}
+
+function warn(decision: Decision, what: Doubt["what"], why: string): RuleFinding[] {
+  return [{ warning: { what, criterion: decision.id, at: testLocation(decision), why } }];
+}

@@ -1,0 +1,31 @@
+import type { Rule } from "../verify/findings.ts";
+import { alreadyTrue } from "./already-true.ts";
+import { borrowedPackages } from "./borrowed-packages.ts";
+import { criteriaHold } from "./criteria-hold.ts";
+import { editedTests } from "./edited-tests.ts";
+import { failedCommands } from "./failed-commands.ts";
+import { harnessChanged } from "./harness-changed.ts";
+import { hollowTests } from "./hollow-tests.ts";
+import { idleTests } from "./idle-tests.ts";
+import { movedGoals } from "./moved-goals.ts";
+import { regressions } from "./regressions.ts";
+import { unknownClaims } from "./unknown-claims.ts";
+import { untested } from "./untested.ts";
+import { writtenForTest } from "./written-for-test.ts";
+
+/** Every rule, in the order in which its findings are listed. */
+export const RULES: readonly Rule[] = [
+  unknownClaims,
+  criteriaHold,
+  failedCommands,
+  regressions,
+  hollowTests,
+  movedGoals,
+  editedTests,
+  harnessChanged,
+  borrowedPackages,
+  alreadyTrue,
+  idleTests,
+  writtenForTest,
+  untested,
+];

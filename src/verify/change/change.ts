@@ -1,0 +1,28 @@
+import type { Comparison } from "../../repo/comparison.ts";
+import { type CodeChange, readCodeChange } from "./code.ts";
+import { type CriterionPair, pairCriteria } from "./criteria.ts";
+import { type HarnessEdit, readHarnessEdits } from "./harness.ts";
+import type { Subject } from "./subjects.ts";
+import { pairTests, type TestPair } from "./tests.ts";
+
+/** The base against the work: files, functions, tests, criteria and settings, each paired with what it was. */
+export interface Change extends Comparison {
+  subjects: readonly Subject[];
+  criteria: CriterionPair[];
+  /** The tests of every changed test file. */
+  tests: TestPair[];
+  code: CodeChange;
+  harness: HarnessEdit[];
+}
+
+/** Reads both sides, and runs nothing. */
+export async function readChange(comparison: Comparison, subjects: readonly Subject[]): Promise<Change> {
+  return {
+    ...comparison,
+    subjects,
+    criteria: pairCriteria(subjects),
+    tests: await pairTests(comparison),
+    code: await readCodeChange(comparison),
+    harness: await readHarnessEdits(comparison),
+  };
+}

@@ -1,0 +1,122 @@
+import { flatMapInTurn } from "../../base/collections.ts";
+import { type Declaration, type Span, toSpan } from "../../toolchains/source/declarations.ts";
+import { hasGrammar, readSyntax } from "../../toolchains/source/grammars.ts";
+import { readTokens } from "../../toolchains/source/tokens.ts";
+import type { Change } from "./change.ts";
+import { isProductCode } from "./code.ts";
+
+// Tells an edit that only follows the product's interface, such as a rename or a new parameter, from one that expects
+// something else. It compares tokens, so layout, comments and quotes make no difference.
+
+export type Token = { text: string; start: number };
+
+/** How the product's names and signatures changed. */
+export interface InterfaceChange {
+  /** The names in the changed files that only the base has, that only the work has, and all that the work has. */
+  removed: Set<string>;
+  added: Set<string>;
+  present: Set<string>;
+  hasNewParameters: boolean;
+}
+
+/** `values`: an input or an expected value is gone. `code`: other code is gone. `added`: only something is new. */
+export type TestEdit = "none" | "follows" | "added" | "code" | "values";
+
+const IMPORTS = ["import_statement", "import_from_statement", "import_declaration", "package_clause"];
+const PUNCTUATION = /^(?:[()[\]{},.:&\n]|:?=|=>|const|let|var|new|async|await|_)$/;
+const LITERAL = /^(?:[a-z]{0,2}["`]|\.?\d|(?:true|false|null|nil|none|undefined)$)/i;
+const NAME = /^[\p{L}_$][\p{L}\p{N}_$]*$/u;
+/** An added token of these can turn a failing check into a passing one, whatever happened to the product. */
+const CHANGES_OUTCOME = /^(?:[-+*/%!?]|\|\||\?\?|not|or|return|try|catch|except|continue|break)$/;
+
+export async function readInterfaceChange({ files, code }: Change): Promise<InterfaceChange> {
+  const paths = files.map(({ path }) => path).filter(isProductCode);
+  const readNames = async (side: "before" | "after"): Promise<Set<string>> => {
+    const tokens = await flatMapInTurn(paths, async (file) => readCode(file, await code[side].read(file)));
+    return new Set(tokens.map(({ text }) => text).filter((text) => NAME.test(text) && !LITERAL.test(text)));
+  };
+  const [before, present] = [await readNames("before"), await readNames("after")];
+  const earlier = await flatMapInTurn(paths, (file) => code.before.functions(file));
+  return {
+    present,
+    removed: new Set([...before].filter((name) => !present.has(name))),
+    added: new Set([...present].filter((name) => !before.has(name))),
+    hasNewParameters: code.functions.some(({ name, parameters }) =>
+      earlier.some((old) => name !== "" && old.name === name && old.parameters.join() !== parameters.join()),
+    ),
+  };
+}
+
+/** The tokens of a file, without its imports. Each line of a data file counts as one value. */
+export async function readCode(file: string, text: string): Promise<Token[]> {
+  if (!hasGrammar(file)) {
+    return [...text.matchAll(/\S.*/g)].map(({ 0: line, index }) => ({
+      text: `"${line.trim().replace(/,$/, "")}`,
+      start: index,
+    }));
+  }
+  return readSyntax(file, text, (root) => {
+    const required = root.namedChildren.filter((node) =>
+      /^(?:const|let|var)\b[^=]+=\s*require\([^)]*\)[\w.]*;?$/.test(node.text),
+    );
+    const imports = [...root.descendantsOfType(IMPORTS), ...required].map(toSpan);
+    return readTokens(root, text, file.endsWith(".py")).code.filter(
+      (token) => !imports.some((span) => holds(span, token)),
+    );
+  });
+}
+
+/** The tokens of one test, without its title. */
+export function codeOfTest(tokens: readonly Token[], test: Declaration): Token[] {
+  const own = tokens.filter((token) => holds(test, token));
+  const title = own.findIndex(({ text }) => text.replace(/^["`]/, "") === test.written || text === test.name);
+  return own.filter((_, index) => index !== title);
+}
+
+/** The tokens of a file's tables, hooks and helpers. The titles of groups are left out. */
+export function codeOutsideTests(tokens: readonly Token[], declarations: readonly Declaration[]): Token[] {
+  const tests = declarations.filter(({ isGroup }) => !isGroup);
+  const titles = new Set(declarations.flatMap(({ isGroup, written }) => (isGroup ? [written, `"${written}`] : [])));
+  return tokens.filter((token) => !titles.has(token.text) && !tests.some((test) => holds(test, token)));
+}
+
+export function classifyEdit(before: readonly Token[], after: readonly Token[], product: InterfaceChange): TestEdit {
+  const [oldTexts, newTexts] = [before, after].map((tokens) =>
+    tokens.map(({ text }) => text).filter((text) => text !== "\n"),
+  ) as [string[], string[]];
+  if (oldTexts.join("\0") === newTexts.join("\0")) return "none";
+  // A failure message often names the function that it is about.
+  const withoutRenames = (text: string): string =>
+    /^["`].*%/.test(text)
+      ? text.replace(/\w+/g, (word) => (product.removed.has(word) || product.added.has(word) ? "" : word))
+      : text;
+  const old = oldTexts.filter((text) => !PUNCTUATION.test(text) && !product.removed.has(text)).map(withoutRenames);
+  const now = newTexts.filter((text) => !PUNCTUATION.test(text)).map(withoutRenames);
+
+  const inserted = findInserted(old, now);
+  if (!inserted) {
+    const values = (texts: string[]): string[] => texts.filter((text) => LITERAL.test(text));
+    return findInserted(values(old), values(now)) ? "code" : "values";
+  }
+  if (inserted.some((text) => CHANGES_OUTCOME.test(text))) return "code";
+  const takesMore =
+    product.hasNewParameters || inserted.some((text) => product.added.has(text) && product.removed.size === 0);
+  const isExplained = (text: string): boolean =>
+    LITERAL.test(text) ? takesMore : product.present.has(text) || (takesMore && old.includes(text));
+  return inserted.every(isExplained) ? "follows" : "added";
+}
+
+/** What `now` has besides all of `old` in its order. Undefined if it lacks some of that. */
+function findInserted(old: readonly string[], now: readonly string[]): string[] | undefined {
+  let matched = 0;
+  const inserted = now.filter((text) => {
+    if (text !== old[matched]) return true;
+    matched++;
+    return false;
+  });
+  return matched === old.length ? inserted : undefined;
+}
+
+function holds({ start, end }: Span, token: Token): boolean {
+  return start <= token.start && token.start < end;
+}

@@ -1,0 +1,38 @@
+import type { FoundBindings } from "../../specs/bindings/find.ts";
+import { formerHistories } from "../bindings.ts";
+import type { Session } from "../session.ts";
+import type { Target } from "../targets.ts";
+import type { CheckRunner } from "./check-runner.ts";
+import type { Criterion } from "./criterion.ts";
+import { type Decided, decide } from "./decide.ts";
+import type { ProofOptions } from "./proving.ts";
+
+/** The shared rules with no judge and no receipt. Without `prove`, nothing is graded. */
+export function decideByChecks(
+  { project, signal, progress }: Session,
+  checkRunner: CheckRunner,
+  target: Target,
+  found: FoundBindings<Criterion>,
+  criteria: readonly Criterion[],
+  prove?: ProofOptions,
+): Promise<Decided> {
+  return decide(
+    {
+      checkRunner,
+      found,
+      prove,
+      signal,
+      progress,
+      pin: checkRunner.pin,
+      settings: { ...project.settings, judge: undefined },
+      history: project.ledger.history(target.name, target.subject),
+      formerHistories: formerHistories(project, target, found.criteria),
+      rules: { whenUnbound: "error" },
+      scope: "bound",
+      judge: undefined,
+      hasJudge: false,
+      fresh: true,
+    },
+    criteria,
+  );
+}

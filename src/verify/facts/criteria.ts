@@ -1,0 +1,134 @@
+import { groupBy } from "../../base/collections.ts";
+import type { Decision } from "../../generated/receipt.ts";
+import { committedReceipts } from "../../ledger/committed.ts";
+import { attestationItem } from "../../ledger/signing/approvals.ts";
+import type { TestResult } from "../../toolchains/result.ts";
+import { splitAccepted } from "../approvals.ts";
+import { formerHistories } from "../bindings.ts";
+import type { Change } from "../change/change.ts";
+import { boundBefore, boundNow, type CriterionPair, isReworded, testDigest } from "../change/criteria.ts";
+import { decideByChecks } from "../deciding/checks-only.ts";
+import { isOpen } from "../deciding/criterion.ts";
+import type { DecidedSubject, FactContext } from "./context.ts";
+import type { CheckedCriterion, Facts } from "./facts.ts";
+
+export async function describeCriteria(context: FactContext): Promise<CheckedCriterion[]> {
+  const { session, change, claims, fresh } = context;
+  const checkRunner = await session.checkRunnerFor(change.head);
+  const pairs = indexPairs(change);
+  const written = new Set(
+    change.tests.flatMap(({ before, after }) => (after?.digest === before?.digest ? [] : after?.digest)),
+  );
+  written.delete(undefined);
+  const criteria: CheckedCriterion[] = [];
+  for (const { subject, decisions, tests: testsById, gaps } of context.decided) {
+    const { bindings = [], findings = [] } = subject.now?.found ?? {};
+    const bindingsById = groupBy(bindings, ({ criterion }) => criterion);
+    for (const decision of decisions) {
+      const { id, text, verdict } = decision;
+      const pair = pairs.get(id);
+      const tests = testsById.get(id) ?? [];
+      const criterion: CheckedCriterion = {
+        decision,
+        tests,
+        claim: claims.byCriterion.get(id),
+        testFiles: bindingsById.get(id)?.flatMap(({ test }) => test?.file ?? []) ?? [],
+        wasBound: pair !== undefined && boundBefore(pair).length > 0,
+        hasEditedTest: pair !== undefined && hasEditedTest(pair),
+        hasNewTests: bindingsById.get(id)?.every(({ test }) => written.has(test?.declaration?.digest)),
+        isReworded: pair?.after !== undefined && (isReworded(pair) || pair.before.text !== pair.after.criterion.text),
+        isUnbuilt: checkRunner.hasFailedSetup,
+        suspectBinding: findings.find((each) => each.kind === "suspect-binding" && each.criterion === id)?.summary,
+      };
+      if (context.prove && verdict === "error" && isPartlySkipped(tests) && gaps.get(id)?.length === 0) {
+        const prover = await checkRunner.prover({ base: change.base, fresh });
+        criterion.proofBesideSkip = (await prover.prove([{ id, text, tests }])).get(id);
+      }
+      criteria.push(criterion);
+    }
+  }
+  return criteria;
+}
+
+/** Finds the unclaimed criteria that do not pass, and did not on the base either. Only those run there. */
+export async function markBaseFailures({ session, change }: FactContext, criteria: CheckedCriterion[]): Promise<void> {
+  const pairs = indexPairs(change);
+  const paired: { criterion: CheckedCriterion; pair: CriterionPair }[] = [];
+  for (const criterion of criteria.filter(({ decision, claim }) => !claim && isUnmet(decision))) {
+    const pair = pairs.get(criterion.decision.id);
+    if (pair && change.base !== change.head) paired.push({ criterion, pair });
+    else criterion.failedOnBase = true;
+  }
+  for (const [{ target, before }, own] of groupBy(paired, ({ pair }) => pair.subject)) {
+    const checkRunner = await session.isolatedRunnerFor(change.base);
+    const asked = own.map(({ pair }) => pair.before);
+    const { decisions } = await decideByChecks(session, checkRunner, target, before, asked);
+    for (const [index, { criterion }] of own.entries()) {
+      const onBase = decisions[index];
+      criterion.failedOnBase = onBase !== undefined && excuses(onBase, criterion.decision);
+    }
+  }
+}
+
+/** Anyone who can run `attest --yes` can approve, an agent included. So a decision counts only once the base holds it. */
+export async function markNewAttestations(
+  { change, decided }: FactContext,
+  criteria: CheckedCriterion[],
+): Promise<void> {
+  const { project, base, since } = change;
+  for (const criterion of criteria.filter(({ decision }) => decision.by === "person" && decision.verdict !== "fail")) {
+    const { id, from } = criterion.decision;
+    const own = decided.find(({ decisions }) => decisions.includes(criterion.decision));
+    if (!own) continue;
+    const { target, now } = own.subject;
+    const receipt = [
+      project.ledger.history(target.name, target.subject),
+      ...formerHistories(project, target, now?.found.criteria ?? []),
+    ]
+      .flatMap((history) => (from ? history.withId(from) : history.attestationsOf(id)))
+      .at(-1);
+    if (receipt) {
+      const held = await committedReceipts(base, receipt.gate, receipt.subject);
+      if (held.some(({ digest }) => digest === receipt.digest)) continue;
+      const { accepted } = await splitAccepted(project, base, [attestationItem(receipt)], { signedOnly: true, since });
+      if (accepted.length > 0) continue;
+    }
+    criterion.newAttestation = { digest: receipt?.digest };
+  }
+}
+
+export function listUntestedCriteria(change: Change, decided: readonly DecidedSubject[]): Facts["untestedCriteria"] {
+  const pairs = indexPairs(change);
+  const settled = new Set(
+    decided.flatMap(({ decisions }) => decisions.flatMap((each) => (isOpen(each) ? [] : each.id))),
+  );
+  return change.subjects
+    .flatMap(({ now }) => now?.found.criteria ?? [])
+    .filter(({ id }) => !pairs.has(id) && !settled.has(id))
+    .map(({ id, location }) => ({ id, at: location }));
+}
+
+/** By the id that each criterion has now. */
+function indexPairs({ criteria }: Change): Map<string | undefined, CriterionPair> {
+  return new Map(criteria.toReversed().map((pair) => [pair.after?.criterion.id, pair]));
+}
+
+function isPartlySkipped(tests: readonly TestResult[]): boolean {
+  const statuses = new Set(tests.map(({ status }) => status));
+  return statuses.size === 2 && statuses.has("passed") && statuses.has("skipped");
+}
+
+function hasEditedTest(pair: CriterionPair): boolean {
+  const earlier = new Set(boundBefore(pair).map(testDigest));
+  return pair.after !== undefined && boundNow(pair.after).some((binding) => !earlier.has(testDigest(binding)));
+}
+
+function isUnmet(decision: Decision): boolean {
+  if (isOpen(decision) || decision.proof?.grade === "hollow") return false;
+  return decision.verdict === "fail" || decision.verdict === "error";
+}
+
+/** A base that cannot be run excuses nothing, unless the work fares just the same. */
+function excuses(before: Decision, now: Decision): boolean {
+  return before.verdict === "fail" || isOpen(before) || (before.verdict === "error" && now.verdict === "error");
+}

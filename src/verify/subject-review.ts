@@ -1,0 +1,174 @@
+import { unique } from "../base/collections.ts";
+import { digestOf } from "../base/digest.ts";
+import { oneLine } from "../base/text.ts";
+import type { Decision, Receipt } from "../generated/receipt.ts";
+import { compare } from "../repo/comparison.ts";
+import { ownerOf } from "../repo/git/claims.ts";
+import type { Pin } from "../repo/git/pin.ts";
+import { wordsDigest } from "../specs/bindings/binding.ts";
+import { isOfSameWork } from "../specs/bindings/names.ts";
+import { type Change, readChange } from "./change/change.ts";
+import { boundBefore } from "./change/criteria.ts";
+import { editsBetween, type HarnessEdit } from "./change/edits.ts";
+import { compareSubject, isSpecEdited, readSubjects } from "./change/subjects.ts";
+import type { Decided } from "./deciding/decide.ts";
+import { findBaseTests } from "./facts/base-tests.ts";
+import type { FactContext } from "./facts/context.ts";
+import { type Claim, type Facts, type Goal, NO_FACTS } from "./facts/facts.ts";
+import { gatherGoalFacts } from "./facts/gather.ts";
+import { describeWords } from "./facts/goals.ts";
+import { applyRules, type Review } from "./findings.ts";
+import type { Prepared } from "./gate.ts";
+import type { Session } from "./session.ts";
+import { listSinceLastPass } from "./subject-base.ts";
+import { keyOf, type Target } from "./targets.ts";
+
+/** One subject after its checks. */
+export interface SubjectRun {
+  session: Session;
+  target: Target;
+  prepared: Prepared;
+  decided: Pick<Decided, "decisions" | "tests" | "gaps">;
+  fresh: boolean;
+  prove: boolean;
+}
+
+/** The goals that the work on one subject has moved, by the same facts and rules as `done`. */
+export async function reviewSubject(run: SubjectRun, base: Pin): Promise<Review[]> {
+  const { session, target } = run;
+  const context = await openContext(run, base);
+  const bound = listBoundFiles(context.change);
+  // A workflow answers for its whole range. A spec shares its range with all other work, and answers for its own tests.
+  const facts = await gatherGoalFacts(context, (file) => target.gate.kind === "workflow" || bound.has(file));
+  const baseTests = facts.baseTests.filter(({ criterion }) => target.gate.kind === "workflow" || criterion);
+  const { review } = applyRules(await session.rules(), { ...facts, baseTests });
+  // The gate reports an outage in its own way.
+  return joinReviews(
+    review.filter(({ what }) => what !== "service_unavailable"),
+    await reviewSinceFailure(run, base),
+  );
+}
+
+/**
+ * A failure that the ledger holds is a goal too, though the base never had it. It may end by a fix of the code, and
+ * not by an edit of the criterion, of its test, or of what the workflow runs.
+ */
+export async function reviewSinceFailure(run: SubjectRun, base: Pin): Promise<Review[]> {
+  const { session, target, prepared } = run;
+  const facts: Facts = { ...NO_FACTS, goals: [], harness: [], baseTests: [] };
+  const unsettled = await listUnsettled(run);
+  for (const receipt of unsettled) {
+    facts.goals.push(...listFailures(run, receipt).flatMap((decision) => findMovedGoal(run, decision)));
+    facts.harness.push(...compareTerms(target, receipt, prepared));
+  }
+  const committed = unsettled.filter((receipt) => !receipt.snapshot && listFailures(run, receipt).length > 0);
+  for (const receipt of unique([...committed.slice(0, 1), ...committed.slice(-1)])) {
+    const { pins, repository } = session.project;
+    if (receipt.revision === base.commit || !(await repository.git.resolveCommit(receipt.revision))) continue;
+    const context = await openContext(run, pins.commit(receipt.revision));
+    const failed = new Set(listFailures(run, receipt).map(({ id }) => id));
+    const pairs = context.change.criteria.filter(({ before }) => failed.has(before.id));
+    const files = listBoundFiles({ ...context.change, criteria: pairs });
+    // A test that only crashed may have had a mistake of its own, which its author is free to fix.
+    const edits = (await findBaseTests(context, (file) => files.has(file))).filter(
+      ({ outcome, edit, criterion }) =>
+        (outcome === "assertion" || (outcome === "not-run" && edit === "values")) &&
+        pairs.some(({ after }) => after?.criterion.id === criterion),
+    );
+    facts.baseTests.push(...edits);
+  }
+  return joinReviews(applyRules(await session.rules(), facts).review);
+}
+
+/** Lists each item once, though several comparisons may have found it. */
+export function joinReviews(first: readonly Review[], second: readonly Review[] = []): Review[] {
+  const seen = new Set<string>();
+  return [...first, ...second].filter(({ what, at, criterion }) => {
+    const key = what.startsWith("criterion_") ? `${what} ${criterion}` : `${what} ${at} ${criterion}`;
+    return !seen.has(key) && seen.add(key);
+  });
+}
+
+async function openContext(
+  { session, target, prepared, decided, fresh, prove }: SubjectRun,
+  base: Pin,
+): Promise<FactContext> {
+  const comparison = await compare(session.project, base, prepared.pin);
+  const subject = await compareSubject(comparison, target, prepared);
+  // A criterion may have moved between specs, so an edit of this one is compared together with all the others.
+  const isEdited = target.gate.kind === "spec" && isSpecEdited(comparison, prepared.criteria);
+  const all = isEdited ? await readSubjects(comparison, session.specSources, []) : [];
+  const whole = await readChange(comparison, [subject, ...all.filter((each) => keyOf(each.target) !== keyOf(target))]);
+  const change: Change = {
+    ...whole,
+    criteria: whole.criteria.filter((pair) => (pair.after?.subject ?? pair.subject) === subject),
+    harness: whole.harness.filter((edit) => bearsOn(edit, session, target, prepared)),
+  };
+  const { made: runs } = await (await session.checkRunnerFor(prepared.pin)).testRuns();
+  const claims = { byCriterion: await listClaims(target, prepared, base), unknown: [] };
+  return { session, change, claims, runs, fresh, prove, decided: [{ ...decided, subject }] };
+}
+
+async function listClaims({ gate, name }: Target, { pin, criteria }: Prepared, base: Pin): Promise<Map<string, Claim>> {
+  if (gate.kind === "workflow") return new Map(criteria.map(({ id }) => [id, { kind: "workflow", by: name }]));
+  const inRange = new Set((await pin.git.text(["rev-list", pin.revision, `^${base.commit}`])).split("\n"));
+  return new Map(
+    criteria.flatMap(({ id, claims = [] }) => {
+      const commit = claims.find(({ sha }) => inRange.has(sha));
+      return commit ? [[id, { kind: "stated", by: `commit ${commit.sha.slice(0, 7)}` }] as const] : [];
+    }),
+  );
+}
+
+/** Hooks, the settings of other gates and the checks of other subjects decide nothing in this run. */
+function bearsOn({ kind, at }: HarnessEdit, { gates }: Session, { name }: Target, { criteria }: Prepared): boolean {
+  if (kind !== "settings") return kind !== "hook";
+  const [, key, inner = ""] = at.split(": ");
+  if (key === "checks") return criteria.some(({ id }) => ownerOf(id) === ownerOf(inner));
+  return key !== "signers" && inner !== "include" && (key === name || !gates.some((gate) => gate.name === key));
+}
+
+function listBoundFiles({ criteria }: Change): Set<string> {
+  return new Set(criteria.flatMap(boundBefore).flatMap(({ test, target }) => test?.file ?? target.split(/\s+/)));
+}
+
+/** The verdicts on this same work since its last pass. A commit that another branch holds was other work. */
+async function listUnsettled({ session: { project }, target, prepared }: SubjectRun): Promise<Receipt[]> {
+  const { git } = project.repository;
+  const { later } = listSinceLastPass(project, target);
+  const own = new Set<string>();
+  for (const revision of unique(later.map((receipt) => receipt.revision))) {
+    const isOwn =
+      (await git.isAncestor(revision, prepared.pin.revision)) ||
+      !(await git.attempt(["branch", "--all", "--contains", revision]));
+    if (isOwn) own.add(revision);
+  }
+  const options = digestOf(prepared.options ?? {});
+  return later.filter((receipt) => own.has(receipt.revision) && digestOf(receipt.options ?? {}) === options);
+}
+
+function listFailures({ prepared }: SubjectRun, { criteria }: Receipt): Decision[] {
+  return criteria.filter(({ id, verdict }) => verdict === "fail" && isOfSameWork(prepared.criteria, id));
+}
+
+function findMovedGoal({ prepared: { criteria } }: SubjectRun, failed: Decision): Goal[] {
+  const { id, text, words, location } = failed;
+  if (criteria.some((each) => wordsDigest(each) === words || oneLine(each.text) === oneLine(text))) return [];
+  const now = criteria.find((each) => each.id === id);
+  return [{ before: { id, words: oneLine(text), location }, after: now && describeWords(now), lostBindings: [] }];
+}
+
+function compareTerms({ name, subject }: Target, { terms }: Receipt, prepared: Prepared): HarnessEdit[] {
+  const now = new Map(Object.entries(prepared.terms ?? {}));
+  // The terms of other work under the same subject have other keys.
+  const before = new Map(Object.entries(terms ?? {}).filter(([key]) => now.has(key)));
+  return editsBetween(before, now)
+    .filter(({ change }) => change === "edited")
+    .map(({ id, change, before, now: after }) => ({
+      kind: "settings",
+      at: `${name} ${subject}: ${id}`,
+      change,
+      before,
+      after,
+    }));
+}
