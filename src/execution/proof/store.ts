@@ -1,8 +1,11 @@
-import { unique } from "../../base/collections.ts";
+import { once } from "../../base/collections.ts";
 import { digestOf, sha256 } from "../../base/digest.ts";
 import { BUILD } from "../../generated/build.ts";
 import type { Proof } from "../../generated/receipt.ts";
 import { isTestOnly } from "../../toolchains/source/paths.ts";
+import { findChange, type Input, input, type Marks, splitInput } from "../reuse/input.ts";
+import { markOnMachine } from "../reuse/machine.ts";
+import { Tree } from "../reuse/tree.ts";
 import { type DeclaredTest, findTrace } from "./candidates.ts";
 import type { ProofContext } from "./context.ts";
 import type { SourceFunction } from "./functions.ts";
@@ -16,10 +19,9 @@ interface Stored {
   proof: Proof;
   /** The line of its test, from which the assertion's line is told after a move. */
   line?: number;
-  /** Blob ids by path. */
-  files: Record<string, string | null>;
+  marks: Marks;
   functions: Pick<SourceFunction, "file" | "digest">[];
-  /** For a test without a whole trace: the digest of all source. */
+  /** For a test whose inputs cannot all be compared: the digest of all source. */
   source?: string;
   /** For a test that is not proven: another base may prove it. */
   base?: string | null;
@@ -29,6 +31,7 @@ interface Stored {
 export class ProofStore {
   readonly #context: ProofContext;
   readonly #product: Product;
+  readonly #tree = once(async () => new Tree(await this.#context.pin.projectFiles(), this.#context.pin.isSource));
 
   constructor(context: ProofContext, product: Product) {
     this.#context = context;
@@ -40,7 +43,7 @@ export class ProofStore {
     const stored = fresh ? undefined : cache.get<Stored>(...this.#cacheEntry(declared));
     if (!stored || (stored.base !== undefined && stored.base !== (await this.#baseToTry(declared)))) return undefined;
     if (stored.source !== undefined && stored.source !== (await pin.sourceDigest())) return undefined;
-    if (digestOf(await this.#readBlobIds(Object.keys(stored.files))) !== digestOf(stored.files)) return undefined;
+    if (findChange(stored.marks, await this.#markNow()) !== undefined) return undefined;
     const functions = await Promise.all(stored.functions.map((each) => this.#findUnchanged(declared, each)));
     return functions.includes(undefined) ? undefined : withCurrentLines(stored, declared, functions[0]);
   }
@@ -54,12 +57,18 @@ export class ProofStore {
     const used = [...(trace?.paths ?? []), ...(usage?.functions.map(({ file }) => file) ?? [])];
     // A grade that rests on no function holds only while every file that the test used is unchanged.
     const files = used.filter((file) => file !== trial.test.file && (functions.length === 0 || isTestOnly(file)));
-    const isWhole = usage !== undefined && (!usage.isPartial || functions.length > 0);
+    const isWhole = usage !== undefined && (!usage.isPartial || functions.length > 0) && !this.#isUnrepeatable(trial);
+    const inputs = [
+      ...files.map((file) => input("file", file)),
+      ...(trace?.variables ?? []).map((name) => input("variable", name)),
+      ...(trace?.outside ?? []).map((file) => input("outside", file)),
+    ];
+    const mark = await this.#markNow();
     cache.set(...this.#cacheEntry(trial), {
       // Nothing redacts the cache, so it holds only places. The test's name and its line are put back by `get`.
       proof: { ...proof, test: undefined, failure: proof.failure && { ...proof.failure, message: "" } },
       line: declaration?.line,
-      files: await this.#readBlobIds(unique(files)),
+      marks: Object.fromEntries(inputs.map((each) => [each, mark(each)])),
       functions: functions.map(({ file, digest }) => ({ file, digest })),
       source: isWhole ? undefined : await pin.sourceDigest(),
       base: caught ? undefined : await this.#baseToTry(trial),
@@ -80,9 +89,17 @@ export class ProofStore {
     return [`${sha256(`${test.suite} ${test.id}`).slice(0, 32)}-${key.at(-1)}`, key];
   }
 
-  async #readBlobIds(paths: readonly string[]): Promise<Stored["files"]> {
-    const listing = await this.#context.pin.projectFiles();
-    return Object.fromEntries(paths.map((file) => [file, listing.get(file)?.id ?? null]));
+  async #markNow(): Promise<(each: Input) => string> {
+    const tree = await this.#tree();
+    return (each) => (splitInput(each)[0] === "file" ? tree.mark(each) : markOnMachine(each));
+  }
+
+  /** Whether a test used the clock, a server or random numbers, and its suite does not accept that. */
+  #isUnrepeatable({ test, trace }: Trial): boolean {
+    const suites = [this.#context.settings.tests ?? []].flat();
+    const suite = suites.length === 1 ? suites[0] : suites.find(({ name }) => name === test.suite);
+    const accepted: readonly string[] = suite?.reuse_despite ?? [];
+    return Object.keys(trace?.unrepeatable ?? {}).some((kind) => !accepted.includes(kind));
   }
 
   async #listChangedFunctions({ usage }: Trial): Promise<SourceFunction[]> {

@@ -1,9 +1,12 @@
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { checkEnvironment, type Environment } from "../../base/environment.ts";
 import { listFolder } from "../../base/files.ts";
+import { findProgram } from "../../base/programs.ts";
+import { RUNNERS } from "../../toolchains/list.ts";
 import type { RunnerName } from "../../toolchains/toolchain.ts";
 import { ALL_VARIABLES } from "../../toolchains/trace.ts";
 import { type Input, splitInput } from "./input.ts";
@@ -11,10 +14,10 @@ import { shortDigest } from "./tree.ts";
 
 // The marks of what git does not hold. They go by content, so that all worktrees on a machine share results.
 
-const RUNTIMES: Partial<Record<RunnerName, string[]>> = { pytest: ["python3", "python"], go: ["go"] };
 /** Where package managers note what they have installed. */
 const INSTALL_RECORDS = [".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", ".yarn-integrity"];
 const LARGEST_READ = 32 * 1024 * 1024;
+const MOST_EDITS_READ = 200;
 /** These say where and by whom a program was started, which differs from one run to the next. */
 const SET_FOR_EACH_RUN = /^(PWD|OLDPWD|INIT_CWD|TMPDIR|SHLVL|_|VERDICT_\w+)$/;
 
@@ -28,7 +31,7 @@ export function markOnMachine(each: Input, env: Environment = checkEnvironment()
 }
 
 export function markRuntime(runner: RunnerName, env: Environment): string {
-  const programs = (RUNTIMES[runner] ?? ["node"]).flatMap((name) => findProgram(name, env) ?? []);
+  const programs = RUNNERS[runner].language.runtimes.flatMap((name) => findProgram(name, env.PATH) ?? []);
   // A version manager's shim is the same file for every version, and verdict itself was started through it.
   const own = [process.version, process.platform, process.arch];
   return shortDigest([own, programs.map((file) => [fs.realpathSync(file), fs.statSync(file).size])]);
@@ -36,7 +39,7 @@ export function markRuntime(runner: RunnerName, env: Environment): string {
 
 /** Packages that a checkout does not install for itself, and that may lag behind the lockfile. */
 export function markPackages(folders: readonly string[], runner: RunnerName, env: Environment): string {
-  const onPath = runner === "pytest" ? ["python3", "pytest"].flatMap((name) => findProgram(name, env) ?? []) : [];
+  const onPath = runner === "pytest" ? ["python3", "pytest"].flatMap((name) => findProgram(name, env.PATH) ?? []) : [];
   const environments = unique([...folders, ...onPath.map((file) => path.join(file, "../.."))]);
   return shortDigest([folders.map(describeNodeModules), environments.map(describePythonPackages)]);
 }
@@ -61,7 +64,8 @@ export function listEntries(folder: string): string[] {
 function describeNodeModules(folder: string): unknown {
   if (path.basename(folder) !== "node_modules") return [];
   const packages = listEntries(folder).filter((name) => !name.startsWith("."));
-  return [packages, INSTALL_RECORDS.map((name) => markFile(path.join(folder, name)))];
+  const records = INSTALL_RECORDS.map((name) => path.join(folder, name));
+  return [packages, records.map(markFile), markEdits(folder, records)];
 }
 
 /** A package's name holds its version. One that was installed from a folder may change under the same version. */
@@ -71,13 +75,42 @@ function describePythonPackages(environment: string): unknown {
     const folder = path.join(environment, "lib", version, "site-packages");
     const packages = listEntries(folder).filter((name) => name.endsWith("-info"));
     const isLocal = (name: string): boolean => fs.existsSync(path.join(folder, name, "direct_url.json"));
-    return [version, packages, packages.filter(isLocal).map((name) => markFile(path.join(folder, name, "RECORD")))];
+    const record = (name: string): string => path.join(folder, name, "RECORD");
+    return [
+      version,
+      packages,
+      packages.filter(isLocal).map(record).map(markFile),
+      markEdits(folder, packages.map(record)),
+    ];
   });
 }
 
-function findProgram(name: string, { PATH = "" }: Environment): string | undefined {
-  const files = PATH.split(":").map((folder) => path.join(folder, name));
-  return files.find((file) => path.isAbsolute(file) && fs.existsSync(file));
+/** The marks of the files in a folder of packages that were written after the last install, by hand or by a generator. */
+function markEdits(folder: string, records: readonly string[]): unknown {
+  const time = (file: string): number => statOrNothing(file)?.mtimeMs ?? 0;
+  const [newest = folder] = records.filter(time).sort((a, b) => time(b) - time(a));
+  if (!fs.existsSync(folder)) return [];
+  // Tools keep caches in hidden folders. `find` is several times quicker than a walk in Node.
+  const caches = [
+    "(",
+    "-name",
+    "__pycache__",
+    "-o",
+    "-name",
+    ".*",
+    "!",
+    "-name",
+    ".pnpm",
+    "!",
+    "-name",
+    ".prisma",
+    ")",
+  ];
+  const args = [".", "-mindepth", "1", ...caches, "-prune", "-o", "-type", "f", "-newer", newest, "-print0"];
+  const { stdout } = spawnSync("find", args, { cwd: folder, encoding: "utf8", maxBuffer: Number.POSITIVE_INFINITY });
+  const edited = (stdout ?? "").split("\0").filter(Boolean).sort();
+  const mark = edited.length > MOST_EDITS_READ ? time : markFile;
+  return edited.map((file) => [file, mark(path.join(folder, file))]);
 }
 
 function mayRead(file: string): boolean {

@@ -74,7 +74,8 @@ export class SuiteInputs {
 
   /** Looks at the working tree again, as a command or another run may have changed it. */
   refresh(): void {
-    this.#marks.clear();
+    // Searching the installed packages is slow, so it is done once.
+    for (const each of this.#marks.keys()) if (each !== input("packages")) this.#marks.delete(each);
   }
 
   /** What every test of the suite depends on, whatever its trace shows. */

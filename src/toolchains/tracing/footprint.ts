@@ -50,7 +50,9 @@ export function buildFootprint(records: readonly TraceRecord[], project: Project
   }
 
   const built = leadBack(paths, modules, project);
-  for (const module of modules) for (const shadow of listShadows(module)) paths.add(shadow);
+  for (const module of modules) {
+    for (const file of [...listShadows(module), ...project.listLazyImports(module)]) paths.add(file);
+  }
   for (const folder of listHolders(modules, project)) {
     for (const file of project.listConfiguration(folder)) {
       if (isInside(project.root, file)) paths.add(file);

@@ -5,6 +5,7 @@ import { ANY_MODULE } from "../trace.ts";
 import { readFile, Script } from "./source-maps.ts";
 
 const CONFIGURATION = /^([tj]sconfig.*\.json|\.babelrc.*|babel\.config\..*|\.swcrc)$/;
+const LAZY_IMPORT = /\bimport\(\s*["'](\.[^"']*)["']/g;
 const INHERITED = /"(?:extends|path)"\s*:\s*(\[[^\]]*\]|"[^"]*")/g;
 const BUILD_SETTINGS = /\.([cm]?[jt]s|json|sh|toml)$|^Makefile$/;
 const SCRIPT = /\.[cm]?[jt]sx?$/;
@@ -76,6 +77,15 @@ export class ProjectFiles {
     const scripts = Object.entries(readScripts(folder)).filter(([name]) => scriptNames.test(name));
     const words = [command, ...scripts.map(([, text]) => text)].join(" ").split(/[\s"'=;&|]+/);
     return words.map((word) => path.resolve(folder, word)).filter((file) => this.tracked.has(file));
+  }
+
+  /** vitest may resolve a lazy import that never runs, and fails if its module is gone. */
+  listLazyImports(file: string): string[] {
+    const names = [...this.readScript(file).text.matchAll(LAZY_IMPORT)].map(([, name = ""]) => name);
+    const stems = names.map((name) =>
+      path.resolve(path.dirname(file), name).replace(/\.([cm]?[jt]sx?|vue|svelte)$/, ""),
+    );
+    return stems.flatMap((stem) => [stem + ANY_MODULE, path.join(stem, `index${ANY_MODULE}`)]);
   }
 
   private listImports(file: string): string[] {

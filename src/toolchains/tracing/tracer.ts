@@ -46,13 +46,12 @@ export class Tracer {
     this.resume();
     this.recorder.record({ type: "runner", processes: [...this.ancestors, this.recorder.key] });
     this.watchChildren(isWorker);
-    if (usesNodeCoverage() || process.env.NYC_CONFIG) this.noteCoverageThreshold();
+    if (usesNodeCoverage() || process.env.NYC_CONFIG) this.keepTogether("its coverage is checked");
   }
 
-  /** A part of the suite cannot show whether the whole reaches a threshold. */
-  noteCoverageThreshold(): void {
-    const use = { type: "surroundings", kind: "together", name: "its coverage is checked" } as const;
-    this.recorder.record(use, { process: this.recorder.key });
+  /** Says why a part of the suite cannot show that the whole passes. */
+  keepTogether(reason: string): void {
+    this.recorder.record({ type: "surroundings", kind: "together", name: reason }, { process: this.recorder.key });
   }
 
   watchChildren(isWorker: WorkerTest = () => false): void {

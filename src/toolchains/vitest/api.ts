@@ -43,6 +43,7 @@ export interface Sequencer {
 }
 
 export interface Config {
+  isolate?: boolean;
   watch: boolean;
   passWithNoTests?: boolean;
   includeTaskLocation?: boolean;

@@ -48,7 +48,9 @@ const javascript = (run, { header = "", isInstalled = true }) => ({
 
 const RUNNERS = {
   node: javascript("node --test test/*.test.js", { header: `const { it } = require("node:test");` }),
-  vitest: javascript("node_modules/.bin/vitest run --globals --no-cache", { isInstalled: hasTool("vitest") }),
+  vitest: javascript("node node_modules/vitest/vitest.mjs run --globals --no-cache", {
+    isInstalled: hasTool("vitest"),
+  }),
   jest: javascript("node_modules/.bin/jest -i", { isInstalled: hasTool("jest") }),
   pytest: {
     run: "python3 -m pytest",

@@ -72,14 +72,53 @@ it("answers done from kept results and traces", async () => {
   expect((await isDone("--fresh")).ran).toContain("cart");
 });
 
-it("reuses nothing under released settings, or for a suite that opts out", async () => {
-  for (const options of [{ settings: { reuse: undefined } }, { suite: { reuse: false } }]) {
+it("runs every time under reuse: false", async () => {
+  const cases = [
+    [{ settings: { reuse: false } }, "current"],
+    [{ suite: { reuse: false } }, expect.stringMatching(/^source: README.md/)],
+  ];
+  for (const [options, freshness] of cases) {
     const { repo, run, changed } = shop({ ...options, names: ["cart"] });
     await run();
     repo.write({ "README.md": "# The shop\n" });
-    expect(await changed()).toEqual([expect.stringMatching(/^source: README.md/)]);
+    expect(await changed()).toEqual([freshness]);
     expect((await run()).ran).toEqual(["cart"]);
   }
+});
+
+it("reuses a test that reads the clock only if its suite accepts that", async () => {
+  const files = (testFile) => ({ "test/cart.test.js": testFile("cart", "assert(Date.now() > 0)") });
+  for (const [suite, ran] of [
+    [{}, ["cart"]],
+    [{ reuse_despite: ["clock"] }, []],
+  ]) {
+    const { run } = shop({ names: ["cart"], files, suite });
+    await run("--no-prove");
+    expect((await run("--no-prove")).ran).toEqual(ran);
+  }
+});
+
+it("compares variables in the clone that ran the tests, and keeps them out of the receipt", async () => {
+  const files = (testFile) => ({
+    "src/cart.js": "exports.region = function region() { return process.env.SHOP_REGION.length; };",
+    "test/cart.test.js": testFile("cart", `assert.equal(require("../src/cart.js").region(), 5)`),
+  });
+  const { repo, run, changed } = shop({ names: ["cart"], files });
+  repo.env.SHOP_REGION = "north";
+  const [{ footprint }] = (await run()).receipts;
+  expect(footprint.local).toBe(true);
+  expect(JSON.stringify(footprint)).not.toMatch(/SHOP_REGION|north/);
+  repo.commit("Keep the receipt");
+  expect(await changed(repo.clone())).toEqual(["current"]);
+  repo.commit("Reword", { "README.md": "# The shop\n" });
+  expect(await changed()).toEqual(["current"]);
+  expect(await changed(repo.clone())).toEqual([expect.stringContaining("cannot compare")]);
+
+  repo.env.SHOP_REGION = "south";
+  expect(await changed()).toEqual(["$SHOP_REGION changed"]);
+  // One run gives the result, and the others prove the test anew.
+  expect((await run()).ran.length).toBeGreaterThan(1);
+  expect(await changed()).toEqual(["current"]);
 });
 
 it("takes the report that the command writes for no input", async () => {

@@ -22,7 +22,7 @@ const script = (runner, run) => ({
 
 const RUNNERS = {
   vitest: {
-    ...script("vitest", "node_modules/.bin/vitest run --globals"),
+    ...script("vitest", "node node_modules/vitest/vitest.mjs run --globals"),
     source: (name, value) => ({ [`src/${name}.js`]: `export const n = ${value};\n` }),
     test: (name) => `import { n } from "../src/${name}.js";\nit("is one", () => expect(n).toBe(1));\n`,
   },
@@ -48,7 +48,7 @@ describe.each(Object.entries(RUNNERS))("%s", (runner, { run, isInstalled, testFi
     async () => {
       const unit = (name, value = 1) => ({ ...source(name, value), [testFile(name)]: test(name) });
       const repo = tempRepo({
-        "verdict.yaml": { reuse: true, tests: { runner, run }, checkout: { in_place: true } },
+        "verdict.yaml": { tests: { runner, run }, checkout: { in_place: true } },
         ".gitignore": "node_modules\n__pycache__\n.pytest_cache\n",
         "spec.md": "# Shop\n\n## Acceptance Criteria\n\n- AC-1: It works\n",
         ...{ ...files, ...unit("cart"), ...unit("ship") },
@@ -88,6 +88,65 @@ const UNLOADED = {
     { "src/cart/index.js": "exports.n = 1;\n", [JEST_TEST]: jestTest("../src/cart") },
     { "src/cart.jsx": "exports.n = 2;\n" },
   ],
+  "a .cjs file that takes the place of a folder": [
+    "jest",
+    { "src/cart/index.js": "exports.n = 1;\n", [JEST_TEST]: jestTest("../src/cart") },
+    { "src/cart.cjs": "exports.n = 2;\n" },
+  ],
+  "a tsconfig that another extends": [
+    "vitest",
+    {
+      "tsconfig.json": { extends: "./packages/tsconfig/base.json" },
+      "packages/tsconfig/base.json": { compilerOptions: { target: "es2022", useDefineForClassFields: true } },
+      "test/cart.test.ts": `class Cart { n?: number }\nit("has a field", () => expect("n" in new Cart()).toBe(true));\n`,
+    },
+    { "packages/tsconfig/base.json": { compilerOptions: { target: "es2022", useDefineForClassFields: false } } },
+  ],
+  "a Go package without tests that stops compiling": [
+    "go",
+    {
+      ...RUNNERS.go.files,
+      ...RUNNERS.go.source("cart", 1),
+      "cart/n_test.go": RUNNERS.go.test("cart"),
+      "cmd/shop/main.go": "package main\n\nfunc main() {}\n",
+    },
+    { "cmd/shop/main.go": "package main\n\nfunc main() { missing() }\n" },
+  ],
+  "a missed coverage threshold of Jest": [
+    "jest",
+    {
+      "package.json": {
+        jest: {
+          collectCoverage: true,
+          collectCoverageFrom: ["src/*"],
+          coverageReporters: [],
+          coverageThreshold: { global: { lines: 100 } },
+        },
+      },
+      "src/cart.js": "exports.n = 1;\n",
+      [JEST_TEST]: jestTest("../src/cart"),
+    },
+    { "src/tax.js": "exports.n = 2;\n" },
+  ],
+  "a missed --cov-fail-under": [
+    "pytest",
+    {
+      "pytest.ini": "[pytest]\naddopts = --cov=. --cov-fail-under=100\n",
+      "cart.py": "n = 1\n",
+      "test_cart.py": PYTHON_TEST,
+    },
+    { "tax.py": "n = 2\n" },
+  ],
+  "a new test file that leaves state behind": [
+    "pytest",
+    { "cart.py": "n = 1\n", "test_cart.py": PYTHON_TEST },
+    { "test_a.py": "import cart\ndef test_two():\n    cart.n = 2\n" },
+  ],
+  "a module that is only looked for": [
+    "pytest",
+    { "test_cart.py": "from importlib.util import find_spec\ndef test_one():\n    assert not find_spec('tax')\n" },
+    { "tax.py": "" },
+  ],
   "a mock of a package, in another folder": [
     "jest",
     { [JEST_TEST]: 'it("is real", () => expect(require("semver").valid).toBeDefined());\n' },
@@ -109,14 +168,32 @@ describe.each(Object.entries(UNLOADED))("no pass outlives", (name, [runner, file
   const { run, isInstalled } = RUNNERS[runner];
   it.skipIf(isMissing(runner, isInstalled))(name, async () => {
     const repo = tempRepo({
-      "verdict.yaml": { reuse: true, tests: { runner, run }, checkout: { in_place: true } },
-      ".gitignore": "node_modules\n__pycache__\n.pytest_cache\n",
+      "verdict.yaml": { tests: { runner, run }, checkout: { in_place: true } },
+      ".gitignore": "node_modules\n__pycache__\n.pytest_cache\n.coverage\n",
       "package.json": {},
       ...files,
     });
     fs.symlinkSync(TOOLS, repo.path("node_modules"));
-    expect((await repo.verdict("done")).code).toBe(0);
+    const before = await repo.verdict("done");
+    expect(before.code, before.stdout).toBe(0);
     repo.write(change);
     expect((await repo.verdict("done")).code).toBe(1);
   });
 });
+
+it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))(
+  "no verdict outlives a test file of the same name",
+  async () => {
+    const test = "# verifies: spec.md#ac-1\ndef test_one():\n    assert True\n";
+    const repo = tempRepo({
+      "verdict.yaml": { tests: { runner: "pytest", run: RUNNERS.pytest.run }, doc: { include: ["spec.md"] } },
+      "spec.md": "# Shop\n\n## Acceptance Criteria\n\n- AC-1: It works\n",
+      "tests/unit/test_cart.py": test,
+    });
+    await repo.verdict("verify", "--all", "--no-prove");
+    repo.write({ "tests/web/test_ship.py": "" });
+    expect((await repo.verdict("check")).code).toBe(0);
+    repo.write({ "tests/web/test_cart.py": "" });
+    expect((await repo.verdict("check")).code).toBe(1);
+  },
+);

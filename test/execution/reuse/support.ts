@@ -12,7 +12,6 @@ export function shop({ files = {}, settings = {}, suite = {}, names = ["cart", "
     test("${name} works", async (t) => { ${body} });`;
   const repo = tempRepo({
     "verdict.yaml": {
-      reuse: true,
       doc: { include: ["specs/*.md"] },
       tests: { runner: "node", run: "node --test test/*.test.js", ...suite },
       ...settings,

@@ -70,9 +70,24 @@ const CASES = {
   },
   "a file that inputs names": {
     files: { "db/n": "1" },
-    suite: { run: "N=`cat db/*` node --test test/*.test.js", inputs: ["db/*"] },
+    suite: { run: "N=`cat db/*` node --test test/*.test.js", inputs: ["db/*"], reuse_despite: ["shell"] },
     body: `assert.equal(process.env.N, "1")`,
     edit: { "db/n": "2" },
+  },
+  "a file that a package script exports": {
+    files: {
+      "config/a.env": "N=1",
+      "package.json": { scripts: { test: "export $(cat config/*.env) && node --test test/*.test.js" } },
+    },
+    suite: { run: "npm test" },
+    body: `assert.equal(process.env.N, "1")`,
+    edit: { "config/a.env": "N=2" },
+  },
+  "a file that a shell script sources": {
+    files: { "a.env": "export N=1", "run.sh": ". ./a.env\nnode --test test/*.test.js" },
+    suite: { run: "sh run.sh" },
+    body: `assert.equal(process.env.N, "1")`,
+    edit: { "a.env": "export N=2" },
   },
   "what an untraced program reads": {
     files: { n: "1" },
@@ -108,6 +123,18 @@ const CASES = {
     settings: { checkout: { copy: ["node_modules"] } },
     body: `assert.equal(require("n"), 1)`,
     local: { "node_modules/n/index.js": "module.exports = 2", "node_modules/.package-lock.json": {} },
+  },
+  "an installed package that is edited by hand": {
+    files: ignoring("node_modules", { "node_modules/n/index.js": "module.exports = 1" }),
+    settings: { checkout: { in_place: true } },
+    body: `assert.equal(require("n"), 1)`,
+    local: { "node_modules/n/index.js": "module.exports = 2" },
+  },
+  "a variable that only an installed package reads": {
+    files: ignoring("node_modules", { "node_modules/n/index.js": "module.exports = process.env.SHOP_OFF" }),
+    settings: { checkout: { in_place: true } },
+    body: `assert(!require("n"))`,
+    local: (repo) => Object.assign(repo.env, { SHOP_OFF: "1" }),
   },
   "the env_file": {
     files: ignoring(".env", { ".env": "N=1" }),
@@ -157,7 +184,9 @@ it.each([
 describe("with a cause that no footprint shows", () => {
   const outside = (body) => {
     const flag = path.join(tempFolder(), "down");
-    const files = (testFile) => ({ "test/cart.test.js": testFile("cart", `if (fs.existsSync("${flag}")) ${body}`) });
+    // The tracer does not follow what a test asks of the file system as a whole.
+    const test = `if (await fs.promises.statfs("${flag}").catch(() => false)) ${body}`;
+    const files = (testFile) => ({ "test/cart.test.js": testFile("cart", test) });
     return { flag, ...shop({ names: ["cart"], files }) };
   };
 

@@ -24,7 +24,7 @@ onModuleLoad<{ readConfigs(...args: unknown[]): Promise<Configs> }>(/\/jest-conf
     tracer?.becomeRunner(traceWorker);
     const resolved = await readConfigs(...args);
     if (resolved.globalConfig.collectCoverage && resolved.globalConfig.coverageThreshold)
-      tracer?.noteCoverageThreshold();
+      tracer?.keepTogether("its coverage is checked");
     // Jest now indexes every file of the project. The sequencer resumes.
     tracer?.pause();
     return amend(resolved);

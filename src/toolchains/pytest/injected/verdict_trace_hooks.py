@@ -1,5 +1,6 @@
 """Tells the tracer which file, fixture or test pytest is at."""
 
+import importlib.util
 import json
 import os
 import sys
@@ -11,10 +12,22 @@ import pytest
 from verdict_log import LABEL_VARIABLE, PROCESS, SHARED, guard, log
 from verdict_paths import ROOT, project_paths
 from verdict_state import state
+from verdict_surroundings import Watched
 from verdict_trace import tracer
 
 # From here on, what pytest reads for itself is left out. It scans the test folders before it is configured.
 tracer.is_pytest = True
+
+
+def on_named_module(name=None, *_):
+    """A module that is asked for by name, with no import of it."""
+    if isinstance(name, str) and not name.startswith("."):
+        tracer.add_import(tracer.load_owners(), name, ())
+
+
+Watched(importlib.util, "find_spec", on_named_module)
+if hasattr(sys.modules.get("_pytest.monkeypatch"), "resolve"):
+    Watched(sys.modules["_pytest.monkeypatch"], "resolve", on_named_module)
 
 
 class TraceHooks:

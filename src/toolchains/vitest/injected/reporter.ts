@@ -99,7 +99,7 @@ function addProbe(vitest: Vitest): void {
 }
 
 /** The sequencer sees the files after the command's own filters and `--shard`, so this can only leave some out. */
-function narrow({ config, coverageProvider }: Vitest): void {
+function narrow({ config, coverageProvider, projects }: Vitest): void {
   config.sequence.sequencer = class extends config.sequence.sequencer {
     override async sort(files: Specification[]): Promise<Specification[]> {
       tracer?.resume(true);
@@ -109,6 +109,8 @@ function narrow({ config, coverageProvider }: Vitest): void {
       return super.sort(requested);
     }
   };
+  if (coverageProvider?.options?.thresholds) tracer?.keepTogether("its coverage is checked");
+  if (projects.some((project) => project.config.isolate === false)) tracer?.keepTogether("its files are not isolated");
   // A part of the suite cannot reach the coverage that is asked of the whole.
   if (request.only && coverageProvider?.options) coverageProvider.options.thresholds = undefined;
 }
