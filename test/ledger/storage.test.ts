@@ -52,6 +52,8 @@ describe("storing a run", () => {
       small,
       large,
     ]);
+    const [, long] = run({ criteria: decisions(60).map((each) => ({ ...each, text: "Short.", evidence: [] })) });
+    expect(long).toBeLessThan(JSON.stringify(made.at(-1).criteria).length);
     expect((await log({ cwd: repo.root })).receipts).toEqual(made.toReversed());
     expect((await audit({ cwd: repo.root })).problems).toEqual([]);
   });
