@@ -46,7 +46,7 @@ describe("a ledger with a subject in each state", () => {
     ]);
     expect(json.text).toContain("**5 of 6 subjects not shown to pass.**");
     expect(json.text).toContain("| `feature old` | **stale** | 0/1 |");
-    expect(json.text).toContain("| `partial#ac:later` | **unmapped** |");
+    expect(json.text).toContain("| `partial#ac:later` | **open** |");
   });
 
   it("passes in JUnit only what has a current, intact pass", async () => {
@@ -144,6 +144,7 @@ function subjectWith(state, decisions, findings = []) {
     label: "BLOCK",
     finished_at: "2026",
     short_revision: "abcd",
+    criteria: criteria.map(({ decision }) => decision),
     findings,
   };
   return { gate: "any", subject: "a", state, freshness: "current", reasons: [], criteria, receipt };
