@@ -119,7 +119,10 @@ export const ERROR_CODES = {
       "Restore it from git. `verdict audit` names all such files.",
     ],
     PACKS_IGNORED: ["git tracks your receipts but would ignore their pack.", "Change the ignore rule that is named."],
-    NEEDS_PERSON: ["`attest` has no terminal to ask on.", "Run it in a terminal, or add `--yes`, which for review items also needs `--key`."],
+    NEEDS_PERSON: [
+      "`attest` has no terminal to ask on.",
+      "Run it in a terminal, or add `--yes`, which for review items also needs `--key`.",
+    ],
     NO_IDENTITY: ["git does not know who you are.", "Set `user.name` and `user.email` with `git config`."],
     DECLINED: ["You did not confirm, so nothing was recorded.", "Run the command again if you meant to."],
     CHANGED: ["The subject changed while you were deciding.", "Look at it, then attest again."],

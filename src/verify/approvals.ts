@@ -70,7 +70,7 @@ async function trustedRef({ repository }: Project, base: Pin): Promise<string> {
 }
 
 /** An approval that the base holds was for earlier work. The same change, made again, needs a new one. */
-export async function readSpentApprovals(base: Pin): Promise<Set<string | undefined>> {
+async function readSpentApprovals(base: Pin): Promise<Set<string | undefined>> {
   const files = [...(await base.files()).keys()].filter(isApprovalFile);
   await base.preload(files);
   const spent = new Set<string | undefined>();

@@ -27,13 +27,30 @@ export async function decideSubject(
   if (!mayBeBound && !isRecorded && !found.criteria.some(({ id }) => claims.byCriterion.has(id))) return [];
 
   // A receipt is kept only where `verify` would record the same.
-  const mapsTests = prepared.rules.mapBy?.includes("tests") ?? true;
-  if (keepsReceipt && mayBeBound && target.gate.kind === "spec" && mapsTests && project.settings.judge === undefined) {
-    const options = { judge: false, skipRepeat: true, base, fresh };
-    const run = await orRefusal(() => performRun(session, quietRequest(project), target, prepared, options));
-    if (!(run instanceof Refusal)) return [{ ...run.decided, subject, receipt: run.receipt }];
-    if (run.code !== "NOTHING_DECIDES") throw run;
-  }
+  // It refuses uncommitted work on a Feature, whose `mapBy` is then empty.
+  const isVerifiable = target.gate.kind === "spec" && prepared.rules.mapBy?.length !== 0 && !project.settings.judge;
+  const options = { judge: false, skipRepeat: true, base, fresh };
+  const attempt =
+    keepsReceipt && mayBeBound && isVerifiable
+      ? await orRefusal(() => performRun(session, quietRequest(project), target, prepared, options))
+      : undefined;
+  if (attempt instanceof Refusal && attempt.code !== "NOTHING_DECIDES") throw attempt;
+  const run = attempt instanceof Refusal ? undefined : attempt;
+  if (run && (prepared.rules.mapBy?.includes("tests") ?? true))
+    return [{ ...run.decided, subject, receipt: run.receipt }];
+
+  // Where `map_by` leaves a criterion out of the receipt, its tests must hold all the same.
+  const recorded = run?.decided.decisions.filter(({ verdict }) => verdict !== "unmapped") ?? [];
+  const others = found.criteria.filter(({ id }) => !recorded.some((decision) => decision.id === id));
   const checkRunner = await session.checkRunnerFor(prepared.pin);
-  return [{ ...(await decideByChecks(session, checkRunner, target, found, found.criteria, { base, fresh })), subject }];
+  const rest = await decideByChecks(session, checkRunner, target, found, others, { base, fresh });
+  return [
+    {
+      subject,
+      receipt: run?.receipt,
+      decisions: [...recorded, ...rest.decisions],
+      tests: new Map([...(run?.decided.tests ?? []), ...rest.tests]),
+      gaps: new Map([...(run?.decided.gaps ?? []), ...rest.gaps]),
+    },
+  ];
 }

@@ -1,22 +1,14 @@
 import { oneLine } from "../../base/text.ts";
 import type { Subject } from "../../verify/change/subjects.ts";
 import type { CheckedCriterion } from "../../verify/facts/facts.ts";
-import { isOpen } from "../totals.ts";
+import { tallyDecisions } from "../totals.ts";
 import type { Claimed, Done, Step } from "./answer.ts";
 
 export function countTotals(subjects: readonly Subject[], criteria: readonly CheckedCriterion[]): Done["totals"] {
-  const decisions = criteria
-    .map(({ decision }) => decision)
-    .filter((decision) => !isOpen(decision) && decision.verdict !== "deferred");
-  const passing = decisions.filter(({ verdict }) => verdict === "pass");
-  const proven = passing.filter(({ proof }) => proof?.grade === "proven").length;
+  const { proven, unproven, failing, waived } = tallyDecisions(criteria.map(({ decision }) => decision));
+  // A subject with nothing bound is not run, so its criteria have no decisions to count.
   const all = subjects.reduce((count, { now }) => count + (now?.found.criteria.length ?? 0), 0);
-  return {
-    proven,
-    unproven: passing.length - proven,
-    failing: decisions.length - passing.length,
-    open: all - decisions.length,
-  };
+  return { proven, unproven, failing, open: all - proven - unproven - failing - waived };
 }
 
 export function describeClaims(criteria: readonly CheckedCriterion[], next: readonly Step[]): Claimed[] {

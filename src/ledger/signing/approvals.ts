@@ -1,4 +1,3 @@
-import type { Cache } from "../../base/cache.ts";
 import { canonicalJson, sha256 } from "../../base/digest.ts";
 import type { Receipt } from "../../generated/receipt.ts";
 import type { Ledger } from "../ledger.ts";
@@ -85,14 +84,6 @@ export function attestationItem(receipt: Omit<Receipt, "details">): ReviewItem {
   return { what: "attestation", at: receiptPath(receipt), after: receipt.digest, criterion };
 }
 
-/** Remembers an item, and gives the short name by which `verdict attest` shows it to a person and signs it. */
-export function offerForApproval(cache: Cache, { what, at, before, after, criterion }: ReviewItem): string {
-  const item = { what, at, before, after, criterion };
-  const id = reviewId(item);
-  cache.set(cacheName(id), id, item);
-  return id;
-}
-
 export function isApprovalFile(path: string): boolean {
   return path.startsWith(`${SIGNATURE_FOLDER}/approval-`);
 }
@@ -101,18 +92,9 @@ export function isReviewId(word: string): boolean {
   return word.startsWith(REVIEW_PREFIX) && !word.includes("#");
 }
 
-export function findOfferedItem(cache: Cache, id: string): ReviewItem | undefined {
-  const item = cache.get<ReviewItem>(cacheName(id), id);
-  return item && reviewId(item) === id ? item : undefined;
-}
-
 /** The short name by which `verdict attest` finds an item in a receipt. */
 export function reviewId(item: ReviewItem): string {
   return REVIEW_PREFIX + itemDigest(item).slice(0, 16);
-}
-
-function cacheName(id: string): string {
-  return `review/${sha256(id).slice(0, 32)}`;
 }
 
 function itemDigest({ what, at, before, after, criterion }: ReviewItem): string {

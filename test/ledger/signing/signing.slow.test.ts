@@ -3,18 +3,18 @@ import { generateKeyPairSync } from "node:crypto";
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { openProject } from "../../../src/api/open.ts";
-import { approve } from "../../../src/api/sign.ts";
-import { readApprovals } from "../../../src/api/trust.ts";
-import { attest, audit, check, pack, sign, verify } from "../../../src/index.ts";
+import { approve, attest, audit, check, pack, sign, verify } from "../../../src/index.ts";
 import { receiptPath, signaturePath } from "../../../src/ledger/paths.ts";
 import { sealReceipt } from "../../../src/ledger/receipt.ts";
-import { attestationItem, findApprover, offerForApproval } from "../../../src/ledger/signing/approvals.ts";
+import { attestationItem, findApprover, reviewId } from "../../../src/ledger/signing/approvals.ts";
 import { parseSigners } from "../../../src/ledger/signing/keys.ts";
+import { splitAccepted } from "../../../src/verify/approvals.ts";
 import { checksFor, featureRepo, passingRepo } from "../../support/feature.ts";
 import { findProgram } from "../../support/programs.ts";
 import { tempFolder, tempRepo } from "../../support/repo.ts";
 import { finding, found, ID, judgedRepo } from "../../support/ticket.ts";
 import { waveRepo } from "../../support/wave.ts";
+import { addRun } from "../support.ts";
 
 const hasSsh = findProgram("ssh-keygen") !== undefined;
 const cosign = findProgram("cosign");
@@ -41,6 +41,12 @@ async function verifiedBranch(key) {
   repo.git("switch", "-qc", "topic");
   const [receipt] = (await verify({ ...at(repo), subjects: ["shop/cart"] })).receipts;
   return { repo, receipt };
+}
+
+/** Stores a run that leaves an item to a person, and gives the item's name. */
+function raise(repo, item) {
+  addRun(repo, { review: [{ ...item, why: "It changed." }] });
+  return reviewId(item);
 }
 
 async function faults(repo) {
@@ -156,9 +162,9 @@ describe.skipIf(!hasSsh)("a signed approval", () => {
   it("of a change holds for that change alone, from a trusted key, until that key rejects it", async () => {
     const [key, stranger] = [sshKey(), sshKey()];
     const repo = tempRepo({ "verdict.yaml": { signers: [key.line] } });
-    const { cache, ledger } = await openProject(at(repo));
+    const { ledger } = await openProject(at(repo));
     const item = { what: "criterion_reworded", at: "spec.md:6", before: "in 1 s", after: "in 9 s" };
-    const id = offerForApproval(cache, item);
+    const id = raise(repo, item);
     const decide = (...flags) => repo.verdict("attest", ...flags, "--yes");
     const approver = (changed) => findApprover([key.line], ledger, { ...item, ...changed });
 
@@ -240,12 +246,12 @@ it("an approval of a change is spent once the base holds it, and lapses with its
   const key = pemKey();
   const repo = tempRepo({ "verdict.yaml": { signers: [key.line] } });
   const item = { what: "test_skipped", at: "cart.test.js:3", before: "adds one" };
-  const id = offerForApproval((await openProject(at(repo))).cache, item);
+  const id = raise(repo, item);
   const signIt = () => approve({ ...at(repo), id, decision: "approve", key: key.file });
   const isApproved = async () => {
     const project = await openProject(at(repo));
     const base = project.pins.commit(repo.git("merge-base", "main", "HEAD").trim());
-    return (await readApprovals(project, "main", base)).findApprover(item) !== undefined;
+    return (await splitAccepted(project, base, [item], { since: "main" })).accepted.length > 0;
   };
   const { path } = await signIt();
   expect(await isApproved()).toBe(true);
