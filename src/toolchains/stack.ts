@@ -1,5 +1,21 @@
 import type { Suite } from "../generated/settings.ts";
-import type { Folder } from "./folder.ts";
+
+/** The folder of a package, as `init` finds it. Paths are relative to it. */
+export interface Folder {
+  /** From the root; "." for the root. */
+  name: string;
+  path: string;
+  /** The files that git tracks or would, but for those of the packages below it. */
+  files: readonly string[];
+  /** Those of them that are tests in the package's language. */
+  tests: readonly string[];
+  exists(file: string): boolean;
+  /** Empty when there is no such file. */
+  read(file: string): string;
+  isIgnored(file: string): Promise<boolean>;
+  /** Whether the other is this folder, or lies below it. */
+  contains(other: Folder): boolean;
+}
 
 /** How one package is installed and tested. Its commands and paths are relative to its folder. */
 export interface Stack {

@@ -1,9 +1,8 @@
+import type { Node } from "web-tree-sitter";
 import type { Suite } from "../generated/settings.ts";
-import type { Folder } from "./folder.ts";
 import type { TestRunner } from "./runner.ts";
 import type { Declared } from "./source/declarations.ts";
-import type { Node } from "./source/grammars.ts";
-import type { Stack } from "./stack.ts";
+import type { Folder, Stack } from "./stack.ts";
 
 // Each runner and language describes itself in its folder's toolchain.ts. Every command loads those files, so they hold
 // only data and import their code lazily. No field is optional: a fact that does not apply is stated as empty.

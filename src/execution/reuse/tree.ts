@@ -3,9 +3,11 @@ import { once, remember, unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { globMatcher } from "../../base/glob.ts";
 import { digestFiles, type Listing, SUBMODULE } from "../../repo/git/listing.ts";
+import { javascript } from "../../toolchains/javascript/toolchain.ts";
+import { isManifest } from "../../toolchains/known.ts";
+import { python } from "../../toolchains/python/toolchain.ts";
 import { hasTestName, languageOf } from "../../toolchains/source/paths.ts";
 import { ANY_MODULE } from "../../toolchains/trace.ts";
-import { isManifest } from "../checkout/dependencies.ts";
 import { type Input, input, splitInput } from "./input.ts";
 
 const SYMLINK = "120000";
@@ -14,7 +16,8 @@ const MARK_LENGTH = 20;
 const SHAPES_CHECKOUT = /(^|\/)\.git(attributes|modules)$|\.prisma$/;
 // Wherever a new one is put, pytest loads it for the whole session, and Jest uses it in place of a package.
 const FOUND_BY_RUNNER = /(^|\/)(conftest\.py$|__mocks__\/)/;
-const NESTED_LOCKFILE = /\/(package-lock\.json|pnpm-lock\.yaml|(yarn|bun|uv|poetry)\.lock)$/;
+/** A folder with one of these lockfiles is installed apart from the packages around it. */
+const SEPARATE_INSTALL = [...javascript.lockfiles, ...python.lockfiles];
 const COMPONENT = /\.(vue|svelte)$/;
 const MODULE_ENDING = /\.([cm]?[jt]sx?|json|node|vue|svelte)$/;
 
@@ -96,7 +99,9 @@ export class Tree {
 
   /** Outer folders come first. */
   readonly #lockedFolders = once(() => {
-    const lockfiles = [...this.files.keys()].filter((file) => NESTED_LOCKFILE.test(file));
+    const lockfiles = [...this.files.keys()].filter(
+      (file) => file.includes("/") && SEPARATE_INSTALL.includes(path.basename(file)),
+    );
     return unique(lockfiles.map(path.dirname)).sort();
   });
 

@@ -19,7 +19,7 @@ export const go: LanguageToolchain = {
   // `./...` stops at the next go.mod, with a go.work or without, so each module is a suite.
   async findStacks(packages) {
     const modules = packages.filter((folder) => folder.exists("go.mod"));
-    const tested = keepTested(modules, (folder) => folder.listTests("go").length > 0);
+    const tested = keepTested(modules, (folder) => folder.tests.length > 0);
     return tested.map(({ name }) => ({ folder: name, manager: "go", suites: [{ runner: "go", run }] }));
   },
   findTestCommand: async (read) => ((await read("go.mod")) === undefined ? undefined : run),

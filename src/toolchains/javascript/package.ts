@@ -3,8 +3,8 @@ import picomatch from "picomatch";
 import { isRecord, stringsIn } from "../../base/collections.ts";
 import { messageOf, Refusal } from "../../base/errors.ts";
 import { parseYaml } from "../../base/yaml.ts";
-import type { Folder } from "../folder.ts";
 import { parseScripts, type Scripts } from "../package-scripts.ts";
+import type { Folder } from "../stack.ts";
 
 /** A folder with what its package.json says. */
 export interface Package {

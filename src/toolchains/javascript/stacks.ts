@@ -1,7 +1,6 @@
 import { groupBy, unique } from "../../base/collections.ts";
-import type { Folder } from "../folder.ts";
 import { listInstallHooks } from "../package-scripts.ts";
-import type { Stack } from "../stack.ts";
+import type { Folder, Stack } from "../stack.ts";
 import { findManager, hookCommand, type Manager, scriptCommand } from "./managers.ts";
 import { isMember, type Package, readPackage } from "./package.ts";
 import { findScriptSuites, guessSuites } from "./suites.ts";
@@ -46,7 +45,7 @@ function findTested(root: Package, members: readonly Package[], manager: Manager
 }
 
 function hasTests({ folder }: Package): boolean {
-  return folder.listTests("script").length > 0 || folder.files.some((file) => file.endsWith(".feature"));
+  return folder.tests.length > 0 || folder.files.some((file) => file.endsWith(".feature"));
 }
 
 async function planInstall(root: Package, members: readonly Package[], manager: Manager): Promise<Stack[]> {

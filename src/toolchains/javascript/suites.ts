@@ -42,7 +42,7 @@ export function guessSuites({ folder, scripts, dependencies }: Package, manager:
       return [{ runner, run: own ?? `${manager.exec} ${command}` }];
     }
   }
-  const tests = folder.listTests("script").slice(0, MOST_FILES_READ);
+  const tests = folder.tests.slice(0, MOST_FILES_READ);
   const isImported = (module: string): boolean =>
     tests.some((file) => folder.read(file).replaceAll("'", '"').includes(`"${module}"`));
   for (const runner of SCRIPT_RUNNERS) {

@@ -3,8 +3,7 @@ import { once } from "../../base/collections.ts";
 import { checkEnvironment } from "../../base/environment.ts";
 import { runProcess } from "../../base/process.ts";
 import { isOnPath } from "../../base/programs.ts";
-import type { Folder } from "../folder.ts";
-import type { Stack } from "../stack.ts";
+import type { Folder, Stack } from "../stack.ts";
 
 /** Where pytest is installed, and how it is started from the package's folder. */
 type Installation = Stack & { run: string };

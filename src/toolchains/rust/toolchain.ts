@@ -21,7 +21,7 @@ export const rust: LanguageToolchain = {
   async findStacks(packages) {
     const crates = packages.filter((folder) => /^\s*\[package\]/m.test(folder.read("Cargo.toml")));
     const tested = keepTested(crates, (folder) =>
-      folder.listTests("rust").some((file) => /#\[[\w:]*test\b/.test(folder.read(file))),
+      folder.tests.some((file) => /#\[[\w:]*test\b/.test(folder.read(file))),
     );
     return tested.map(({ name }) => ({ folder: name, manager: "cargo", suites: [{ runner: "cargo", run }] }));
   },

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import path from "node:path";
 import { groupBy, remember } from "../../base/collections.ts";
+import { parseScripts, splitWords } from "../package-scripts.ts";
 import { ANY_MODULE } from "../trace.ts";
 import { readFile, Script } from "./source-maps.ts";
 
@@ -74,8 +75,10 @@ export class ProjectFiles {
 
   /** The files named in a command, or in those scripts of a package whose names match. */
   listNamedFiles(folder: string, scriptNames: RegExp, command = ""): string[] {
-    const scripts = Object.entries(readScripts(folder)).filter(([name]) => scriptNames.test(name));
-    const words = [command, ...scripts.map(([, text]) => text)].join(" ").split(/[\s"'=;&|]+/);
+    const scripts = Object.entries(parseScripts(readFile(path.join(folder, "package.json")))).filter(([name]) =>
+      scriptNames.test(name),
+    );
+    const words = [command, ...scripts.map(([, text]) => text)].flatMap(splitWords);
     return words.map((word) => path.resolve(folder, word)).filter((file) => this.tracked.has(file));
   }
 
@@ -123,12 +126,4 @@ function listInherited(configuration: string): string[] {
       }
     }),
   );
-}
-
-function readScripts(folder: string): Record<string, unknown> {
-  try {
-    return JSON.parse(readFile(path.join(folder, "package.json")) ?? "").scripts ?? {};
-  } catch {
-    return {};
-  }
 }
