@@ -5,8 +5,6 @@ import { isRecord } from "../../base/collections.ts";
 import { parseJsonObject } from "../../base/json.ts";
 import { hasDependencyFolderName } from "../../toolchains/known.ts";
 
-export { isManifest, isToolCache } from "../../toolchains/known.ts";
-
 // What package managers write.
 
 // pnpm names a package's folder after its origin: `file+packages+a`, or `file+..+b` for one outside the project.

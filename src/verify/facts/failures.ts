@@ -1,8 +1,8 @@
 import { groupBy, unique } from "../../base/collections.ts";
-import { isManifest } from "../../execution/checkout/dependencies.ts";
 import { byExitCode } from "../../execution/checks/command.ts";
 import type { SuiteRun } from "../../execution/checks/suites.ts";
 import { declaresCase } from "../../specs/bindings/titles.ts";
+import { isInDependencyFolder, isManifest } from "../../toolchains/known.ts";
 import { NESTING, type SuiteError, type TestResult } from "../../toolchains/result.ts";
 import type { Declaration } from "../../toolchains/source/declarations.ts";
 import { isTestOnly, isTestPath } from "../../toolchains/source/paths.ts";
@@ -76,7 +76,7 @@ export async function findFailures(context: FactContext): Promise<Failures> {
 
 export async function findBorrowedPackages({ project, head, files }: Change): Promise<Facts["borrowedPackages"]> {
   const { in_place, setup, copy = [] } = project.settings.checkout ?? {};
-  const borrows = (in_place && !setup) || copy.some((each) => /node_modules|venv/.test(each));
+  const borrows = (in_place && !setup) || copy.some((each) => isInDependencyFolder(`${each}/`));
   const manifest = files.find(({ path }) => isManifest(path))?.path;
   return borrows && manifest ? { manifest, source: await head.sourceDigest() } : undefined;
 }
