@@ -1,3 +1,5 @@
+import { Redactor } from "../base/redact.ts";
+import { learnIgnoredFiles } from "../execution/checkout/secrets.ts";
 import { auditLedger, type Problem } from "../ledger/audit.ts";
 import { findLoss, isPermanent, isReceiptFile } from "../ledger/losses.ts";
 import { LEDGER_FOLDER } from "../ledger/paths.ts";
@@ -16,11 +18,13 @@ export interface Audited {
   problems: Problem[];
 }
 
-/** Checks digests, links, evidence and signatures. No link leads to the newest receipt, so only `since` notices its loss. */
+/** Checks digests, links, evidence and signatures, and looks for secrets. No link leads to the newest receipt, so only `since` notices its loss. */
 export async function audit(options: CallOptions & { since?: string } = {}): Promise<Audited> {
   const project = await openProject(options, true);
   const lost = options.since === undefined ? [] : await lostSince(project, options.since);
-  const found = auditLedger(project.root, RECORDED_GATES);
+  const redactor = new Redactor();
+  await learnIgnoredFiles(redactor, project.root);
+  const found = auditLedger(project.root, RECORDED_GATES, redactor);
   const named = new Set(found.problems.map((problem) => problem.path));
   const signed = auditSignatures(project.ledger);
   const problems = [...found.problems, ...lost.filter((problem) => !named.has(problem.path)), ...signed.problems];

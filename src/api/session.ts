@@ -1,4 +1,5 @@
 import { acquireLock } from "../base/lock.ts";
+import { learnIgnoredFiles } from "../execution/checkout/secrets.ts";
 import { GATES, SPEC_SOURCES } from "../gates/list.ts";
 import type { Project } from "../repo/project.ts";
 import { recover } from "../verify/protocol.ts";
@@ -23,6 +24,7 @@ export async function withSession<T>(
   let session: Session | undefined;
   try {
     session = new Session(await readProject(repository, cwd), ENGINE, options);
+    await learnIgnoredFiles(session.redactor, repository.root);
     await recover(session);
     session.project.ledger.removeUnfinishedPack();
     session.project.pins.prune();

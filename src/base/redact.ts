@@ -1,26 +1,40 @@
 import { homedir } from "node:os";
-import { REDACTED, Secret, SHORTEST_SECRET } from "./secret.ts";
+import { unique } from "./collections.ts";
+import { REDACTED, Secret, SecretPieces, SHORTEST_SECRET } from "./secret.ts";
 import { escapeRegExp } from "./text.ts";
 import { redactTokens } from "./token-shapes.ts";
-import { classifyVariable, isExistingPath } from "./variable-secrecy.ts";
+import {
+  type Found,
+  findLabelledSecrets,
+  findRandomWords,
+  findSecretsInVariable,
+  isExistingPath,
+  SECRECY,
+  type Secrecy,
+} from "./variable-secrecy.ts";
 
 /** A password such as `hunter2` is short, but no word and no number. */
 const SHORT_PASSWORD = /^(?=.*[a-z])(?=.*[^a-z]).{6,}$/i;
 /** Fields that can hold a program's output even when that is one word. */
 const OUTPUT_FIELD = /^(?:justification|summary|detail|message|failure|reason|actual|output|ref)$/;
 
+const MOST_LABELLED = 200;
+/** Its digest looks as random as a key does, and a receipt that lost it would lose its evidence. */
+const EVIDENCE_PATH = /(receipts\/evidence\/[\da-f/]+)/;
+
 interface Compiled {
-  known: Secret[];
-  /** The known and the possible ones, longest first. */
-  all: Secret[];
+  /** Longest first. */
+  secrets: { secret: Secret; secrecy: Secrecy; source: string }[];
+  pieces: SecretPieces;
   folders: RegExp;
 }
 
 /** Takes secrets and this machine's paths out of text that will be stored, since receipts get committed. */
 export class Redactor {
-  readonly #known = new Set<string>();
-  readonly #possible = new Set<string>();
+  readonly #values = new Map<string, { secrecy: Secrecy; source: string }>();
   readonly #folders = new Map<string, string>();
+  readonly #printed = new Set<string>();
+  #projectPaths = "";
   #compiled: Compiled | undefined;
 
   constructor() {
@@ -28,20 +42,38 @@ export class Redactor {
     this.addFolder(homedir(), "~");
   }
 
-  /** Learns every value that is not known to be harmless. */
-  addVariables(variables: Record<string, string | undefined>): void {
+  /** Learns every value that is not known to be harmless. `file` names the file that they come from, if any. */
+  addVariables(variables: Record<string, string | undefined>, file?: string): void {
     for (const [name, value = ""] of Object.entries(variables)) {
-      const secrecy = classifyVariable(name, value);
-      if (secrecy === "known") this.addSecret(value);
-      if (secrecy === "possible" && value.trim().length >= SHORTEST_SECRET) this.#possible.add(value.trim());
+      this.add(findSecretsInVariable(name, value, file !== undefined), `${name} in ${file ?? "the environment"}`);
     }
-    this.#compiled = undefined;
   }
 
   addSecret(value: string): void {
-    const secret = value.trim();
-    if (secret.length >= SHORTEST_SECRET || SHORT_PASSWORD.test(secret)) this.#known.add(secret);
-    this.#compiled = undefined;
+    this.add([[value, "known"]], "the judge's key");
+  }
+
+  /** `source` says where they were found, in words that a person can be shown. */
+  add(found: readonly Found[], source: string): void {
+    for (const [untrimmed, secrecy] of found) {
+      const value = untrimmed.trim();
+      const isLongEnough =
+        value.length >= SHORTEST_SECRET || (isAtLeast(secrecy, "likely") && SHORT_PASSWORD.test(value));
+      const before = this.#values.get(value);
+      if (!isLongEnough || (before && isAtLeast(before.secrecy, secrecy))) continue;
+      this.#values.set(value, { secrecy, source });
+      this.#compiled = undefined;
+    }
+  }
+
+  /** Learns from a program's output what looks like a secret, for it may come from a place that nobody observed. */
+  addPrinted(output: string): void {
+    this.add(findLabelledSecrets(output).slice(0, MOST_LABELLED), "a command's output");
+    for (const word of findRandomWords(output)) {
+      if (this.#printed.has(word) || (/[_-]/.test(word) && this.#projectPaths.includes(word))) continue;
+      this.#printed.add(word);
+      this.#compiled = undefined;
+    }
   }
 
   addFolder(folder: string, replacement: string): void {
@@ -49,8 +81,14 @@ export class Redactor {
     this.#compiled = undefined;
   }
 
+  /** A value that is part of a committed path, such as a package's name, is no secret unless its variable says so. */
+  setProjectPaths(paths: Iterable<string>): void {
+    this.#projectPaths = [...paths].join("\n");
+    this.#compiled = undefined;
+  }
+
   text(text: string): string {
-    return this.#redact(text, "all");
+    return this.#redact(text, "possible");
   }
 
   /**
@@ -61,27 +99,54 @@ export class Redactor {
     return JSON.parse(JSON.stringify(value), (key, member: unknown) => {
       if (typeof member !== "string" || /^[a-z_-]{1,12}$/i.test(member)) return member;
       const isProse = OUTPUT_FIELD.test(key) || (/\s/.test(member) && !["text", "id", "location"].includes(key));
-      return this.#redact(member, isProse ? "all" : "known");
+      return this.#redact(member, isProse ? "possible" : "known");
     });
   }
 
-  #redact(text: string, which: "known" | "all"): string {
-    this.#compiled ??= this.#compile();
-    const rest = this.#compiled[which].reduce((kept, secret) => secret.redact(kept), text);
-    return redactTokens(rest.replace(this.#compiled.folders, (found) => this.#folders.get(found) ?? REDACTED));
+  /** Where each secret that stands in this text comes from. The secrets themselves are not given. */
+  findSources(text: string, least: Secrecy): string[] {
+    const found = this.#compile().secrets.filter(
+      ({ secret, secrecy }) => isAtLeast(secrecy, least) && secret.redact(text) !== text,
+    );
+    return unique(found.map(({ source }) => source));
+  }
+
+  #redact(text: string, least: "known" | "possible"): string {
+    const { secrets, pieces, folders } = this.#compile();
+    let rest = secrets.reduce(
+      (kept, { secret, secrecy }) => (isAtLeast(secrecy, least) ? secret.redact(kept) : kept),
+      text,
+    );
+    rest = redactTokens(rest.replace(folders, (found) => this.#folders.get(found) ?? REDACTED));
+    if (least === "known") return rest;
+    return rest
+      .split(EVIDENCE_PATH)
+      .map((part, index) => (index % 2 === 1 ? part : pieces.redact(part)))
+      .join("");
   }
 
   #compile(): Compiled {
+    if (this.#compiled) return this.#compiled;
     const folders = [...this.#folders.keys()].sort(longestFirst);
-    const possible = [...this.#possible].filter((value) => !isExistingPath(value, folders));
-    const all = [...new Set([...this.#known, ...possible])].sort(longestFirst).map((value) => new Secret(value));
+    const isPublic = (value: string): boolean => this.#projectPaths.includes(value) || isExistingPath(value, folders);
+    const values = [...this.#values].filter(([value, { secrecy }]) => secrecy === "known" || !isPublic(value));
     const patterns = folders.map((folder) => `(?<![\\w.-])${escapeRegExp(folder)}(?![\\w-])`);
-    return {
-      all,
-      known: all.filter(({ value }) => this.#known.has(value)),
+    this.#compiled = {
+      secrets: values
+        .sort(([a], [b]) => longestFirst(a, b))
+        .map(([value, facts]) => ({ ...facts, secret: new Secret(value) })),
+      pieces: new SecretPieces([
+        ...this.#printed,
+        ...values.flatMap(([value, { secrecy }]) => (secrecy === "possible" ? [] : value)),
+      ]),
       folders: new RegExp(patterns.join("|") || "(?!)", "g"),
     };
+    return this.#compiled;
   }
+}
+
+function isAtLeast(secrecy: Secrecy, least: Secrecy): boolean {
+  return SECRECY.indexOf(secrecy) >= SECRECY.indexOf(least);
 }
 
 function longestFirst(a: string, b: string): number {

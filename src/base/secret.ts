@@ -88,3 +88,42 @@ function redactForm(text: string, secret: string): string {
   }
   return kept + rest.slice(from);
 }
+
+const SHORTEST_PIECE = 6;
+
+/** Finds pieces of secrets, as a test runner shows them when it shortens a value or compares it with a similar one. */
+export class SecretPieces {
+  readonly #pieces = new Set<string>();
+
+  constructor(values: readonly string[]) {
+    // The rest of a URL or a path is common text, such as "localhost".
+    const parts = values.flatMap((value) => (/:\/\/|^\.?\/.*\//.test(value) ? credentialsInside(value) : value));
+    for (const part of parts) {
+      for (let at = 0; at + SHORTEST_PIECE <= part.length; at++) this.#pieces.add(part.slice(at, at + SHORTEST_PIECE));
+    }
+  }
+
+  redact(text: string): string {
+    if (this.#pieces.size === 0) return text;
+    const isPiece = (at: number): boolean => this.#pieces.has(text.slice(at, at + SHORTEST_PIECE));
+    let [kept, from] = ["", 0];
+    for (let start = 0; start < text.length; start++) {
+      if (!isPiece(start)) continue;
+      let last = start;
+      while (isPiece(last + 1)) last++;
+      const end = last + SHORTEST_PIECE;
+      const piece = text.slice(start, end);
+      const isCut =
+        /(?:…|\.{3})$/.test(text.slice(Math.max(start - 3, 0), start)) || /^(?:…|\.{3})/.test(text.slice(end, end + 3));
+      // A short run of letters may be a word that the secret happens to hold, and one inside a hash is there by chance.
+      const isInsideWord = /^\w\w$/.test(text.charAt(start - 1) + text.charAt(end));
+      const isKeyLike = piece.length >= SHORTEST_SECRET && /\d/.test(piece) && /[a-z]/i.test(piece) && !isInsideWord;
+      if (isCut || piece.length >= 12 || isKeyLike) {
+        kept += start < from ? "" : text.slice(from, start) + REDACTED;
+        from = end;
+      }
+      start = last;
+    }
+    return kept + text.slice(from);
+  }
+}

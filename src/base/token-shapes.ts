@@ -11,7 +11,7 @@ const MAY_HOLD_TOKEN = /[\w+/-]{16}/;
 const OTHER_SHAPES = [
   /(:\/\/[^\s:/@]{0,200}:)[^\s/@]{1,200}(?=@)/g,
   /(\b(?:authorization\W{1,8}(?:bearer|basic|token)|bearer(?= \S{0,40}\d)) )[\w+/.~=-]{8,}/gi,
-  /(;\s?(?:password|pwd)=)[^\s;"']{1,200}/gi,
+  /(;\s?(?:password|pwd)=)[^\s;"']{1,200}(?<!\\)/gi,
   /()\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,8000}\.[\w-]{8,}/g,
   /()\b(?:sk-(?=[\w-]{0,60}\d)[\w-]{32,255}|[sr]k_live_\w{20,255}|AKIA[A-Z0-9]{16})/g,
   // A key that was cut short, or whose line ends were escaped, is no longer one that secretlint accepts.

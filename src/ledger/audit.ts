@@ -2,7 +2,9 @@ import path from "node:path";
 import { groupBy, remember, unique } from "../base/collections.ts";
 import { messageOf } from "../base/errors.ts";
 import { isTempFile, listFolder } from "../base/files.ts";
+import type { Redactor } from "../base/redact.ts";
 import { listSome } from "../base/text.ts";
+import { redactTokens } from "../base/token-shapes.ts";
 import { matchesName } from "./evidence.ts";
 import { workingTree } from "./file-source.ts";
 import {
@@ -30,7 +32,8 @@ export interface Problem {
     | "EDITED_EVIDENCE"
     | "MISPLACED_EVIDENCE"
     | "REMOVED"
-    | "BAD_SIGNATURE";
+    | "BAD_SIGNATURE"
+    | "SECRET";
   message: string;
 }
 
@@ -41,7 +44,7 @@ export interface LedgerAudit {
 }
 
 /** Reads every receipt, evidence file and pack, trusting no cache. `gates` name the folders that are wholly ours. */
-export function auditLedger(root: string, gates: readonly string[]): LedgerAudit {
+export function auditLedger(root: string, gates: readonly string[], redactor: Redactor): LedgerAudit {
   const store = new Store(workingTree(root));
   const loose = listFiles(root, LEDGER_FOLDER);
   const packed = store.packedFiles();
@@ -57,6 +60,7 @@ export function auditLedger(root: string, gates: readonly string[]): LedgerAudit
   const evidence = files.filter(
     (file) => hasName(file, EVIDENCE_NAME) && (isOurs(file) || file.startsWith(EVIDENCE_FOLDER)),
   );
+  const results = files.filter((file) => isOurs(file) && hasName(file, RESULTS_NAME));
   const wanted = new Map<string, string[]>();
   const folders = groupBy(receipts.sort(), (file) => splitPath(file).folder);
   const problems = [
@@ -65,6 +69,7 @@ export function auditLedger(root: string, gates: readonly string[]): LedgerAudit
     ...findMissingEvidence(store, wanted, new Set(evidence)),
     ...findDifferingCopies(store, packed, new Set(loose)),
     ...auditPacks(store),
+    ...[...receipts, ...results, ...evidence].flatMap((file) => findSecrets(store, file, redactor)),
   ];
   return { receipts: receipts.length, evidence: evidence.length, problems };
 }
@@ -143,6 +148,28 @@ function auditPacks(store: Store): Problem[] {
     return [{ path: file, code: "EDITED", message: "was edited: its content does not match its name" }];
   });
   return [...unreadable, ...edited];
+}
+
+/** Earlier releases stored secrets that this one takes out. The message says which, and never quotes it. */
+function findSecrets(store: Store, file: string, redactor: Redactor): Problem[] {
+  const stored = readIfPossible(store, file)?.toString() ?? "";
+  if (stored.includes("\0")) return [];
+  const strings: string[] = [];
+  const collect = (_key: string, value: unknown): unknown => {
+    if (typeof value === "string") strings.push(value);
+    return value;
+  };
+  try {
+    JSON.parse(stored, collect);
+  } catch {
+    strings.push(stored);
+  }
+  const sources = redactor.findSources(strings.join("\n"), "likely");
+  const hasToken =
+    sources.length === 0 && strings.some((text) => !/^[\da-f]+$/.test(text) && redactTokens(text) !== text);
+  if (sources.length === 0 && !hasToken) return [];
+  const what = hasToken ? "what looks like a token or a password" : `a secret: ${listSome(sources)}`;
+  return [{ path: file, code: "SECRET", message: `holds ${what}` }];
 }
 
 function looksLikeReceipt(store: Store, file: string): boolean {

@@ -12,6 +12,8 @@ export interface Failure {
   detail: string;
   /** `file:line`, from the repository's root. */
   location?: string;
+  /** Ignored paths that the test looked for, which the working tree has and the checkout lacks. */
+  missing?: string[];
 }
 
 /** One test, or one case of a table, after all of its attempts. Namesakes share an id and are never merged. */

@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import { describe, expect, it } from "vitest";
 import { Redactor } from "../../src/base/redact.ts";
+import { findSecretsInFile } from "../../src/base/variable-secrecy.ts";
 import { verify } from "../../src/index.ts";
 import { checksFor, featureRepo } from "../support/feature.ts";
 import { PROJECT } from "../support/repo.ts";
@@ -71,6 +72,49 @@ describe("a variable's value", () => {
       failure: "[redacted]",
     });
   });
+});
+
+describe("a value from a file that git does not hold", () => {
+  const secret = "quiet-harbour-lantern";
+  const learn = (name, text) => {
+    const redactor = new Redactor();
+    redactor.add(findSecretsInFile(name, text, true), name);
+    return redactor;
+  };
+
+  it.each([
+    ["login", secret],
+    ["a.json", JSON.stringify({ retries: 3, database_host: "localhost", login: secret })],
+    ["a.yaml", `service:\n  database_host: localhost\n  login: ${secret}\n`],
+    ["a.ini", `[service]\ndatabase_host = localhost\nlogin = ${secret}\n`],
+    ["a.toml", `database_host = "localhost"\nlogin = '${secret}'\n`],
+  ])("is found in %s, while keys and common words stay", (name, text) => {
+    expect(learn(name, text).text(`database_host localhost: ${secret}`)).toBe("database_host localhost: [redacted]");
+  });
+
+  it.each([
+    ["'quiet-h...lantern'", "'[redacted]...[redacted]'"],
+    ["- quiet-harbour-lanterX", "- [redacted]X"],
+    ["<...t-harbour-lanter[n]>", "<...[redacted][n]>"],
+    ["a harbour, a lantern", "a harbour, a lantern"],
+  ])("is taken out of a diff: %s", (printed, stored) => {
+    expect(learn("login", secret).text(printed)).toBe(stored);
+  });
+
+  it("stays where it is a placeholder or part of a committed path", () => {
+    const redactor = new Redactor();
+    redactor.setProjectPaths(["packages/shop-cart/index.js"]);
+    redactor.addVariables({ DB_PASSWORD: "password", APP: "shop-cart" }, ".env");
+    expect(redactor.text("packages/shop-cart: wrong password")).toBe("packages/shop-cart: wrong password");
+  });
+});
+
+it("takes what looks like a key out of output, and leaves commits, names and the paths of evidence", () => {
+  const [redactor, digest] = [new Redactor(), "9f8e7d6c".repeat(8)];
+  const stays = `${"a1b2".repeat(10)} test_sha256_of_utf8 Unexpected token: '}' receipts/evidence/${digest}.txt`;
+  const printed = `${stays} k3y-7f2a-91bc password: "open-sesame"`;
+  redactor.addPrinted(printed);
+  expect(redactor.text(printed)).toBe(`${stays} [redacted] password: "[redacted]"`);
 });
 
 describe("a token that no variable holds", () => {

@@ -1,6 +1,13 @@
 import { audit } from "../../api/audit.ts";
+import { unique } from "../../base/collections.ts";
 import { plural } from "../../base/text.ts";
 import { EXIT, type Invocation, textFlag } from "../command.ts";
+
+const RESTORE = 'Restore each from git, as in "git checkout <commit> -- <path>".';
+const HINTS: Record<string, string> = {
+  NEWER_FORMAT: "Upgrade verdict.",
+  SECRET: 'Rotate each secret, then remove it as docs/ledger.md says under "Secrets".',
+};
 
 export async function run(invocation: Invocation): Promise<number> {
   const { call, terminal } = invocation;
@@ -9,9 +16,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const { ok, receipts, evidence, signatures, problems } = result;
   const signed = signatures > 0 ? `, ${plural(signatures, "signature")}` : "";
   const counted = `${plural(receipts, "receipt")}${signed} and ${plural(evidence, "evidence file")}`;
-  const hint = problems.every(({ code }) => code === "NEWER_FORMAT")
-    ? "Upgrade verdict."
-    : 'Restore each from git, as in "git checkout <commit> -- <path>".';
+  const hint = unique(problems.map(({ code }) => HINTS[code] ?? RESTORE)).join(" ");
   for (const { path, message } of problems) terminal.print(terminal.paint(`${path} ${message}`));
   terminal.print(
     ok

@@ -3,7 +3,6 @@ import path from "node:path";
 import { listFolder } from "../../base/files.ts";
 import { isToolCache } from "../../toolchains/known.ts";
 import { isDependencyFolder } from "./dependencies.ts";
-import type { Sources } from "./sources.ts";
 
 const ENV_FILE = /^\.env(?:$|[._-])|\.env$|^\.(?:envrc|flaskenv)$|^\.dev\.vars(?:$|\.)/;
 const TEMPLATE = /[._-](?:example|sample|template|dist)$/;
@@ -21,7 +20,10 @@ export function isEnvFile(file: string): boolean {
  * The `.env` files that the working tree has and the checkout would lack. Without them, code falls back on its defaults,
  * and a test that they point at a test database may empty the development one.
  */
-export function findEnvFiles(root: string, { files, folders }: Pick<Sources, "files" | "folders">): string[] {
+export function findEnvFiles(
+  root: string,
+  { files, folders }: Record<"files" | "folders", { has(file: string): boolean }>,
+): string[] {
   const visit = (folder: string, depth: number): string[] => {
     const entries = isReadable(path.join(root, folder)) ? listFolder(path.join(root, folder)) : [];
     const isOtherProject = entries.some(({ name }) => name === ".git");

@@ -7,7 +7,6 @@ import type { Pin, TreeEntry } from "../../repo/git/pin.ts";
 import { Pins } from "../../repo/git/pins.ts";
 import type { Workspace } from "../../repo/git/workspace.ts";
 import type { WorkspaceRequest } from "./request.ts";
-import { learnSecrets } from "./secrets.ts";
 import { runStep } from "./setup.ts";
 
 type Files = Map<string, TreeEntry>;
@@ -18,7 +17,6 @@ const STEPS = ["setup", "build"] as const;
 export async function openInPlace(request: WorkspaceRequest): Promise<Workspace> {
   const workspace = new InPlaceWorkspace(request);
   request.redactor.addFolder(workspace.folder, ".");
-  learnSecrets(request.redactor, [workspace.folder]);
   await workspace.assertPinned("differs from the commit to verify", "Commit or stash that");
   // Nothing says what the products in a working tree were built from, so both steps always run.
   for (const step of STEPS.filter((each) => request.settings.checkout?.[each] !== undefined)) {

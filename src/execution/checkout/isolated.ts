@@ -14,7 +14,7 @@ import { type Job, type Preparation, prepare, rebuild } from "./prepare.ts";
 import { isUnchanged } from "./products.ts";
 import { installPythonHook } from "./repoint.ts";
 import type { WorkspaceRequest } from "./request.ts";
-import { learnSecrets } from "./secrets.ts";
+import { learnFile } from "./secrets.ts";
 import { emptySlot, type Slot, STATE, takeSlot } from "./slots.ts";
 import { readSources, type Sources } from "./sources.ts";
 import { Tree } from "./tree.ts";
@@ -33,10 +33,7 @@ export async function openIsolated(request: WorkspaceRequest): Promise<Workspace
   const sources = await readSources(repository, pin);
   for (const line of describeAbsent(sources)) progress(line);
   const copies = await planCopies(request, sources);
-  learnSecrets(
-    request.redactor,
-    copies.map((copy) => path.join(repository.root, copy.path)),
-  );
+  for (const copy of copies) learnFile(request.redactor, repository.root, copy.path);
   const slot = await takeSlot(repository, settings.checkout?.keep);
   try {
     return await openIn(slot, request, sources, copies);

@@ -1,33 +1,56 @@
 import fs from "node:fs";
 import path from "node:path";
 import { parseEnv } from "node:util";
-import { listFolder } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Redactor } from "../../base/redact.ts";
 import { decodeText } from "../../base/text.ts";
+import { findSecretsInFile } from "../../base/variable-secrecy.ts";
+import { Git } from "../../repo/git/git.ts";
+import { isInDependencyFolder, isManifest } from "../../toolchains/known.ts";
+import { languageOf } from "../../toolchains/source/paths.ts";
+import { findEnvFiles, isEnvFile, isReadableFile } from "./env-files.ts";
+import { foldersAbove } from "./folders.ts";
 
-const HOLDS_SECRETS = /^\.env|\.env$|^\.dev\.vars$|^\.npmrc$/;
-const IS_TEMPLATE = /\.(example|sample|template|dist)$/;
-// A long run of letters and digits is a key, whatever its variable is called.
-const LONG_WORD = /[A-Za-z0-9]{20,}/g;
+/** Settings and keys are small. A larger file is read only if a failing test has read it. */
+const LARGEST_SETTINGS = 64 * 1024;
+const MOST_IGNORED_FILES = 200;
+const SYSTEM_FILE = /^\/(?:proc|sys|dev|usr|lib\w*|bin|nix|System|Library)\//;
 
 /**
- * Teaches the redactor what commands can read, and so print, from files such as `.env`. A path that is a folder stands
- * for the files directly in it.
+ * Teaches the redactor the values in the working tree's `.env` files and in its other ignored settings. Every run does
+ * this first, whether or not it opens a checkout.
  */
-export function learnSecrets(redactor: Redactor, paths: readonly string[]): void {
-  const files = paths.flatMap((at) => [at, ...listFolder(at).map(({ name }) => path.join(at, name))]);
-  for (const file of files.filter((at) => HOLDS_SECRETS.test(path.basename(at)) && !IS_TEMPLATE.test(at))) {
-    const variables = variablesIn(file);
-    redactor.addVariables(variables);
-    for (const word of Object.values(variables).join(" ").match(LONG_WORD) ?? []) {
-      if (/\d/.test(word) && /\D/.test(word)) redactor.addSecret(word);
-    }
-  }
+export async function learnIgnoredFiles(redactor: Redactor, root: string): Promise<void> {
+  const [tracked, ignored] = await Promise.all([new Git(root).records(["ls-files", "-z"]), listIgnored(root)]);
+  redactor.setProjectPaths(tracked);
+  const envFiles = findEnvFiles(root, { files: new Set(tracked), folders: foldersAbove(tracked) });
+  const others = ignored.filter((file) => !file.endsWith("/") && !/\.(log|map|pyc|tsbuildinfo)$/.test(file));
+  for (const file of new Set([...envFiles, ...others.slice(0, MOST_IGNORED_FILES)])) learnFile(redactor, root, file);
 }
 
-function variablesIn(file: string): Record<string, string> {
-  const stats = fs.statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile() || stats.size > LIMITS.settingsBytes) return {};
-  return parseEnv(decodeText(fs.readFileSync(file))) as Record<string, string>;
+/** The topmost ignored paths. A folder ends in a slash. */
+export function listIgnored(root: string): Promise<string[]> {
+  return new Git(root).records(["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
+}
+
+/**
+ * Teaches the redactor a file that git does not hold. `name` is from the root, or absolute. With `wasRead`, something
+ * that failed has read it and may have printed any of it, so every value counts, and not only what looks like a secret.
+ */
+export function learnFile(redactor: Redactor, root: string, name: string, wasRead = false): void {
+  const file = path.resolve(root, name);
+  const isForeign = path.isAbsolute(name) && SYSTEM_FILE.test(name);
+  // Receipts are written from redacted text, and are full of ids that look random.
+  if (name.startsWith("receipts/")) return;
+  if (isForeign || isInDependencyFolder(name) || !isReadableFile(file)) return;
+  const { size } = fs.statSync(file);
+  if (size > (wasRead || isEnvFile(name) ? LIMITS.settingsBytes : LARGEST_SETTINGS)) return;
+  const text = decodeText(fs.readFileSync(file));
+  if (text.includes("\0")) return;
+  if (isEnvFile(name)) {
+    redactor.addVariables(parseEnv(text), name);
+    return;
+  }
+  const holdsOnlyValues = !languageOf(name) && !isManifest(name);
+  redactor.add(findSecretsInFile(path.basename(name), text, wasRead && holdsOnlyValues), `a value in ${name}`);
 }

@@ -29,6 +29,7 @@ export async function runStep(
     killed: "was killed",
     missing: "could not start: a program is missing",
   }[ending];
+  redactor.addPrinted(output);
   const message = redactor.text(`checkout.${step} (${oneLine(command)}) ${cause}`);
   throw new SetupFailure(message, command, redactor.text(output));
 }

@@ -32,6 +32,8 @@ export interface CheckResult {
   evidence: Evidence[];
   /** A command that repeats it. */
   rerun: string;
+  /** Ignored paths that it did not find, which the working tree has and the checkout lacks. */
+  missing?: string[];
 }
 
 const SEVERITY: readonly CheckResult["status"][] = ["failed", "unobserved", "unavailable", "passed"];

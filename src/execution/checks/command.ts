@@ -6,6 +6,7 @@ import { anyPattern, oneLine, printable, truncate } from "../../base/text.ts";
 import type { Evidence } from "../../generated/receipt.ts";
 import type { CheckContext, CheckResult } from "./check.ts";
 import { runWatched, type WatchedResult } from "./hidden-failure.ts";
+import { learnNamedFiles } from "./redact-results.ts";
 
 export const DEFAULT_TIMEOUT = "10m";
 // Launchers such as npm, make and `python -m` report a missing program with an ordinary exit status.
@@ -62,6 +63,7 @@ export async function observe(
       onStdout: options.onStdout,
     });
   };
+  const startedAt = Date.now();
   const result = await runWatched(command, start);
   const ended = {
     exited: result.hidden?.description ?? `exited ${result.exitCode}`,
@@ -69,6 +71,8 @@ export async function observe(
     killed: "was killed by a signal",
     missing: "could not start",
   }[result.ending];
+  await learnNamedFiles(context, command, startedAt, options.cwd);
+  context.redactor.addPrinted(printable(result.output));
   const evidence = context.evidence.addCommand(
     command,
     result.output,

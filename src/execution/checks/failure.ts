@@ -3,6 +3,7 @@ import type { Evidence } from "../../generated/receipt.ts";
 import type { Failure, SuiteError, TestResult, TestStatus } from "../../toolchains/result.ts";
 import type { CheckResult } from "./check.ts";
 import { reasonIn } from "./command.ts";
+import { describeMissing } from "./missing-files.ts";
 
 // How a test's result is put into words and evidence.
 
@@ -51,9 +52,9 @@ export function describeError({ files, failure }: SuiteError): string {
   return what + describeFailure(failure);
 }
 
-function describeFailure({ message, detail, location }: Failure): string {
+function describeFailure({ message, detail, location, missing }: Failure): string {
   const reason = truncate(oneLine(message) || reasonIn(detail), 240);
-  return (location ? ` at ${location}` : "") + (reason && `: ${reason}`);
+  return (location ? ` at ${location}` : "") + (reason && `: ${reason}`) + describeMissing(missing);
 }
 
 /** `declaredAt` stands in where the report gives no line. */

@@ -9,22 +9,15 @@ import { assertSize, decodeText } from "../../base/text.ts";
 import type { Suite } from "../../generated/settings.ts";
 import type { CheckContext } from "./check.ts";
 
-/** A suite's own variables, whose secrets the redactor learns here. `paths` are the committed files. */
+/** A suite's own variables, whose secrets the redactor learns here. */
 export function suiteEnvironment(
   { root, redactor }: Pick<CheckContext, "root" | "redactor">,
   suite: Suite,
-  paths: readonly string[],
 ): Environment {
   const fromFile = suite.env_file ? readEnvFile(root, suite.env_file) : {};
   const own = Object.fromEntries(Object.entries(suite.env ?? {}).map(([name, value]) => [name, String(value)]));
-  redactor.addVariables(fromFile);
+  redactor.addVariables(fromFile, suite.env_file);
   redactor.addVariables(own);
-  // What is kept out of git may be secret under any name. Plain words, numbers and parts of committed paths are not,
-  // and blanking them would damage ordinary output and the ids in a receipt.
-  for (const value of Object.values(fromFile)) {
-    const isPlain = /^([a-z]{1,12}|[\d.:]+)$/i.test(value) || paths.some((file) => file.includes(value));
-    if (!isPlain) redactor.addSecret(value);
-  }
   return { ...fromFile, ...own };
 }
 

@@ -3,13 +3,15 @@ import { checkEnvironment, type Environment } from "../../base/environment.ts";
 import { Interrupted, messageOf, Refusal } from "../../base/errors.ts";
 import { resolveInside } from "../../base/files.ts";
 import { makeTempFolder } from "../../base/temp.ts";
-import { listSome, plural, shellQuote } from "../../base/text.ts";
+import { listSome, plural, printable, shellQuote } from "../../base/text.ts";
 import { type ConfiguredSuite, loadRunner, reportsTests } from "../../toolchains/choose.ts";
 import { countTests, type TestResult } from "../../toolchains/result.ts";
 import type { RunRequest, SuiteCheckout, SuiteResult, TestRunner } from "../../toolchains/runner.ts";
 import type { CheckContext, CheckResult } from "./check.ts";
 import { byExitCode, byProof, type Observation, observe, reasonIn } from "./command.ts";
 import { describeError, summariseFailures } from "./failure.ts";
+import { addMissingFiles, describeMissing, missingFileFinder } from "./missing-files.ts";
+import { redactResults } from "./redact-results.ts";
 import { suiteEnvironment } from "./suite-environment.ts";
 
 /** One run of one suite. */
@@ -51,7 +53,7 @@ export async function runSuite(
   part: string = listSome(request.only ?? [], 2),
 ): Promise<SuiteRun> {
   const { name, suite, cwd } = configured;
-  const env = await prepareEnvironment(context, configured);
+  const env = prepareEnvironment(context, configured);
   const options = { env, cwd, timeout: suite.timeout };
   const runner = await loadRunner(configured);
   const only = runner?.capabilities.select ? request.only : undefined;
@@ -64,7 +66,10 @@ export async function runSuite(
   }
   if (!runner) {
     const observed = await observe(context, suite.run, options);
-    const result = { ...byProof(observed), rerun: fromRoot(cwd, suite.run) };
+    const result = {
+      ...(await withMissingFiles(context, byProof(observed), observed)),
+      rerun: fromRoot(cwd, suite.run),
+    };
     return { ...runWithoutTests(configured, result), complete: observed.ending === "exited" };
   }
 
@@ -74,8 +79,9 @@ export async function runSuite(
     only,
     trace,
   });
+  const judged = judgeRun({ ...observed, command: suite.run }, reported, incomplete);
   const result = {
-    ...judgeRun({ ...observed, command: suite.run }, reported, incomplete),
+    ...(incomplete === undefined ? judged : await withMissingFiles(context, judged, observed)),
     rerun: fromRoot(cwd, suite.run),
   };
   const run: SuiteRun = {
@@ -116,7 +122,7 @@ export function isContradicted({ complete, result, tests, errors }: SuiteRun): b
   return complete && result.status === "failed" && !isExplained;
 }
 
-async function prepareEnvironment(context: CheckContext, { name, suite, cwd }: ConfiguredSuite): Promise<Environment> {
+function prepareEnvironment(context: CheckContext, { name, suite, cwd }: ConfiguredSuite): Environment {
   const { workspace, settings } = context;
   if (!fs.existsSync(resolveInside(workspace.folder, cwd))) {
     throw new Refusal(
@@ -125,9 +131,8 @@ async function prepareEnvironment(context: CheckContext, { name, suite, cwd }: C
     );
   }
   // All secrets are learned first: one suite may print another's.
-  const paths = [...(await workspace.pin.projectFiles()).keys()];
-  for (const other of [settings.tests ?? []].flat()) suiteEnvironment(context, other, paths);
-  return suiteEnvironment(context, suite, paths);
+  for (const other of [settings.tests ?? []].flat()) suiteEnvironment(context, other);
+  return suiteEnvironment(context, suite);
 }
 
 async function runReporting(
@@ -166,7 +171,7 @@ async function runReporting(
   try {
     const result = await runner.run(checkout, request);
     if (!observed) throw new Error(`The adapter of the suite ${name} ran no command.`);
-    return { ...result, observed };
+    return await examineResult(context, result, observed, started);
   } catch (error) {
     if (!observed || error instanceof Refusal || error instanceof Interrupted) throw error;
     // A runner's next release may write what our adapter cannot read.
@@ -176,6 +181,35 @@ async function runReporting(
     clearInterval(timer);
     fs.rmSync(scratch, { recursive: true, force: true });
   }
+}
+
+/** Names what failing tests missed in the checkout, and takes secrets out of all that the run printed. */
+async function examineResult(
+  context: CheckContext,
+  result: SuiteResult,
+  observed: Observation,
+  startedAt: number,
+): Promise<SuiteResult & { observed: Observation }> {
+  const hasFailed = observed.exitCode !== 0 || result.errors.length > 0 || result.tests.some(({ failure }) => failure);
+  if (!hasFailed) return { ...(await redactResults(context, result, { hasFailed, startedAt })), observed };
+  const redacted = await redactResults(context, addMissingFiles(result, await missingFileFinder(context)), {
+    hasFailed,
+    startedAt,
+  });
+  // The evidence is made again, since only the trace has told which files the output may quote.
+  const { command, output, ended, exitCode } = observed;
+  const evidence = context.evidence.addCommand(command, output, ended, exitCode === 0);
+  return { ...redacted, observed: { ...observed, output: context.redactor.text(printable(output)), evidence } };
+}
+
+/** Names the ignored files that a run which failed as a whole says it did not find. */
+async function withMissingFiles(
+  context: CheckContext,
+  result: CheckResult,
+  { output }: Observation,
+): Promise<CheckResult> {
+  const missing = result.status === "passed" ? [] : (await missingFileFinder(context))(output);
+  return missing.length > 0 ? { ...result, missing, summary: result.summary + describeMissing(missing) } : result;
 }
 
 /** A suite passes on exit 0 with at least one passed test, no failed one and no error. */

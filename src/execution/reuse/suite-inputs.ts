@@ -51,7 +51,7 @@ export class SuiteInputs {
     this.#pin = pin;
     this.#configured = configured;
     this.#commands = command.texts;
-    this.#ownEnv = suiteEnvironment(context, configured.suite, [...tree.files.keys()]);
+    this.#ownEnv = suiteEnvironment(context, configured.suite);
     this.#env = { ...checkEnvironment(judge?.api_key_env), ...this.#ownEnv };
     this.#isCopied = globMatcher(checkout?.copy ?? []);
   }

@@ -140,6 +140,8 @@ export class Caller {
     this.#noteModels(result);
     // Agents cite files by their full path, and the checkout is elsewhere next time.
     const reply = { ...result, text: result.text.replaceAll(`${workspace.folder}/`, "") };
+    // The judge may quote a file such as `.env`, and the reply is about to be cached.
+    reply.text = redactReply(this.#context.redactor, reply.text);
     if (key === undefined) return { status: "replied", ...reply };
 
     const changed = await this.#guard.changes(workspace);
@@ -167,4 +169,9 @@ export class Caller {
     }
     return { status: "unavailable", reason, text: output };
   }
+}
+
+/** What stands between quotes is redacted alone, so that no pattern runs past its end and breaks a reply in JSON. */
+function redactReply(redactor: Redactor, reply: string): string {
+  return reply.replace(/(?:[^"\\]+|\\.)+/gs, (part) => redactor.text(part));
 }
