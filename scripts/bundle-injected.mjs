@@ -8,8 +8,8 @@ const OUTPUT = "dist/injected";
 const FORMATS = { ".ts": "cjs", ".mts": "esm" };
 
 export async function bundleInjected() {
-  const files = globSync(["src/toolchains/*/injected/*", "src/execution/proof/injected/*"]);
-  const outputName = (file) => file.replace(/^src\/(?:toolchains|execution)\/(.*)\/injected\//, "$1/");
+  const files = globSync("src/toolchains/*/injected/*");
+  const outputName = (file) => file.replace(/^src\/toolchains\/(.*)\/injected\//, "$1/");
   for (const [extension, format] of Object.entries(FORMATS)) {
     const sources = files.filter((file) => path.extname(file) === extension);
     if (sources.length === 0) continue;

@@ -1,5 +1,7 @@
 import type { Node } from "web-tree-sitter";
 import type { Suite } from "../generated/settings.ts";
+import type { ProofLanguage } from "./proof-language.ts";
+import type { TestResult } from "./result.ts";
 import type { TestRunner } from "./runner.ts";
 import type { Declared } from "./source/declarations.ts";
 import type { Folder, Stack } from "./stack.ts";
@@ -63,6 +65,8 @@ export interface LanguageToolchain extends Toolchain {
   runtimes: readonly string[];
   /** Loads the function that finds the tests in a syntax tree. */
   loadReader: (() => Promise<(root: Node) => Declared[]>) | undefined;
+  /** How a proof breaks its code, and how the broken code knows which test is running. */
+  proof: { load(): Promise<ProofLanguage>; testKey(test: TestResult): string } | undefined;
   /** For `init`: how to install and test each of these packages. */
   findStacks: ((packages: readonly Folder[]) => Promise<Stack[]>) | undefined;
   /** For a project without settings: the test command that the files at its root declare. */

@@ -10,6 +10,13 @@ import { PROJECT, tempFolder, tempRepo } from "../support/repo.ts";
 /** The pinned JavaScript runners. Install them with `npm ci` in test/toolchains/tools. */
 export const TOOLS = path.join(PROJECT, "test/toolchains/tools/node_modules");
 
+// The aliases of vitest have a program of the same name, and npm links whichever it installed last.
+const VITEST_LINK = path.join(TOOLS, ".bin/vitest");
+if (hasTool("vitest") && fs.readlinkSync(VITEST_LINK) !== "../vitest/vitest.mjs") {
+  fs.symlinkSync("../vitest/vitest.mjs", `${VITEST_LINK}.${process.pid}`);
+  fs.renameSync(`${VITEST_LINK}.${process.pid}`, VITEST_LINK);
+}
+
 export function hasTool(program) {
   return fs.existsSync(path.join(TOOLS, ".bin", program));
 }

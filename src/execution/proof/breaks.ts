@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { SourceFunction } from "./language.ts";
+import type { SourceFunction } from "../../toolchains/proof-language.ts";
 import type { TestCode } from "./test-code.ts";
 
 // Which breaks to try for a test, the likeliest to be noticed first.

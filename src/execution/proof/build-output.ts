@@ -1,10 +1,10 @@
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
+import { proofLanguage } from "../../toolchains/source/paths.ts";
 import type { FileTrace } from "../../toolchains/trace.ts";
 import { readFile, Script } from "../../toolchains/tracing/source-maps.ts";
 import { readFunctions, type SourceFunction } from "./functions.ts";
 import type { NumberedFunction } from "./instrument.ts";
-import { proofLanguage } from "./languages.ts";
 
 export interface BuiltCopies {
   functions: NumberedFunction[];

@@ -1,9 +1,9 @@
+import type { SourceFunction } from "../../toolchains/proof-language.ts";
 import { toSpan } from "../../toolchains/source/declarations.ts";
 import { children, field, type Node, readSyntax } from "../../toolchains/source/grammars.ts";
+import { proofLanguage } from "../../toolchains/source/paths.ts";
 import { digestCode, readTokens, sliceCode } from "../../toolchains/source/tokens.ts";
 import type { FunctionRef } from "../../toolchains/trace.ts";
-import type { SourceFunction } from "./language.ts";
-import { proofLanguage } from "./languages.ts";
 
 export type { SourceFunction };
 
@@ -12,7 +12,7 @@ const COMMENT = /(`[^`]*`|".*"|'.*')|(?<!\S)\/\/.*|(?<!\S)\/\*[\s\S]*?\*\//g;
 
 /** The functions of a JavaScript, TypeScript, Python or Go file, outer ones first. Other files have none. */
 export async function readFunctions(file: string, text: string): Promise<SourceFunction[]> {
-  const language = proofLanguage(file);
+  const language = await proofLanguage(file)?.load();
   if (!language) return [];
   return readSyntax(file, text, (root) => {
     const tokens = readTokens(root, text, file.endsWith(".py"));

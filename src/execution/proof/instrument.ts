@@ -1,7 +1,7 @@
 import { groupBy } from "../../base/collections.ts";
+import type { Insertion, SourceFunction } from "../../toolchains/proof-language.ts";
 import { readSyntax } from "../../toolchains/source/grammars.ts";
-import type { Insertion, SourceFunction } from "./language.ts";
-import { proofLanguage } from "./languages.ts";
+import { proofLanguage } from "../../toolchains/source/paths.ts";
 
 /** An edit of one file's text. */
 export interface TextEdit extends Insertion {
@@ -25,7 +25,8 @@ export async function instrument({ functions, folder, read, also }: Instrumentin
   const written = new Map<string, string>();
   for (const [file, own] of groupBy(functions, ([, { file }]) => file)) {
     const text = await read(file);
-    const support = await readSyntax(file, text, (root) => proofLanguage(file)?.support(file, root, folder));
+    const language = await proofLanguage(file)?.load();
+    const support = await readSyntax(file, text, (root) => language?.support(file, root, folder));
     const guards = own.flatMap(([id, { guard, fallback }]) => guard?.(id, fallback) ?? []);
     const [top, ...rest] = support?.insertions ?? [];
     const edits = also?.file === file ? [also] : [];

@@ -1,12 +1,12 @@
 import { unique } from "../../base/collections.ts";
 import { plural } from "../../base/text.ts";
+import { proofLanguage } from "../../toolchains/source/paths.ts";
 import type { Break } from "./breaks.ts";
 import { findBuiltCopies } from "./build-output.ts";
 import type { EditedCheckout, FileEdits } from "./checkout.ts";
 import type { ProofContext } from "./context.ts";
 import type { SourceFunction } from "./functions.ts";
 import { instrument } from "./instrument.ts";
-import { proofLanguage } from "./languages.ts";
 import type { Product } from "./product.ts";
 import { type Switches, WHOLE_RUN } from "./switchboard.ts";
 import { keepConfinable, type Reaction, readReaction, type Trial } from "./trial.ts";

@@ -1,11 +1,11 @@
 import { sha256 } from "../../base/digest.ts";
 import { escapeRegExp } from "../../base/text.ts";
+import type { ProofLanguage } from "../../toolchains/proof-language.ts";
 import { type Declaration, type Span, toSpan } from "../../toolchains/source/declarations.ts";
 import { field, type Node, readSyntax } from "../../toolchains/source/grammars.ts";
 import type { TestFile } from "../../toolchains/source/parse.ts";
+import { proofLanguage } from "../../toolchains/source/paths.ts";
 import { readTokens, sliceCode, type Tokens } from "../../toolchains/source/tokens.ts";
-import type { ProofLanguage } from "./language.ts";
-import { proofLanguage } from "./languages.ts";
 
 /** What a test's source shows, with that of the helpers in its file that it calls. */
 export interface TestCode {
@@ -34,7 +34,7 @@ const INNER_FUNCTIONS = ["arrow_function", "function_expression", "function_defi
 
 /** Reads these tests of one file. Nothing is known of a test in a language that proofs do not read. */
 export async function readTestCode(file: TestFile, tests: readonly Declaration[]): Promise<Map<Declaration, TestCode>> {
-  const language = proofLanguage(file.path);
+  const language = await proofLanguage(file.path)?.load();
   if (!language) return new Map();
   return readSyntax(file.path, file.text, (root) => {
     const tokens = readTokens(root, file.text);

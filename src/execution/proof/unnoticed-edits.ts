@@ -1,13 +1,13 @@
 import { digestOf, sha256 } from "../../base/digest.ts";
 import { plural } from "../../base/text.ts";
 import { BUILD } from "../../generated/build.ts";
+import { proofLanguage } from "../../toolchains/source/paths.ts";
 import type { NoSandbox } from "../sandbox/find.ts";
 import type { Candidate } from "./candidates.ts";
 import { EditedCheckout } from "./checkout.ts";
 import type { ProofContext } from "./context.ts";
 import type { SourceFunction } from "./functions.ts";
 import { applyInsertions, instrument } from "./instrument.ts";
-import { proofLanguage } from "./languages.ts";
 import { findOperatorEdits, type OperatorEdit } from "./operator-edits.ts";
 import { isProductPath, needsBuild, type Product } from "./product.ts";
 import type { EditReport } from "./prover.ts";

@@ -1,8 +1,8 @@
 import { mapLimited } from "../../base/collections.ts";
 import { findFunction, type SourceFunction } from "../../execution/proof/functions.ts";
-import { proofLanguage } from "../../execution/proof/languages.ts";
 import { isProductPath, Product } from "../../execution/proof/product.ts";
 import type { Coverage, IssueDetails } from "../../generated/issue.ts";
+import { proofLanguage } from "../../toolchains/source/paths.ts";
 import type { Run } from "../../verify/gate.ts";
 import type { PreparedIssue } from "./prepare.ts";
 

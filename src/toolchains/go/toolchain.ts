@@ -1,3 +1,4 @@
+import { NESTING } from "../result.ts";
 import { keepTested } from "../stack.ts";
 import { hasTestSubcommand, type LanguageToolchain, type RunnerToolchain } from "../toolchain.ts";
 
@@ -16,6 +17,10 @@ export const go: LanguageToolchain = {
   configuration: [],
   variables: ["GOFLAGS", "GOOS", "GOARCH", "GODEBUG", "GOEXPERIMENT", "GOTOOLCHAIN", "GOWORK", "CGO_ENABLED"],
   loadReader: async () => (await import("./find-tests.ts")).findGoTests,
+  proof: {
+    load: async () => (await import("./proof.ts")).go,
+    testKey: ({ title }) => title.split(NESTING)[0] ?? "",
+  },
   // `./...` stops at the next go.mod, with a go.work or without, so each module is a suite.
   async findStacks(packages) {
     const modules = packages.filter((folder) => folder.exists("go.mod"));

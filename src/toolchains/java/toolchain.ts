@@ -14,6 +14,7 @@ export const java: LanguageToolchain = {
   configuration: [],
   variables: [],
   loadReader: async () => (await import("./find-tests.ts")).findJavaTests,
+  proof: undefined,
   findStacks: undefined,
   findTestCommand: undefined,
 };

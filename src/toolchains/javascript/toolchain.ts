@@ -39,6 +39,10 @@ export const javascript: LanguageToolchain = {
   ],
   variables: ["NODE_ENV", "NODE_OPTIONS", "NODE_PATH", "BABEL_*", "TS_NODE_*", "TSX_*"],
   loadReader: async () => (await import("./find-tests.ts")).findScriptTests,
+  proof: {
+    load: async () => (await import("./proof.ts")).script,
+    testKey: ({ id }) => id,
+  },
   findStacks: async (packages) => (await import("./stacks.ts")).findNodeStacks(packages),
   findTestCommand: async (read) =>
     listUsableScripts(await read("package.json")).includes("test") ? "npm test" : undefined,

@@ -27,6 +27,7 @@ export const other: LanguageToolchain = {
   configuration: [],
   variables: [],
   loadReader: undefined,
+  proof: undefined,
   findStacks: undefined,
   findTestCommand: undefined,
 };

@@ -1,3 +1,5 @@
+import path from "node:path";
+import { NESTING } from "../result.ts";
 import { type LanguageToolchain, USUAL_TEST_FILES } from "../toolchain.ts";
 
 export const python: LanguageToolchain = {
@@ -32,6 +34,10 @@ export const python: LanguageToolchain = {
     "DJANGO_SETTINGS_MODULE",
   ],
   loadReader: async () => (await import("./find-tests.ts")).findPythonTests,
+  proof: {
+    load: async () => (await import("./proof.ts")).python,
+    testKey: ({ file, title }) => [path.basename(file), ...title.split(NESTING)].join("::"),
+  },
   findStacks: async (packages) => (await import("./stacks.ts")).findPythonStacks(packages),
   async findTestCommand(read) {
     const isDeclared =

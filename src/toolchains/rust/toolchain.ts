@@ -17,6 +17,7 @@ export const rust: LanguageToolchain = {
   configuration: [],
   variables: [],
   loadReader: async () => (await import("./find-tests.ts")).findRustTests,
+  proof: undefined,
   // In a package's folder, `cargo test` tests that package alone.
   async findStacks(packages) {
     const crates = packages.filter((folder) => /^\s*\[package\]/m.test(folder.read("Cargo.toml")));

@@ -19,6 +19,11 @@ export function languageOf(file: string): Language | undefined {
   return toolchainOf(file)?.name;
 }
 
+/** Undefined where a proof cannot edit the file. */
+export function proofLanguage(file: string): LanguageToolchain["proof"] {
+  return toolchainOf(file)?.proof;
+}
+
 /** Whether runners take a file for test source. In Rust any file may hold tests. */
 export function isTestPath(file: string): boolean {
   return toolchainOf(file)?.testFiles.test(file) === true && !TEST_DATA.test(file) && !isInDependencyFolder(file);

@@ -1,9 +1,9 @@
 import { filterInTurn, flatMapInTurn, unique } from "../../base/collections.ts";
 import { findFunction, type SourceFunction } from "../../execution/proof/functions.ts";
-import { proofLanguage } from "../../execution/proof/languages.ts";
 import { isProductPath, Product } from "../../execution/proof/product.ts";
 import type { Comparison } from "../../repo/comparison.ts";
 import { changedLines } from "../../repo/git/changed-lines.ts";
+import { proofLanguage } from "../../toolchains/source/paths.ts";
 import type { FunctionRef } from "../../toolchains/trace.ts";
 
 /** What the work did to the product's code. */

@@ -1,6 +1,5 @@
-import type { TestResult } from "../../toolchains/result.ts";
-import type { Span } from "../../toolchains/source/declarations.ts";
-import type { Node } from "../../toolchains/source/grammars.ts";
+import type { Node } from "web-tree-sitter";
+import type { Span } from "./source/declarations.ts";
 
 /** A function of the product. Its span includes its decorators. */
 export interface SourceFunction extends Span {
@@ -40,8 +39,6 @@ export interface ProofLanguage {
   throwing: RegExp;
   /** Makes a file's guards work: what goes into it, and the other files that it needs, by path. */
   support(file: string, root: Node, folder: string): { insertions: Insertion[]; files: Record<string, string> };
-  /** How the guards know this test while it runs. */
-  testKey(test: TestResult): string;
   /** Each node that gives a local name a value, with the field that holds the name. */
   binders: Record<string, string>;
   /** Names that cannot lead to the product. */

@@ -1,7 +1,7 @@
 import fs from "node:fs";
-import { injectedFile } from "../../../toolchains/injection/files.ts";
-import { children, closest, field, type Node } from "../../../toolchains/source/grammars.ts";
-import type { ProofLanguage, SourceFunction } from "../language.ts";
+import { injectedFile } from "../injection/files.ts";
+import type { ProofLanguage, SourceFunction } from "../proof-language.ts";
+import { children, closest, field, type Node } from "../source/grammars.ts";
 
 const FUNCTIONS = [
   "function_declaration",
@@ -47,7 +47,7 @@ export const script: ProofLanguage = {
   },
   throwing: /^(?:throw|assert\w*|reject)$/,
   support(_file, root, folder) {
-    const runtime = fs.readFileSync(injectedFile("proof/breaks.js"), "utf8");
+    const runtime = fs.readFileSync(injectedFile("javascript/breaks.js"), "utf8");
     const top = root.firstChild?.type === "hash_bang_line" ? root.firstChild.endIndex + 1 : 0;
     const insertions = [
       { start: top, text: "// @ts-nocheck\n/* eslint-disable */" },
@@ -58,7 +58,6 @@ export const script: ProofLanguage = {
     ];
     return { insertions, files: {} };
   },
-  testKey: ({ id }) => id,
   binders: {
     variable_declarator: "name",
     function_declaration: "name",

@@ -1,9 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { injectedFile } from "../../../toolchains/injection/files.ts";
-import { NESTING } from "../../../toolchains/result.ts";
-import { children, field, type Node } from "../../../toolchains/source/grammars.ts";
-import type { Insertion, ProofLanguage } from "../language.ts";
+import { injectedFile } from "../injection/files.ts";
+import type { Insertion, ProofLanguage } from "../proof-language.ts";
+import { children, field, type Node } from "../source/grammars.ts";
 
 export const go: ProofLanguage = {
   functionTypes: ["function_declaration", "method_declaration"],
@@ -28,12 +27,11 @@ export const go: ProofLanguage = {
   support(file, root, folder) {
     const name = root.descendantsOfType("package_identifier")[0]?.text ?? "main";
     const runtime = fs
-      .readFileSync(injectedFile("proof/breaks.go"), "utf8")
+      .readFileSync(injectedFile("go/breaks.go"), "utf8")
       .replace("PACKAGE_NAME", name)
       .replaceAll("PROOF_FOLDER", () => JSON.stringify(folder).slice(1, -1));
     return { insertions: [], files: { [path.posix.join(path.posix.dirname(file), "verdict_proof.go")]: runtime } };
   },
-  testKey: ({ title }) => title.split(NESTING)[0] ?? "",
   binders: { short_var_declaration: "left", var_spec: "name", const_spec: "name", range_clause: "left" },
   neutralNames:
     /^(?:_|t|T|assert|require|fmt|strings|errors|reflect|len|make|append|string|bool|error|u?int\d*|float\d+)$/,

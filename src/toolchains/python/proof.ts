@@ -1,9 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
-import { injectedFile } from "../../../toolchains/injection/files.ts";
-import { NESTING } from "../../../toolchains/result.ts";
-import { children, closest, field, type Node } from "../../../toolchains/source/grammars.ts";
-import type { ProofLanguage } from "../language.ts";
+import { injectedFile } from "../injection/files.ts";
+import type { ProofLanguage } from "../proof-language.ts";
+import { children, closest, field, type Node } from "../source/grammars.ts";
 
 const MODULE = "_verdict_proof";
 const DEFAULTS: [RegExp, string][] = [
@@ -42,10 +41,9 @@ export const python: ProofLanguage = {
       statement.type === "future_import_statement" || statement.firstChild?.type === "string";
     const start = children(root).find((statement) => !isPreamble(statement))?.startIndex ?? 0;
     const text = `__import__("sys").path.append(${JSON.stringify(folder)}); import ${MODULE}\n`;
-    const runtime = fs.readFileSync(injectedFile(`proof/${MODULE}.py`), "utf8");
+    const runtime = fs.readFileSync(injectedFile(`python/${MODULE}.py`), "utf8");
     return { insertions: [{ start, text }], files: { [path.join(folder, `${MODULE}.py`)]: runtime } };
   },
-  testKey: ({ file, title }) => [path.basename(file), ...title.split(NESTING)].join("::"),
   binders: {
     assignment: "left",
     for_statement: "left",
