@@ -9,3 +9,28 @@ export async function isBlankFile(pin: Pin, file: string): Promise<boolean> {
   const text = MARKER_FILE.test(file) ? undefined : await orRefusal(() => pin.read(file));
   return typeof text === "string" && text.trim() === "";
 }
+
+const PATH = /`[^`]*`|[\w@./*{}[\]-]*(?:\/[\w@.*{}[\]-]*|\w\.[a-z]\w*)/gi;
+const LEAVE_ALONE =
+  /\b(?:do|don't|not?|never|any\w*|the|to|of|in|under|inside|at|all|itself|files?|folder|is|are|stays?|remains?|(?:un)?(?:chang|modif|edit|touch|rewrit|refactor|updat|alter)\w*)\b/gi;
+
+/**
+ * Whether a line that rules something out forbids any change to a file: "Changes to store.js" does, and "Cron wiring
+ * for store.js" does not. `namesFile` tells whether some words name that file.
+ */
+export function forbidsChanges(rule: string, namesFile: (words: string) => boolean): boolean {
+  if (/\b(?:except|other than|beyond|apart from|unless|only)\b/i.test(rule)) return false;
+  const items = rule
+    .replace(/\*\*(?![/*])(.+?)\*\*/g, "$1")
+    .replace(/(?:\s+[—–-]+\s|\(|:\s).*/s, "")
+    .split(/,|\s(?:and|or)\s/);
+  const isBare = (item = ""): boolean => !/\w/.test(item.replace(PATH, "").replace(LEAVE_ALONE, ""));
+  // In "Cron wiring for a.js and b.js", the second name is no item of its own.
+  return isBare(items[0]) && items.some((item) => isBare(item) && namesFile(item));
+}
+
+/** The words of a text that look like paths. */
+export function pathsNamedIn(text: string): string[] {
+  const names = (text.match(PATH) ?? []).map((name) => name.replace(/^`?(?:\.\/)?|(?::\d.*)?`?$/g, ""));
+  return names.filter((name) => /\w/.test(name) && /[./]/.test(name));
+}

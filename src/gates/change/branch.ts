@@ -1,12 +1,16 @@
+import { digestOf } from "../../base/digest.ts";
 import { Refusal } from "../../base/errors.ts";
+import { readText } from "../../base/files.ts";
 import { listSome } from "../../base/text.ts";
-import type { ChangeBase } from "../../generated/change.ts";
+import type { ChangeBase, ChangeFile } from "../../generated/change.ts";
 import type { Receipt } from "../../generated/receipt.ts";
 import { findBaseBranch, findNamedBase } from "../../repo/git/base.ts";
 import type { Git } from "../../repo/git/git.ts";
 import type { Pin } from "../../repo/git/pin.ts";
+import { countChangedLines } from "../../repo/git/range.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 import type { Project } from "../../repo/project.ts";
+import { SETTINGS_FILE } from "../../repo/settings.ts";
 import { isSpecOrPlan } from "./documents.ts";
 
 /** Uncommitted source. Receipts are no source, and specs and plans that git does not track are let be. */
@@ -50,4 +54,34 @@ export async function baseOf(repository: Repository, pin: Pin, named: string | u
 export function onPaths(git: Git, args: readonly string[], files: readonly string[]): Promise<string> {
   const input = files.map((file) => `:(literal)${file}\0`).join("");
   return git.text([...args, "--pathspec-from-file=-", "--pathspec-file-nul"], { input, detached: true });
+}
+
+// The settings say what is run and what is source, so a branch that edits them edits its own gate.
+
+interface Diffed {
+  /** Source by the base's settings or by today's, and the settings file itself. */
+  files: ChangeFile[];
+  hasUncommittedSettings: boolean;
+}
+
+/** The files that differ from the merge base, with their counts of lines. */
+export async function diffFromBase(project: Project, pin: Pin, { merge_base }: ChangeBase): Promise<Diffed> {
+  const { pins, root } = project;
+  const hasUncommittedSettings = readText(root, SETTINGS_FILE) !== (await pin.read(SETTINGS_FILE));
+  const tip = hasUncommittedSettings ? await pins.overlay(pin, root, [SETTINGS_FILE]) : pin;
+  const changed = await countChangedLines(tip, merge_base);
+  const wasSource = await project.sourceFilterAt(pins.commit(merge_base));
+  const files = changed.filter(({ path }) => path === SETTINGS_FILE || pin.isSource(path) || wasSource(path));
+  return { files, hasUncommittedSettings };
+}
+
+/** Covers what the digest of the source cannot: the settings file, and the files of the diff that it hides. */
+export async function digestNonSource({ root }: Project, pin: Pin, files: readonly ChangeFile[]): Promise<string> {
+  const hidden = files.filter(({ path }) => path !== SETTINGS_FILE && !pin.isSource(path));
+  const listing = hidden.length > 0 ? await pin.files() : undefined;
+  return digestOf({
+    inUse: readText(root, SETTINGS_FILE),
+    committed: await pin.read(SETTINGS_FILE),
+    hidden: hidden.map(({ path }) => [path, listing?.get(path)?.id ?? null]),
+  });
 }

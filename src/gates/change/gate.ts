@@ -2,26 +2,21 @@ import { stringsIn } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import type { ChangeDetails } from "../../generated/change.ts";
 import type { Inspected, Request, Result, Run, Workflow } from "../../verify/gate.ts";
-import { assertCleanTree, baseOf } from "./branch.ts";
-import { deliverFix } from "./deliver.ts";
-import { digestNonSource } from "./diff.ts";
+import { assertCleanTree, baseOf, digestNonSource } from "./branch.ts";
 import { matchingPlan, newestApprovedSpec, readPlan, readSpec } from "./documents.ts";
-import { fixOnce } from "./fix.ts";
+import { deliverFix, fixOnce } from "./fix.ts";
 import { goalsOf, specOfGoal } from "./goals.ts";
-import { type ChangeReceipt, conclude } from "./ladder.ts";
+import { type ChangeReceipt, conclude, signOff } from "./ladder.ts";
 import { renderReport } from "./report.ts";
 import { type PreparedChange, round } from "./round.ts";
-import { signOff } from "./sign-off.ts";
-
-/** The requests that named no spec. A subject is only a path, which does not say how it was found. */
-const unnamed = new WeakSet<Request>();
 
 export const changeGate: Workflow<ChangeDetails, PreparedChange> = {
   kind: "workflow",
   async subjects(request, words) {
     const { repository, cwd, root } = request.project;
     if (words.length > 0) return words.map((word) => repository.relative(word, cwd));
-    unnamed.add(request);
+    // A subject is only a path, so the request notes that the spec was derived.
+    request.options = { ...request.options, derivedSpec: true };
     return [newestApprovedSpec(root)];
   },
   inspect: ({ project, options }, spec) => read(project, spec, stringsIn(options.plan)[0]),
@@ -70,7 +65,7 @@ async function prepare(request: Request, subject: string): Promise<PreparedChang
   }
 
   const names = { spec: subject, plan: plan.path, base: base.name };
-  const isNamed = { spec: !unnamed.has(request), plan: namedPlan, base: namedBase };
+  const isNamed = { spec: !options.derivedSpec, plan: namedPlan, base: namedBase };
   const derived = (["spec", "plan", "base"] as const).filter((input) => !isNamed[input]);
   for (const input of derived) progress(`Derived the ${input}: ${names[input]}`);
   return {

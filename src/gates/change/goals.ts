@@ -1,9 +1,10 @@
 import { type Literal, readLiteral } from "../../execution/checks/literal.ts";
+import type { EvidenceKind } from "../../generated/receipt.ts";
 import { escapeInId } from "../../repo/git/claims.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
 import { markBareCommands } from "../named-commands.ts";
-import { presumeNeed } from "./presumed-need.ts";
 import type { Spec } from "./spec.ts";
+import { MARKER } from "./spec.ts";
 
 export interface Goal extends Criterion {
   literal: Literal;
@@ -45,4 +46,17 @@ export function specOfGoal(id: string): string | undefined {
 
 export function numberOfGoal(id: string): string {
   return GOAL_ID.exec(id)?.[2] ?? id;
+}
+
+const ABOUT_WORDING =
+  /^(?:the )?(?:`[^`\s/]\S*[./]\S*`|readme|changelog|\S+\.md) (?:no longer )?(?:states|says|records|defines|mentions|documents|describes|explains|names|contains|lists|exists)\b/i;
+
+/**
+ * A judge says what evidence a goal calls for, and a `command` judge may leave that out. Its pass then stands only if
+ * all that the goal's commands leave open is one clause on a file's wording.
+ */
+function presumeNeed(text: string, { rest }: Literal): EvidenceKind {
+  const isOneClause = !/[.;] |, (?:and|but) | and (?:the|an?|it) /.test(rest.replace(/`[^`]*`/g, ""));
+  if (ABOUT_WORDING.test(rest) && isOneClause) return "text";
+  return MARKER.test(text) || /[`\d]/.test(text) ? "measurement" : "opinion";
 }

@@ -1,5 +1,7 @@
+import { Refusal } from "../../base/errors.ts";
+import { listSome, oneLine, truncate } from "../../base/text.ts";
 import type { ChangeDetails } from "../../generated/change.ts";
-import type { Decision, Finding } from "../../generated/receipt.ts";
+import type { Attestation, Decision, Finding } from "../../generated/receipt.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
 import type { Result } from "../../verify/gate.ts";
 import { numberOfGoal } from "./goals.ts";
@@ -56,4 +58,21 @@ function goalFindings(decision: Decision): Finding[] {
     { ...about, severity: "warn", summary: `${goal} is partial` },
     { ...unmeasured, summary: `${goal} has an unobserved part: ${justification}` },
   ];
+}
+
+/** An approval leaves the outcome as the checks gave it, so an override never reads as a pass. */
+export function signOff(receipt: ChangeReceipt, { decision, note }: Attestation): ChangeResult {
+  const result = conclude(receipt);
+  if (decision === "reject") return { ...result, outcome: "fail", label: "rejected" };
+  if (result.outcome === "pass" || note?.trim()) return result;
+  const gaps = blockersIn(result.findings).map(({ summary }) => truncate(oneLine(summary), 120));
+  throw new Refusal(
+    "NEEDS_NOTE",
+    `${receipt.subject} is not ready (${listSome(gaps)}). To override that, name the gap with --note.`,
+  );
+}
+
+/** A person's decision on the whole change. One on a single goal is none. */
+export function signOffOf({ attestation }: ChangeReceipt): Attestation | undefined {
+  return attestation?.criterion ? undefined : attestation;
 }

@@ -1,14 +1,16 @@
-import { oneLine, plural, truncate } from "../../base/text.ts";
+import { oneLine, plural } from "../../base/text.ts";
 import type { ChangeDetails, NonGoal } from "../../generated/change.ts";
 import type { Evidence, Finding } from "../../generated/receipt.ts";
 import type { Run } from "../../verify/gate.ts";
 import type { Answer, ReviewFinding, ReviewReply } from "../../verify/judges/judge.ts";
+import { forbidsChanges, pathsNamedIn } from "../files.ts";
+import { textOf, textsOf } from "../replies.ts";
+import { claimMatcher } from "./files-block.ts";
 import { UNAVAILABLE } from "./ladder.ts";
 import type { Plan } from "./plan.ts";
 import { type Diff, lazyQuestion, nonGoalsQuestion } from "./prompts.ts";
-import { RISKS } from "./risks.ts";
-import { findRuledOutFiles } from "./ruled-out-files.ts";
-import type { Spec } from "./spec.ts";
+import { RISKS } from "./report.ts";
+import type { Spec, Statement } from "./spec.ts";
 
 /** What a judge's reading of the diff gave. */
 export interface Reading {
@@ -16,8 +18,6 @@ export interface Reading {
   unseen: string[];
   transcripts: Evidence[];
 }
-
-const LONGEST_TEXT = 600;
 
 type NonGoalsWalk = Reading & { nonGoals: NonGoal[] };
 
@@ -108,7 +108,7 @@ export async function readLazily(
       route: "exec",
     };
   });
-  const risks = [answer.value.extra.risks].flat().map(textOf).filter(Boolean).slice(0, RISKS);
+  const risks = textsOf(answer.value.extra.risks).slice(0, RISKS);
   return { risks, findings, unseen: [], transcripts: answer.evidence };
 }
 
@@ -133,16 +133,6 @@ function isNo(value: unknown): boolean {
   return /^(?:no|false)$/i.test(textOf(value));
 }
 
-function textOf(value: unknown): string {
-  const text =
-    typeof value === "object"
-      ? Object.entries(value ?? {})
-          .flat()
-          .join(": ")
-      : String(value ?? "");
-  return truncate(oneLine(text), LONGEST_TEXT);
-}
-
 function unanswered(what: string, answer: Exclude<Answer<ReviewReply>, { status: "answered" }>): Reading {
   const summary = `${what} has no answer. ${answer.reason}`;
   const kind = answer.status === "unavailable" ? UNAVAILABLE : "review";
@@ -151,4 +141,23 @@ function unanswered(what: string, answer: Exclude<Answer<ReviewReply>, { status:
     unseen: [summary],
     transcripts: answer.evidence,
   };
+}
+
+interface RuledOutFile {
+  nonGoal: number;
+  file: string;
+  /** The non-goal rules out any change to it, so no reading of the diff can clear it. */
+  isCertain: boolean;
+}
+
+/** The changed files that a non-goal names in its first sentence. Later sentences give reasons, and name any file. */
+export function findRuledOutFiles(nonGoals: readonly Statement[], changed: readonly string[]): RuledOutFile[] {
+  return nonGoals.flatMap(({ number, text }) => {
+    const [lead = ""] = text.replace(/~~[^~]*~~|\*\*(?![/*])/g, "").split(/\.(?:\s|$)|\n| — /, 1);
+    return changed.flatMap((file) => {
+      const namesFile = (words: string): boolean =>
+        claimMatcher(pathsNamedIn(words))(file) || pathsNamedIn(words).some((name) => file.endsWith(`/${name}`));
+      return namesFile(lead) ? { nonGoal: number, file, isCertain: forbidsChanges(lead, namesFile) } : [];
+    });
+  });
 }

@@ -7,7 +7,7 @@ import type { Settings } from "../../generated/settings.ts";
 import { toDecision } from "../../verify/deciding/criterion.ts";
 import { rulingOfCheck } from "../../verify/deciding/decide.ts";
 import type { Prepared, Run } from "../../verify/gate.ts";
-import { diffFromBase, digestNonSource } from "./diff.ts";
+import { diffFromBase, digestNonSource } from "./branch.ts";
 import type { Goal } from "./goals.ts";
 import { type ChangeResult, conclude, UNAVAILABLE } from "./ladder.ts";
 import type { Plan } from "./plan.ts";
@@ -82,7 +82,7 @@ function settleUnbound(decision: Decision, goal: Goal | undefined, tests: readon
   const [cause, hint] =
     goal.presumedNeed === "text"
       ? ["is a file's wording, and no judge read it", "Set a judge in verdict.yaml, bind a check"]
-      : ["is a run that never ran, and no reading stands in for one", "Bind a test or a check"];
+      : ["is a run that never ran, or wording that no judge read", "Bind a test or a check"];
   // A goal whose command did not pass is never unbound.
   const seen = goal.literal.commands.map(({ command, expected }) => `${inlineCode(command)} ${expected}`).join(", ");
   const open = truncate(goal.literal.rest, LONGEST_REST).replace(/\.$/, "");

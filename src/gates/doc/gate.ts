@@ -11,8 +11,7 @@ import type { Form, Spec } from "../../specs/read.ts";
 import { outcomeOf } from "../../verify/deciding/criterion.ts";
 import type { Inspected, Prepared, Request, Result, Run, SpecSource } from "../../verify/gate.ts";
 import { documentsNamed, everySpec, listDocuments, specAt, wouldList } from "./catalogue.ts";
-import { criteriaOf } from "./criteria.ts";
-import { claimedByTasks } from "./tasks.ts";
+import { claimedByTasks, criteriaOf } from "./criteria.ts";
 import { archivedCriteria, criteriaAt, criteriaInFiles, isArchived, specOfOwner } from "./versions.ts";
 import { detect, suggest } from "./workflows.ts";
 

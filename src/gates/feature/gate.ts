@@ -11,8 +11,8 @@ import { type Claim, type CodeRepo, claimsInHistory, claimsOn, codeReposOf } fro
 import { indexOf, readIndex } from "./index-file.ts";
 import { featurePath, reportPath, slugOfId, slugOfWord } from "./paths.ts";
 import type { FeatureReceipt } from "./report.ts";
+import { newestViews, views } from "./report.ts";
 import { featuresOfEvent } from "./triggers.ts";
-import { newestViews, views } from "./views.ts";
 
 interface PreparedFeature extends Prepared {
   details: FeatureDetails;
@@ -55,7 +55,7 @@ export const featureGate: SpecSource<FeatureDetails, PreparedFeature> = {
     payload: { feature_slug: slug },
   }),
   announce: ({ subject, short_revision }) => ({ report_path: reportPath(subject, short_revision) }),
-  publish: async (publishing) => (await import("./publish.ts")).publishRun(publishing),
+  publish: async (publishing) => (await import("./publication/publish.ts")).publishRun(publishing),
   closing: ({ subject, short_revision }, { settings }) =>
     settings.views === "off"
       ? 'Views are off; "verdict rebuild" writes the report.'

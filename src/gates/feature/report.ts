@@ -3,8 +3,12 @@ import { inlineCode, inlineText, yamlString } from "../../base/markdown/write.ts
 import { truncate } from "../../base/text.ts";
 import type { FeatureDetails } from "../../generated/feature.ts";
 import type { Decision, Evidence } from "../../generated/receipt.ts";
+import type { History } from "../../ledger/history.ts";
 import { receiptPath } from "../../ledger/paths.ts";
+import type { View } from "../../ledger/projector.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
+import { indexOf, keepOtherRows, renderIndex } from "./index-file.ts";
+import { indexPath, reportPath } from "./paths.ts";
 
 export type FeatureReceipt = ReceiptOf<FeatureDetails>;
 
@@ -75,4 +79,29 @@ function bullets<T>(items: readonly T[], lineOf: (item: T) => string): string {
   let text = "";
   for (const item of items) text += `\n- ${lineOf(item)}`;
   return text;
+}
+
+/** A report for each commit, from its last receipt, and the index of all runs. */
+export function views(receipts: readonly FeatureReceipt[]): View[] {
+  const slug = receipts[0]?.subject ?? "";
+  const lastOnCommit = new Map(receipts.map((receipt) => [receipt.short_revision, receipt]));
+  return [...[...lastOnCommit.values()].map(reportView), indexView(slug, renderIndex(slug, receipts))];
+}
+
+export function newestViews(receipt: FeatureReceipt, history: History<FeatureDetails>): View[] {
+  return [reportView(receipt), indexView(receipt.subject, indexOf(receipt.subject, history, receipt))];
+}
+
+function reportView(receipt: FeatureReceipt): View {
+  return {
+    path: reportPath(receipt.subject, receipt.short_revision),
+    // Many are asked only for their path.
+    get content(): string {
+      return renderReport(receipt);
+    },
+  };
+}
+
+function indexView(slug: string, index: string): View {
+  return { path: indexPath(slug), content: index, keep: (onDisk) => keepOtherRows(index, onDisk) };
 }

@@ -2,17 +2,11 @@ import { unique } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { globMatcher } from "../../base/glob.ts";
 import { findBaseBranch, findNamedBase } from "../../repo/git/base.ts";
-import { type Commit, pathsTouched, readCommits } from "../../repo/git/history.ts";
 import type { Pin } from "../../repo/git/pin.ts";
+import type { Range } from "../../repo/git/range.ts";
+import { countChangedLines, readCommitsNaming, readRange } from "../../repo/git/range.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Scope } from "./scope.ts";
-
-/** What a scope changed. An issue records no diff, so `base` may be unknown. */
-export interface Change {
-  base?: string;
-  files: string[];
-  commits: Commit[];
-}
 
 const DOCUMENT = /\.(?:md|markdown|rst|adoc)$|(?:^|\/)(?:LICEN[CS]E|NOTICE|AUTHORS|README)(?:\.txt)?$|^docs\/.*\.txt$/i;
 const CONFIGURATION = /\.(?:json|ya?ml|toml|ini|cfg|conf)$|(?:^|\/)\.(?:editorconfig|gitignore|gitattributes)$/i;
@@ -26,18 +20,18 @@ export function pinOf({ pins }: Project, scope: Scope): Promise<Pin> | Pin {
   return pins.workingTree(scope.kind === "paths" ? scope.paths.filter((file) => file !== ".") : []);
 }
 
-export async function changeOf(project: Project, scope: Scope, pin: Pin, base: string | undefined): Promise<Change> {
+export async function changeOf(project: Project, scope: Scope, pin: Pin, base: string | undefined): Promise<Range> {
   if (scope.kind === "paths") {
     const isNamed = (file: string): boolean =>
       scope.paths.some((named) => named === "." || file === named || file.startsWith(`${named}/`));
     return { files: [...(await pin.files()).keys()].filter(isNamed).filter(pin.isSource), commits: [] };
   }
   if (scope.kind === "staged" || scope.kind === "uncommitted") {
-    const head = await project.repository.head();
-    return { base: head, files: await filesSince(pin, head), commits: [] };
+    const base = await project.repository.head();
+    return { base, files: (await pin.changesSince(base)).map(({ path }) => path), commits: [] };
   }
   const onBranch = await branchChange(project, scope.kind === "branch" ? scope.name : undefined, pin, base);
-  return scope.kind === "issue" && onBranch.files.length === 0 ? changeNaming(pin, scope.issue.id) : onBranch;
+  return scope.kind === "issue" && onBranch.files.length === 0 ? readCommitsNaming(pin, scope.issue.id) : onBranch;
 }
 
 /** What a branch (by default the current one) adds to its base. A trunk adds nothing. */
@@ -46,26 +40,13 @@ export async function branchChange(
   branch: string | undefined,
   pin: Pin,
   named: string | undefined,
-): Promise<Change> {
+): Promise<Range> {
   const found = await (named === undefined
     ? findBaseBranch(repository, branch)
     : findNamedBase(repository, named, pin.revision));
   if (!found && named !== undefined)
     throw new Refusal("BAD_BASE", `--base ${named} shares no commit with this scope. Name another branch.`);
-  if (!found) return { files: [], commits: [] };
-  const base = found.mergeBase;
-  const commits = await readCommits(repository.git, [pin.revision, `^${base}`]);
-  return { base, files: await filesSince(pin, base), commits };
-}
-
-/** On a trunk, an issue's change is the commits whose messages name it. */
-async function changeNaming(pin: Pin, id: string): Promise<Change> {
-  const commits = (await readCommits(pin.git, [pin.commit], id)).filter(({ message }) =>
-    idsIn(message).includes(id.toUpperCase()),
-  );
-  const shas = commits.map(({ sha }) => sha);
-  const files = unique([...(await pathsTouched(pin.git, shas)).values()].flat()).filter(pin.isSource);
-  return { base: shas[0] && (await pin.git.resolveCommit(`${shas[0]}^`)), files: files.sort(), commits };
+  return found ? readRange(pin, found.mergeBase) : { files: [], commits: [] };
 }
 
 /** The words of a branch name or a message that have the form of an issue id. */
@@ -80,23 +61,10 @@ export function matching(attachment: string, files: readonly string[]): string[]
 }
 
 /** Documents only, or one line of configuration. Any doubt makes a change not trivial. */
-export async function isTrivial(pin: Pin, { base, files }: Change): Promise<boolean> {
+export async function isTrivial(pin: Pin, { base, files }: Range): Promise<boolean> {
   const [other, ...more] = files.filter((file) => !DOCUMENT.test(file));
   if (other === undefined) return files.length > 0;
   if (more.length > 0 || !base || !CONFIGURATION.test(other) || SENSITIVE_FILE.test(other)) return false;
-  const counts = await pin.git.text([
-    "--literal-pathspecs",
-    "diff-tree",
-    "-r",
-    "--numstat",
-    base,
-    pin.commit,
-    "--",
-    other,
-  ]);
-  return /^[01]\t[01]\t/.test(counts);
-}
-
-async function filesSince(pin: Pin, base: string | undefined): Promise<string[]> {
-  return (await pin.changesSince(base)).map(({ path }) => path);
+  const { added = 2, removed = 2 } = (await countChangedLines(pin, base)).find(({ path }) => path === other) ?? {};
+  return added <= 1 && removed <= 1;
 }

@@ -2,7 +2,6 @@ import { unique } from "../../base/collections.ts";
 import { codeSpans } from "../../base/markdown/query.ts";
 import { oneLine, truncate } from "../../base/text.ts";
 import type { Comment } from "./docket.ts";
-import { markerOf } from "./marker.ts";
 import { parseCriteria } from "./parse.ts";
 
 export interface Amendable {
@@ -122,4 +121,24 @@ function concerns(comment: Comment, { text }: Amendable, index: number): boolean
     codeSpans(text).some(({ code }) => code.includes(" ") && body.includes(code)) ||
     bounds.some(([bound]) => numbers.includes(bound) || LIMIT.test(body))
   );
+}
+
+/** The last line of each comment that we post. */
+export interface Marker {
+  /** Stands for the subject: a branch and its issue may both post to the issue. */
+  subject: string;
+  /** Stands for the inputs and what was found. */
+  verdict: string;
+  receipt: string;
+}
+
+const MARKER = /\n<!-- verdict subject=(\w+) verdict=(\w+) receipt=(\w+) -->$/;
+
+export function markerLine({ subject, verdict, receipt }: Marker): string {
+  return `<!-- verdict subject=${subject} verdict=${verdict} receipt=${receipt} -->`;
+}
+
+export function markerOf(body: string): Marker | undefined {
+  const [, subject, verdict, receipt] = MARKER.exec(body) ?? [];
+  return subject && verdict && receipt ? { subject, verdict, receipt } : undefined;
 }

@@ -8,12 +8,11 @@ import type { Criterion } from "../../verify/deciding/criterion.ts";
 import { attested } from "../../verify/deciding/earlier.ts";
 import type { Result, Workflow } from "../../verify/gate.ts";
 import { conclude } from "./ladder.ts";
-import { layOut } from "./layout.ts";
+import { layOut, validateReport } from "./layout.ts";
 import { post } from "./post.ts";
 import { assertRole, inspect, type PreparedIssue, prepare } from "./prepare.ts";
 import { composeReport } from "./report.ts";
 import { subjectsOf } from "./scope.ts";
-import { validateReport } from "./validate.ts";
 import { verify } from "./verify.ts";
 
 /** A branch may have any name, so its criteria are attested as `verdict attest issue <id>`. */

@@ -4,9 +4,9 @@ import { truncate } from "../../base/text.ts";
 import type { IssueDetails } from "../../generated/issue.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
 import type { Publishing } from "../../verify/gate.ts";
+import { type Marker, markerLine, markerOf } from "./comments.ts";
 import { addComment, listComments, reopenIssue, showIssue } from "./docket.ts";
 import { layOut } from "./layout.ts";
-import { type Marker, markerLine, markerOf } from "./marker.ts";
 import { composeReport } from "./report.ts";
 
 /** The comment travels as one argument, which Linux limits to 128 KiB. */

@@ -1,25 +1,27 @@
 import { mapLimited, stringsIn, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
+import { listSome, oneLine, truncate } from "../../base/text.ts";
 import type { Depth, ScopeKind } from "../../generated/issue.ts";
 import type { GateOptions } from "../../generated/receipt.ts";
 import type { Pin } from "../../repo/git/pin.ts";
+import type { Range } from "../../repo/git/range.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Inspected, Prepared, Request } from "../../verify/gate.ts";
 import { emptyScope, wrongRole } from "./aborts.ts";
-import { background, CRITERION_ADVICE } from "./brief.ts";
-import { branchChange, type Change, changeOf, isTrivial, matching, pinOf } from "./change.ts";
+import { branchChange, changeOf, isTrivial, matching, pinOf } from "./change.ts";
 import type { Issue } from "./docket.ts";
-import { namedReferences, type Reference, relatedReferences } from "./references.ts";
+import type { Reference } from "./references.ts";
+import { namedReferences, relatedReferences } from "./references.ts";
+import type { Requirement } from "./requirements.ts";
 import {
   type CriteriaFile,
+  earlierVersions,
   fileRequirement,
   issueRequirement,
   issuesNamedIn,
   locateCriteriaFile,
-  type Requirement,
 } from "./requirements.ts";
 import { type Scope, scopeOf } from "./scope.ts";
-import { earlierVersions } from "./versions.ts";
 
 interface Asked extends Inspected {
   requirements: Requirement[];
@@ -30,7 +32,7 @@ export interface PreparedIssue extends Prepared, Asked {
   scope: ScopeKind;
   title: string;
   issues: string[];
-  change: Change;
+  change: Range;
   trivial: boolean;
   /** The depth to try. A LIGHT run may still switch to FULL. */
   depth: Depth;
@@ -142,7 +144,7 @@ async function readAsked(
 }
 
 /** The issues that the scope's branch, or its commits, name. */
-async function issuesOfWork({ project, options }: Request, scope: Scope, pin: Pin, diff: Change): Promise<Issue[]> {
+async function issuesOfWork({ project, options }: Request, scope: Scope, pin: Pin, diff: Range): Promise<Issue[]> {
   const branch = scope.kind === "branch" ? scope.name : await project.repository.branch();
   const { commits } = scope.kind === "branch" ? diff : await branchChange(project, undefined, pin, text(options.base));
   const issues = await orRefusal(() =>
@@ -185,4 +187,38 @@ function assertPossible({ project, options }: Request, { requirements }: Asked, 
 
 function text(value: GateOptions[string] | undefined): string | undefined {
   return typeof value === "string" ? value : undefined;
+}
+
+const QUOTED_DOCUMENTS = 6;
+const QUOTED_CHARACTERS = 8_000;
+const MOST_LISTED = 200;
+
+const CRITERION_ADVICE = [
+  "Judge the files, never a claim that the work is done. Where a comment and the description conflict, the later comment holds.",
+  "If the criterion names a command that can run as written, only that very command shows it to be met.",
+  "If only a running app, a rendered page or a deployed system can show it, a file or a green build proves nothing: say `needs: product`.",
+  "Say what you ran or read and what you saw there, and leave out words of confidence.",
+].join("\n");
+
+/** What a judge should know of the issue, the change and the design. */
+export function background(
+  requirements: readonly Requirement[],
+  { base, files, commits }: Range,
+  references: readonly Reference[],
+): string {
+  const subjects = commits.map(({ sha, message }) => `${sha.slice(0, 12)} ${oneLine(message.split("\n", 1)[0] ?? "")}`);
+  return [
+    ...requirements.flatMap(({ issue, text, comments }) => [
+      `${issue ? `Issue ${issue.id}: ${issue.title}` : "The file of criteria"}\n${text}`,
+      ...comments.map(({ id, body }) => `Comment ${id} on ${issue?.id}:\n${body}`),
+    ]),
+    `Files of the change: ${listSome(files, MOST_LISTED) || "not known"}`,
+    ...(base ? [`To see the change: git diff ${base} HEAD`] : []),
+    ...(subjects.length > 0 ? [`Its commits: ${listSome(subjects, MOST_LISTED)}`] : []),
+    ...references.map(({ name, text }, index) =>
+      index < QUOTED_DOCUMENTS
+        ? `Design document ${name}:\n${truncate(text, QUOTED_CHARACTERS)}`
+        : `Design document ${name}: read it in the checkout.`,
+    ),
+  ].join("\n\n");
 }

@@ -4,13 +4,16 @@ import { mapLimited, unique } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { ifPresent, isInside, readText } from "../../base/files.ts";
 import type { CriterionNote } from "../../generated/issue.ts";
+import type { Pin } from "../../repo/git/pin.ts";
 import type { Project } from "../../repo/project.ts";
+import type { Bindable } from "../../specs/bindings/binding.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
+import { runsNoProduct, withCommands } from "../named-commands.ts";
 import { idsIn } from "./change.ts";
 import { amend, isDirection } from "./comments.ts";
-import { toCriterion } from "./criterion.ts";
-import { type Comment, type Issue, listAttachments, listComments, showIssue } from "./docket.ts";
+import { type Comment, descriptionEdits, type Issue, listAttachments, listComments, showIssue } from "./docket.ts";
 import { parseCriteria } from "./parse.ts";
+import { outsideCode } from "./wording.ts";
 
 /** What one issue, or one file of criteria, asks for. */
 export interface Requirement {
@@ -111,4 +114,56 @@ function noCriteriaFile(name: string): Refusal {
     "NO_CRITERIA_FILE",
     `The file of criteria ${name} does not exist. Check the path after --criteria.`,
   );
+}
+
+// The judge says what only a running product can show. These words stand in where no judge does.
+const RENDERED_OR_DEPLOYED = [
+  /\b(?:address bar|in (?:the|a|every|all) browsers?|on[ -]screen|screenshot|viewport|visually|mock-?ups?)\b/i,
+  /\b(?:(?:renders?|looks?) (?:correct(?:ly)?|properly)|(?:once|when) deployed|(?:deployed|live) (?:app|site|service))\b/i,
+  /\b(?:(?<!man |help )page(?! \d)|screen|UI|dashboard|dialog|button|banner)s?\b[^.;]{0,40}\b(?:shows?|displays?|renders?|appears?|visible)\b/i,
+];
+
+/** A criterion with every command that it names. */
+export function toCriterion(id: string, text: string, location?: string): Criterion {
+  const criterion = withCommands({ id, text, location });
+  const { literal } = criterion;
+  const prose = outsideCode(text);
+  const isRuntime = RENDERED_OR_DEPLOYED.some((words) => words.test(prose));
+  if (!isRuntime || (literal.settles && !literal.commands.every(({ command }) => runsNoProduct(command))))
+    return criterion;
+  const rest = literal.rest || "what the running product shows";
+  return { ...criterion, literal: { ...literal, settles: false, rest }, presumedNeed: "product" };
+}
+
+/**
+ * An issue's criteria just before each edit and each comment, with the last commit made by then. Ids are positions, so
+ * an edit can hand a test to another criterion before any receipt has seen the list.
+ */
+export async function earlierVersions(
+  project: Project,
+  pin: Pin,
+  { issue, comments }: Requirement,
+): Promise<{ pin: Pin; criteria: Bindable[] }[]> {
+  if (!issue) return [];
+  const edits = await descriptionEdits(project, issue.id);
+  const times = unique([...edits, ...comments].flatMap(({ at }) => at ?? [])).sort((a, b) => a - b);
+  const versions = await mapLimited(times, 1, async (time) => {
+    const commit = await pin.git.text(["rev-list", "-1", `--min-age=${time - 1}`, pin.revision]);
+    const description = edits.find(({ at }) => at >= time)?.before ?? issue.description;
+    const earlier = comments.filter(({ at = time }) => at < time);
+    const criteria = textsOf(description, earlier).map((text, index) => ({ id: idAt(issue.id, index), text }));
+    return commit ? { pin: project.pins.commit(commit), criteria } : [];
+  });
+  return versions.flat();
+}
+
+function textsOf(description: string, comments: Requirement["comments"]): string[] {
+  try {
+    const written = parseCriteria(description, "", "tasks").criteria.map(({ text }) => text);
+    return amend(written, comments).criteria.map(({ text }) => text);
+  } catch (error) {
+    // A description that could not be read gave no criterion an id.
+    if (error instanceof Refusal) return [];
+    throw error;
+  }
 }

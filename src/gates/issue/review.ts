@@ -1,9 +1,9 @@
-import { isRecord, stringsIn } from "../../base/collections.ts";
+import { isRecord } from "../../base/collections.ts";
 import { fenced } from "../../base/markdown/write.ts";
-import { oneLine, truncate } from "../../base/text.ts";
 import type { EdgeCase } from "../../generated/issue.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import type { Judge, ReviewFinding } from "../../verify/judges/judge.ts";
+import { textOf } from "../replies.ts";
 import type { Severity } from "./ladder.ts";
 
 /** `symbol` tells whether two verifiers found the same thing. It is not stored. */
@@ -17,7 +17,6 @@ export interface Review {
   failure?: { status: "unavailable" | "malformed"; reason: string };
 }
 
-const MOST_CHARACTERS = 1_000;
 const SEVERITY_WORDS: [RegExp, Severity][] = [
   [/\b(?:critical|blocker)\b/i, "Critical"],
   [/\b(?:high|major)\b/i, "High"],
@@ -87,8 +86,4 @@ function openCaseFinding({ case: name, result, evidence }: EdgeCase): Found[] {
   if (result === "pass") return [];
   const [summary, severity] = result === "fail" ? ["Edge case fails", "Medium"] : ["Edge case not covered", "Low"];
   return [{ summary: `${summary}: ${name}`, severity, kind: "review", detail: evidence || undefined }];
-}
-
-function textOf(value: unknown): string {
-  return truncate(oneLine(stringsIn(value).join("; ")), MOST_CHARACTERS);
 }

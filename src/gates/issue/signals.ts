@@ -1,23 +1,23 @@
 import { mapLimited, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
-import { listSome } from "../../base/text.ts";
+import { inlineCode } from "../../base/markdown/write.ts";
+import { listSome, oneLine, truncate } from "../../base/text.ts";
 import type { CheckResult } from "../../execution/checks/check.ts";
 import { byExitCode } from "../../execution/checks/command.ts";
 import type { CommandRun, IssueDetails } from "../../generated/issue.ts";
-import type { Finding } from "../../generated/receipt.ts";
+import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { Pin } from "../../repo/git/pin.ts";
-import type { Project } from "../../repo/project.ts";
 import { NESTING } from "../../toolchains/result.ts";
 import { isTestOnly } from "../../toolchains/source/paths.ts";
+import type { Criterion } from "../../verify/deciding/criterion.ts";
 import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
 import type { Run } from "../../verify/gate.ts";
+import { readNamedCommands } from "../named-commands.ts";
 import { matching } from "./change.ts";
 import { seemsToChange } from "./comments.ts";
 import type { PreparedIssue } from "./prepare.ts";
 
 // What a run observes besides the criteria and the judge's review.
-
-const lastVerified = new WeakMap<Project, string>();
 
 /** The suites, then the mandatory commands in order, starting from a clean checkout. */
 export async function runCommands(
@@ -93,9 +93,16 @@ export async function preflightFindings(run: Run<IssueDetails>, prepared: Prepar
     const summary = "Caller-contract gap: dispatch brief omits Mandatory verification commands subsection";
     add("Low", "caller-contract", summary, "the criteria's own commands stood in; give others with --command");
   }
-  const prior = lastVerified.get(run.project);
-  lastVerified.set(run.project, run.subject);
-  if (prior !== undefined && run.project.settings.checkout?.in_place) {
+  const { ledger, settings } = run.project;
+  const source = await pin.sourceDigest();
+  const sharesTree = (subject: string): boolean =>
+    subject !== run.subject &&
+    ledger
+      .history("issue", subject)
+      .latest()
+      .some(({ inputs }) => inputs.source === source);
+  const prior = settings.checkout?.in_place && ledger.subjects("issue").find(sharesTree);
+  if (prior) {
     const summary = `Cross-issue contamination risk: prior verification of ${prior} may have mutated ignored files; current verification not isolated`;
     add("Low", "contamination", summary, "checkout.in_place is set");
   }
@@ -127,4 +134,45 @@ export async function newTests(
 async function textIn(pin: Pin, file: string): Promise<string | undefined> {
   const text = await orRefusal(() => pin.read(file));
   return text instanceof Refusal ? "" : text;
+}
+
+// What a run left untested. A gap is a caveat, so the verdict cannot be APPROVE.
+
+export const NO_REVIEW = "Edge cases, hostile input and coverage: no judge read the code beyond the criteria";
+
+export const NO_REVIEW_GAP: Finding = {
+  summary: "Nothing was tested beyond the criteria",
+  severity: "Low",
+  kind: "gap",
+  detail: "no judge read the code; set judge: in verdict.yaml, and leave out --no-judge",
+};
+
+/** With no suite and no mandatory command, the criteria are the only signal. */
+export function findSignalGaps(commands: readonly CommandRun[], criteria: readonly Decision[]): Finding[] {
+  if (commands.length > 0) return [];
+  const [summary, basis] = criteria.some(wasRun)
+    ? ["No test suite ran", "the criteria's own checks"]
+    : ["No test or command ran", "reading"];
+  const detail = `the verdict rests on ${basis} alone; set tests: in verdict.yaml, or give --command`;
+  return [{ summary, severity: "Medium", kind: "gap", detail }];
+}
+
+/** A project may have no suite. One that it has, and that gave no result here, is a gap. */
+export function findSuiteGaps(missingSuites: readonly string[]): Finding[] {
+  return missingSuites
+    .filter((sentence) => sentence.includes("gave no result"))
+    .map((detail) => ({ summary: "The test suite gave no result", severity: "Medium", kind: "gap", detail }));
+}
+
+export function describeUnrunCommands(criteria: readonly Criterion[]): string[] {
+  const why = "was not run: it is quoted, forbidden, incomplete or never ends";
+  return criteria.flatMap(({ id, text, notRun = [] }) =>
+    [...readNamedCommands(text).quoted, ...notRun].map(
+      (command) => `${inlineCode(truncate(oneLine(command), 200))} in ${id} ${why}`,
+    ),
+  );
+}
+
+function wasRun({ by, evidence }: Decision): boolean {
+  return by === "check" || evidence.some(({ kind }) => kind === "output" || kind === "test");
 }

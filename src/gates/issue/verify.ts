@@ -4,13 +4,21 @@ import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { Result, Run } from "../../verify/gate.ts";
 import { seemsToChange } from "./comments.ts";
 import { traceCoverage } from "./coverage.ts";
-import { describeUnrunCommands, findSignalGaps, findSuiteGaps, NO_REVIEW, NO_REVIEW_GAP } from "./gaps.ts";
 import { conclude, markOf } from "./ladder.ts";
-import { type Opinion, suitsPairing, verifyPaired } from "./pairing.ts";
+import { decideCriteria, type Opinion, suitsPairing, verifyPaired } from "./pairing.ts";
 import type { PreparedIssue } from "./prepare.ts";
 import { type Review, review } from "./review.ts";
-import { commandFindings, newTests, preflightFindings, runCommands } from "./signals.ts";
-import { decideCriteria } from "./verifier.ts";
+import {
+  commandFindings,
+  describeUnrunCommands,
+  findSignalGaps,
+  findSuiteGaps,
+  NO_REVIEW,
+  NO_REVIEW_GAP,
+  newTests,
+  preflightFindings,
+  runCommands,
+} from "./signals.ts";
 
 export async function verify(run: Run<IssueDetails>, prepared: PreparedIssue): Promise<Result<IssueDetails>> {
   const unseen = [

@@ -1,23 +1,30 @@
 import { orRefusal, Refusal } from "../../base/errors.ts";
-import { listSome } from "../../base/text.ts";
-import type { TicketDetails, VaultState } from "../../generated/ticket.ts";
+import { listSome, plural } from "../../base/text.ts";
+import type { Decision } from "../../generated/receipt.ts";
+import type { Assessment, TicketDetails, VaultState } from "../../generated/ticket.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Inspected, Listed, Request, Result, Run, Workflow } from "../../verify/gate.ts";
 import { withCaveats } from "./caveats.ts";
-import { closing } from "./closing.ts";
 import { checkDeliverables } from "./deliverables.ts";
 import { interfaceLanguage, readGuidance } from "./guidance.ts";
-import { attest, awaitOperator, findApproval } from "./operator.ts";
+import { attest, awaitOperator, findApproval, operatorNote, waitsForOperator } from "./operator.ts";
 import { proofWord, proveWork } from "./proof.ts";
 import { stagesReport } from "./report.ts";
-import { restate } from "./restate.ts";
 import { followUp, openFindings } from "./stages/follow-up.ts";
 import { WHOLE_CRAFT } from "./stages/prompts.ts";
 import { type Plan, runStages } from "./stages/stages.ts";
-import { outcomeFor } from "./stages/status.ts";
-import { approvesOtherContent, inheritedVerdicts } from "./vault/history.ts";
+import { findingsOn, KINDS, metSentence, outcomeFor, SKIP_REASON, specStatus } from "./stages/status.ts";
+import type { TicketReceipt } from "./vault/history.ts";
+import { approvesOtherContent, inheritedVerdicts, verdictPath } from "./vault/history.ts";
 import { readTicket, TICKETS, type Ticket, ticketIdOf, ticketIds } from "./vault/ticket.ts";
-import { completedTickets, newestPickup, vaultState, workerReports } from "./vault/vault.ts";
+import {
+  completedTickets,
+  newestPickup,
+  PREFERENCE_FILE,
+  SCHEMA_FILE,
+  vaultState,
+  workerReports,
+} from "./vault/vault.ts";
 import { vaultViews } from "./vault/views.ts";
 import { warnOfUncommitted, workOfTicket } from "./work.ts";
 
@@ -128,4 +135,64 @@ async function verify(run: Run<TicketDetails>, plan: Read & Plan): Promise<Resul
   const details = { title: ticket.title, vault, assessment, proof, inherited, ...(withdrawn && { withdrawn }) };
   const { criteria, findings } = staged;
   return awaitOperator({ ...outcomeFor(staged.status), criteria, findings, unseen, details }, run.same());
+}
+
+/** The last lines of the operator's summary: what holds the ticket back, where the verdict is, and the suggestion. */
+function closing(receipt: TicketReceipt, project: Project): string {
+  if (receipt.outcome === "blocked" && !waitsForOperator(receipt)) {
+    const files = receipt.details.withdrawn
+      ? "The vault's approval was of other content, so its files were removed"
+      : "Any files in the vault are from an earlier run";
+    return `This is no verdict. ${files}. Run "verdict verify ticket ${receipt.subject}" again.`;
+  }
+  const isDone = receipt.outcome === "pass";
+  const { decided } = receipt.details.assessment;
+  const open = decided ? 0 : receipt.findings.filter(({ route }) => route === "auto-fix").length;
+  const suggestion = !isDone ? "escalate" : open > 0 ? "in_progress" : "done";
+  const isUnread = !receipt.details.assessment.spec.reviewed;
+  return [
+    operatorNote(receipt),
+    isDone && open > 0 && `Still open: ${plural(open, "finding")} above. Commit the fixes, then verify again.`,
+    isDone && isUnread && "Only checks ran: no reviewer has read the code.",
+    `${whereWritten(receipt, project)} Suggested ticket status: ${suggestion}.`,
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+function whereWritten({ subject, details }: TicketReceipt, { settings }: Project): string {
+  const unwritten = {
+    absent: `${SCHEMA_FILE} does not exist`,
+    disabled: `${PREFERENCE_FILE} disables them`,
+    active: settings.views === "off" ? "verdict.yaml turns views off" : undefined,
+  }[details.vault];
+  if (unwritten) return `No verdict files were written: ${unwritten}.`;
+  const craft = details.assessment.craft.status === "skipped" ? "" : `, ${subject}-craft-quality.md`;
+  const files = `${verdictPath(subject, "combined")} (combined), ${subject}-spec-compliance.md${craft}`;
+  return `Verdicts written to ${files}. Mission-control will pick up state transitions per its own rules.`;
+}
+
+/** A rejection reaches the vault at once. An approval that clears stage 1 approves nothing, as stage 2 has yet to run. */
+function restate(receipt: TicketReceipt, criteria: Decision[]): Result<TicketDetails> {
+  const { outcome, waiting_for, label, unseen, details } = receipt;
+  const findings = [...findingsOn(criteria), ...receipt.findings.filter(({ kind }) => kind !== "criterion")];
+  const withAssessment = (changes: Partial<Assessment>): Omit<Result<TicketDetails>, "outcome" | "label"> => {
+    const follow_up = details.assessment.follow_up?.filter(({ state }) => state === "unchecked");
+    const assessment = { ...details.assessment, follow_up, ...changes };
+    return { criteria, findings, unseen, details: { ...details, assessment, withdrawn: undefined } };
+  };
+  const stoppedAt = (status: "escalate" | "blocked", summary: string): Partial<Assessment> => ({
+    summary,
+    decided: undefined,
+    spec: { ...details.assessment.spec, status, summary: `${metSentence(criteria)} A person has decided one.` },
+    craft: { ...details.assessment.craft, status: "skipped", reviewed: false, summary },
+  });
+  if (specStatus(findings.filter(({ kind = "" }) => KINDS.spec.includes(kind))) === "escalate") {
+    return { ...outcomeFor("escalate"), ...withAssessment(stoppedAt("escalate", SKIP_REASON)) };
+  }
+  if (receipt.criteria.every(({ verdict }) => verdict === "pass")) {
+    return { outcome, waiting_for, label, ...withAssessment({}) };
+  }
+  const waiting = withAssessment(stoppedAt("blocked", "It waits for the next run."));
+  return { outcome: "blocked", waiting_for: "person", label: "attested", ...waiting };
 }

@@ -2,9 +2,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { ifPresent, readText } from "../../base/files.ts";
+import type { Span } from "../../base/markdown/document.ts";
 import { type Heading, type MarkdownDocument, parseMarkdown } from "../../base/markdown/document.ts";
 import { bodyOf, findSection } from "../../base/markdown/query.ts";
+import { fenced } from "../../base/markdown/write.ts";
 import { oneLine, truncate } from "../../base/text.ts";
+import type { Project } from "../../repo/project.ts";
 
 const CRITERIA_FILE = ".claude/references/review-criteria.md";
 const LANGUAGE_FILE = ".claude/references/language.md";
@@ -90,4 +93,28 @@ export function interfaceLanguage(root: string): string | undefined {
   if (!language || /^en(?:$|[-_]|glish$)/i.test(language)) return undefined;
   if (/^\p{L}[\p{L}\p{N} ()_-]{1,34}$/u.test(language)) return language;
   throw new Refusal("BAD_LANGUAGE", `${LANGUAGE_FILE} names no language. Write a tag, as in "interface: es".`);
+}
+
+/** A section of quoted material; nothing when there is none. */
+export function quoted(title: string, text: string | undefined, lead?: string): string[] {
+  return text ? [`## ${title}`, ...(lead ? [lead] : []), fenced(text, "text")] : [];
+}
+
+export function guidanceParts({ criteria, ruleFiles }: Guidance): string[] {
+  return [
+    ...quoted("This project's own review criteria", criteria),
+    ...ruleFiles.flatMap(({ path, text }) => quoted(`Project rules in ${path}`, text)),
+  ];
+}
+
+/** A spec or plan as it is on disk, by its path from the root. */
+export function readDocument({ root }: Project, file: string): string {
+  const text = readText(root, file);
+  if (text === undefined) throw new Refusal("NO_DOCUMENT", `${file} does not exist. Name a spec or a plan.`);
+  if (text.trim() === "") throw new Refusal("EMPTY_DOCUMENT", `${file} is empty. Name a spec or a plan.`);
+  return text;
+}
+
+export function holdsLine(span: Span, line: number): boolean {
+  return line >= span.line && line <= span.end;
 }

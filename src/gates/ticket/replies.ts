@@ -1,31 +1,11 @@
-import { isRecord } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
-import { oneLine, truncate } from "../../base/text.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import type { Translation } from "../../generated/ticket.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import { resolveCitations } from "../../verify/deciding/citations.ts";
 import type { Run } from "../../verify/gate.ts";
 import type { Judge, ReviewFinding } from "../../verify/judges/judge.ts";
-
-// A reply's optional keys are unchecked input. These read them whatever their shape.
-
-const LONGEST_TEXT = 2_000;
-
-export function textOf(value: unknown): string {
-  const parts = isRecord(value) ? Object.values(value) : [value].flat();
-  const words = parts.filter((part) => ["string", "number", "boolean"].includes(typeof part));
-  return truncate(oneLine(words.join(" — ")), LONGEST_TEXT);
-}
-
-export function textsOf(value: unknown): string[] {
-  return [value].flat().map(textOf).filter(Boolean);
-}
-
-/** A keyword in one spelling: `Ask Operator.` gives `ask-operator`. */
-export function keywordOf(value: unknown): string {
-  return textOf(value).toLowerCase().replace(/[*`.]/g, "").replace(/[ _]+/g, "-");
-}
+import { textOf } from "../replies.ts";
 
 /** Reviewers work in English, and add each summary in the operator's language. */
 export function translationKey(language: string | undefined): Record<string, string> {

@@ -1,33 +1,27 @@
-import { unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
-import { escapeRegExp, listSome, plural } from "../../base/text.ts";
+import { listSome, plural } from "../../base/text.ts";
 import type { WorkChoice } from "../../generated/ticket.ts";
 import { type BaseBranch, findBaseBranch, findMergeBase } from "../../repo/git/base.ts";
-import { type Commit, pathsTouched, readCommits } from "../../repo/git/history.ts";
 import type { Pin } from "../../repo/git/pin.ts";
+import type { Range } from "../../repo/git/range.ts";
+import { readCommitsNaming, readRange } from "../../repo/git/range.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Request } from "../../verify/gate.ts";
 
-/** The change under review. */
-export interface Work {
+/** The change under review. With no commits, `files` are those that the ticket is to produce. */
+export interface Work extends Range {
   chosenBy: WorkChoice;
   /** Completes "Reviewing …". */
   description: string;
-  /** Oldest first. */
-  commits: Commit[];
-  /** The commit before them, where they form a range that has one. */
-  base?: string;
-  /** The source files that they change; with no commits, those that the ticket is to produce. */
-  files: string[];
 }
 
-export interface Range {
+export interface RangeEnds {
   base: string | undefined;
   tip: Pin;
 }
 
 /** `a..b` and `a...b` are what `b` adds since it left `a`. A lone revision is that one commit. */
-export async function resolveRange({ repository, pins }: Project, range: string): Promise<Range> {
+export async function resolveRange({ repository, pins }: Project, range: string): Promise<RangeEnds> {
   const { git } = repository;
   const commitOf = async (name: string): Promise<string> => {
     const commit = await git.resolveCommit(name || "HEAD");
@@ -44,10 +38,9 @@ export async function resolveRange({ repository, pins }: Project, range: string)
   throw new Refusal("BAD_RANGE", `The ends of ${range} share no history. Give a range such as main..HEAD.`);
 }
 
-export async function workIn({ base, tip }: Range, name: string, chosenBy: WorkChoice): Promise<Work> {
-  const commits = await readCommits(tip.git, [tip.commit, ...(base ? [`^${base}`] : [])]);
-  const files = (await tip.changesSince(base)).map(({ path }) => path);
-  return { chosenBy, description: `${name} (${plural(commits.length, "commit")})`, commits, base, files };
+export async function workIn({ base, tip }: RangeEnds, name: string, chosenBy: WorkChoice): Promise<Work> {
+  const range = await readRange(tip, base);
+  return { ...range, chosenBy, description: `${name} (${plural(range.commits.length, "commit")})` };
 }
 
 export function assertSomeWork(work: Work): Work {
@@ -77,28 +70,14 @@ export async function workOfTicket(
     );
   }
   project.repository.assertFullHistory(`the commits of ${id}`);
-  const named = await workNaming(head, id);
-  if (named) return named;
+  const named = await readCommitsNaming(head, id);
+  const count = plural(named.commits.length, "commit that names", "commits that name");
+  if (named.commits.length > 0) return { ...named, chosenBy: "mentions", description: `${count} ${id}` };
   const base = await baseOf(project);
   const branch = base && (await workIn({ base: base.mergeBase, tip: head }, `the branch since ${base.name}`, "branch"));
   if (branch?.files.length) return branch;
   const description = `the whole checkout, as no commit names ${id} and no branch holds it (--range narrows this)`;
   return { chosenBy: "checkout", description, commits: [], files: producedFiles };
-}
-
-/** A commit that only files the ticket, or its verdicts, is not its work. */
-async function workNaming(head: Pin, id: string): Promise<Work | undefined> {
-  const whole = new RegExp(`(?<![a-z0-9])${escapeRegExp(id)}(?![a-z0-9]|\\.\\d)`, "i");
-  const naming = (await readCommits(head.git, [head.commit], id)).filter(({ message }) => whole.test(message));
-  const touched = await pathsTouched(
-    head.git,
-    naming.map(({ sha }) => sha),
-  );
-  const sourceOf = ({ sha }: Commit): string[] => (touched.get(sha) ?? []).filter(head.isSource);
-  const commits = naming.filter((commit) => sourceOf(commit).length > 0);
-  if (commits.length === 0) return undefined;
-  const description = `${plural(commits.length, "commit that names", "commits that name")} ${id}`;
-  return { chosenBy: "mentions", description, commits, files: unique(commits.flatMap(sourceOf)).sort() };
 }
 
 export async function baseOf({ repository }: Project, branch?: string): Promise<BaseBranch | undefined> {

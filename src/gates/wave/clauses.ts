@@ -4,7 +4,7 @@ import { toDecision } from "../../verify/deciding/criterion.ts";
 import { rulingOfCheck } from "../../verify/deciding/decide.ts";
 import type { Proof } from "./commands.ts";
 import { promisesOf } from "./read/card.ts";
-import { needsReader } from "./read/modes.ts";
+import { needsReader } from "./read/demands.ts";
 import { wavesFor } from "./read/task.ts";
 import { placeOf } from "./review.ts";
 import type { Context, Fault } from "./sheet.ts";

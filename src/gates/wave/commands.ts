@@ -3,11 +3,9 @@ import { type CheckResult, combineChecks } from "../../execution/checks/check.ts
 import { byExitCode, byProof, type Observation } from "../../execution/checks/command.ts";
 import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
 import { filesUnder, passedByCommand, verdictsOf } from "./files.ts";
-import { suiteMayFail, thresholdsOf } from "./read/demands.ts";
+import { figuresIn, meets, modesOf, suiteMayFail, thresholdsOf } from "./read/demands.ts";
 import { fieldValue } from "./read/fields.ts";
-import { modesOf } from "./read/modes.ts";
 import { covers } from "./read/outputs.ts";
-import { figuresIn, meets } from "./read/threshold.ts";
 import { failureLineIn } from "./red-flags.ts";
 import { placeOf } from "./review.ts";
 import type { Context, Fault } from "./sheet.ts";

@@ -3,10 +3,11 @@ import { unique } from "../../base/collections.ts";
 import { LEDGER_FOLDER } from "../../ledger/paths.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import type { Project } from "../../repo/project.ts";
-import { isLockfile } from "../../toolchains/known.ts";
+import { isInDependencyFolder, isLockfile } from "../../toolchains/known.ts";
 import { isDeclared, verdictsOfAnyTask, type WaveReceipt } from "./files.ts";
 import type { Report } from "./read/executor.ts";
 import { covers, isNameOf, namesIn } from "./read/outputs.ts";
+import type { Wave } from "./read/plan.ts";
 import type { Task } from "./read/task.ts";
 
 /** A file that changed during the task although no wave declares it. */
@@ -16,8 +17,7 @@ export interface Extra {
   standing: "in-scope" | "admitted" | "incidental" | "stray";
 }
 
-const BY_TOOLS =
-  /(?:^|\/)(?:\.gitignore|\.DS_Store|settings\.local\.json|nohup\.out|[^/]+\.(?:log|pyc))$|(?:^|\/)node_modules\//;
+const BY_TOOLS = /(?:^|\/)(?:\.gitignore|\.DS_Store|settings\.local\.json|nohup\.out)$|\.(?:log|pyc)$/;
 
 export async function extraFiles(
   project: Project,
@@ -36,7 +36,7 @@ export async function extraFiles(
   const subjectState = (file: string): Extra["standing"] => {
     if (isInScope(task, file)) return "in-scope";
     if (isAdmitted(task, file)) return "admitted";
-    return BY_TOOLS.test(file) || isLockfile(file) ? "incidental" : "stray";
+    return BY_TOOLS.test(file) || isLockfile(file) || isInDependencyFolder(file) ? "incidental" : "stray";
   };
   return files.filter((file) => !inherited.includes(file)).map((file) => ({ file, standing: subjectState(file) }));
 }
@@ -86,4 +86,9 @@ export function names(text: string, file: string): boolean {
       (name.endsWith("/") ? `/${file}`.includes(`/${name}`) : covers(name, file)) ||
       (name.includes("*") && covers(`**/${name}`, file)),
   );
+}
+
+/** The declared outputs that Out of Scope mentions. Only a reader can tell whether the excluded work was done in them. */
+export function outputsInQuestion({ scope }: Task, { outputs }: Wave): string[] {
+  return outputs.map(({ path }) => path).filter((file) => scope.outside.some((rule) => names(rule, file)));
 }

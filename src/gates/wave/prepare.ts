@@ -9,19 +9,20 @@ import { SETTINGS_FILE } from "../../repo/settings.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
 import type { Request } from "../../verify/gate.ts";
 import { markBareCommands } from "../named-commands.ts";
-import { extraFiles } from "./extras.ts";
+import type { Extra } from "./extras.ts";
+import { extraFiles, outputsInQuestion } from "./extras.ts";
 import { baseOf, filesUnder, isDeclared, passedByCommand, uncommittedOutputs, verdictsOf } from "./files.ts";
-import { isDecidedByCommand, mostReviews } from "./forecast.ts";
+import { roundOf, SANTA_AFTER } from "./loop.ts";
 import { promisesOf } from "./read/card.ts";
-import { budgetsOf, hashesOf, thresholdsOf } from "./read/demands.ts";
-import { type Modes, modesOf } from "./read/modes.ts";
+import { budgetsOf, hashesOf, isIrreversible, type Modes, modesOf, needsReader, thresholdsOf } from "./read/demands.ts";
 import { covers } from "./read/outputs.ts";
 import type { Wave } from "./read/plan.ts";
-import { criterionId, idStem, readTask, type Task, waveOf, wavesFor } from "./read/task.ts";
+import type { Task } from "./read/task.ts";
+import { criterionId, idStem, readTask, waveOf, wavesFor } from "./read/task.ts";
 import { flagsInReport } from "./red-flags.ts";
 import { findingsInReport } from "./reported.ts";
 import type { PreparedWave } from "./sheet.ts";
-import { assertFinished } from "./unfinished.ts";
+import { assertFinished } from "./triggers.ts";
 import { weaknessOf } from "./weak-command.ts";
 
 // The wave's command runs once, with the mode. This tells a dry run that a check has the last word.
@@ -163,4 +164,32 @@ function describeWave({ card }: Task, wave: Wave, base: string | undefined): str
     ...wave.checkpoints.map((text) => `It should leave this true: ${text}`),
     ...(base ? [`The task began at commit ${base}; "git diff ${base}" shows its changes.`] : []),
   ].join("\n");
+}
+
+// What a run will do, as far as that is known before it starts.
+
+interface Checking {
+  wave: Wave;
+  modes: Modes;
+  weakness: string | undefined;
+}
+
+/** Whether the wave's command, or else the suites, will decide the criteria that have no check of their own. */
+function isDecidedByCommand({ settings }: Project, { wave, modes, weakness }: Checking): boolean {
+  if (settings.judge || needsReader(modes) || isIrreversible(wave)) return false;
+  if (!wave.command) return modes.includes("Test") && [settings.tests ?? []].flat().length > 0;
+  return !weakness;
+}
+
+/** The reviews that a run asks for if nothing fails first. */
+function mostReviews(project: Project, task: Task, checking: Checking, extras: readonly Extra[]): number {
+  const { wave, modes, weakness } = checking;
+  const hasProseState = wave.checkpoints.length > 0 && (!wave.command || weakness !== undefined);
+  const reviewed = modes.filter((mode) =>
+    mode === "Observation" ? hasProseState : ["Audit", "Review", "Demonstration"].includes(mode),
+  );
+  const ofModes = isIrreversible(wave) ? 0 : reviewed.length;
+  const hasExtras = extras.some(({ standing }) => standing === "admitted" || standing === "stray");
+  const ofScope = hasExtras || outputsInQuestion(task, wave).length > 0 ? 1 : 0;
+  return ofModes + ofScope + (roundOf(project, task, wave).used >= SANTA_AFTER ? 2 : 0);
 }

@@ -1,9 +1,9 @@
-import { stringsIn } from "../../base/collections.ts";
 import { fenced } from "../../base/markdown/write.ts";
 import { oneLine } from "../../base/text.ts";
 import type { WaveCheck, WaveSanta } from "../../generated/wave.ts";
 import { resolveCitations } from "../../verify/deciding/citations.ts";
 import type { ReviewFinding } from "../../verify/judges/judge.ts";
+import { textOf, textsOf } from "../replies.ts";
 import { type Context, type Fault, isBlocking } from "./sheet.ts";
 
 interface Ask {
@@ -57,16 +57,8 @@ export async function askReviewer(
   const verdict = extra.verdict === undefined ? "ACCEPT" : oneLine(String(extra.verdict)).toUpperCase();
   const faults = await Promise.all(findings.map((finding) => toFault(context, finding, severity)));
   if (/^(?:REVISE|FAIL|REJECT)/.test(verdict) && !faults.some(isBlocking)) {
-    const [guidance = "Address the reviewer's reply, which is kept as evidence."] = stringsIn([
-      extra.guidance,
-      extra.summary,
-    ]);
-    faults.push({
-      severity: "P1",
-      summary: `The reviewer's verdict is ${verdict}.`,
-      fix: guidance,
-      location: placeOf(context),
-    });
+    const fix = textOf(extra.guidance ?? extra.summary) || "Address the reviewer's reply, which is kept as evidence.";
+    faults.push({ severity: "P1", summary: `The reviewer's verdict is ${verdict}.`, fix, location: placeOf(context) });
   }
   if (verdict === "ESCALATE") {
     sheet.findings.push(...faults.map((fault) => ({ ...fault, kind: subject.id, severity: "P2" })));
@@ -106,17 +98,15 @@ export function placeOf({ wave }: Context): string {
 
 async function toFault(context: Context, finding: ReviewFinding, fixed: Fault["severity"] | undefined): Promise<Fault> {
   const { summary, location, confidence, extra } = finding;
-  const [given = ""] = stringsIn(extra.severity).map((word) => word.trim().toUpperCase());
-  const isVeto = given === "P0" || VETO.test(stringsIn([extra.kind, extra.category]).join(" "));
-  const [criterion] = stringsIn(extra.criterion)
-    .map(oneLine)
-    .filter((text) => /\d/.test(text));
+  const given = textOf(extra.severity).toUpperCase();
+  const isVeto = given === "P0" || VETO.test(textOf([extra.kind, extra.category]));
+  const criterion = textsOf(extra.criterion).find((text) => /\d/.test(text));
   const [cited] = await resolveCitations(context.pin, [location]);
   return {
     severity: fixed ?? (isVeto ? "P0" : given === "P2" ? "P2" : "P1"),
     summary: criterion && !summary.includes(criterion) ? `${criterion}: ${summary}` : summary,
     location: cited?.location ?? (location ? `${location} (not found in the source)` : placeOf(context)),
-    fix: oneLine(stringsIn(extra.fix)[0] ?? "") || "The outputs should be free of this fault.",
+    fix: textOf(extra.fix) || "The outputs should be free of this fault.",
     confidence,
   };
 }

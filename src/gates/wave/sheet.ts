@@ -4,12 +4,10 @@ import type { WaveCheck, WaveDetails, WaveHold } from "../../generated/wave.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
 import type { Prepared, Run } from "../../verify/gate.ts";
 import type { Extra } from "./extras.ts";
-import type { DeclaredHash } from "./read/demands.ts";
+import type { DeclaredHash, Modes, Threshold } from "./read/demands.ts";
 import type { Report } from "./read/executor.ts";
-import type { Modes } from "./read/modes.ts";
 import type { Wave } from "./read/plan.ts";
 import type { Task } from "./read/task.ts";
-import type { Threshold } from "./read/threshold.ts";
 
 /** A claim of completion that needs evidence (I10). */
 export interface Flag {

@@ -15,10 +15,10 @@ import { checkPreservation } from "./preservation.ts";
 import { isIrreversible } from "./read/demands.ts";
 import { checkRedFlags } from "./red-flags.ts";
 import { santaMode } from "./review.ts";
+import { holdUnchanged } from "./scope.ts";
 import type { PreparedWave } from "./sheet.ts";
 import { type Context, type Fault, isBlocking, Sheet, shortName } from "./sheet.ts";
 import { sweep } from "./sweep.ts";
-import { holdUnchanged } from "./unchanged.ts";
 
 export async function verify(run: Run<WaveDetails>, prepared: PreparedWave): Promise<Result<WaveDetails>> {
   const sheet = new Sheet();

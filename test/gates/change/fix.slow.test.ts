@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { openProject } from "../../../src/api/open.ts";
-import { deliverFix } from "../../../src/gates/change/deliver.ts";
+import { deliverFix } from "../../../src/gates/change/fix.ts";
 import { changeRepo, findingsOf, SPEC, verifyChange } from "../../support/change.ts";
 import { scriptedJudge } from "../../support/judge.ts";
 

@@ -5,7 +5,7 @@ import { matchingPlan, newestApprovedSpec, readPlan, readSpec } from "../../../s
 import { claimMatcher } from "../../../src/gates/change/files-block.ts";
 import { goalsOf, specOfGoal } from "../../../src/gates/change/goals.ts";
 import { parsePlan } from "../../../src/gates/change/plan.ts";
-import { findRuledOutFiles } from "../../../src/gates/change/ruled-out-files.ts";
+import { findRuledOutFiles } from "../../../src/gates/change/reviews.ts";
 import { parseSpec } from "../../../src/gates/change/spec.ts";
 import { PLAN, planText, SPEC, specText } from "../../support/change.ts";
 import { hasSamples, SAMPLES, TestRepo, tempFolder } from "../../support/repo.ts";

@@ -1,7 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { decodeFile } from "../../../src/base/text.ts";
-import { criteriaOf } from "../../../src/gates/doc/criteria.ts";
-import { claimedByTasks } from "../../../src/gates/doc/tasks.ts";
+import { claimedByTasks, criteriaOf } from "../../../src/gates/doc/criteria.ts";
 import { claimedIds } from "../../../src/repo/git/claims.ts";
 import { readSpec } from "../../../src/specs/read.ts";
 

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { amend, isDirection } from "../../../src/gates/issue/comments.ts";
-import { toCriterion } from "../../../src/gates/issue/criterion.ts";
 import { parseCriteria } from "../../../src/gates/issue/parse.ts";
+import { toCriterion } from "../../../src/gates/issue/requirements.ts";
 
 const texts = (markdown, unlabelled = "tasks") =>
   parseCriteria(markdown, "DKT-1", unlabelled).criteria.map(({ text }) => text);

@@ -1,9 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { conclude } from "../../../src/gates/issue/ladder.ts";
-import { layOut } from "../../../src/gates/issue/layout.ts";
+import { layOut, validateReport } from "../../../src/gates/issue/layout.ts";
 import { composeReport } from "../../../src/gates/issue/report.ts";
-import { validateReport } from "../../../src/gates/issue/validate.ts";
 
 const ID = "DKT-7#ac:1";
 const DETAILS = {

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { interfaceLanguage, parseRules, readGuidance } from "../../../src/gates/ticket/guidance.ts";
-import { documentCriteria } from "../../../src/gates/ticket/review/criteria.ts";
+import { documentCriteria } from "../../../src/gates/ticket/review/subject.ts";
 import { parseVerdicts } from "../../../src/gates/ticket/vault/history.ts";
 import { readTicket, ticketIdOf } from "../../../src/gates/ticket/vault/ticket.ts";
 import { newestPickup, vaultState } from "../../../src/gates/ticket/vault/vault.ts";

@@ -1,8 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { confidenceOf, verdictOf } from "../../../src/gates/ticket/challenge/verdict.ts";
 import { followUp } from "../../../src/gates/ticket/stages/follow-up.ts";
-import { combine, craftStatus, specStatus } from "../../../src/gates/ticket/stages/status.ts";
-import { severityOf, triage } from "../../../src/gates/ticket/stages/triage.ts";
+import { combine, craftStatus, severityOf, specStatus, triage } from "../../../src/gates/ticket/stages/status.ts";
 
 describe("severity", () => {
   it.each([

@@ -1,13 +1,13 @@
 import { describe, expect, it } from "vitest";
+import { forbidsChanges } from "../../../src/gates/files.ts";
+import { names } from "../../../src/gates/wave/extras.ts";
 import { compareDocuments } from "../../../src/gates/wave/preservation.ts";
 import { parseCard } from "../../../src/gates/wave/read/card.ts";
+import { figuresIn, meets, modesOf, parseThreshold } from "../../../src/gates/wave/read/demands.ts";
 import { parseReport } from "../../../src/gates/wave/read/executor.ts";
-import { modesOf } from "../../../src/gates/wave/read/modes.ts";
 import { parsePlan } from "../../../src/gates/wave/read/plan.ts";
 import { wavesFor } from "../../../src/gates/wave/read/task.ts";
-import { figuresIn, meets, parseThreshold } from "../../../src/gates/wave/read/threshold.ts";
 import { failureLineIn, flagsInReport } from "../../../src/gates/wave/red-flags.ts";
-import { barsChanges } from "../../../src/gates/wave/scope-rules.ts";
 import { weaknessOf } from "../../../src/gates/wave/weak-command.ts";
 import { cardText } from "../../support/wave.ts";
 import { sample } from "./support.ts";
@@ -144,7 +144,9 @@ it.each([
   ["Changes to store.js (except the export hook)", false],
   ["Changes to the locking in store.js", false],
   ["Changes to restore.js", false],
-])("Out of Scope %j bars src/store.js: %s", (rule, bars) => expect(barsChanges(rule, "src/store.js")).toBe(bars));
+])("Out of Scope %j bars src/store.js: %s", (rule, bars) =>
+  expect(forbidsChanges(rule, (words) => names(words, "src/store.js"))).toBe(bars),
+);
 
 describe("commands", () => {
   it.each([
@@ -155,6 +157,8 @@ describe("commands", () => {
     "grep x a | wc -l",
     'node t.js | grep -v "^$" || true && grep -q x a',
     "(npm test) || true",
+    "(node t.js || echo failed) && echo finished",
+    "{ node t.js || echo failed; } && echo finished",
     "test -f a && echo yes || echo no",
   ])("distrusts %j", (command) => expect(weaknessOf(command)).toMatch(/cannot fail/));
   it.each([

@@ -1,6 +1,9 @@
 import { messageOf, orRefusal, Refusal } from "../../../base/errors.ts";
 import { Redactor } from "../../../base/redact.ts";
 import { listSome, oneLine, truncate } from "../../../base/text.ts";
+import type { FeatureDetails } from "../../../generated/feature.ts";
+import { isLedgerFile, receiptPath } from "../../../ledger/paths.ts";
+import type { Publishing } from "../../../verify/gate.ts";
 import { commit, type PublicationRequest, push, stage } from "./actions.ts";
 import { type Action, type Policy, resolvePolicy } from "./policy.ts";
 
@@ -82,4 +85,23 @@ function disclosure({ actions, source, warnings }: Policy, result: PublicationRe
     ...result.skipped_actions.map(({ action, reason }) => `  skipped ${action}: ${reason}`),
     ...files.map((file) => `  manifest: ${oneLine(file)}`),
   ];
+}
+
+/** Applies the publication policy to a run's own files. */
+export async function publishRun({
+  project,
+  receipt,
+  files,
+  progress,
+}: Publishing<FeatureDetails>): Promise<Record<string, unknown>> {
+  const result = await publishFiles({
+    repository: project.repository,
+    files,
+    isOurs: (file) => isLedgerFile(file) || (file.includes("/_verify/") && !project.isSource(file)),
+    branch: receipt.details.branch,
+    message: `Verify ${receipt.subject} at ${receipt.short_revision}: ${receipt.label}`,
+    receiptPath: receiptPath(receipt),
+    progress,
+  });
+  return { ...result };
 }

@@ -6,7 +6,7 @@ import { bodyOf, codeSpans, fieldsOf, plainTitle } from "../../../base/markdown/
 import { makeTempFolder } from "../../../base/temp.ts";
 import type { Pin } from "../../../repo/git/pin.ts";
 import type { Project } from "../../../repo/project.ts";
-import { holdsLine, readDocument } from "../documents.ts";
+import { holdsLine, readDocument } from "../guidance.ts";
 
 /** A spec or plan, with the operator's request taken out of its text. */
 export interface Challenged {

@@ -1,6 +1,6 @@
 import type { ReviewQuestion, ReviewReply } from "../../../verify/judges/judge.ts";
 import type { Guidance } from "../guidance.ts";
-import { guidanceParts, quoted } from "../prompt-parts.ts";
+import { guidanceParts, quoted } from "../guidance.ts";
 import { translationKey } from "../replies.ts";
 import type { Challenged } from "./document.ts";
 

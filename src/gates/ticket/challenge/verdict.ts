@@ -1,6 +1,6 @@
 import type { ChallengeDetails, ChallengeVerdict } from "../../../generated/challenge.ts";
 import type { ReviewReply } from "../../../verify/judges/judge.ts";
-import { keywordOf, textOf } from "../replies.ts";
+import { keywordOf, textOf } from "../../replies.ts";
 
 const WORST_FIRST = ["Rethink", "Revise", "Proceed"] as const;
 const BY_SEVERITY = new Map<string, ChallengeVerdict>([

@@ -3,8 +3,7 @@ import { listFolder } from "../../../base/files.ts";
 import type { ReviewDetails } from "../../../generated/review.ts";
 import type { Inspected, Request, Result, Run, Workflow } from "../../../verify/gate.ts";
 import { withCaveats } from "../caveats.ts";
-import { readDocument } from "../documents.ts";
-import { interfaceLanguage, readGuidance } from "../guidance.ts";
+import { interfaceLanguage, readDocument, readGuidance } from "../guidance.ts";
 import { attest, awaitOperator, findApproval, operatorNote } from "../operator.ts";
 import { noJudge, requireJudge } from "../replies.ts";
 import { stagesReport } from "../report.ts";
@@ -12,16 +11,15 @@ import { followUp, openFindings } from "../stages/follow-up.ts";
 import { WHOLE_CRAFT } from "../stages/prompts.ts";
 import { type Plan, runStages } from "../stages/stages.ts";
 import { outcomeFor } from "../stages/status.ts";
-import { assertSomeWork, type Range, resolveRange, warnOfUncommitted, workIn } from "../work.ts";
-import { documentCriteria } from "./criteria.ts";
+import { assertSomeWork, type RangeEnds, resolveRange, warnOfUncommitted, workIn } from "../work.ts";
 import { pullRequestLenses, readPullRequest } from "./pull-request.ts";
-import { pullRequestOf, reviewSubjects } from "./subject.ts";
+import { documentCriteria, pullRequestOf, reviewSubjects } from "./subject.ts";
 
 const PLANS = "docs/gigo/plans";
 const NO_PROOF = "A review runs neither the test suite nor lint.";
 
 interface Read extends Inspected, Pick<Plan, "guidance"> {
-  range: Range;
+  range: RangeEnds;
   document: string | undefined;
 }
 

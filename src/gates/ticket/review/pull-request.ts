@@ -1,4 +1,4 @@
-import { isRecord, remember } from "../../../base/collections.ts";
+import { isRecord } from "../../../base/collections.ts";
 import { childEnvironment } from "../../../base/environment.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { LIMITS } from "../../../base/limits.ts";
@@ -7,7 +7,7 @@ import { truncate } from "../../../base/text.ts";
 import { reasonIn } from "../../../execution/checks/command.ts";
 import { findMergeBase } from "../../../repo/git/base.ts";
 import type { Project } from "../../../repo/project.ts";
-import { textOf } from "../replies.ts";
+import { textOf } from "../../replies.ts";
 import type { Lens } from "../stages/prompts.ts";
 
 const GH_TIMEOUT_MS = 60_000;
@@ -27,13 +27,9 @@ export interface PullRequest {
   range: string;
 }
 
-const views = new WeakMap<Project, Map<string, Promise<Reply>>>();
-
-/** Asks gh once for each command, however many steps need the answer. */
 export function viewPullRequest(project: Project, number: string): Promise<Reply> {
   const fields = "title,body,baseRefName,headRefName,headRefOid,commits";
-  const known = remember(views, project, () => new Map());
-  return remember(known, number, () => gh(project, ["pr", "view", number, "--json", fields]));
+  return gh(project, ["pr", "view", number, "--json", fields]);
 }
 
 /** Nothing is fetched: `checkout.setup` would run a stranger's code that the user never chose to bring here. */

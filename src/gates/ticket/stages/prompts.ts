@@ -2,7 +2,7 @@ import { listSome } from "../../../base/text.ts";
 import type { Decision } from "../../../generated/receipt.ts";
 import type { ReviewQuestion } from "../../../verify/judges/judge.ts";
 import type { Guidance } from "../guidance.ts";
-import { guidanceParts, quoted } from "../prompt-parts.ts";
+import { guidanceParts, quoted } from "../guidance.ts";
 import { translationKey } from "../replies.ts";
 import type { Work } from "../work.ts";
 import type { OpenFinding } from "./follow-up.ts";
@@ -106,12 +106,13 @@ function question(
   };
 }
 
-function workParts({ commits, base, files }: Work): string[] {
+function workParts({ chosenBy, commits, base, files }: Work): string[] {
   if (commits.length === 0) {
     const lead = "Its commits are unknown. Review the checkout as it stands.";
     return ["## The change", lead, ...quoted("Files to start with", listSome(files, MOST_LISTED))];
   }
-  const diff = base ? `\`git diff ${base} ${commits.at(-1)?.sha}\`` : "`git show <sha>`";
+  // Other work may lie between the commits that name a ticket.
+  const diff = base && chosenBy !== "mentions" ? `\`git diff ${base} ${commits.at(-1)?.sha}\`` : "`git show <sha>`";
   const shas = commits.map(({ sha }) => sha);
   return quoted(
     "The change",

@@ -3,11 +3,12 @@ import type { Finding } from "../../../generated/receipt.ts";
 import type { RuleNote, Translation } from "../../../generated/ticket.ts";
 import type { Pin } from "../../../repo/git/pin.ts";
 import type { Answer, ReviewFinding, ReviewReply } from "../../../verify/judges/judge.ts";
+import { keywordOf, textOf, textsOf } from "../../replies.ts";
 import type { Rule } from "../guidance.ts";
-import { keywordOf, located, textOf, textsOf, translationsIn } from "../replies.ts";
+import { located, translationsIn } from "../replies.ts";
 import type { OpenFinding } from "./follow-up.ts";
 import type { Briefing } from "./prompts.ts";
-import { isReported, type StageName, severityOf, triage } from "./triage.ts";
+import { isReported, type StageName, severityOf, triage } from "./status.ts";
 
 /** What the reviewers of one stage said. */
 export interface Review {

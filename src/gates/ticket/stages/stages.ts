@@ -8,13 +8,12 @@ import type { ReviewQuestion } from "../../../verify/judges/judge.ts";
 import { announcement } from "../announcements.ts";
 import type { Guidance } from "../guidance.ts";
 import type { Work } from "../work.ts";
-import { findingsOn, metSentence } from "./criteria.ts";
 import type { OpenFinding } from "./follow-up.ts";
 import { isReviewers, isSameFinding } from "./follow-up.ts";
 import { type Briefing, craftQuestion, type Lens, type Requirements, specQuestion } from "./prompts.ts";
 import { type Review, readAnswers } from "./reviewer.ts";
-import { combine, craftStatus, SKIP_REASON, type Status, specStatus } from "./status.ts";
-import type { StageName } from "./triage.ts";
+import type { StageName } from "./status.ts";
+import { combine, craftStatus, findingsOn, metSentence, SKIP_REASON, type Status, specStatus } from "./status.ts";
 
 const NO_JUDGE = "The spec and craft reviews did not run, as there was no judge.";
 

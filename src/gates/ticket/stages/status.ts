@@ -1,6 +1,8 @@
-import type { Finding } from "../../../generated/receipt.ts";
+import type { Decision, Finding } from "../../../generated/receipt.ts";
 import type { StageStatus } from "../../../generated/ticket.ts";
 import type { Result } from "../../../verify/gate.ts";
+import type { ReviewFinding } from "../../../verify/judges/judge.ts";
+import { keywordOf } from "../../replies.ts";
 
 export type Status = Exclude<StageStatus, "skipped">;
 
@@ -28,4 +30,48 @@ export function combine(...statuses: StageStatus[]): Status {
 export function outcomeFor(status: Status): Pick<Result, "outcome" | "waiting_for" | "label"> {
   if (status === "blocked") return { outcome: "blocked", waiting_for: "service", label: status };
   return { outcome: status === "escalate" ? "fail" : "pass", label: status };
+}
+
+/** A finding for each criterion that does not pass, unless it only waits for a service. */
+export function findingsOn(criteria: readonly Decision[]): Finding[] {
+  return criteria
+    .filter(({ verdict, cause }) => verdict !== "pass" && cause !== "unavailable")
+    .map(({ id, text, verdict, justification, location }) => ({
+      ...{ kind: "criterion", severity: "Critical", route: "ask-operator" },
+      summary: `Exit criterion ${verdict === "fail" ? "not met" : "not shown to be met"}: ${text}`,
+      ...{ location, criterion: id, detail: justification },
+    }));
+}
+
+export function metSentence(criteria: readonly Decision[]): string {
+  return `Exit criteria met: ${criteria.filter(({ verdict }) => verdict === "pass").length} of ${criteria.length}.`;
+}
+
+export type StageName = "spec" | "craft";
+type Route = "auto-fix" | "ask-operator" | "accept";
+
+const REPORTED_FROM = 80;
+const CRITICAL_FROM = 90;
+
+/** Severity is confidence alone. */
+export function severityOf(confidence: number): "Critical" | "Important" | "Minor" {
+  if (confidence >= CRITICAL_FROM) return "Critical";
+  return confidence >= REPORTED_FROM ? "Important" : "Minor";
+}
+
+/** A doubtful craft finding is noise. A doubt that a requirement is met is not. */
+export function isReported(stage: StageName, confidence: number): boolean {
+  return stage === "spec" || confidence >= REPORTED_FROM;
+}
+
+/** The reviewer only suggests a route. Any answer that is not understood is a doubt, and doubts go to the operator. */
+export function triage(stage: StageName, { confidence, extra }: ReviewFinding): Route {
+  const [suggested, impact, gap] = [extra.triage, extra.impact, extra.gap].map(keywordOf);
+  if (impact !== "" && impact !== "local") return "ask-operator";
+  if (suggested === "accept") {
+    const isHarmless = severityOf(confidence) !== "Critical" && (stage === "craft" || gap === "extra");
+    return isHarmless ? "accept" : "ask-operator";
+  }
+  if (stage === "craft") return suggested === "" || suggested === "auto-fix" ? "auto-fix" : "ask-operator";
+  return suggested === "auto-fix" && ["", "missing", "extra"].includes(gap ?? "") ? "auto-fix" : "ask-operator";
 }

@@ -9,7 +9,7 @@ import { hasConflictMarkers } from "../../../base/markdown/write.ts";
 import { didYouMean, oneLine } from "../../../base/text.ts";
 import type { Criterion } from "../../../verify/deciding/criterion.ts";
 import { withCommands } from "../../named-commands.ts";
-import { holdsLine } from "../documents.ts";
+import { holdsLine } from "../guidance.ts";
 import { readSteps, type Step } from "./steps.ts";
 
 export const TICKETS = "vault/tickets";

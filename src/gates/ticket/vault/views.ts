@@ -5,8 +5,8 @@ import type { View } from "../../../ledger/projector.ts";
 import { ruleNotesOf } from "../caveats.ts";
 import { operatorNote } from "../operator.ts";
 import { proofWord } from "../proof.ts";
+import type { StageName } from "../stages/status.ts";
 import { KINDS } from "../stages/status.ts";
-import type { StageName } from "../stages/triage.ts";
 import { reachesVault, type TicketReceipt, VERDICT_FILES, verdictIn, verdictPath, verdictsOf } from "./history.ts";
 
 const REVIEWER = "verdict";

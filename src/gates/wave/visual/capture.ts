@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
+import { checkEnvironment } from "../../../base/environment.ts";
 import { messageOf } from "../../../base/errors.ts";
+import { findProgram } from "../../../base/programs.ts";
 import { CONTRAST, METRICS, UNREACHED, WATCH_FOCUS } from "./page-scripts.ts";
 
 interface Contrast {
@@ -73,4 +75,33 @@ async function lookAt(browser: Browser, page: Page, url: string): Promise<Omit<C
   const stops = await page.evaluate<number>(WATCH_FOCUS);
   for (let presses = 0; presses < stops + SPARE_TABS; presses++) await page.keyboard.press("Tab");
   return { ...seen, errors, unreachable: await page.evaluate<string[]>(UNREACHED) };
+}
+
+const PROGRAMS = [
+  ...["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"],
+  "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+  "/Applications/Chromium.app/Contents/MacOS/Chromium",
+];
+// The browser has no business with any host but our own server.
+const FLAGS = [
+  ...["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"],
+  ...["--disable-component-update", "--disable-sync", "--no-proxy-server"],
+  "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+/** A headless browser, or the reason why there is none. */
+export async function openBrowser(configured: string | undefined): Promise<Browser | string> {
+  const executablePath = (configured ? [configured] : PROGRAMS).map((name) => findProgram(name)).find(Boolean);
+  if (!executablePath)
+    return `no browser was found: install Chromium, or ${configured ? "correct" : "set"} wave.browser`;
+  const playwright = await import("playwright-core").catch(() => undefined);
+  if (!playwright) return "the optional package playwright-core is not installed";
+  try {
+    // Signals are left to the command, which ends a run in its own way.
+    const signals = { handleSIGINT: false, handleSIGTERM: false, handleSIGHUP: false };
+    return await playwright.chromium.launch({ executablePath, args: FLAGS, env: checkEnvironment(), ...signals });
+  } catch (error) {
+    return `the browser did not start (${messageOf(error).split("\n", 1)[0]})`;
+  }
 }

@@ -1,9 +1,9 @@
 import { byExitCode } from "../../../execution/checks/command.ts";
 import type { WaveVisual } from "../../../generated/wave.ts";
 import { recordCommand } from "../commands.ts";
+import { meets } from "../read/demands.ts";
 import { fieldValue } from "../read/fields.ts";
 import { fromRoot } from "../read/task.ts";
-import { meets } from "../read/threshold.ts";
 import type { Context, Fault } from "../sheet.ts";
 import type { Capture } from "./capture.ts";
 
@@ -28,7 +28,7 @@ export async function verifyVisually(context: Context): Promise<WaveVisual | und
       : undefined;
   }
 
-  const { openBrowser } = await import("./browser.ts");
+  const { capturePage, openBrowser } = await import("./capture.ts");
   const browser = await openBrowser(settings.wave?.browser);
   if (typeof browser === "string") return notRun(browser);
   try {
@@ -37,7 +37,6 @@ export async function verifyVisually(context: Context): Promise<WaveVisual | und
       recordCommand(context, "build", "The build", byExitCode(await run.checkRunner.exec(settings.build)));
     if (sheet.hasFailed) return notRun("the build failed");
     const { folder } = await run.checkRunner.workspace();
-    const { capturePage } = await import("./capture.ts");
     const { serveByCommand, serveFiles } = await import("./serve.ts");
     const look = (url: string): Promise<Capture | string> => capturePage(browser, url);
     const captures = new Map<string, Capture | string>();
