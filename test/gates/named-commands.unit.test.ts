@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { readNamedCommands } from "../../src/gates/named-commands.ts";
+import { readNamedCommands } from "../../src/execution/checks/named-commands.ts";
 import { announcement } from "../../src/gates/ticket/announcements.ts";
 import { readReply } from "../../src/verify/judges/replies/read.ts";
 import { reviewContract } from "../../src/verify/judges/replies/review.ts";

@@ -1,8 +1,8 @@
 import { type Literal, readLiteral } from "../../execution/checks/literal.ts";
+import { markBareCommands } from "../../execution/checks/named-commands.ts";
 import type { EvidenceKind } from "../../generated/receipt.ts";
 import { escapeInId } from "../../repo/git/claims.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
-import { markBareCommands } from "../named-commands.ts";
 import type { Spec } from "./spec.ts";
 import { MARKER } from "./spec.ts";
 
@@ -48,15 +48,16 @@ export function numberOfGoal(id: string): string {
   return GOAL_ID.exec(id)?.[2] ?? id;
 }
 
-const ABOUT_WORDING =
-  /^(?:the )?(?:`[^`\s/]\S*[./]\S*`|readme|changelog|\S+\.md) (?:no longer )?(?:states|says|records|defines|mentions|documents|describes|explains|names|contains|lists|exists)\b/i;
+const WORDING =
+  /\b(?:states?|says?|records|requires|defines|mentions|documents|describes|explains|names|carries|contains?|lists?|places|exists?|(?:has|have) (?:an?|no) `)/i;
+const NAMES_FILE = /`[\w.@-]+[./][^`\s]+`|\w\.md\b|\b(?:readme|changelog|the (?:file|diff|section))\b/i;
 
 /**
  * A judge says what evidence a goal calls for, and a `command` judge may leave that out. Its pass then stands only if
- * all that the goal's commands leave open is one clause on a file's wording.
+ * every clause that the goal's commands leave open is about what a file says.
  */
 function presumeNeed(text: string, { rest }: Literal): EvidenceKind {
-  const isOneClause = !/[.;] |, (?:and|but) | and (?:the|an?|it) /.test(rest.replace(/`[^`]*`/g, ""));
-  if (ABOUT_WORDING.test(rest) && isOneClause) return "text";
-  return MARKER.test(text) || /[`\d]/.test(text) ? "measurement" : "opinion";
+  const clauses = rest.replace(/`[^`]*`/g, "`").split(/[.;] |, (?:and|but) | and (?=the |an? |it )/);
+  if (NAMES_FILE.test(rest) && clauses.every((clause) => WORDING.test(clause))) return "text";
+  return MARKER.test(text) || /[`\d]|\btest/i.test(text) ? "measurement" : "opinion";
 }

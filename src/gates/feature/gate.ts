@@ -9,8 +9,7 @@ import type { Inspected, Prepared, Request, Result, Run, SpecSource } from "../.
 import { eligibleFeature, featureAt, listFeatures } from "./catalogue.ts";
 import { type Claim, type CodeRepo, claimsInHistory, claimsOn, codeReposOf } from "./claims.ts";
 import { indexOf, readIndex } from "./index-file.ts";
-import { featurePath, reportPath, slugOfId, slugOfWord } from "./paths.ts";
-import type { FeatureReceipt } from "./report.ts";
+import { type FeatureReceipt, featurePath, reportPath, slugOfId, slugOfWord } from "./paths.ts";
 import { newestViews, views } from "./report.ts";
 import { featuresOfEvent } from "./triggers.ts";
 

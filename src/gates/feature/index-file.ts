@@ -8,8 +8,7 @@ import { isWithin } from "../../base/text.ts";
 import type { FeatureDetails } from "../../generated/feature.ts";
 import type { History } from "../../ledger/history.ts";
 import { countVerdicts } from "../../verify/deciding/criterion.ts";
-import { indexPath } from "./paths.ts";
-import type { FeatureReceipt } from "./report.ts";
+import { type FeatureReceipt, indexPath } from "./paths.ts";
 
 // `_verify/README.md`. Other tools append to it too, and no row is ever moved or dropped.
 

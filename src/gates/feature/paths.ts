@@ -1,3 +1,6 @@
+import type { FeatureDetails } from "../../generated/feature.ts";
+import type { ReceiptOf } from "../../ledger/receipt.ts";
+
 const FEATURES = "spec/features";
 
 export function featurePath(slug: string): string {
@@ -31,3 +34,5 @@ export function slugOfWord(word: string): string {
 export function slugOfId(id: string): string | undefined {
   return /^([^#]+)#ac:/i.exec(id)?.[1];
 }
+
+export type FeatureReceipt = ReceiptOf<FeatureDetails>;

@@ -6,11 +6,8 @@ import type { Decision, Evidence } from "../../generated/receipt.ts";
 import type { History } from "../../ledger/history.ts";
 import { receiptPath } from "../../ledger/paths.ts";
 import type { View } from "../../ledger/projector.ts";
-import type { ReceiptOf } from "../../ledger/receipt.ts";
 import { indexOf, keepOtherRows, renderIndex } from "./index-file.ts";
-import { indexPath, reportPath } from "./paths.ts";
-
-export type FeatureReceipt = ReceiptOf<FeatureDetails>;
+import { type FeatureReceipt, indexPath, reportPath } from "./paths.ts";
 
 const LONGEST_JUSTIFICATION = 400;
 const DECIDERS: Record<Decision["by"], string | undefined> = {

@@ -4,6 +4,7 @@ import { inlineCode } from "../../base/markdown/write.ts";
 import { listSome, oneLine, truncate } from "../../base/text.ts";
 import type { CheckResult } from "../../execution/checks/check.ts";
 import { byExitCode } from "../../execution/checks/command.ts";
+import { readNamedCommands } from "../../execution/checks/named-commands.ts";
 import type { CommandRun, IssueDetails } from "../../generated/issue.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { Pin } from "../../repo/git/pin.ts";
@@ -12,7 +13,6 @@ import { isTestOnly } from "../../toolchains/source/paths.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
 import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
 import type { Run } from "../../verify/gate.ts";
-import { readNamedCommands } from "../named-commands.ts";
 import { matching } from "./change.ts";
 import { seemsToChange } from "./comments.ts";
 import type { PreparedIssue } from "./prepare.ts";
@@ -59,26 +59,16 @@ export async function preflightFindings(run: Run<IssueDetails>, prepared: Prepar
   const add = (severity: string, kind: string, summary: string, detail: string): void =>
     void findings.push({ summary, severity, kind, detail });
   for (const { issue, attachments, criteria, unapplied, unread } of requirements) {
-    for (const text of unread)
-      add(
-        "Low",
-        "gap",
-        `Not verified: ${text}`,
-        "it stands outside the acceptance criteria; move it there if it is one",
-      );
+    const outside = "it stands outside the acceptance criteria; move it there if it is one";
+    for (const text of unread) add("Low", "gap", `Not verified: ${text}`, outside);
     if (!issue) continue;
-    if (attachments.length === 0)
-      add(
-        "Low",
-        "planning",
-        `Planning gap: ${issue.id} has no file attachments`,
-        "it does not say which files it changes",
-      );
-    for (const missing of attachments.filter((attachment) => matching(attachment, known).length === 0))
+    const gap = `Planning gap: ${issue.id} has no file attachments`;
+    if (attachments.length === 0) add("Low", "planning", gap, "it does not say which files it changes");
+    for (const file of attachments.filter((attachment) => matching(attachment, known).length === 0))
       add(
         "Medium",
         "attachment",
-        `Planning gap: the file attachment ${missing} is missing`,
+        `Planning gap: the file attachment ${file} is missing`,
         "no verified file matches it",
       );
     if (criteria.length === 0)

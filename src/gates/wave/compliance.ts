@@ -16,11 +16,8 @@ export async function checkCompliance(context: Context): Promise<void> {
   if (!report) sheet.skip(breaking, "there is no executor receipt to declare one");
   else {
     const seen = `${report.path} declares ${report.isBreaking ? "a BREAKING change, which is on record" : "none"}`;
-    sheet.record(
-      breaking,
-      seen,
-      reported.filter(({ kind }) => kind === "breaking"),
-    );
+    const faults = reported.filter(({ kind }) => kind === "breaking");
+    sheet.record(breaking, seen, faults);
   }
   await checkHashes(context);
   await checkScope(context);
@@ -38,17 +35,11 @@ async function checkOutputs(context: Context): Promise<void> {
   const faults = [
     ...(await Promise.all(wave.outputs.map((output) => faultOf(context, output)))).flatMap((fault) => fault ?? []),
     ...reported.filter(({ kind }) => kind === "outputs"),
-    ...(uncommitted ?? []).map(
-      (file): Fault => ({
-        ...{
-          severity: "P0",
-          location: file,
-          summary: `The wave promises a commit, but HEAD does not hold ${file} as it is now.`,
-        },
-        fix: "HEAD should hold the file. Commit it.",
-      }),
-    ),
   ];
+  for (const file of uncommitted ?? []) {
+    const summary = `The wave promises a commit, but HEAD does not hold ${file} as it is now.`;
+    faults.push({ severity: "P0", location: file, summary, fix: "HEAD should hold the file. Commit it." });
+  }
   const seen = wave.outputs.map(({ path }) => {
     const blob = files.get(path)?.id.slice(0, 12);
     return `${path} (${blob ? `blob ${blob}` : `${filesUnder(files, path).length} files`})`;
@@ -85,14 +76,9 @@ async function checkHashes({ sheet, pin, hashes }: Context): Promise<void> {
   for (const { path, sha256: declared } of hashes) {
     const bytes = await pin.readBytes(path, Number.POSITIVE_INFINITY);
     if (bytes && sha256(bytes) === declared) continue;
-    faults.push({
-      ...{
-        severity: "P0",
-        location: path,
-        summary: `${path} has the hash ${bytes ? `sha256:${sha256(bytes)}` : "of no file"}.`,
-      },
-      fix: `It should have the declared artifact_hash, sha256:${declared}. Restore that content.`,
-    });
+    const summary = `${path} has the hash ${bytes ? `sha256:${sha256(bytes)}` : "of no file"}.`;
+    const fix = `It should have the declared artifact_hash, sha256:${declared}. Restore that content.`;
+    faults.push({ severity: "P0", location: path, summary, fix });
   }
   const seen = hashes.map((hash) => `${hash.path} sha256:${hash.sha256}`).join(", ");
   sheet.record({ id: "hashes", description: "Declared hashes match", tier: 1 }, seen, faults);

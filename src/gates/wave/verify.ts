@@ -1,10 +1,10 @@
 import { digestOf } from "../../base/digest.ts";
 import { Refusal } from "../../base/errors.ts";
+import { runsNoProduct } from "../../execution/checks/named-commands.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { WaveDetails } from "../../generated/wave.ts";
 import { unboundRefusal } from "../../verify/deciding/unbound.ts";
 import type { Result, Run } from "../../verify/gate.ts";
-import { runsNoProduct } from "../named-commands.ts";
 import { decideClauses, deferredNames, isOpen, settleByCommand, withDeferred } from "./clauses.ts";
 import type { Proof } from "./commands.ts";
 import { checkCompliance } from "./compliance.ts";

@@ -1,7 +1,6 @@
 import { hasFlag, isSearch, pipelinesOf, type Stage, withoutQuotes } from "../../execution/checks/shell.ts";
 import { isRunnable } from "./read/outputs.ts";
 
-const LOOP = /(?:^|[;&|\n] *)(?:for|while|until|if|case)\b/;
 const INERT = /^(?:true|:|echo|printf|pwd|date|sleep|tee|set)$/;
 const FILTERS = /^(?:cat|head|tail|wc|sort|uniq|cut|tr|sed)$/;
 const HOUSEKEEPING = /^(?:rm|rmdir|mkdir|cd|kill|pkill|export|unset|cp|mv|touch|chmod|source|\.)$/;
@@ -12,33 +11,25 @@ const ONLY_EXISTS = /\b(?:exists?|(?:is|are) (?:present|created|there))(?: (?:at
  * `promises` are the sentences that it is to show.
  */
 export function weaknessOf(command: string, promises: readonly string[] = []): string | undefined {
-  const bare = withoutQuotes(command)
-    .replace(/\$\([^()]*\)/g, "Q")
-    .replace(/[()]|(?<=^|\s)\{\s|;\s*\}/g, " ")
-    .trim();
-  const swallows = "it swallows a failure, so that part of it cannot fail";
-  // Loops are left alone, but for the plainest case.
-  if (LOOP.test(bare)) return /\|\| *(?:true|:|exit 0)[ ;)}]*$/.test(bare) ? swallows : undefined;
-  const lists = bare.split(/[;\n]/).map(readList);
-  if (!lists.some(({ canFail }) => canFail)) return "it cannot fail";
-  if (lists.some(({ hasSwallowed }) => hasSwallowed)) return swallows;
+  const bare = withoutQuotes(command).replace(/\$\([^()]*\)/g, "Q");
+  const pipelinesIn = (text = ""): Stage[][] => pipelinesOf(text.replace(/\n/g, ";").replace(/[(){}]/g, " "));
+  const hasWork = (text = ""): boolean =>
+    /(?:^|\s)! /.test(text) ||
+    pipelinesIn(text).some((stages) => pipelineCanFail(stages) && !HOUSEKEEPING.test(stages[0]?.program ?? ""));
+  if (!hasWork(bare)) return "it cannot fail";
+  for (const { 1: fallback, index } of bare.matchAll(/\|\|\s*([{(][^})]*|[^;&|\n]*)/g)) {
+    const before = bare
+      .slice(0, index)
+      .split(/[;\n](?!\s*[})])/)
+      .at(-1);
+    const handlers = pipelinesIn(fallback);
+    if (hasWork(before) && handlers.length > 0 && !handlers.some(pipelineCanFail))
+      return "it swallows a failure, so that part of it cannot fail";
+  }
   const stages = pipelinesOf(command).flat();
   const onlyLooks = stages.every((stage) => isInert(stage) || looksForFile(stage) || stage.program === "cd");
   const promisesMore = promises.some((text) => !ONLY_EXISTS.test(text));
   return onlyLooks && promisesMore && !/\$\(|!/.test(command) ? "it only shows that files exist" : undefined;
-}
-
-/** Pipelines joined by `&&` and `||`. */
-function readList(list: string): { canFail: boolean; hasSwallowed: boolean } {
-  let [canFail, hasSwallowed, isWork] = [false, false, false];
-  for (const [, operator, text = ""] of list.matchAll(/(^|&&|\|\|)((?:(?!&&|\|\|).)+)/g)) {
-    const stages = pipelinesOf(text).at(-1) ?? [];
-    const fails = text.trim().startsWith("!") || pipelineCanFail(stages);
-    if (operator === "||" && !fails && isWork) hasSwallowed = true;
-    isWork = fails && !HOUSEKEEPING.test(stages[0]?.program ?? "rm");
-    canFail = operator === "||" ? canFail && fails : canFail || isWork;
-  }
-  return { canFail, hasSwallowed };
 }
 
 /** A search that finds nothing fails a pipeline only where its result is the last word, or is merely shown. */

@@ -73,13 +73,13 @@ describe("a spec", () => {
     ["Lean. Observable: `npm test` exits 0 and coverage is at least 90%.", "measurement"],
     ["Neat. Observable: `npm test` exits 0 and the page is usable on a phone.", "measurement"],
     ["Neat. Observable: `npm test` exits 0. The page is usable on a phone.", "measurement"],
-    ["Short. Observable: `wc -l a.md` is at most 9. Rewrapping is no cure.", "text"],
+    ["Short. Observable: `wc -l a.md` is at most 9. Rewrapping is no cure.", "measurement"],
     ["Fast. Observable: the import of a large file is done within 2 minutes.", "measurement"],
     ["Fast. Observable: `src/a.js` is 20% quicker.", "measurement"],
     ["Up. Observable: `/health` shows the version.", "measurement"],
     ["Kept. Observable: the log file contains one line per visit.", "measurement"],
     ["Told. Observable: `README.md` states the rule, and startup takes under 50 ms.", "measurement"],
-    ["Told. Observable: `a.md` says that it builds, and runs each check.", "text"],
+    ["Told. Observable: `a.md` says that it builds, and runs each check.", "measurement"],
     ["Told. Observable: `README.md` contains `npm test`.", "text"],
     ["The README documents the flag.", "text"],
     ["`npm test` exits 0 at HEAD.", "commands"],
@@ -219,7 +219,7 @@ describe.skipIf(!hasSamples)("real specs and plans", () => {
   it.each([
     {
       name: "2026-08-05-plan-skill",
-      goals: "measurement:0 measurement:0 measurement:0 measurement:0 text:0",
+      goals: "measurement:0 ".repeat(5).trim(),
       nonGoals: 5,
       steps: [5, 5, 5, 5, 5, 4, 6],
       files: [
@@ -231,7 +231,7 @@ describe.skipIf(!hasSamples)("real specs and plans", () => {
     },
     {
       name: "2026-08-08-verify-integration",
-      goals: `text:1 ${"text:0 ".repeat(8)}text:1`,
+      goals: `measurement:1 text:0 measurement:0 text:0 text:0 ${"measurement:0 ".repeat(4)}measurement:1`,
       nonGoals: 7,
       steps: [4, 6, 8],
       files: [[skill("verify")], [skill("verify"), "CLAUDE.md", "README.md", "AGENTS.md"], [skill("verify")]],

@@ -163,6 +163,9 @@ describe("commands", () => {
   ])("distrusts %j", (command) => expect(weaknessOf(command)).toMatch(/cannot fail/));
   it.each([
     "npm test && echo ok",
+    "grep -q x a || { echo missing; exit 1; }",
+    "grep -q x a || (echo missing && exit 1)",
+    "cd app\nnpm test",
     "rm -r tmp || true; npm test",
     "git diff --exit-code",
     "node -e 'a || true'",

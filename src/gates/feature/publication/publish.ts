@@ -7,8 +7,6 @@ import type { Publishing } from "../../../verify/gate.ts";
 import { commit, type PublicationRequest, push, stage } from "./actions.ts";
 import { type Action, type Policy, resolvePolicy } from "./policy.ts";
 
-export type { PublicationRequest };
-
 export interface PublicationResult {
   resolved_actions: string[];
   executed_actions: string[];

@@ -1,6 +1,7 @@
 import { Refusal } from "../../../base/errors.ts";
 import { plainTitle } from "../../../base/markdown/query.ts";
 import { shellQuote } from "../../../base/text.ts";
+import { withCommands } from "../../../execution/checks/named-commands.ts";
 import { escapeInId } from "../../../repo/git/claims.ts";
 import type { Project } from "../../../repo/project.ts";
 import { findTitledCriteria } from "../../../specs/blocks.ts";
@@ -8,7 +9,6 @@ import { parseWithLooseBullets } from "../../../specs/bullets.ts";
 import { isCriteriaTitle } from "../../../specs/titles.ts";
 import type { Criterion } from "../../../verify/deciding/criterion.ts";
 import type { Request } from "../../../verify/gate.ts";
-import { withCommands } from "../../named-commands.ts";
 import { baseOf } from "../work.ts";
 import { viewPullRequest } from "./pull-request.ts";
 

@@ -7,8 +7,8 @@ import { frontMatterOf } from "../../../base/markdown/front-matter.ts";
 import { bodyOf, plainTitle } from "../../../base/markdown/query.ts";
 import { hasConflictMarkers } from "../../../base/markdown/write.ts";
 import { didYouMean, oneLine } from "../../../base/text.ts";
+import { withCommands } from "../../../execution/checks/named-commands.ts";
 import type { Criterion } from "../../../verify/deciding/criterion.ts";
-import { withCommands } from "../../named-commands.ts";
 import { holdsLine } from "../guidance.ts";
 import { readSteps, type Step } from "./steps.ts";
 

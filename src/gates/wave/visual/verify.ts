@@ -1,3 +1,4 @@
+import type { Capture } from "../../../execution/browser/capture.ts";
 import { byExitCode } from "../../../execution/checks/command.ts";
 import type { WaveVisual } from "../../../generated/wave.ts";
 import { recordCommand } from "../commands.ts";
@@ -5,7 +6,6 @@ import { meets } from "../read/demands.ts";
 import { fieldValue } from "../read/fields.ts";
 import { fromRoot } from "../read/task.ts";
 import type { Context, Fault } from "../sheet.ts";
-import type { Capture } from "./capture.ts";
 
 const VISUAL = { id: "visual", description: "Visual verification", tier: 1 } as const;
 const MOST_LISTED = 10;
@@ -28,7 +28,7 @@ export async function verifyVisually(context: Context): Promise<WaveVisual | und
       : undefined;
   }
 
-  const { capturePage, openBrowser } = await import("./capture.ts");
+  const { capturePage, openBrowser } = await import("../../../execution/browser/capture.ts");
   const browser = await openBrowser(settings.wave?.browser);
   if (typeof browser === "string") return notRun(browser);
   try {
@@ -85,37 +85,26 @@ function record(context: Context, captures: ReadonlyMap<string, Capture | string
 }
 
 function faultsOf({ budgets }: Context, page: string, capture: Capture | string): Fault[] {
-  const fault = (summary: string, fix: string, severity: Fault["severity"] = "P0"): Fault => ({
-    severity,
-    summary,
-    fix,
-    location: page,
-  });
-  if (typeof capture === "string")
-    return [fault(`${page} did not load: ${capture}.`, "The built page should load from that path.", "P1")];
-  const { faint, unreachable, metrics, errors } = capture;
-  return [
-    ...faint
-      .slice(0, MOST_LISTED)
-      .map(({ element, ratio, needed }) =>
-        fault(
-          `Contrast: ${element} has a ratio of ${ratio}:1.`,
-          `It should have at least ${needed}:1. Change its colour or its background.`,
-        ),
-      ),
-    ...unreachable
-      .slice(0, MOST_LISTED)
-      .map((element) =>
-        fault(
-          `Keyboard: Tab never reaches ${element}.`,
-          "Every control should take focus. Use a button or a link, and trap no focus.",
-        ),
-      ),
-    ...budgets
-      .filter((budget) => !meets(metrics[budget.metric] ?? Number.NaN, budget) || metrics[budget.metric] === undefined)
-      .map(({ metric, text }) => fault(`Budget: ${metric} is ${metrics[metric]}.`, `The page should keep to ${text}.`)),
-    ...errors
-      .slice(0, MOST_LISTED)
-      .map((message) => fault(`The page threw: ${message}`, "Its scripts should run without error.", "P1")),
-  ];
+  if (typeof capture === "string") {
+    const fix = "The built page should load from that path.";
+    return [{ severity: "P1", location: page, summary: `${page} did not load: ${capture}.`, fix }];
+  }
+  const faults: Fault[] = [];
+  const add = (summary: string, fix: string, severity: Fault["severity"] = "P0"): void =>
+    void faults.push({ severity, summary, fix, location: page });
+  for (const { element, ratio, needed } of capture.faint.slice(0, MOST_LISTED)) {
+    const fix = `It should have at least ${needed}:1. Change its colour or its background.`;
+    add(`Contrast: ${element} has a ratio of ${ratio}:1.`, fix);
+  }
+  const focus = "Every control should take focus. Use a button or a link, and trap no focus.";
+  for (const element of capture.unreachable.slice(0, MOST_LISTED))
+    add(`Keyboard: Tab never reaches ${element}.`, focus);
+  for (const budget of budgets) {
+    const figure = capture.metrics[budget.metric];
+    if (figure === undefined || !meets(figure, budget))
+      add(`Budget: ${budget.metric} is ${figure}.`, `The page should keep to ${budget.text}.`);
+  }
+  for (const message of capture.errors.slice(0, MOST_LISTED))
+    add(`The page threw: ${message}`, "Its scripts should run without error.", "P1");
+  return faults;
 }

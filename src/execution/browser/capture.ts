@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Browser, Page } from "playwright-core";
-import { checkEnvironment } from "../../../base/environment.ts";
-import { messageOf } from "../../../base/errors.ts";
-import { findProgram } from "../../../base/programs.ts";
+import { checkEnvironment } from "../../base/environment.ts";
+import { messageOf } from "../../base/errors.ts";
+import { findProgram } from "../../base/programs.ts";
 import { CONTRAST, METRICS, UNREACHED, WATCH_FOCUS } from "./page-scripts.ts";
 
 interface Contrast {

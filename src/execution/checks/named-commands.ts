@@ -1,11 +1,12 @@
-import { parseMarkdown } from "../base/markdown/document.ts";
-import { codeSpans } from "../base/markdown/query.ts";
-import type { Literal, LiteralCommand } from "../execution/checks/literal.ts";
-import { readLiteral } from "../execution/checks/literal.ts";
-import { commandLikeness, isSearch, lastStage, pipelinesOf, runsAsWritten } from "../execution/checks/shell.ts";
-import type { Criterion } from "../verify/deciding/criterion.ts";
+import { parseMarkdown } from "../../base/markdown/document.ts";
+import { codeSpans } from "../../base/markdown/query.ts";
+import type { Literal, LiteralCommand } from "./literal.ts";
+import { readLiteral } from "./literal.ts";
+import { commandLikeness, isSearch, lastStage, pipelinesOf, runsAsWritten } from "./shell.ts";
 
-export interface NamedCommands extends Pick<Criterion, "notRun"> {
+export interface NamedCommands {
+  /** Commands that cannot be run as written, or never end. */
+  notRun: string[];
   literal: Literal;
   /** Commands that the text only quotes, or forbids. */
   quoted: string[];
@@ -69,7 +70,7 @@ export function readNamedCommands(written: string): NamedCommands {
 }
 
 /** A criterion whose commands are run. One that cannot be run keeps a judge's reading from passing it. */
-export function withCommands(criterion: Criterion): Criterion & { literal: Literal } {
+export function withCommands<C extends { text: string }>(criterion: C): C & Omit<NamedCommands, "quoted"> {
   const { literal, notRun } = readNamedCommands(criterion.text);
   return { ...criterion, literal, notRun };
 }
