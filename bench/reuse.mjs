@@ -41,7 +41,6 @@ function vitestProject() {
       "src/shared.js": "export const twice = (n) => n * 2;\n",
       ".gitignore": "node_modules\n.specscore\n",
       "verdict.yaml": {
-        reuse: true,
         checkout: { copy: ["node_modules"] },
         tests: { runner: "vitest", run: "node_modules/.bin/vitest run" },
         doc: { include: ["docs/*.md"] },
@@ -71,7 +70,7 @@ export function tracing() {
   const traced = vitestProject();
   const plain = copy(traced, "reuse-untraced");
   const settings = JSON.parse(fs.readFileSync(path.join(plain, "verdict.yaml")));
-  write(plain, { "verdict.yaml": { ...settings, reuse: false } });
+  write(plain, { "verdict.yaml": { ...settings, tests: { ...settings.tests, reuse: false } } });
   const argv = verdict("verify", "--all", "--fresh");
   run(plain, argv);
   const [withTrace, without] = race(3, [
@@ -81,14 +80,14 @@ export function tracing() {
   return ratio(
     "Tracing and keeping results: `verify --all --fresh` under vitest",
     withTrace,
-    "without `reuse`",
+    "untraced",
     without,
     1.25,
   );
 }
 
 /**
- * BENCH_REPLAY names a throw-away clone with `reuse: true`, in which `verdict done` has run the suite once. The files
+ * BENCH_REPLAY names a throw-away clone in which `verdict done` has run the suite once. The files
  * of each recent commit of its origin are changed again, and `--dry-run` says which test files that would run.
  */
 export function replayCommits() {

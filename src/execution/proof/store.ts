@@ -97,7 +97,8 @@ export class ProofStore {
   /** Whether a test used the clock, a server or random numbers, and its suite does not accept that. */
   #isUnrepeatable({ test, trace }: Trial): boolean {
     const suites = [this.#context.settings.tests ?? []].flat();
-    const suite = suites.length === 1 ? suites[0] : suites.find(({ name }) => name === test.suite);
+    const suite =
+      suites.length === 1 ? suites[0] : suites.find(({ name }, index) => (name ?? `tests ${index + 1}`) === test.suite);
     const accepted: readonly string[] = suite?.reuse_despite ?? [];
     return Object.keys(trace?.unrepeatable ?? {}).some((kind) => !accepted.includes(kind));
   }
