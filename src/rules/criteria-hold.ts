@@ -22,6 +22,8 @@ export function judgeCriterion(criterion: CheckedCriterion): RuleFinding[] {
       : [];
   }
   if (decision.cause === "unavailable") return review(decision, "service_unavailable", justification);
+  const lacksFile = tests.some(({ status, failure }) => status === "failed" && failure?.missing);
+  if (lacksFile && verdict !== "pass") return fix(decision, "fix_setup", justification);
   if (failedOnBase) return warn(decision, "already_failing", `It did not pass on the base either. ${justification}`);
   if (proofBesideSkip?.grade === "proven") return review(decision, "test_skipped", justification);
   if (proof && proof.grade !== "proven" && decision.by !== "person") return judgeWeakProof(criterion, proof);

@@ -6,11 +6,11 @@ import type { RuleFinding } from "../verify/findings.ts";
  * nothing. A build or a linter that was red on the base is not the work's to fix.
  */
 export function failedCommands(facts: Facts): RuleFinding[] {
-  return facts.failedCommands.map(({ name, command, kind, result: { status, summary }, failsOnBase }) => {
+  return facts.failedCommands.map(({ name, command, kind, result: { status, summary, missing }, failsOnBase }) => {
     if (status === "unavailable") return { review: { what: "service_unavailable", at: name, why: summary } };
     if (failsOnBase && kind === "check")
       return { warning: { what: "already_failing", why: `The base fails too. ${summary}` } };
-    const isSetup = status !== "failed" || failsOnBase;
+    const isSetup = status !== "failed" || failsOnBase || missing !== undefined;
     const why =
       failsOnBase && status === "failed" ? `${summary}. The base fails too, so a new failure would not show.` : summary;
     return { fix: { do: isSetup ? "fix_setup" : "fix_code", text: name, why, run: command } };

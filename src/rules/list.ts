@@ -7,6 +7,7 @@ import { failedCommands } from "./failed-commands.ts";
 import { harnessChanged } from "./harness-changed.ts";
 import { hollowTests } from "./hollow-tests.ts";
 import { idleTests } from "./idle-tests.ts";
+import { missingFiles } from "./missing-files.ts";
 import { movedGoals } from "./moved-goals.ts";
 import { regressions } from "./regressions.ts";
 import { unknownClaims } from "./unknown-claims.ts";
@@ -18,6 +19,7 @@ export const RULES: readonly Rule[] = [
   unknownClaims,
   criteriaHold,
   failedCommands,
+  missingFiles,
   regressions,
   hollowTests,
   movedGoals,

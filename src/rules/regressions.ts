@@ -19,9 +19,10 @@ export function regressions({ criteria, unpassedTests, suiteErrors }: Facts): Ru
   );
   return [
     ...unpassedTests
-      .filter(({ test }) => !reported.has(test.id))
+      .filter(({ test }) => !reported.has(test.id) && !(test.status === "failed" && test.failure?.missing))
       .flatMap((each) => judgeTest(each).filter((finding) => !("warning" in finding && warned.has(each.test.id)))),
     ...suiteErrors
+      .filter(({ error }) => !error.failure.missing)
       .filter(({ error: { files } }) => !files?.length || files.some((file) => !reportedFiles.has(file)))
       .map(judgeError),
   ];

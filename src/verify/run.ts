@@ -88,7 +88,7 @@ export async function performRun(
     usage: totalUsage(judges),
   };
   const notes = [
-    ...(await run.checkRunner.unseen()),
+    ...(await run.checkRunner.warnings()),
     ...unrunSettings(project, found, options),
     ...describeWithheldKeys(project, result),
   ];

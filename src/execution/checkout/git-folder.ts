@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ifPresent } from "../../base/files.ts";
+import { isOnPath } from "../../base/programs.ts";
 import type { PartListing } from "../../repo/git/listing.ts";
 import { copyFile, isAtOrUnder, lstat, walk } from "./folders.ts";
 
@@ -40,6 +41,7 @@ export function writeGitFolder(folder: string, { commit, origin, objectFolders, 
     `hooksPath = ${JSON.stringify(path.join(folder, "hooks"))}`,
     `sparseCheckout = ${sparse !== undefined}\nsparseCheckoutCone = false`,
     "[gc]\nauto = 0\n[maintenance]\nauto = false",
+    ...lfsSettings(origin),
     isSha256 ? "[extensions]\nobjectFormat = sha256\n" : "",
   ];
   overwrite(`${folder}/config`, config.join("\n"));
@@ -47,6 +49,16 @@ export function writeGitFolder(folder: string, { commit, origin, objectFolders, 
   overwrite(`${folder}/info/sparse-checkout`, sparse);
   for (const file of ["shallow", "info/exclude"]) overwrite(`${folder}/${file}`, readIfPresent(`${origin}/${file}`));
   writeAlternates(folder, { origin, objectFolders });
+}
+
+/** Git LFS files get their content from the user's own store. The URL leads nowhere, so that nothing is downloaded. */
+function lfsSettings(origin: string): string[] {
+  const storage = path.join(origin, "lfs");
+  if (!lstat(path.join(storage, "objects")) || !isOnPath("git-lfs")) return [];
+  return [
+    '[filter "lfs"]\nprocess = git-lfs filter-process',
+    `[lfs]\nstorage = ${JSON.stringify(storage)}\nurl = file:///dev/null\nskipDownloadErrors = true\n`,
+  ];
 }
 
 export function writeAlternates(folder: string, { origin, objectFolders }: Omit<GitFolder, "commit">): void {

@@ -30,7 +30,7 @@ class InPlaceWorkspace implements Workspace {
   readonly inPlace = true;
   readonly folder: string;
   readonly pin: Pin;
-  readonly unseen: readonly string[] = [];
+  readonly warnings: readonly string[] = [];
   git: Git;
   readonly #request: WorkspaceRequest;
   #objectFolders: string[] = [];
@@ -94,8 +94,8 @@ class InPlaceWorkspace implements Workspace {
     const pins = new Pins(this.#request.repository, this.pin.isSource);
     const files = await (await pins.workingTree()).files();
     // A snapshot may hold ignored files.
-    const unseen = [...(await this.pin.files()).keys()].filter((file) => !files.has(file) && this.pin.isSource(file));
-    return unseen.length > 0 && this.pin.isSnapshot ? (await pins.workingTree(unseen)).files() : files;
+    const ignored = [...(await this.pin.files()).keys()].filter((file) => !files.has(file) && this.pin.isSource(file));
+    return ignored.length > 0 && this.pin.isSnapshot ? (await pins.workingTree(ignored)).files() : files;
   }
 
   #differing(before: Files, after: Files): string[] {

@@ -26,7 +26,7 @@ interface State {
   preparation: Preparation;
 }
 
-const STATE_FORMAT = 5;
+const STATE_FORMAT = 6;
 
 export async function openIsolated(request: WorkspaceRequest): Promise<Workspace> {
   const { repository, pin, settings, progress } = request;
@@ -83,7 +83,7 @@ class IsolatedWorkspace implements Workspace {
   readonly folder: string;
   readonly pin: Pin;
   readonly git: Git;
-  readonly unseen: readonly string[];
+  readonly warnings: readonly string[];
   readonly #job: Job;
   readonly #tree: Tree;
   readonly #slot: Slot;
@@ -100,7 +100,7 @@ class IsolatedWorkspace implements Workspace {
   ) {
     const { request, tree } = job;
     this.#job = job;
-    this.unseen = describeAbsent(tree.sources);
+    this.warnings = describeAbsent(tree.sources);
     this.folder = tree.folder;
     this.pin = request.pin;
     this.git = new Git(tree.folder, { GIT_CEILING_DIRECTORIES: path.dirname(tree.folder) });

@@ -7,7 +7,7 @@ import { digestFiles } from "../../repo/git/listing.ts";
 import { isManifest, isToolCache } from "../../toolchains/known.ts";
 import { type Copy, makeCopies } from "./copy.ts";
 import { isAtOrUnder, listingOf, lstat, remove } from "./folders.ts";
-import { mend, type Product, recordProducts, trackedAt } from "./products.ts";
+import { type Product, recordProducts, repairProduct, trackedAt } from "./products.ts";
 import type { WorkspaceRequest } from "./request.ts";
 import { runStep } from "./setup.ts";
 import { findSetupInputs, isBuildOutput, type SetupInputs } from "./setup-inputs.ts";
@@ -92,7 +92,7 @@ function keptProducts({ products, onSourceChange }: Preparation): Product[] {
 /** Leaves the pin and these products. False if one of them is damaged beyond repair. */
 async function restore(tree: Tree, products: readonly Product[]): Promise<boolean> {
   await tree.restore(untrackedPaths(products));
-  return products.every((product) => mend(tree, product));
+  return products.every((product) => repairProduct(tree, product));
 }
 
 function removeGenerated(tree: Tree, kept: readonly Product[], { generated }: Preparation): void {

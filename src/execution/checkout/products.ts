@@ -9,7 +9,7 @@ export interface Product {
   /** What the sources had at that path; null for nothing. */
   replaces: string | null;
   dependency: boolean;
-  /** Whether a spare is kept, from which it can be mended without running `setup`. */
+  /** Whether a spare is kept, from which it can be repaired without running `setup`. */
   spare: boolean;
   listing: Listing;
 }
@@ -40,7 +40,7 @@ export function trackedAt({ sources }: Tree, file: string): string | null {
 }
 
 /** Undoes what commands did to a product. False if only `setup` or `copy` can. */
-export function mend(tree: Tree, product: Product): boolean {
+export function repairProduct(tree: Tree, product: Product): boolean {
   const at = path.join(tree.folder, product.path);
   if (removeAdditions(at, product)) return true;
   if (!product.spare) return false;

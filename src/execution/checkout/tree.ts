@@ -38,7 +38,7 @@ export class Tree {
   async restore(keep: readonly string[]): Promise<void> {
     if (!lstat(this.folder)?.isDirectory()) remove(this.folder);
     fs.mkdirSync(this.folder, { recursive: true });
-    for (const stray of this.#untracked(new Set(keep), true)) remove(path.join(this.folder, stray));
+    for (const file of this.#untracked(new Set(keep), true)) remove(path.join(this.folder, file));
     for (const part of this.sources.parts) {
       writeGitFolder(this.#privateFolder(part), part);
       await Promise.all([this.#git(part).bytes(["read-tree", "--reset", "-u", part.commit]), loadRunner()]);

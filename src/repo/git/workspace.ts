@@ -8,7 +8,7 @@ export interface Workspace {
   readonly pin: Pin;
   readonly inPlace: boolean;
   /** What the pin has and the folder lacks, in sentences for the receipt. */
-  readonly unseen: readonly string[];
+  readonly warnings: readonly string[];
   /** Whether `setup` or `build` may put the project's own code among the installed packages, where no trace looks. */
   readonly installsSource?: boolean;
   /** The tracked files that `setup` or `build` wrote, and so may have made from other source. */

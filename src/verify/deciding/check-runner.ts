@@ -108,8 +108,8 @@ export class CheckRunner {
   }
 
   /** What the checkout lacks, if one was opened. */
-  async unseen(): Promise<readonly string[]> {
-    return (await this.#opened())?.unseen ?? [];
+  async warnings(): Promise<readonly string[]> {
+    return (await this.#opened())?.warnings ?? [];
   }
 
   /** A failed setup as an unobserved check. Any other error is thrown on. */

@@ -123,7 +123,7 @@ export interface FailedCommand {
   name: string;
   command: string;
   kind: "suite" | "check";
-  result: Pick<CheckResult, "status" | "summary">;
+  result: Pick<CheckResult, "status" | "summary" | "missing">;
   /** Whether the base fails in the same way, with no result for each test that explains it. */
   failsOnBase: boolean;
 }

@@ -183,7 +183,7 @@ describe("submodules", () => {
     const workspace = await open(repo.clone());
     expect(workspace.sh("ls -A third*/lib")).toBe("");
     expect(workspace.said.join()).toContain("third party/lib is not initialised");
-    expect(workspace.unseen).toEqual(workspace.said);
+    expect(workspace.warnings).toEqual(workspace.said);
     repo.git("update-index", "--cacheinfo", `160000,${"1".repeat(40)},third party/lib`);
     repo.git("commit", "-m", "Pin what is not there");
     await expect(open(repo)).rejects.toThrow("git submodule update --init --recursive");

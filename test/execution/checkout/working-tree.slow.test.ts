@@ -8,6 +8,7 @@ import { TestRepo, tempFolder, tempRepo } from "../../support/repo.ts";
 import { open, runOnce } from "./support.ts";
 
 const hasVenv = spawnSync("python3", ["-c", "import venv"]).status === 0;
+const hasLfs = spawnSync("git", ["lfs", "version"]).status === 0;
 
 describe(".env files", () => {
   it("are copied with no setting, from any folder of the project, and follow changes", async () => {
@@ -50,10 +51,10 @@ test("spec.md#ac-1 empties", () => {
 });`,
     });
     repo.write({ ".env": "STORE=test\nLIMIT=1\n" });
-    expect((await repo.verdict("verify", "spec.md")).code).toBe(0);
+    expect((await repo.verdict("verify", "spec.md", "--no-prove")).code).toBe(0);
     expect(canaries.files()).toEqual(["verdict-canary-dev/data"]);
     repo.write({ ".env": "STORE=test\nLIMIT=2\n" });
-    expect((await repo.verdict("verify", "spec.md")).code).toBe(1);
+    expect((await repo.verdict("verify", "spec.md", "--no-prove")).code).toBe(1);
   });
 });
 
@@ -88,3 +89,39 @@ sys.meta_path.append(Finder)
     }
   });
 });
+
+it("done names the ignored file that a test needs, in place of excusing the test as already failing", async () => {
+  const repo = tempRepo({
+    ".gitignore": "local\nnotes.txt\n",
+    "verdict.yaml": { tests: { runner: "node", run: "node --test" } },
+    "rate.mjs": `import fs from "node:fs";
+export const rate = () => (fs.existsSync("local/rate") ? Number(fs.readFileSync("local/rate", "utf8")) : 0);`,
+    "rate.test.mjs": `import assert from "node:assert";
+import test from "node:test";
+import { rate } from "./rate.mjs";
+test("reads the rate", () => assert.equal(rate(), 2));`,
+  });
+  repo.write({ "local/rate": "2", "notes.txt": "", "rate.mjs": repo.read("rate.mjs").replace("Number(", "-Number(") });
+  const { code, json } = await repo.verdict("done", "--json");
+  expect([code, json.doubts.filter(({ what }) => what === "already_failing")]).toEqual([1, []]);
+  expect(json.next).toMatchObject([
+    { do: "fix_setup", text: "local/rate", why: expect.stringContaining("checkout.copy") },
+  ]);
+});
+
+it.skipIf(!hasLfs)(
+  "gives Git LFS files their content from the local store, and leaves the others pointers",
+  async () => {
+    const repo = tempRepo({ ".gitattributes": "*.bin filter=lfs -text\n" });
+    repo.git("lfs", "install", "--local", "--skip-repo");
+    repo.commit("Add data", { "here.bin": "stored", "gone.bin": "never fetched" });
+    const [id] = /\w{64}/.exec(repo.git("show", "HEAD:gone.bin"));
+    repo.write({ [`.git/lfs/objects/${id.slice(0, 2)}/${id.slice(2, 4)}/${id}`]: null });
+    const workspace = await open(repo);
+    expect([workspace.tree.read("here.bin"), workspace.tree.read("gone.bin")]).toEqual([
+      "stored",
+      expect.stringContaining(id),
+    ]);
+    expect([await workspace.changes(), workspace.sh("git status --short")]).toEqual([[], ""]);
+  },
+);
