@@ -84,13 +84,13 @@ export function encodePack(blocks: readonly EncodedBlock[]): Buffer {
 }
 
 // zlib is loaded on first use, since most commands meet no pack.
-function compress(data: string | Buffer): Buffer {
+export function compress(data: string | Buffer): Buffer {
   const { brotliCompressSync, constants } = process.getBuiltinModule("node:zlib");
   const params = { [constants.BROTLI_PARAM_QUALITY]: QUALITY, [constants.BROTLI_PARAM_LGWIN]: WINDOW_BITS };
   return brotliCompressSync(data, { params });
 }
 
-function decompress(bytes: Buffer): Buffer {
+export function decompress(bytes: Buffer): Buffer {
   const { brotliDecompressSync } = process.getBuiltinModule("node:zlib");
   return brotliDecompressSync(bytes, { maxOutputLength: LIMITS.receiptBytes });
 }

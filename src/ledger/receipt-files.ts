@@ -8,6 +8,7 @@ import { applyChange, findChange, sortedObject } from "./changes.ts";
 import { RESULTS_NAME, receiptPath, resultsPath, splitPath } from "./paths.ts";
 import { checkReceipt, type Damage, FORMAT } from "./receipt.ts";
 import type { Store } from "./store.ts";
+import { foldUndecided, unfoldUndecided } from "./undecided-criteria.ts";
 
 // A receipt's file holds what is new in every run, and names a results file beside it that holds all the rest. Runs with
 // the same results share that file. It is either whole, or lists its changes from one that is whole. The receipt's
@@ -16,8 +17,6 @@ import type { Store } from "./store.ts";
 
 /** Changes that come to more than this share of the whole results are not worth depending on another file. */
 const MOST_CHANGED = 1 / 4;
-/** A longer list is stored with a line for each criterion. */
-const MOST_SPELT_OUT = 20;
 
 interface Results {
   value: Record<string, unknown>;
@@ -118,7 +117,7 @@ export class ReceiptFiles {
       const stored = this.#parse(name, `needs ${name}, which `);
       const base = stored.$base !== undefined && mayChangeAnother ? this.#readResults(stored.$base, false) : undefined;
       try {
-        if (!base) return { value: decodeWhole(stored), names: [name] };
+        if (!base) return { value: unfoldUndecided(stored), names: [name] };
         return { value: applyChange(base.value, stored.$changes) as Results["value"], names: [name, ...base.names] };
       } catch (error) {
         throw new Error(`needs ${name}, in which ${messageOf(error)}`);
@@ -171,27 +170,10 @@ function withoutHead(receipt: Receipt): Record<string, unknown> {
 }
 
 function encodeResults(value: Record<string, unknown>, base: Results | undefined): string {
-  const whole = encodeWhole(value);
+  const whole = pretty(foldUndecided(value));
   if (!base) return whole;
   const changes = `${JSON.stringify({ $base: base.names[0], $changes: findChange(base.value, value) })}\n`;
   return changes.length <= whole.length * MOST_CHANGED ? changes : whole;
-}
-
-/** Most criteria of a long spec differ only in id, text and place, so each is stored as a change to the one before. */
-function encodeWhole(value: Record<string, unknown>): string {
-  const { criteria, ...rest } = value;
-  if (!Array.isArray(criteria) || criteria.length <= MOST_SPELT_OUT || criteria.length > LIMITS.criteria)
-    return pretty(value);
-  const lines = criteria.map((each, index) => JSON.stringify(findChange(criteria[index - 1], each) ?? {}));
-  return `{\n  "$criteria": [\n${lines.join(",\n")}\n  ],${pretty(rest).slice(1)}`;
-}
-
-function decodeWhole({ $criteria: changes, ...rest }: Record<string, unknown>): Record<string, unknown> {
-  if (!Array.isArray(changes)) return rest;
-  if (changes.length > LIMITS.criteria) throw new Error(`there are more than ${LIMITS.criteria} criteria`);
-  const criteria: unknown[] = [];
-  for (const change of changes) criteria.push(applyChange(criteria.at(-1), change));
-  return { ...rest, criteria };
 }
 
 function pretty(value: unknown): string {

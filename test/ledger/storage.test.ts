@@ -52,8 +52,10 @@ describe("storing a run", () => {
       small,
       large,
     ]);
-    const [, long] = run({ criteria: decisions(60).map((each) => ({ ...each, text: "Short.", evidence: [] })) });
-    expect(long).toBeLessThan(JSON.stringify(made.at(-1).criteria).length);
+    const unbound = { verdict: "error", by: "none", cause: "unbound", evidence: [] };
+    const [, mostlyOpen] = run({ criteria: decisions(60).map((each, n) => (n % 20 ? { ...each, ...unbound } : each)) });
+    expect(mostlyOpen).toBeLessThan(6_000);
+    expect(run({ criteria: made.at(-1).criteria.slice(1) })).toEqual([small, small]);
     expect((await log({ cwd: repo.root })).receipts).toEqual(made.toReversed());
     expect((await audit({ cwd: repo.root })).problems).toEqual([]);
   });

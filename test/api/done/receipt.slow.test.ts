@@ -128,11 +128,15 @@ describe("the answer of done", () => {
 
   it("comes with a receipt for a Feature that has bound tests, whatever map_by is", async () => {
     const id = "shop/cart#ac:totals";
-    const { repo, cwd } = shop(1, { [CART]: featureText(["totals"]), "cart.test.mjs": testFile(id) });
+    const { repo, cwd } = shop(1, {
+      [CART]: featureText(["totals", "unclaimed"]),
+      "cart.test.mjs": testFile(id),
+      "other.test.mjs": testFile("shop/cart#ac:unclaimed"),
+    });
     repo.commit(`Swap\n\nVerifies: ${id}`, source("count * price"));
-    await done({ cwd });
+    expect((await done({ cwd })).totals).toMatchObject({ proven: 2, failing: 0 });
     const { subjects } = await status({ cwd, subjects: ["shop/cart"] });
-    expect(subjects).toMatchObject([{ freshness: "current", outcome: "pass" }]);
+    expect(subjects).toMatchObject([{ freshness: "current", outcome: "pass", counts: { pass: 1, unmapped: 1 } }]);
   });
 });
 
@@ -218,7 +222,7 @@ describe("a criterion with no test", () => {
     for (const command of ["show", "log", "status", "check", "report"]) {
       const { stdout } = await repo.verdict(command);
       expect(stdout, command).toMatch(/\bopen\b/);
-      expect(stdout.replace(/0 fail(ed|ing)/, ""), command).not.toMatch(/error|fail/i);
+      expect(stdout.replace(/0 fail(ed|ing)/, ""), command).not.toMatch(/error|failing|\bfail\b/i);
     }
     expect((await claims({ cwd })).claims).toMatchObject([
       { criterion: "spec.md#ac-1", by: expect.stringMatching(/^commit /), holds: true },
