@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { groupBy, unique } from "../../base/collections.ts";
+import { groupBy, once, unique } from "../../base/collections.ts";
 import { toMilliseconds } from "../../base/duration.ts";
 import { ifPresent, resolveInside } from "../../base/files.ts";
 import { plural } from "../../base/text.ts";
@@ -53,7 +53,8 @@ export class EditedCheckout {
     if (workspace.inPlace) throw new Error("A proof must not edit the working tree.");
     const listChanges = async (): Promise<string> => (await workspace.changes()).join("\0");
     // What an earlier run left behind could fail a test, and pass for a break that it noticed.
-    if (this.#applied?.edits === edits && this.#applied.changes === (await listChanges())) return true;
+    const isIntact = [...edits.keys()].filter(path.isAbsolute).every(fs.existsSync);
+    if (isIntact && this.#applied?.edits === edits && this.#applied.changes === (await listChanges())) return true;
     this.#applied = undefined;
     this.#edited = workspace;
     await workspace.reset();
@@ -112,6 +113,13 @@ export class EditedCheckout {
     }
     return tests.filter((test) => !this.#passesConfined.get(test));
   }
+
+  /** After an edit did not build: why the sandbox is to blame, if the project does not build there with no edit either. */
+  readonly explainBlockedBuild: () => Promise<string | undefined> = once(async () =>
+    !this.isConfined || (await this.apply(new Map(), true))
+      ? undefined
+      : "The project does not build in the sandbox, which has no network. Keep downloads in checkout.setup, and move the build to checkout.build.",
+  );
 
   /** Takes the edits out again. */
   async close(): Promise<void> {

@@ -14,7 +14,7 @@ export interface TestFileRef {
 
 /** What became of tests that were to run with files replaced. None of it is kept for reuse. */
 export type ReplacedRun =
-  /** Nothing was run. `reason` says how to get a sandbox. */
+  /** Nothing was run. `reason` says what to do about it. */
   | { status: "no-sandbox"; reason: string }
   /** The project does not build with those files. */
   | { status: "not-built" }
@@ -34,7 +34,10 @@ export async function runReplaced(
   files: FileEdits,
   tests: readonly TestFileRef[],
 ): Promise<ReplacedRun> {
-  if (!(await checkout.apply(files, true))) return { status: "not-built" };
+  if (!(await checkout.apply(files, true))) {
+    const reason = await checkout.explainBlockedBuild();
+    return reason ? { status: "no-sandbox", reason } : { status: "not-built" };
+  }
   const runs = await runFiles(checkout, tests);
   const failed = runs.flatMap((run) => run.tests).filter(hasFailed);
   if (failed.length === 0 || !checkout.isConfined) return { status: "ran", runs, blocked: [] };

@@ -41,8 +41,11 @@ export async function runRounds(rounds: Rounds, trials: readonly Trial[]): Promi
   const play = async (assignments: Assignment[]): Promise<void> => {
     context.progress(`Proving: breaking the code under ${plural(assignments.length, "test")}`);
     const isBuilt = await checkout.apply(edits, mustBuild);
-    if (isBuilt) await runRound(checkout, functions, assignments);
-    else for (const { trial } of assignments) trial.reactions.push("unreached");
+    if (isBuilt) return runRound(checkout, functions, assignments);
+    for (const { trial } of assignments) {
+      trial.reactions.push("unreached");
+      trial.noSandbox = await checkout.explainBlockedBuild();
+    }
   };
   for (;;) {
     const assignments = assignNextBreaks(open.filter(rounds.isWanted));

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { ifPresent } from "../../base/files.ts";
 import { parseJsonObject } from "../../base/json.ts";
 import { makeTempFolder } from "../../base/temp.ts";
 import type { BreakKind } from "./breaks.ts";
@@ -26,7 +27,8 @@ export class Switchboard {
 
   /** Tells whether a break was reached since `set`, or a process crashed. It switches all breaks off. */
   collect(): (key: string, id: number | "crash") => boolean {
-    const lines = fs.readFileSync(path.join(this.folder, "hits"), "utf8").split("\n");
+    // Broken code may have emptied the whole temporary folder.
+    const lines = ifPresent(() => fs.readFileSync(path.join(this.folder, "hits"), "utf8"))?.split("\n") ?? [];
     // A process that was killed may have left half a line.
     const records = lines.map(parseJsonObject).filter((record) => record !== undefined);
     const hits = new Set(records.map(({ test, id }) => `${id} ${test}`));

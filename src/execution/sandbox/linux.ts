@@ -76,13 +76,13 @@ function planRoot(
 
   let layers = 0;
   const overlay = (folder: string): Mount[] => {
-    // The folder is first bound under a plain name, since a comma or a colon cannot stand in an overlay's options.
-    const [lower, upper, work] = ["lower", "upper", "work"].map((name) => `${STAGE}/${name}${layers}`) as Mount;
-    folders.push(lower, upper, work);
-    return [
-      [folder, lower, "none", "bind"],
-      [`layer${layers++}`, ROOT + folder, "overlay", `userxattr,lowerdir=${lower},upperdir=${upper},workdir=${work}`],
-    ];
+    const layer = `${STAGE}/layer${layers++}`;
+    folders.push(`${layer}/lower`, `${layer}/upper`, `${layer}/work`);
+    // A comma or a colon cannot stand in an overlay's options, so such a folder is first bound under a plain name.
+    const isPlain = /^[\w./-]+$/.test(folder);
+    const options = `userxattr,lowerdir=${isPlain ? folder : `${layer}/lower`},upperdir=${layer}/upper,workdir=${layer}/work`;
+    const mount: Mount = [layer, ROOT + folder, "overlay", options];
+    return isPlain ? [mount] : [[folder, `${layer}/lower`, "none", "bind"], mount];
   };
   const bind = (file: string): Mount => [file, ROOT + file, "none", "bind"];
   const sockets = services.flatMap((each) => ("path" in each && orNothing(() => fs.realpathSync(each.path))) || []);

@@ -99,6 +99,31 @@ describe.skipIf(lacksSandbox)("in the sandbox", () => {
     expect(fs.readFileSync(path.join(repo.env.HOME, "total"), "utf8")).toBe("4");
   });
 
+  it("broken code that empties the temporary folder, with the checkout in it, harms no later run", async () => {
+    const { folder, lost } = canaries(["bob/a"]);
+    const repo = tempRepo({
+      "spec.md": specText(["removes one user", "doubles"]),
+      "verdict.yaml": { version: 1, doc: { include: ["spec.md"] }, ...NODE },
+      "package.json": { type: "module" },
+      "src/shop.js": `import { spawnSync } from "node:child_process";
+const segments = (user) => [user];
+export function removeUser(user) {
+  spawnSync("rm", ["-rf", ${JSON.stringify(`${folder}/`)} + segments(user).join("/")]);
+}
+export const double = (number) => number * 2;
+`,
+      "test/shop.test.js": testsIn(folder)([
+        { id: "spec.md#ac-1", body: 'shop.removeUser("ann"); survives("bob/a")' },
+        { id: "spec.md#ac-2", body: "assert.equal(shop.double(2), 4)" },
+      ]),
+    });
+    repo.env = { TMPDIR: folder, XDG_CACHE_HOME: folder };
+    const { code, grades } = await prove(repo);
+    expect([code, grades.filter((grade) => grade.startsWith("hollow"))]).toEqual([0, []]);
+    expect(lost()).toEqual([]);
+    expect((await repo.verdict("verify", "spec.md", "--fresh", "--no-prove")).code).toBe(0);
+  });
+
   it("an edited operator destroys nothing", async () => {
     const { folder, lost } = canaries(FILES);
     const repo = shopRepo([["sweeps", 'shop.sweep(); survives("downloads/film")']], folder, 0);
