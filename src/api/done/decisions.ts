@@ -26,10 +26,11 @@ export async function decideSubject(
   const isRecorded = project.ledger.history(target.name, target.subject).last() !== undefined;
   if (!mayBeBound && !isRecorded && !found.criteria.some(({ id }) => claims.byCriterion.has(id))) return [];
 
+  const claimed = { has: (id: string) => claims.byCriterion.has(id), base };
   // A receipt is kept only where `verify` would record the same.
   // It refuses uncommitted work on a Feature, whose `mapBy` is then empty.
   const isVerifiable = target.gate.kind === "spec" && prepared.rules.mapBy?.length !== 0 && !project.settings.judge;
-  const options = { judge: false, skipRepeat: true, base, fresh };
+  const options = { judge: false, skipRepeat: true, base, fresh, claimed };
   const attempt =
     keepsReceipt && mayBeBound && isVerifiable
       ? await orRefusal(() => performRun(session, quietRequest(project), target, prepared, options))
@@ -43,7 +44,7 @@ export async function decideSubject(
   const recorded = run?.decided.decisions.filter(({ verdict }) => verdict !== "unmapped") ?? [];
   const others = found.criteria.filter(({ id }) => !recorded.some((decision) => decision.id === id));
   const checkRunner = await session.checkRunnerFor(prepared.pin);
-  const rest = await decideByChecks(session, checkRunner, target, found, others, { base, fresh });
+  const rest = await decideByChecks(session, checkRunner, target, found, others, { claimed, prove: { base, fresh } });
   return [
     {
       subject,

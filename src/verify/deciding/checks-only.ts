@@ -4,7 +4,7 @@ import type { Session } from "../session.ts";
 import type { Target } from "../targets.ts";
 import type { CheckRunner } from "./check-runner.ts";
 import type { Criterion } from "./criterion.ts";
-import { type Decided, decide } from "./decide.ts";
+import { type Claimed, type Decided, decide } from "./decide.ts";
 import type { ProofOptions } from "./proving.ts";
 
 /** The shared rules with no judge and no receipt. Without `prove`, nothing is graded. */
@@ -14,12 +14,13 @@ export function decideByChecks(
   target: Target,
   found: FoundBindings<Criterion>,
   criteria: readonly Criterion[],
-  prove?: ProofOptions,
+  { claimed, prove }: { claimed: Claimed; prove?: ProofOptions },
 ): Promise<Decided> {
   return decide(
     {
       checkRunner,
       found,
+      claimed,
       prove,
       signal,
       progress,

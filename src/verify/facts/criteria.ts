@@ -1,4 +1,5 @@
 import { groupBy } from "../../base/collections.ts";
+import { listSome } from "../../base/text.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import { committedReceipts } from "../../ledger/committed.ts";
 import { attestationItem } from "../../ledger/signing/approvals.ts";
@@ -62,12 +63,21 @@ export async function markBaseFailures({ session, change }: FactContext, criteri
   for (const [{ target, before }, own] of groupBy(paired, ({ pair }) => pair.subject)) {
     const checkRunner = await session.isolatedRunnerFor(change.base);
     const asked = own.map(({ pair }) => pair.before);
-    const { decisions } = await decideByChecks(session, checkRunner, target, before, asked);
+    const claimed = { has: () => false, base: change.base };
+    const { decisions } = await decideByChecks(session, checkRunner, target, before, asked, { claimed });
     for (const [index, { criterion }] of own.entries()) {
       const onBase = decisions[index];
       criterion.failedOnBase = onBase !== undefined && excuses(onBase, criterion.decision);
     }
   }
+}
+
+/** The unclaimed criteria whose commands were left out for want of a sandbox. One entry stands for them all. */
+export function listUnrunCommands(criteria: readonly CheckedCriterion[]): { at?: string; why: string }[] {
+  const [first, ...others] = criteria.map(({ decision }) => decision).filter(({ cause }) => cause === "not-asked");
+  if (!first) return [];
+  const ids = listSome([first, ...others].map(({ id }) => id));
+  return [{ at: first.location, why: `${ids}: ${first.justification}` }];
 }
 
 /** Anyone who can run `attest --yes` can approve, an agent included. So a decision counts only once the base holds it. */

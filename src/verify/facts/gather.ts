@@ -1,7 +1,13 @@
 import { findBaseTests } from "./base-tests.ts";
 import { readCodeFacts } from "./code.ts";
 import type { FactContext } from "./context.ts";
-import { describeCriteria, listUntestedCriteria, markBaseFailures, markNewAttestations } from "./criteria.ts";
+import {
+  describeCriteria,
+  listUnrunCommands,
+  listUntestedCriteria,
+  markBaseFailures,
+  markNewAttestations,
+} from "./criteria.ts";
 import { type Facts, NO_FACTS } from "./facts.ts";
 import { findBorrowedPackages, findFailures } from "./failures.ts";
 import { readGoals } from "./goals.ts";
@@ -39,6 +45,6 @@ export async function gatherFacts(context: FactContext): Promise<Facts> {
     unknownClaims: claims.unknown,
     untestedCriteria: listUntestedCriteria(change, decided),
     borrowedPackages: await findBorrowedPackages(change),
-    unseen: [...facts.unseen, ...unseen, ...listUnread(change)],
+    unseen: [...facts.unseen, ...unseen, ...listUnread(change), ...listUnrunCommands(facts.criteria)],
   };
 }

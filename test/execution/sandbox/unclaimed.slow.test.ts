@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { tempRepo, until } from "../../support/repo.ts";
+import { startVerdict, tempRepo, until } from "../../support/repo.ts";
 import { specText } from "../proof/support.ts";
 import { canaries, lacksSandbox, withoutNamespaces } from "./support.ts";
 
@@ -17,6 +17,32 @@ const MACHINES = [
 ];
 
 describe.for(MACHINES)("the command of an unclaimed criterion, $name", ({ skip, env, verdict }) => {
+  it.skipIf(skip)("destroys nothing under done or the stop hook, until it is claimed", async () => {
+    const { folder, lost } = canaries(["database"]);
+    const repo = resetRepo(folder);
+    repo.env = env();
+    const hook = (action) =>
+      startVerdict(["hook", action], {
+        cwd: repo.root,
+        env: repo.env,
+        input: JSON.stringify({ session_id: "s", cwd: repo.root }),
+      }).done;
+    await hook("start");
+    repo.write({ "README.md": "# Shop\n" });
+    expect(JSON.parse((await hook("stop")).stdout).decision).toBeUndefined();
+    const { code, json } = await repo.verdict("done", "--json");
+    expect([code, json.receipts[0].criteria[0].verdict]).toEqual([0, verdict]);
+    expect(json.doubts.some(({ why }) => why.includes("Its command was not run"))).toBe(verdict === "unmapped");
+
+    // A command that fails is also run on the base.
+    repo.write({ "scripts/reset-db.js": `${repo.read("scripts/reset-db.js")}process.exit(1);\n` });
+    expect((await repo.verdict("done")).code).toBe(verdict === "pass" ? 1 : 0);
+    expect(lost()).toEqual([]);
+
+    expect((await repo.verdict("done", "spec.md#ac-1")).code).toBe(1);
+    expect(lost()).toEqual(["database"]);
+  });
+
   it.skipIf(skip)("destroys nothing when the daemon follows a commit, until a commit claims it", async () => {
     const { folder, lost } = canaries(["database"]);
     const repo = resetRepo(folder);
@@ -36,6 +62,12 @@ describe.for(MACHINES)("the command of an unclaimed criterion, $name", ({ skip, 
     expect((await verdictsAfter("Reset the database\n\nVerifies: spec.md#ac-1"))[0]).toBe("pass");
     expect(lost()).toEqual(["database"]);
   });
+});
+
+it("work that opens the sandbox waits for a person", async () => {
+  const repo = tempRepo({ "verdict.yaml": { version: 1 } });
+  repo.write({ "verdict.yaml": { version: 1, proof: { services: [5432] } } });
+  expect((await repo.verdict("done")).code).toBe(3);
 });
 
 it.skipIf(process.platform !== "linux")("init says how to get a sandbox where there is none", async () => {
