@@ -117,7 +117,8 @@ export class SecretPieces {
         /(?:…|\.{3})$/.test(text.slice(Math.max(start - 3, 0), start)) || /^(?:…|\.{3})/.test(text.slice(end, end + 3));
       // A short run of letters may be a word that the secret happens to hold, and one inside a hash is there by chance.
       const isInsideWord = /^\w\w$/.test(text.charAt(start - 1) + text.charAt(end));
-      const isKeyLike = piece.length >= SHORTEST_SECRET && /\d/.test(piece) && /[a-z]/i.test(piece) && !isInsideWord;
+      const isKeyLike =
+        piece.length >= SHORTEST_SECRET && /[a-z]\d|\d[a-z]|[a-z\d][^a-z\d\s]+[a-z\d]/i.test(piece) && !isInsideWord;
       if (isCut || piece.length >= 12 || isKeyLike) {
         kept += start < from ? "" : text.slice(from, start) + REDACTED;
         from = end;

@@ -84,12 +84,12 @@ export function findSecretsInFile(name: string, text: string, everyValue: boolea
   return [...found, ...values.filter((value) => !COMMON_WORD.test(value)).map((value): Found => [value, "private"])];
 }
 
-/** Words in which letters and digits alternate as they do in generated keys, and hardly ever in names. Commit ids aside. */
+/** Words in which letters and digits alternate as they do in generated keys, and hardly ever in names. Commit ids and addresses aside. */
 export function findRandomWords(text: string): string[] {
   const isRandom = (word: string): boolean =>
     (word.match(/[a-z](?=\d)|\d(?=[a-z])/gi) ?? []).length >= 5 || /^(?=.*\d)(?=.*[a-z])[a-z\d]{20,}$/i.test(word);
   return (text.match(/[\w+-]{12,}/g) ?? []).filter(
-    (word) => word.length <= 4000 && !/^[\da-f]{40}$/.test(word) && isRandom(word),
+    (word) => word.length <= 4000 && !/^(?:[\da-f]{40}|0x[\da-f]{1,16})$/.test(word) && isRandom(word),
   );
 }
 

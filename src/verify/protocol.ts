@@ -4,6 +4,7 @@ import { sha256 } from "../base/digest.ts";
 import { bestEffort, explain, isStorageError } from "../base/errors.ts";
 import { removeAsides } from "../base/files.ts";
 import { Redactor } from "../base/redact.ts";
+import { learnIgnoredFiles } from "../execution/checkout/secrets.ts";
 import type { StrictEvent } from "../generated/event.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import type { EvidenceBox } from "../ledger/evidence.ts";
@@ -153,7 +154,9 @@ async function writeAndPublish(
   } catch (error) {
     errors.push(`Nothing was published: ${explain(error).message}`);
   }
-  const reported = errors.map((error) => new Redactor().text(error.replaceAll(`${project.root}/`, "")));
+  const redactor = new Redactor();
+  if (errors.length > 0) await learnIgnoredFiles(redactor, project.root);
+  const reported = errors.map((error) => redactor.text(error.replaceAll(`${project.root}/`, "")));
   for (const error of reported) progress(`Warning: ${error}`);
   return completionEvent(gate, receipt, publication, reported);
 }

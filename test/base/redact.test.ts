@@ -96,6 +96,7 @@ describe("a value from a file that git does not hold", () => {
     ["'quiet-h...lantern'", "'[redacted]...[redacted]'"],
     ["- quiet-harbour-lanterX", "- [redacted]X"],
     ["<...t-harbour-lanter[n]>", "<...[redacted][n]>"],
+    ["+ r-lantern", "+ [redacted]"],
     ["a harbour, a lantern", "a harbour, a lantern"],
   ])("is taken out of a diff: %s", (printed, stored) => {
     expect(learn("login", secret).text(printed)).toBe(stored);

@@ -1,6 +1,7 @@
 import { messageOf, orRefusal, Refusal } from "../../../base/errors.ts";
 import { Redactor } from "../../../base/redact.ts";
 import { listSome, oneLine, truncate } from "../../../base/text.ts";
+import { learnIgnoredFiles } from "../../../execution/checkout/secrets.ts";
 import type { FeatureDetails } from "../../../generated/feature.ts";
 import { isLedgerFile, receiptPath } from "../../../ledger/paths.ts";
 import type { Publishing } from "../../../verify/gate.ts";
@@ -39,6 +40,8 @@ export async function publishFiles(request: PublicationRequest): Promise<Publica
     request.progress(`Publication: skipped. ${policy.message}`);
     return result;
   }
+  // The user's git hooks run next, and what they print goes into the event.
+  if (policy.actions.length > 0) await learnIgnoredFiles(redactor, request.repository.root);
   result.resolved_actions = [...policy.actions];
   if (policy.source) result.policy_sources = [policy.source];
 
