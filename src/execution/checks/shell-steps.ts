@@ -50,7 +50,9 @@ const BLOCK = /^(?:program|subshell|do_group|case_item|(?:compound|if|while)_sta
 const HANDLED: Fate = { isHandled: true };
 
 /** Undefined for a line that cannot be parsed. */
-export function addStatusLogging(command: string): Promise<LoggingCommand | undefined> {
+export async function addStatusLogging(command: string): Promise<LoggingCommand | undefined> {
+  const lineEnd = await readSyntaxAs("bash", command, (root) => findMissedLineEnd(root, command));
+  if (lineEnd !== undefined) return addStatusLogging(`${command.slice(0, lineEnd)};${command.slice(lineEnd)}`);
   return readSyntaxAs("bash", command, (root) => {
     if (root.hasError) return undefined;
     const wrapper = new StepWrapper();
@@ -63,6 +65,21 @@ export function addStatusLogging(command: string): Promise<LoggingCommand | unde
   });
 }
 
+/** The grammar sometimes reads the next line as more words of a command, as after a long pipeline. A `;` corrects it. */
+function findMissedLineEnd(root: Node, command: string): number | undefined {
+  for (const node of root.descendantsOfType([
+    "command",
+    "declaration_command",
+    "file_redirect",
+    "redirected_statement",
+  ])) {
+    const words = node.children.filter(({ type }) => type !== "comment");
+    const last = words.slice(0, -1).find(({ endIndex }) => /^(?:[ \t]*|[ \t]+#.*)\n/.test(command.slice(endIndex)));
+    if (last && !/[;&|]$/.test(last.text)) return last.endIndex;
+  }
+  return undefined;
+}
+
 class StepWrapper {
   readonly steps: Step[] = [];
   readonly insertions: [at: number, text: string][] = [];
@@ -72,6 +89,8 @@ class StepWrapper {
   /** `fate` is that of the node's own status, which its last statement gives it. */
   visit(node: Node, fate: Fate): void {
     if (node.type === "command" && /^set .*-\w*o pipefail/.test(node.text)) this.hasPipefail = true;
+    // The grammar takes two substitutions in backticks, side by side, for one.
+    if (node.type === "command_substitution" && /^\s*`.*`.*`/s.test(node.text)) return;
     if (node.type === "function_definition") fate = HANDLED;
     if (node.type.endsWith("_substitution")) fate = { ...fate, isCaptured: true };
     const all = children(node);
