@@ -82,7 +82,10 @@ export const COMMANDS: readonly Command[] = [
     usage: "done [...criteria-or-subjects]",
     summary: "Is the work done? Its claims hold, nothing broke, and no goal moved",
     flags: [
-      { usage: "--since <ref>", description: "Where the work began. Default: the default branch, or HEAD when on it" },
+      {
+        usage: "--since <ref>",
+        description: "Where the work began. Default: the merge base, or the last commit that was done",
+      },
       { usage: "--fresh", description: "Reuse no result and no proof" },
       { usage: "--summary <file>", description: "Also write the answer as Markdown, for a pull request" },
       { usage: "--sarif <file>", description: "Also write the answer as SARIF, for code scanning" },
@@ -237,6 +240,12 @@ export const COMMANDS: readonly Command[] = [
     summary: "Fold every receipt but each subject's newest into compressed files",
     examples: ["ledger pack"],
     load: () => import("./commands/ledger.ts"),
+  },
+  {
+    usage: "clean",
+    summary: "Remove caches, snapshots and checkouts; never the ledger",
+    examples: ["clean"],
+    load: () => import("./commands/clean.ts"),
   },
   {
     usage: "report [...gate-and-subjects]",

@@ -7,6 +7,7 @@ import { type BaseBranch, findSinceBase } from "./git/base.ts";
 import { claimWords } from "./git/claims.ts";
 import type { Git } from "./git/git.ts";
 import { readCommits } from "./git/history.ts";
+import type { Pin } from "./git/pin.ts";
 import type { Repository } from "./git/repository.ts";
 import type { Project } from "./project.ts";
 import { SETTINGS_FILE } from "./settings.ts";
@@ -17,6 +18,14 @@ interface LineCommit {
   parents: string[];
 }
 
+/** What a run of `done` looked at: a commit or, with `source`, uncommitted work on top of it. */
+interface CheckedWork {
+  revision: string;
+  source?: string;
+}
+
+const REPEATS = "repeated-answer";
+const MOST_REPEATS = 5;
 const LONGEST_LINE = 1_000;
 /** How many commits uncommitted work may be split into, and still be recognised as the work that was done. */
 const MOST_COMMITS_OF_ONE_WORK = 10;
@@ -43,6 +52,13 @@ export async function noteAdoption(repository: Repository): Promise<void> {
   if (!(base instanceof Refusal)) bestEffort(() => createFile(adoptionNote(repository), base.mergeBase));
 }
 
+/** A repeated answer gets no new receipt, so this records that the old one holds for newer work too. */
+export async function noteRepeatedAnswer({ cache }: Project, answer: DoneReceipt, head: Pin): Promise<void> {
+  const work = { revision: head.revision, source: head.isSnapshot ? await head.sourceDigest() : undefined };
+  const earlier = cache.get<CheckedWork[]>(REPEATS, answer.digest) ?? [];
+  cache.set(REPEATS, answer.digest, [...earlier, work].slice(-MOST_REPEATS));
+}
+
 function adoptionNote({ commonDir }: Repository): string {
   return path.join(commonDir, "verdict/adopted");
 }
@@ -58,7 +74,7 @@ async function listFirstParents(git: Git, tip: string): Promise<LineCommit[]> {
 
 /** The place in `line` up to which nothing is left to check. */
 async function findLastFinished(project: Project, line: readonly LineCommit[]): Promise<number> {
-  const { repository, ledger } = project;
+  const { repository, ledger, cache } = project;
   const places = new Map(line.map(({ id }, place) => [id, place]));
   const placeOf = (commit = ""): number => places.get(commit) ?? -1;
   const answers = doneHistory(ledger, await repository.branch()).verdicts();
@@ -70,12 +86,16 @@ async function findLastFinished(project: Project, line: readonly LineCommit[]): 
   if (setByHand) place = Math.max(place, placeOf(await repository.git.resolveCommit(setByHand)));
 
   for (const answer of answers.slice(Math.max(summary, 0))) {
-    const revision = placeOf(answer.revision);
     // `done --since HEAD` passes without looking at the commits before it, so it must not finish them.
     const skipsWork = answer.details.named_base && placeOf(answer.details.base) > place;
-    if (revision < place || skipsWork || !isFinished(ledger, answer)) continue;
-    const steps = answer.snapshot ? await countCommitsOf(project, answer, line.slice(revision + 1)) : 0;
-    if (steps !== undefined) place = revision + steps;
+    if (skipsWork || !isFinished(ledger, answer)) continue;
+    const own = { revision: answer.revision, source: answer.snapshot && answer.inputs.source };
+    for (const work of [own, ...(cache.get<CheckedWork[]>(REPEATS, answer.digest) ?? [])]) {
+      const revision = placeOf(work.revision);
+      if (revision < place) continue;
+      const steps = work.source ? await countCommitsOf(project, answer, work, line.slice(revision + 1)) : 0;
+      if (steps !== undefined) place = revision + steps;
+    }
   }
   return place;
 }
@@ -84,16 +104,17 @@ async function findLastFinished(project: Project, line: readonly LineCommit[]): 
 async function countCommitsOf(
   { pins, repository: { git } }: Project,
   answer: DoneReceipt,
+  work: CheckedWork,
   later: readonly LineCommit[],
 ): Promise<number | undefined> {
   const claimed = answer.details.claims.map(({ criterion }) => criterion.toLowerCase());
   const isNewClaim = (word: string): boolean => !claimed.some((id) => id === word || id.endsWith(`#${word}`));
   for (const [index, { id }] of later.slice(0, MOST_COMMITS_OF_ONE_WORK).entries()) {
-    if ((await pins.commit(id).sourceDigest()) !== answer.inputs.source) continue;
+    if ((await pins.commit(id).sourceDigest()) !== work.source) continue;
     // The answer saw neither these commits' messages nor, since it is not source, their settings file.
-    const commits = await readCommits(git, [id, `^${answer.revision}`]);
+    const commits = await readCommits(git, [id, `^${work.revision}`]);
     const claims = commits.flatMap(({ message }) => claimWords(message)).filter(Boolean);
-    const edited = await git.text(["diff-tree", "--diff-filter=MD", answer.revision, id, "--", SETTINGS_FILE]);
+    const edited = await git.text(["diff-tree", "--diff-filter=MD", work.revision, id, "--", SETTINGS_FILE]);
     return edited !== "" || claims.some((word) => isNewClaim(word.toLowerCase())) ? undefined : index + 1;
   }
   return undefined;

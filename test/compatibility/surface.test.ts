@@ -37,7 +37,7 @@ const FLAGS = {
 
 const EXPORTS = [
   "Interrupted Refusal attest audit check emit init log plan rebuild report show status unbound verify wait watch",
-  "approve bind criteria done fixBindings integrate pack sign suggest tests",
+  "approve bind clean criteria done fixBindings integrate pack sign suggest tests",
   "daemonLogs daemonStatus startDaemon stopDaemon hookPush hookStart hookStop mcp removeHooks",
 ].join(" ");
 

@@ -1,6 +1,10 @@
+import path from "node:path";
 import { flatMapInTurn } from "../../base/collections.ts";
 import type { Selection } from "../../gates/select.ts";
 import { projectAt } from "../../repo/at-pin.ts";
+import { Repository } from "../../repo/git/repository.ts";
+import type { Project } from "../../repo/project.ts";
+import { settingsAt } from "../../repo/settings.ts";
 import { splitAccepted } from "../../verify/approvals.ts";
 import type { FactContext } from "../../verify/facts/context.ts";
 import { gatherFacts } from "../../verify/facts/gather.ts";
@@ -11,30 +15,46 @@ import { readBranch } from "../branch.ts";
 import { type CallOptions, openProject } from "../open.ts";
 import { withSession } from "../session.ts";
 import type { Done } from "./answer.ts";
+import { answerConflicts } from "./conflicts.ts";
 import { decideSubject } from "./decisions.ts";
 import { recordAnswer } from "./receipt.ts";
 import { countTotals, describeClaims } from "./totals.ts";
 
 export interface DoneOptions extends CallOptions, Selection {
-  /** Where the work began. Default: the default branch, or HEAD when on it. */
+  /** Where the work began. Default: the merge base or, on the default branch, the last commit that was done. */
   since?: string;
   /** Reuse no result and no proof. */
   fresh?: boolean;
   /** Ask about HEAD, and leave uncommitted work out. */
   committed?: boolean;
+  /** Ask about the commits of this local branch, which need not be checked out. */
+  branch?: string;
   /** For a stop hook, which asks often: keep only the answer's own receipt, and only when the answer has changed. */
   atStop?: boolean;
 }
 
 /** Whether the work holds what it claims, breaks nothing, and moves no goal. `subjects` are further claims. */
 export async function done(options: DoneOptions = {}): Promise<Done> {
-  return withSession(await openProject(options), options, (session) => answer(session, options));
+  const isOfCommit = options.committed || options.branch !== undefined;
+  const stopped = isOfCommit
+    ? undefined
+    : await answerConflicts(await Repository.open(path.resolve(options.cwd ?? ".")));
+  if (stopped) return stopped;
+  const opened = await openProject(options);
+  const repository = options.branch === undefined ? opened.repository : opened.repository.atBranch(options.branch);
+  return withSession({ ...opened, repository }, options, (session) => answer(session, options));
+}
+
+async function chooseWork({ project }: Session, { committed, branch }: DoneOptions): Promise<Project> {
+  if (!committed && branch === undefined) return project;
+  const head = await project.pins.head();
+  return projectAt(project, head, branch === undefined ? undefined : await settingsAt(head));
 }
 
 async function answer(session: Session, options: DoneOptions): Promise<Done> {
   const startedAt = new Date().toISOString();
   const fresh = options.fresh === true;
-  const project = options.committed ? projectAt(session.project, await session.project.pins.head()) : session.project;
+  const project = await chooseWork(session, options);
   const { change, claims } = await readBranch(project, options.since, options);
   const { since, base } = change;
 

@@ -4,6 +4,7 @@ import type { Finding, Receipt } from "../../generated/receipt.ts";
 import { canBeAccepted, toRecordedReview } from "../../ledger/acceptances.ts";
 import { type DoneReceipt, doneHistory, doneSubject, isDoneAnswer } from "../../ledger/done.ts";
 import { DONE_GATE } from "../../ledger/paths.ts";
+import { noteRepeatedAnswer } from "../../repo/base.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import type { Project } from "../../repo/project.ts";
 import { DONE_HOOKS } from "../../verify/announce.ts";
@@ -53,7 +54,9 @@ export async function recordAnswer(
     (atStop || digestOf(last.inputs) === digestOf(draft.inputs)) &&
     !(isOnDefaultBranch && finishesNewCommit(draft, last)) &&
     history.damagedSince(last).length === 0;
-  return isRepeat ? (last as unknown as Receipt) : record(session, DONE_HOOKS, draft);
+  if (!isRepeat) return record(session, DONE_HOOKS, draft);
+  if (isOnDefaultBranch) await noteRepeatedAnswer(project, last, head);
+  return last as unknown as Receipt;
 }
 
 /** On the default branch the base is the last commit that was done, so a pass on new commits has to be kept. */

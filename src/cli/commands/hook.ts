@@ -15,8 +15,8 @@ export async function run(invocation: Invocation): Promise<number> {
   if (action === "push") return push(invocation);
   // The half of `stop` that runs in the background.
   if (action?.startsWith("check=")) {
-    const base = action.slice("check=".length);
-    await (await import("../../hosts/hooks/background.ts")).checkAndStore(process.cwd(), base, call.signal);
+    const request = action.slice("check=".length);
+    await (await import("../../hosts/hooks/background.ts")).checkAndStore(process.cwd(), request, call.signal);
     return EXIT.passed;
   }
   throw new Refusal("USAGE", "The hooks are start, stop and push.");
@@ -46,6 +46,6 @@ async function push({ call, terminal }: Invocation): Promise<number> {
   } catch (error) {
     terminal.log(uncheckedNotice(explain(error).message));
   }
-  terminal.log('Mend this, or push with "git push --no-verify".');
+  terminal.log('Fix this, or push with "git push --no-verify".');
   return EXIT.failed;
 }

@@ -4,52 +4,88 @@ import path from "node:path";
 import type { Done } from "../../api/done/answer.ts";
 import { childEnvironment } from "../../base/environment.ts";
 import { explain } from "../../base/errors.ts";
-import { acquireLock } from "../../base/lock.ts";
+import { acquireLock, type Lock } from "../../base/lock.ts";
 import { BUILD } from "../../generated/build.ts";
 import { Repository } from "../../repo/git/repository.ts";
 import { type Fingerprint, readTreeState } from "./fingerprint.ts";
 import { ownProgram } from "./program.ts";
 import { HookState } from "./state.ts";
+import type { Question } from "./work.ts";
 
 // `done` runs in a process of its own, so that it outlives the hook's deadline and its crash is not the hook's.
 
+export type Answer = Done & Pick<Question, "branch">;
 /** `source` is the tree that the run began on, and `records` are those that it left. */
-type Run = (Fingerprint & { answer: Done; endedAt: number }) | { error: string };
+type Run = (Fingerprint & { answer: Answer; endedAt: number }) | { error: string };
 
 const RESULT = "result";
 // Files that git ignores, such as installed packages, can change an answer too. So one is not kept for long.
 const KEEP_ANSWER_MS = 3_600_000;
+const POLL_MS = 250;
 
 /** Rejects when `signal` aborts, and leaves the run going. Each result is handed out once. */
-export async function runInBackground(repository: Repository, base: string, signal: AbortSignal): Promise<Run> {
-  const argv = [ownProgram(), "hook", `check=${base}`];
+export async function runInBackground(
+  repository: Repository,
+  questions: readonly Question[],
+  signal: AbortSignal,
+): Promise<Run> {
+  const state = new HookState(repository);
+  const request = JSON.stringify(questions);
+  // The hook itself waits for an earlier run, so that no process is left waiting after the deadline.
+  await (await lockRun(state, signal)).release();
   const options = { cwd: repository.root, env: childEnvironment(), detached: true, stdio: "ignore" } as const;
-  const child = spawn(process.execPath, argv, options);
+  const child = spawn(process.execPath, [ownProgram(), "hook", `check=${request}`], options);
   const [code, killedBy] = await once(child, "exit", { signal }).finally(() => child.unref());
 
-  const { cache } = new HookState(repository);
-  const run = code === 0 ? cache.get<Run>(RESULT, resultKey(base)) : undefined;
-  cache.delete(RESULT);
+  const run = code === 0 ? state.cache.get<Run>(RESULT, resultKey(request)) : undefined;
+  state.cache.delete(RESULT);
   return run ?? { error: `The check ended with no answer (${killedBy ?? `exit ${code}`}). Run "verdict done".` };
 }
 
 /** The other side: runs `done`, unless an earlier run that nobody waited for has answered for this very tree. */
-export async function checkAndStore(cwd: string, base: string, signal: AbortSignal | undefined): Promise<void> {
+export async function checkAndStore(cwd: string, request: string, signal: AbortSignal | undefined): Promise<void> {
   const repository = await Repository.open(cwd);
-  const { cache, folder } = new HookState(repository);
-  const lock = await acquireLock(path.join(folder, "run-lock"), { signal });
+  const state = new HookState(repository);
+  const { cache } = state;
+  const askedFor = state.latestStop();
+  const lock = await lockRun(state, signal);
+  let watcher: NodeJS.Timeout | undefined;
   try {
-    const [tree, { done }] = await Promise.all([readTreeState(repository.root), import("../../api/done/done.ts")]);
-    if (isCurrent(cache.get<Run>(RESULT, resultKey(base)), tree)) return;
+    const tree = await readTreeState(repository.root);
+    if (isCurrent(cache.get<Run>(RESULT, resultKey(request)), tree)) return;
     cache.delete(RESULT);
-    const answer = { ...(await done({ cwd, since: base, signal })), receipts: [] };
+    // A run on files that have since changed would only hold up the next one, for as long as a test may hang.
+    const outdated = new AbortController();
+    watcher = setInterval(() => {
+      if (![undefined, askedFor, tree.source].includes(state.latestStop())) outdated.abort();
+    }, POLL_MS);
+    const stopped = AbortSignal.any([outdated.signal, ...(signal ? [signal] : [])]);
+    const answer = await answerAll(cwd, JSON.parse(request), stopped);
     const { records } = await readTreeState(repository.root);
-    cache.set(RESULT, resultKey(base), { source: tree.source, records, answer, endedAt: Date.now() } satisfies Run);
+    cache.set(RESULT, resultKey(request), { source: tree.source, records, answer, endedAt: Date.now() } satisfies Run);
   } catch (error) {
-    cache.set(RESULT, resultKey(base), { error: explain(error).message } satisfies Run);
+    cache.set(RESULT, resultKey(request), { error: explain(error).message } satisfies Run);
   } finally {
+    clearInterval(watcher);
     await lock.release();
   }
+}
+
+/** The first answer with something to fix, or else the first that needs a person, or else the first. */
+async function answerAll(cwd: string, questions: readonly Question[], signal: AbortSignal): Promise<Answer> {
+  const { done } = await import("../../api/done/done.ts");
+  let worst: Answer | undefined;
+  for (const { branch, since } of questions) {
+    const answer = { ...(await done({ cwd, since, branch, signal, atStop: true })), receipts: [], branch };
+    if (answer.next.length > 0) return answer;
+    if (!worst || (worst.done && !answer.done)) worst = answer;
+  }
+  if (!worst) throw new Error("The hook was given nothing to check.");
+  return worst;
+}
+
+function lockRun({ folder }: HookState, signal: AbortSignal | undefined): Promise<Lock> {
+  return acquireLock(path.join(folder, "run-lock"), { signal });
 }
 
 function isCurrent(run: Run | undefined, { source, records }: Fingerprint): boolean {
@@ -57,6 +93,6 @@ function isCurrent(run: Run | undefined, { source, records }: Fingerprint): bool
   return run.source === source && run.records === records && Date.now() - run.endedAt < KEEP_ANSWER_MS;
 }
 
-function resultKey(base: string): string {
-  return `${BUILD} ${base}`;
+function resultKey(request: string): string {
+  return `${BUILD} ${request}`;
 }

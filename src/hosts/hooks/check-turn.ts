@@ -7,12 +7,13 @@ import { acquireLock, tryLock } from "../../base/lock.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 import { SETTINGS_FILE } from "../../repo/settings.ts";
 import { runInBackground } from "./background.ts";
-import { findWorkBase, guessTips, listTips } from "./base.ts";
 import { decideStop, type Finding } from "./decide.ts";
 import type { HookEvent, StopOptions } from "./event.ts";
-import { digestFile, readTreeState, type TreeState } from "./fingerprint.ts";
+import { digestFile, listTips, readTreeState, type TreeState } from "./fingerprint.ts";
+import { reviewLostGoals } from "./goals.ts";
 import { type Reply, showsNotices, uncheckedNotice } from "./reply.ts";
 import type { HookState, Turn } from "./state.ts";
+import { listQuestions, madeFirstCommit } from "./work.ts";
 
 interface Stop extends StopOptions {
   deadlineMs: number;
@@ -47,17 +48,16 @@ function lockFolder({ state }: Stop): string {
 
 async function answerOnce(stop: Stop, signal: AbortSignal, describe: (error: unknown) => string): Promise<Reply> {
   const { repository, state, event, caller } = stop;
-  const turn = state.turn(event.session) ?? (await assumeTurn(stop));
+  const turn: Turn = state.turn(event.session) ?? { isOver: false, blocks: 0, told: [] };
   if (turn.lastStop && isSameStop(turn.lastStop, stop)) {
     turn.lastStop.callers.push(caller);
     state.saveTurn(event.session, turn);
     return turn.lastStop.reply;
   }
 
-  const { commit: base, isOwnRoot } = await findWorkBase(repository, turn.known);
-  if (!(await hasSettings(repository, base, turn))) return { notice: uncheckedNotice(NO_SETTINGS) };
-  const { finding, tree } = await checkWork(stop, turn, base, signal).catch((error) => ({
-    finding: { problem: describe(error), isAgentsFault: false },
+  if (!(await hasSettings(repository, turn))) return { notice: uncheckedNotice(NO_SETTINGS) };
+  const { finding, tree } = await checkWork(stop, turn, signal).catch((error) => ({
+    finding: toProblem(describe(error), stop.tree),
     tree: stop.tree,
   }));
   const { reply, isSettled, ...counts } = decideStop(turn, finding, {
@@ -66,7 +66,7 @@ async function answerOnce(stop: Stop, signal: AbortSignal, describe: (error: unk
     changedSource: turn.baseline?.source !== tree.source,
   });
 
-  if (isOwnRoot && reply.block === undefined) reply.notice ??= FIRST_COMMIT;
+  if (reply.block === undefined && (await madeFirstCommit(repository, turn, tree))) reply.notice ??= FIRST_COMMIT;
 
   const lastStop = { at: Date.now(), source: tree.source, callers: [caller], reply };
   const next = { ...turn, ...counts, lastStop, isOver: isSettled };
@@ -75,18 +75,12 @@ async function answerOnce(stop: Stop, signal: AbortSignal, describe: (error: unk
     next.settings = digestFile(repository.root, SETTINGS_FILE);
   }
   if (isSettled && !next.isUnfinished) {
-    next.known = await listTips(repository);
-    state.updateWorktree({ known: next.known });
+    next.head = tree.head;
+    next.tips = listTips(tree);
   }
   if (state.saveTurn(event.session, next) || reply.block === undefined) return reply;
   // Blocks that cannot be counted would never end.
   return { notice: uncheckedNotice(`${state.folder} cannot be written. Run "verdict done".`) };
-}
-
-/** The start of this turn was not seen, or its record is gone. */
-async function assumeTurn({ repository, state, event }: Stop): Promise<Turn> {
-  const known = state.worktree().known ?? (await guessTips(repository, event.transcript));
-  return { known, isOver: false, blocks: 0, told: [] };
 }
 
 /** A second firing either began before the first was answered, or comes from another settings file. */
@@ -96,44 +90,45 @@ function isSameStop(last: NonNullable<Turn["lastStop"]>, { tree, caller, started
 }
 
 /** What `done` says, and the tree as the run left it. */
-async function checkWork(
-  stop: Stop,
-  turn: Turn,
-  base: string,
-  signal: AbortSignal,
-): Promise<{ finding: Finding; tree: TreeState }> {
+async function checkWork(stop: Stop, turn: Turn, signal: AbortSignal): Promise<{ finding: Finding; tree: TreeState }> {
   const { repository } = stop;
-  const isAtBase = stop.tree.isClean && stop.tree.head === base;
-  if (isAtBase && reviewSettings(stop, turn, []).length === 0) return { finding: {}, tree: stop.tree };
+  // During a conflict the settings and the specs may be unreadable, and `done` answers without them.
+  const isConflicted = (await repository.conflictedPaths()).length > 0;
+  const lostGoals = turn.goals?.length && !isConflicted ? await reviewLostGoals(repository.root, turn.goals) : [];
+  const uncommitted = [...reviewSettings(stop, turn), ...lostGoals];
+  const questions = isConflicted ? [{}] : await listQuestions(repository, turn, stop.tree);
+  if (questions.length + uncommitted.length === 0) return { finding: {}, tree: stop.tree };
 
-  const run = await runInBackground(repository, base, signal);
+  const run = await runInBackground(repository, questions.length > 0 ? questions : [{}], signal);
   const tree = await readTreeState(repository.root);
-  if ("error" in run) {
-    const isAgentsFault = tree.uncommitted.some((file) => run.error.includes(file));
-    return { finding: { problem: run.error, isAgentsFault }, tree };
-  }
-  if (run.source !== tree.source && run.answer.next.length === 0) {
-    return { finding: { problem: MOVED, isAgentsFault: false }, tree };
-  }
-  const review = run.answer.review.filter((item) => !isInstalledHook(stop, item));
-  review.push(...reviewSettings(stop, turn, review));
+  if ("error" in run) return { finding: toProblem(run.error, tree), tree };
+  if (run.source !== tree.source && run.answer.next.length === 0) return { finding: { problem: MOVED }, tree };
+
+  const review = [...run.answer.review];
+  const reported = [...review, ...run.answer.approved];
+  const isReported = ({ what, criterion }: Review): boolean =>
+    reported.some((item) => (criterion ? item.criterion === criterion : item.what === what));
+  review.push(...uncommitted.filter((item) => !isReported(item)));
   return { finding: { answer: { ...run.answer, review } }, tree };
 }
 
-/** Settings that the work removed still count: `done` then asks for a person. */
-async function hasSettings({ root, git }: Repository, base: string, turn: Turn): Promise<boolean> {
-  if (turn.settings || fs.existsSync(path.join(root, SETTINGS_FILE))) return true;
-  return (await git.attempt(["cat-file", "-e", `${base}:${SETTINGS_FILE}`])) !== undefined;
+/** The agent can fix a problem that names an uncommitted file, or that begins with the folder of one. */
+function toProblem(problem: string, { uncommitted }: TreeState): Finding {
+  const folder = /^\S+\/(?= )/.exec(problem)?.[0];
+  const isNamed = (file: string): boolean => problem.includes(file) || (!!folder && file.startsWith(folder));
+  return { problem, isAgentsFault: uncommitted.some(isNamed) };
 }
 
-function isInstalledHook({ repository, state }: Stop, { what, at }: Review): boolean {
-  return what === "hook_changed" && state.worktree().installed?.[at] === digestFile(repository.root, at);
+/** Settings that the work removed still count: `done` then asks for a person. */
+async function hasSettings({ root, git }: Repository, turn: Turn): Promise<boolean> {
+  if (turn.settings || fs.existsSync(path.join(root, SETTINGS_FILE))) return true;
+  return Boolean(await git.attempt(["rev-list", "-1", "HEAD", "--", SETTINGS_FILE]));
 }
 
 /** `done` compares the settings with the base's, so it cannot see an edit to ones that were never committed. */
-function reviewSettings({ repository }: Stop, { settings }: Turn, found: readonly Review[]): Review[] {
+function reviewSettings({ repository }: Stop, { settings }: Turn): Review[] {
   const now = digestFile(repository.root, SETTINGS_FILE);
-  if (!settings || settings === now || found.some(({ what }) => what === "settings_changed")) return [];
+  if (!settings || settings === now) return [];
   const why = `The settings were ${now ? "edited" : "deleted"} during this turn.`;
   return [{ what: "settings_changed", at: SETTINGS_FILE, why }];
 }

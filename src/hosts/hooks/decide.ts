@@ -1,13 +1,14 @@
-import type { Done, Review } from "../../api/done/answer.ts";
+import type { Review } from "../../api/done/answer.ts";
 import { unique } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
-import { mendReason, notDoneNotice, problemReason, reviewNotice, reviewReason, unprovenNotice } from "./messages.ts";
+import type { Answer } from "./background.ts";
+import { fixReason, notDoneNotice, problemReason, reviewNotice, reviewReason, warningNotice } from "./messages.ts";
 import { type Reply, uncheckedNotice } from "./reply.ts";
 import type { Turn } from "./state.ts";
 
 /** What `done` said, or why it could not say. With neither, there is no work to check. */
 export interface Finding {
-  answer?: Done;
+  answer?: Answer;
   problem?: string;
   /** The problem lies in a file that the work changed. */
   isAgentsFault?: boolean;
@@ -43,10 +44,10 @@ export function decideStop(turn: Counts, finding: Finding, circumstances: Circum
     isUnfinished,
     isSettled: false,
   });
-  const allow = (notice?: string): Ruling => ({
+  const allow = (notice?: string, keys: string[] = []): Ruling => ({
     reply: { notice },
     blocks: 0,
-    told,
+    told: unique([...told, ...keys]),
     isUnfinished: false,
     isSettled: true,
   });
@@ -61,12 +62,28 @@ export function decideStop(turn: Counts, finding: Finding, circumstances: Circum
   if (!answer) return allow();
 
   if (answer.next.length > 0) {
-    if (mayBlock && changedSource) return block(mendReason(answer, blocks + 1 === MOST_BLOCKS));
+    if (mayBlock && changedSource) return block(fixReason(answer, blocks + 1 === MOST_BLOCKS));
     return { ...allow(notDoneNotice(answer)), isUnfinished: true };
   }
   const untold = answer.review.filter((item) => !told.includes(reviewKey(item)));
   if (mayBlock && untold.length > 0) return block(reviewReason({ ...answer, review: untold }), untold.map(reviewKey));
-  return allow(answer.review.length > 0 ? reviewNotice(answer) : unprovenNotice(answer));
+
+  // The user is shown each item once. Repeated at every stop, it would teach them to skip our notices.
+  const unshown = answer.review.filter((item) => !told.includes(shownKey(item)));
+  if (unshown.length > 0) return allow(reviewNotice(answer), unshown.map(shownKey));
+  const isNew = (kind: string) => (id: string) => !told.includes(`${kind} ${id}`);
+  const unproven = answer.claims
+    .flatMap(({ proof, criterion }) => (proof?.grade === "unproven" ? criterion : []))
+    .filter(isNew("unproven"));
+  const untested = answer.doubts
+    .flatMap(({ what, criterion, at }) => (what === "untested_criterion" ? (criterion ?? at ?? []) : []))
+    .filter(isNew("untested"));
+  const keys = [...unproven.map((id) => `unproven ${id}`), ...untested.map((id) => `untested ${id}`)];
+  return keys.length > 0 ? allow(warningNotice(answer, unproven, untested), keys) : allow();
+}
+
+function shownKey(item: Review): string {
+  return `shown ${reviewKey(item)}`;
 }
 
 /** Without its line, which moves with any edit above it. */

@@ -8,13 +8,12 @@ export interface HookEvent {
   name?: string;
   session: string;
   cwd?: string;
-  transcript?: string;
   /** The user stopped the turn, or it ended in an error. The agent has claimed nothing. */
   wasCutShort: boolean;
 }
 
-/** Codex speaks as Claude Code does. */
-export type Host = "claude" | "gemini" | "copilot" | "cursor";
+/** Codex uses the format of Claude Code. `copilot` is its command line and cloud agent, and `vscode` is Copilot there. */
+export type Host = "claude" | "gemini" | "copilot" | "vscode" | "cursor";
 
 export function toEvent(payload: unknown): HookEvent {
   if (!isRecord(payload)) {
@@ -26,7 +25,6 @@ export function toEvent(payload: unknown): HookEvent {
     name: firstText(payload.hook_event_name),
     session: firstText(payload.conversation_id, payload.session_id, payload.sessionId) ?? "",
     cwd: firstText(payload.cwd, host === "cursor" ? cursorRoot(payload) : undefined),
-    transcript: firstText(payload.transcript_path, payload.transcriptPath),
     wasCutShort: payload.status === "aborted" || payload.status === "error",
   };
 }
@@ -35,6 +33,8 @@ export function toEvent(payload: unknown): HookEvent {
 export function detectHost(payload: unknown): Host {
   if (!isRecord(payload)) return "claude";
   if ("conversation_id" in payload || "loop_count" in payload) return "cursor";
+  const isStop = firstText(payload.hook_event_name, payload.hookEventName) === "Stop";
+  if (isStop && typeof payload.timestamp === "string" && !("stop_reason" in payload)) return "vscode";
   if ("sessionId" in payload || "stop_reason" in payload) return "copilot";
   return payload.hook_event_name === "AfterAgent" ? "gemini" : "claude";
 }

@@ -1,16 +1,16 @@
 import fs from "node:fs";
 import path from "node:path";
-import { mapLimited } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { ifPresent } from "../../base/files.ts";
 import { GATES } from "../../gates/list.ts";
 import { isLedgerFile } from "../../ledger/paths.ts";
 import { Git } from "../../repo/git/git.ts";
+import { listUncommitted } from "../../repo/git/uncommitted.ts";
 import { findEventLog, SETTINGS_FILE } from "../../repo/settings.ts";
 
 /** Tells quickly whether a working tree was touched. It reads no file's content, and needs no valid settings. */
 export interface Fingerprint {
-  /** HEAD, and everything uncommitted but records. */
+  /** HEAD, the branches that are not checked out, and everything uncommitted but records. */
   source: string;
   /** Uncommitted receipts, views and events, which a run itself writes. */
   records: string;
@@ -18,43 +18,46 @@ export interface Fingerprint {
 
 export interface TreeState extends Fingerprint {
   head: string;
+  /** The tip of each local branch that no worktree has checked out. */
+  idleBranches: Record<string, string>;
   /** The files behind `source`. */
   uncommitted: string[];
   /** Nothing is uncommitted, not even a record. */
   isClean: boolean;
 }
 
-const STATUS = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none"];
-
 export async function readTreeState(root: string): Promise<TreeState> {
   const git = new Git(root);
-  const [head = "", status, index, eventLog] = await Promise.all([
+  const [head = "", { paths: files }, branches, eventLog] = await Promise.all([
     git.resolveCommit("HEAD"),
-    git.records(STATUS),
-    git.records(["ls-files", "-z", "-v"]),
+    listUncommitted(git),
+    git.text(["for-each-ref", "--format=%(refname:lstrip=2) %(objectname) %(worktreepath)", "refs/heads"]),
     findEventLog(root),
   ]);
-  // `git status` passes over assume-unchanged and skip-worktree files. A path that ends in a slash is another repository.
-  const unwatched = index.filter((record) => /^[a-zS]/.test(record)).map((record) => record.slice(2));
-  const dirty = status.map((record) => record.slice(3)).filter((file) => !file.endsWith("/"));
-  const files = [...new Set([...dirty, ...unwatched])].sort();
+  const idle = branches.split("\n").filter((row) => row.endsWith(" "));
 
   const isRecord = (file: string): boolean =>
     file === eventLog || isLedgerFile(file) || GATES.some((entry) => entry.isBookkeeping?.(file, {}));
   const uncommitted = files.filter((file) => !isRecord(file));
   return {
     head,
+    idleBranches: Object.fromEntries(idle.map((row) => row.split(" ", 2))),
     uncommitted,
     isClean: files.length === 0,
     // The settings count even where git ignores them.
-    source: sha256(head + (await stampFiles(root, [SETTINGS_FILE, ...uncommitted]))),
+    source: sha256(head + idle.join() + (await stampFiles(root, [SETTINGS_FILE, ...uncommitted]))),
     records: sha256(await stampFiles(root, files.filter(isRecord))),
   };
 }
 
 async function stampFiles(root: string, files: readonly string[]): Promise<string> {
-  const stamps = await mapLimited(files, 1, async (file) => `${file}\0${await stampFile(path.join(root, file))}\0`);
-  return stamps.join("");
+  let stamps = "";
+  for (const file of files) stamps += `${file}\0${await stampFile(path.join(root, file))}\0`;
+  return stamps;
+}
+
+export function listTips({ head, idleBranches }: TreeState): string[] {
+  return [head, ...Object.values(idleBranches)].filter(Boolean);
 }
 
 /** The change time moves with every write, and no program can set it back. */

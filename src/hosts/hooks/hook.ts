@@ -3,7 +3,7 @@ import type { CallOptions } from "../../api/open.ts";
 import { toMilliseconds } from "../../base/duration.ts";
 import { explain } from "../../base/errors.ts";
 import { detectHost, type HookEvent, toEvent } from "./event.ts";
-import { formatReply, type Reply, showsNotices, uncheckedNotice } from "./reply.ts";
+import { formatReply, type HookOutput, type Reply, showsNotices, uncheckedNotice } from "./reply.ts";
 import { answerStop } from "./stop.ts";
 
 export interface HookOptions extends CallOptions {
@@ -14,7 +14,7 @@ export interface HookOptions extends CallOptions {
 }
 
 /** Whether an agent may stop, as the JSON that its host accepts. `input` is what the host sent. It never rejects. */
-export async function hookStop(input: unknown, options: HookOptions = {}): Promise<Record<string, string>> {
+export async function hookStop(input: unknown, options: HookOptions = {}): Promise<HookOutput> {
   const host = detectHost(input);
   const reply = await replyToStop(input, options).catch(
     (error): Reply => ({ notice: uncheckedNotice(explain(error).message) }),

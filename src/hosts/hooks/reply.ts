@@ -9,18 +9,27 @@ export interface Reply {
   notice?: string;
 }
 
+export interface HookOutput {
+  decision?: "block";
+  reason?: string;
+  systemMessage?: string;
+  followup_message?: string;
+  hookSpecificOutput?: { hookEventName: "Stop"; decision: "block"; reason: string };
+}
+
 const LONGEST_CAUSE = 1_000;
 
-/** Cursor and Copilot have no field for a message to the user. */
+/** Cursor and Copilot's command line have no field for a message to the user. */
 export function showsNotices(host: Host): boolean {
-  return host === "claude" || host === "gemini";
+  return host !== "cursor" && host !== "copilot";
 }
 
 /** The JSON that a host accepts. Codex fails a hook that prints any other key. */
-export function formatReply(host: Host, { block, notice }: Reply): Record<string, string> {
-  if (block !== undefined)
-    return host === "cursor" ? { followup_message: block } : { decision: "block", reason: block };
-  return notice !== undefined && showsNotices(host) ? { systemMessage: notice } : {};
+export function formatReply(host: Host, { block, notice }: Reply): HookOutput {
+  if (block === undefined) return notice !== undefined && showsNotices(host) ? { systemMessage: notice } : {};
+  if (host === "cursor") return { followup_message: block };
+  const decision = { decision: "block", reason: block } as const;
+  return host === "vscode" ? { hookSpecificOutput: { hookEventName: "Stop", ...decision } } : decision;
 }
 
 export function uncheckedNotice(cause: string): string {

@@ -5,34 +5,30 @@ import { sha256 } from "../../base/digest.ts";
 import { listFolder } from "../../base/files.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 import type { Fingerprint } from "./fingerprint.ts";
+import type { Goal } from "./goals.ts";
 import type { Reply } from "./reply.ts";
 
 /** What the hook keeps about one session of an agent, in one worktree. */
 export interface Turn {
-  /** The tips of the branches before the work. Commits beyond them are the agent's. */
-  known: string[];
+  /** HEAD and the tips of the branches before the work. Both are absent if the turn's start was not seen. */
+  head?: string;
+  tips?: string[];
+  /** The user's criteria and tests that no commit holds yet. */
+  goals?: Goal[];
   /** The tree when the turn began, or when it was last checked and the agent stopped. */
   baseline?: Fingerprint;
   /** The digest of the settings file at that time. */
   settings?: string;
   /** False while there may be work that no stop has answered for. */
   isOver: boolean;
-  /** The agent was let go with something still to mend. */
+  /** The agent was let go with something still to fix. */
   isUnfinished?: boolean;
   /** Blocks in a row. */
   blocks: number;
-  /** Digests of what blocks only once, and has. */
+  /** Digests of the blocks and notices that are given only once, and have been. */
   told: string[];
   /** For a host that fires the hook twice. */
   lastStop?: { at: number; source: string; callers: string[]; reply: Reply };
-}
-
-/** What it keeps for all sessions. */
-export interface Worktree {
-  /** As in `Turn`, from the last stop with nothing to mend, or from `init`. */
-  known?: string[];
-  /** The digest of each file as `init --hooks` left it. */
-  installed?: Record<string, string>;
 }
 
 const FORMAT = "1";
@@ -58,12 +54,13 @@ export class HookState {
     return JSON.stringify(this.turn(session)) === JSON.stringify(turn);
   }
 
-  worktree(): Worktree {
-    return this.cache.get("worktree", FORMAT) ?? {};
+  /** The `source` fingerprint of the latest stop in any session. A run on another tree gives way to it. */
+  latestStop(): string | undefined {
+    return this.cache.get("latest-stop", FORMAT);
   }
 
-  updateWorktree(changes: Worktree): void {
-    this.cache.set("worktree", FORMAT, { ...this.worktree(), ...changes });
+  noteStop(source: string): void {
+    if (this.latestStop() !== source) this.cache.set("latest-stop", FORMAT, source);
   }
 
   removeOldSessions(): void {

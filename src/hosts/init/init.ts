@@ -15,7 +15,7 @@ import type { Project } from "../../repo/project.ts";
 import { describeUnreadSettings, listNestedSettings, SETTINGS_FILE } from "../../repo/settings.ts";
 import { RUNNERS } from "../../toolchains/list.ts";
 import { agentsAddition, attributesAddition, ignoreAddition } from "./additions.ts";
-import { listHookNotes, noteInstalled, planHooks, writeEdits } from "./hooks/install.ts";
+import { listHookNotes, planHooks, writeEdits } from "./hooks/install.ts";
 import { offerHooks } from "./hooks/offer.ts";
 import { describeOutlook, type Outlook } from "./next-steps.ts";
 import { SCHEMA_COPY, schemaLink } from "./schema-link.ts";
@@ -61,7 +61,6 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
   const hookEdits = hooks ? await planHooks(repository, hooks, "add") : [];
   const { written, proposed } = await writeFiles(before, proposal, options);
   writeEdits(repository.root, hookEdits);
-  if (hooks) await noteInstalled(repository, hookEdits);
   if (hooks || written.includes(SETTINGS_FILE)) await noteAdoption(repository);
 
   const project = await openProject({ cwd: options.cwd });

@@ -30,8 +30,6 @@ export type Delivery = () => Promise<object> | object;
 export interface ToolCall extends CallOptions {
   /** The root of a worktree. */
   cwd: string;
-  /** Where the agent's work began, even if it has committed on the default branch since the server started. */
-  findBase(): Promise<string>;
 }
 
 export interface Tool {
@@ -55,14 +53,16 @@ export const TOOLS: readonly Tool[] = [
       "Is the work done? Runs the tests on the working tree: each claimed criterion needs a passing test that can fail, nothing may break, and no goal may move. Call it before you say that work is done, and mend what next lists.",
     input: {
       subjects: list(text(), "Criterion ids or specs to claim, beside those that the work claims itself"),
-      since: text("Where the work began. Default: the default branch, without this session's commits"),
+      since: text(
+        "Where the work began. Default: the merge base or, on the default branch, the last commit that was done",
+      ),
       fresh: flag("Reuse no earlier result"),
     },
     output: DONE,
     isReadOnly: false,
     async run({ subjects, since, fresh }, call) {
       const before = await readTreeState(call.cwd);
-      const answer = await done({ ...call, subjects, since: since ?? (await call.findBase()), fresh });
+      const answer = await done({ ...call, subjects, since, fresh });
       return async () => {
         const isOutdated = (await readTreeState(call.cwd)).source !== before.source;
         return { ...shorten(answer), worktree: call.cwd, ...(isOutdated ? { done: false, outdated: true } : {}) };

@@ -16,6 +16,7 @@ const HOOK_FILES: Rule[] = [
   ["{.claude,.codex,.cursor,.gemini,.github}/**/!(*.md)", pieces(/\n/, /verdict|disableAllHooks/)],
 ];
 const HOOKS = HOOK_FILES.map(([glob, part = String]) => ({ matches: picomatch(`**/${glob}`, { dot: true }), part }));
+const STOP_HOOK = /verdict\S* hook stop\b/;
 const SAMPLE_FOLDER = /(?:^|\/)(?:fixtures|testdata|examples?|node_modules)\//;
 
 /** A change to a test runner's configuration, or to a hook that guards the work. */
@@ -28,7 +29,8 @@ export async function readConfigurationEdit({ base, head }: Comparison, file: st
   const before = part(await readOrEmpty(base, file));
   const after = part(await readOrEmpty(head, file));
   // A new hook only adds a check.
-  const isNewHook = !isRunner && before === "" && !after.includes("disableAllHooks");
+  const isFirst = before === "" || (!STOP_HOOK.test(before) && STOP_HOOK.test(after));
+  const isNewHook = !isRunner && isFirst && !after.includes("disableAllHooks");
   if (before === after || isNewHook) return [];
   return [{ kind: isRunner ? "runner_config" : "hook", at: file, change: "edited", ...changedPart(before, after) }];
 }

@@ -16,7 +16,7 @@ const review = (at, after = "new") => ({ what: "criterion_reworded", at, why: "R
 it("keeps a reason under 2,000 characters, and ends it with what to do", () => {
   const { reply } = decideStop(FRESH, { answer: answer({ next: [1, 2, 3, 4, 5, 6].map(step) }) }, USUAL);
   expect(reply.block.length).toBeLessThan(2_000);
-  expect(reply.block).toMatch(/^verdict: Not done: 6 things.*verdict done --since a{10}$/s);
+  expect(reply.block).toMatch(/^verdict: Not done: 6 problems.*run: verdict done$/s);
 });
 
 it("blocks again for a review item only if it is another one", () => {
@@ -37,11 +37,18 @@ it("does not send back an agent that only looked at work that was already broken
   expect(ruling).toMatchObject({ reply: { notice: expect.stringContaining("not done") }, isUnfinished: true });
 });
 
-it("tells the user of a claim that passes without proof", () => {
+it("shows a review item once", () => {
+  const finding = { answer: answer({ review: [review("spec.md:5")] }) };
+  const shown = decideStop(decideStop(FRESH, finding, USUAL), finding, USUAL);
+  expect(shown.reply.notice).toMatch(/Needs a person/);
+  expect(decideStop(shown, finding, USUAL).reply).toEqual({});
+});
+
+it("tells the user, once, of a claim that passes without proof", () => {
   const claims = [{ criterion: "spec.md#ac-1", holds: true, proof: { grade: "unproven" } }];
-  expect(decideStop(FRESH, { answer: answer({ claims }) }, USUAL).reply.notice).toMatch(
-    /ac-1 pass, but were not shown/,
-  );
+  const first = decideStop(FRESH, { answer: answer({ claims }) }, USUAL);
+  expect(first.reply.notice).toMatch(/ac-1 pass, but were not shown/);
+  expect(decideStop(first, { answer: answer({ claims }) }, USUAL).reply).toEqual({});
 });
 
 it("asks the agent, once, to pass on what its host cannot show", () => {
@@ -49,4 +56,11 @@ it("asks the agent, once, to pass on what its host cannot show", () => {
   const first = decideStop(FRESH, { problem: "It is late." }, silent);
   expect(first.reply.block).toMatch(/It is late.\nTell your user that the work is not verified/);
   expect(decideStop(first, { problem: "It is late." }, silent)).toMatchObject({ blocks: 0, isSettled: false });
+});
+
+it("tells the user, once, of a new criterion with no test", () => {
+  const finding = { answer: answer({ doubts: [{ what: "untested_criterion", criterion: "spec.md#ac-3" }] }) };
+  const first = decideStop(FRESH, finding, USUAL);
+  expect(first.reply.notice).toMatch(/with no test: spec.md#ac-3/);
+  expect(decideStop(first, finding, USUAL).reply).toEqual({});
 });

@@ -19,7 +19,7 @@ function countingShop() {
 }
 
 describe("a stop", () => {
-  it("leaves alone a turn that changed nothing, or only wrote a spec or unclaimed code", async () => {
+  it("does not block a turn that changed nothing, or only wrote a spec or unclaimed code", async () => {
     const repo = shop().write({ "src/ship.js": BROKEN_SHIP });
     const { start, stop } = agent(repo);
     await start();
@@ -27,7 +27,7 @@ describe("a stop", () => {
     repo.write({ "src/ship.js": SHIP });
     await start();
     repo.write({ "spec.md": `${SPEC}- AC-3: Gifts are wrapped.\n`, "src/gift.js": "export const wrap = () => {};\n" });
-    expect(await stop()).toEqual({});
+    expect(await stop()).toEqual(told(/with no test: spec.md:7/));
   });
 
   it("gives up after three blocks, and never forgets that the work is not done", async () => {
@@ -41,6 +41,7 @@ describe("a stop", () => {
     expect(await stop({ stop_hook_active: true })).toEqual(told(/the work is not done/));
     await start();
     expect(await stop()).toEqual(told(/was not done at the last check/));
+    expect(await stop()).toEqual({});
     await start();
     repo.write({ "notes.txt": "Something else" });
     expect(await stop()).toEqual(blocked(/Fix the code/));
@@ -62,7 +63,7 @@ describe("a stop", () => {
     repo.write({ "verdict.yaml": { tests: { run: "true" } }, "test/ship.test.js": "" });
     expect(await stop()).toEqual(blocked(/settings were edited during this turn/));
     repo.write({ "verdict.yaml": "tests: [" });
-    expect(await stop()).toEqual(blocked(/nothing was verified.*verdict.yaml.*mend it/s));
+    expect(await stop()).toEqual(blocked(/nothing was verified.*verdict.yaml.*fix it/s));
     expect(await stop()).toEqual(told(/nothing was verified/));
   });
 
@@ -169,6 +170,10 @@ describe("a stop", () => {
     expect(await fire(["stop"], `\ufeff${JSON.stringify(cursor)}\r\n`)).toEqual({
       followup_message: expect.stringMatching(/Fix the code/),
     });
+    const vscode = { session_id: "v", cwd: root, hook_event_name: "Stop", timestamp: "2026-02-09T10:30:00.000Z" };
+    expect(await fire(["stop"], vscode)).toEqual({
+      hookSpecificOutput: { hookEventName: "Stop", ...blocked(/Fix the code/) },
+    });
     expect(await fire(["stop"], gemini)).toEqual(blocked(/Fix the code/));
     expect(await fire(["stop"], { sessionId: "p", cwd: root, stopReason: "end_turn" })).toEqual(blocked(/Fix the/));
   });
@@ -184,7 +189,7 @@ describe("what init writes", () => {
     repo.commit("Add the hooks");
     expect(await agent(repo).stop()).toEqual({});
     await repo.verdict("init", "--hooks", "claude", "--remove");
-    expect(await agent(repo).stop()).toEqual(blocked(/A hook that guards the work changed/));
+    expect(await agent(repo).stop()).toEqual(blocked(/A hook that guards the work was edited/));
   });
 
   it("stops a push that breaks a criterion, and hands git's input on to the hook that was there", async () => {

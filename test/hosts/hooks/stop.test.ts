@@ -7,13 +7,13 @@ it("blocks a hollow test that was committed on the default branch, and lets its 
   const { start, stop } = agent(repo);
   await start();
   repo.commit("Add tax", { "src/tax.js": TAX, "test/tax.test.js": HOLLOW_TAX_TEST });
-  expect(await stop()).toEqual(blocked(/Strengthen the test: spec.md#ac-2.*Mend this before you stop/s));
+  expect(await stop()).toEqual(blocked(/Strengthen the test: spec.md#ac-2.*Fix this before you stop/s));
 
   // Some hosts send the block as a new prompt.
   await start();
   repo.write({ "test/tax.test.js": TAX_TEST });
   expect(await stop({ stop_hook_active: true })).toEqual({});
-  expect(repo.receipts().at(-1).criteria.at(-1).proof.grade).toBe("proven");
+  expect(repo.receipts().at(-1).details.claims.at(-1).proof.grade).toBe("proven");
 
   // The receipts of that run are no change, so this stop runs nothing.
   expect(await stop({}, "--deadline", "1ms")).toEqual({});

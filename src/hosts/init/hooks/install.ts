@@ -5,9 +5,6 @@ import { bestEffort, Refusal } from "../../../base/errors.ts";
 import { ifPresent, readText, replaceUserFile, resolveInside } from "../../../base/files.ts";
 import { didYouMean } from "../../../base/text.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
-import { listTips } from "../../hooks/base.ts";
-import { digestFile } from "../../hooks/fingerprint.ts";
-import { HookState } from "../../hooks/state.ts";
 import { hooksPart, serverPart } from "./agent-parts.ts";
 import { AGENT_HOSTS, hasOurHook } from "./hosts.ts";
 import { findLauncher } from "./launcher.ts";
@@ -20,8 +17,6 @@ export interface FileEdit {
   /** The whole new text. */
   text: string;
   isExecutable: boolean;
-  /** The file had no hook of ours that someone may have weakened. */
-  isFirstInstall: boolean;
 }
 
 const HOSTS = [...Object.keys(AGENT_HOSTS), "git"];
@@ -75,8 +70,7 @@ function editFile(root: string, file: string, parts: readonly Part[], action: "a
   const newline = before.includes("\r\n") ? "\r\n" : "\n";
   const after = parts.reduce((text, part) => part[action](text, newline), before);
   const isExecutable = parts.some((part) => part.isExecutable);
-  const isFirstInstall = !hasOurHook(before) && !HOOKS_OFF.test(before);
-  return after === before ? [] : [{ file, text: after && mark + after, isExecutable, isFirstInstall }];
+  return after === before ? [] : [{ file, text: after && mark + after, isExecutable }];
 }
 
 export function writeEdits(root: string, edits: readonly FileEdit[]): void {
@@ -99,16 +93,6 @@ function removeFile(root: string, file: string): void {
   bestEffort(() => {
     for (let folder = path.dirname(file); folder !== root; folder = path.dirname(folder)) fs.rmdirSync(folder);
   });
-}
-
-/** Lets the next stop tell our own edits, and the commits made so far, from an agent's. */
-export async function noteInstalled(repository: Repository, edits: readonly FileEdit[]): Promise<void> {
-  const state = new HookState(repository);
-  const { known = await listTips(repository), installed } = state.worktree();
-  const digests = Object.fromEntries(
-    edits.filter(({ isFirstInstall }) => isFirstInstall).map(({ file }) => [file, digestFile(repository.root, file)]),
-  );
-  state.updateWorktree({ known, installed: { ...installed, ...digests } });
 }
 
 /** What the user must still do, or know. */

@@ -12,13 +12,21 @@ export interface Launcher {
   isPortable: boolean;
 }
 
-const LOCAL = "node_modules/.bin/verdict";
+const BIN = "node_modules/.bin";
+// A new worktree has no packages yet, and an agent may stand in another repository inside the project.
+const PROJECT_FOLDERS = [
+  "$(git rev-parse --show-toplevel)",
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: the shell fills it in.
+  "${CLAUDE_PROJECT_DIR:-.}",
+  "$(git rev-parse --git-common-dir)/..",
+];
 
 /** The project's own copy, else the one on PATH, else the one that is running. */
 export function findLauncher(root: string): Launcher {
-  if (fs.existsSync(path.join(root, LOCAL))) {
+  if (fs.existsSync(path.join(root, BIN, "verdict"))) {
     // npx takes several times as long as a stop with nothing to check.
-    const shell = `"$(git rev-parse --show-toplevel)/${LOCAL}"`;
+    const folders = PROJECT_FOLDERS.map((folder) => `${folder}/${BIN}`).join(":");
+    const shell = `"$(PATH="${folders}" command -v verdict || echo verdict)"`;
     return { shell, argv: ["npx", "--no-install", "verdict"], isPortable: true };
   }
   // npx puts a package on PATH only for as long as it runs.
