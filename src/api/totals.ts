@@ -77,9 +77,9 @@ export function describeVerdict(decision: Decision): string {
 }
 
 /** The word that people read for a run. A spec's run fails while a criterion has no test, which is no fault of the code. */
-export function describeOutcome({ gate, label, outcome, criteria, review = [] }: Receipt): string {
+export function describeOutcome({ gate, label, outcome, criteria }: Receipt): string {
   const { failing, open } = tallyDecisions(criteria);
-  const isOnlyOpen = outcome === "fail" && isSpecSource(gate) && open > 0 && failing + review.length === 0;
+  const isOnlyOpen = outcome === "fail" && isSpecSource(gate) && open > 0 && failing === 0;
   return isOnlyOpen ? "partial" : label;
 }
 

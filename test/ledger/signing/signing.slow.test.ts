@@ -185,15 +185,15 @@ describe.skipIf(!hasSsh)("a signed approval", () => {
     const key = sshKey();
     const { repo } = await verifiedBranch(key);
     const settings = repo.read("verdict.yaml");
-    const setTimeLimit = (limit) =>
-      repo.commit("Change the settings", { "verdict.yaml": `${settings}timeout: ${limit}\n` });
-    setTimeLimit("5m");
+    const setLint = (command) =>
+      repo.commit("Change the settings", { "verdict.yaml": `${settings}lint: ${command}\n` });
+    setLint("test -d .");
     const waiting = await repo.verdict("done", "--json");
     expect([waiting.code, waiting.json.review.length]).toEqual([3, 1]);
     await repo.verdict("attest", waiting.json.review[0].id, "--approve", "--key", key.file, "--yes");
     repo.commit("Approve");
     expect((await repo.verdict("done")).code).toBe(0);
-    setTimeLimit("6m");
+    setLint("test -d src");
     expect((await repo.verdict("done")).code).toBe(3);
   });
 

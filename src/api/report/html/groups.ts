@@ -15,6 +15,7 @@ export function findGroup(subject: ReportedSubject): (typeof GROUPS)[number] {
 /** Whether something is wrong that its criteria do not show: a failed review, a wait, a damaged or unreadable record. */
 export function hasOwnProblem({ state, criteria, reasons, receipt }: ReportedSubject): boolean {
   if (state === "never" || state === "stale") return criteria.length === 0 && reasons.length > 0 && !receipt;
+  if (receipt?.review?.length) return true;
   if (state !== "fail") return state === "damaged" || state === "blocked";
   const isUnmet = criteria.some(({ state: verdict }) => verdict === "fail" || verdict === "error");
   const isOnlyOpen = criteria.every(({ category }) => category !== "failing");
