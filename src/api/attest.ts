@@ -32,6 +32,7 @@ export interface AttestOptions extends CallOptions, Selection {
 interface Proposal {
   target: Target;
   now: NonNullable<SubjectState["now"]>;
+  current: Receipt | undefined;
   options: Receipt["options"];
   result: Result;
   attestation: Attestation;
@@ -47,7 +48,15 @@ export async function attest(options: AttestOptions): Promise<Receipt> {
   if (options.confirm && !(await options.confirm(shown.summary)))
     throw new Refusal("DECLINED", "Nothing was recorded.");
   return withSession(project, options, async (session) => {
-    const { target, now, result, attestation, summary, options: gateOptions } = await propose(session.project, options);
+    const {
+      target,
+      now,
+      current,
+      result,
+      attestation,
+      summary,
+      options: gateOptions,
+    } = await propose(session.project, options);
     if (summary !== shown.summary)
       throw new Refusal("CHANGED", `${keyOf(target)} changed meanwhile. Look at it, then attest again.`);
     const facts = {
@@ -57,7 +66,9 @@ export async function attest(options: AttestOptions): Promise<Receipt> {
       attestation,
       started_at: new Date().toISOString(),
     };
-    const receipt = await record(session, target.gate, await draftReceipt(target, result, facts, session.redactor));
+    const draft = await draftReceipt(target, result, facts, session.redactor);
+    const kept = attestation.standalone ? {} : { terms: current?.terms, approved: current?.approved };
+    const receipt = await record(session, target.gate, { ...draft, ...kept });
     if (signer) signAttestation(session.project, receipt, attestation.decision, signer);
     return receipt;
   });
@@ -79,9 +90,16 @@ async function propose(project: Project, options: AttestOptions): Promise<Propos
     by: await identity(project),
     note: options.note || undefined,
   };
-  const common = { target, now, options: state.receipt?.options };
+  const common = { target, now, current, options: state.receipt?.options };
   const verb = VERBS[options.decision];
   assertWaivable(options, target, id);
+  if (id === undefined && current?.review) {
+    const hint = 'Look at them with "verdict attest review --all", then verify again.';
+    throw new Refusal(
+      "NOTHING_TO_ATTEST",
+      `${keyOf(target)} has open review items, which this would not settle. ${hint}`,
+    );
+  }
   if (id === undefined) {
     const result = onSubject(project, target, now.criteria, current, signed);
     return {
@@ -99,7 +117,8 @@ async function propose(project: Project, options: AttestOptions): Promise<Propos
   const decision = { ...withIdentity(toDecision(criterion, rulingOfPerson(signed)), criterion, []), ...accepted };
   const attestation = { ...signed, criterion: { id, text_digest: textDigest(criterion.text) } };
   const summary = `${criterion.text}\n\n${verb} ${id} as ${signed.by}`;
-  if (current && decisions && target.gate.restate) {
+  // A restated verdict would lose its open review items, so the next run applies the decision.
+  if (current && decisions && !current.review && target.gate.restate) {
     const criteria = decisions.map((earlier) =>
       earlier.id === id ? { ...decision, commits: earlier.commits } : earlier,
     );

@@ -56,9 +56,9 @@ interface GateBase<Details, Ready extends Prepared> {
   verify(run: Run<Details>, prepared: Ready): Promise<Result<Details>>;
 
   /** The subject's criteria as a commit has them; none if it is absent there. Undefined if git does not hold them. */
-  criteriaAt?(pin: Pin, subject: string): Promise<Criterion[] | undefined>;
+  criteriaAt?(pin: Pin, subject: string, project: Project): Promise<Criterion[] | undefined>;
   /** Says in the gate's own words that these moved goals wait for a person. The core sets the outcome. */
-  holdForReview?(result: Result<Details>, items: readonly Review[]): Result<Details>;
+  holdForReview(result: Result<Details>, items: readonly Review[]): Result<Details>;
   /** Every subject there is, for `--all` and `check`. By default, those in the ledger. */
   list?(project: Project): Promise<Listed[]>;
   /** The subject that a criterion id belongs to. By default, the part before its `#`. */

@@ -126,10 +126,7 @@ async function findReviewItems(run: SubjectRun, base: Pin): ReturnType<typeof sp
 /** A moved goal blocks a pass. It never softens a failure. */
 function holdForReview({ gate }: Target, result: Result, items: readonly Review[]): Result {
   if (items.length === 0) return result;
-  const held = gate.holdForReview?.(result, items) ?? {
-    ...result,
-    label: result.outcome === "pass" ? "blocked" : result.label,
-  };
+  const held = gate.holdForReview(result, items);
   const { outcome, waiting_for } = result;
   return outcome === "pass"
     ? { ...held, outcome: "blocked", waiting_for: "person" }

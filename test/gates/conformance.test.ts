@@ -50,7 +50,7 @@ function setUp({ name, driver }, settings, base = {}) {
     const verdicts = [1, 2].map((position) => receipt.criteria.find(({ id }) => id === driver.id(position))?.verdict);
     return { ...receipt, ok, verdicts, said: JSON.stringify([receipt.findings, receipt.unseen]) };
   }
-  return { build, run };
+  return { build, run, repo };
 }
 
 const PASSES = { outcome: "pass", ok: true };
@@ -82,6 +82,21 @@ const RULES = {
     const { criteria } = await run();
     const unbuilt = criteria.find(({ text }) => text.includes(UNBUILT));
     expect(`${unbuilt.verdict} by ${unbuilt.by}`).not.toBe("pass by check");
+  },
+
+  async "a moved goal"(gate) {
+    const settings = { checks: checksFor(gate.driver, "grep -q slug src/slug.js", "grep -q title src/slug.js") };
+    const { build, run, repo } = setUp(gate, { ...settings, ...judgeIfNeeded(gate) });
+    build();
+    expect(await run()).toMatchObject(PASSES);
+    repo.write({ "verdict.yaml": repo.read("verdict.yaml").replace("grep -q title", "grep -qv nothing") });
+    repo.commit("Loosen a check", { "src/slug.js": "export const slug = (text) => text;\n" });
+    const moved = await run();
+    expect(moved).toMatchObject({
+      ok: false,
+      review: expect.arrayContaining([expect.objectContaining({ what: "settings_changed" })]),
+    });
+    expect(moved.outcome).not.toBe("pass");
   },
 
   async "a hidden failure"(gate) {

@@ -87,6 +87,7 @@ export const DRIVERS: Record<string, Driver> = {
     reviews: true,
     lacks: {
       "a red suite": "nothing is built yet",
+      "a moved goal": "nothing is built yet",
       "a renumbered criterion": NO_CRITERIA,
       "a hidden failure": NO_CRITERIA,
       "an empty citation": NO_CRITERIA,

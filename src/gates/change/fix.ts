@@ -83,7 +83,7 @@ export async function deliverFix({
   progress,
 }: Publishing<ChangeDetails>): Promise<Record<string, unknown> | undefined> {
   const { fix } = receipt.details;
-  if (fix?.status !== "accepted" || !fix.patch || receipt.attestation) return undefined;
+  if (fix?.status !== "accepted" || !fix.patch || receipt.attestation || receipt.review) return undefined;
   if (fix.commit === false) {
     progress(`Nothing was committed. The verdict holds once you commit this: git apply ${fix.patch}`);
     return undefined;

@@ -2,6 +2,7 @@ import { stringsIn } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import type { ChangeDetails } from "../../generated/change.ts";
 import type { Inspected, Request, Result, Run, Workflow } from "../../verify/gate.ts";
+import { readFirstVersion, toFindings } from "../moved-goals.ts";
 import { assertCleanTree, baseOf, digestNonSource } from "./branch.ts";
 import { matchingPlan, newestApprovedSpec, readPlan, readSpec } from "./documents.ts";
 import { deliverFix, fixOnce } from "./fix.ts";
@@ -9,6 +10,7 @@ import { goalsOf, specOfGoal } from "./goals.ts";
 import { type ChangeReceipt, conclude, signOff } from "./ladder.ts";
 import { renderReport } from "./report.ts";
 import { type PreparedChange, round } from "./round.ts";
+import { parseSpec } from "./spec.ts";
 
 export const changeGate: Workflow<ChangeDetails, PreparedChange> = {
   kind: "workflow",
@@ -28,6 +30,17 @@ export const changeGate: Workflow<ChangeDetails, PreparedChange> = {
   publish: deliverFix,
   restate: (receipt, criteria) => conclude({ ...receipt, criteria }),
   attest: signOff,
+  holdForReview({ findings = [], unseen = [], ...result }, items) {
+    return conclude({
+      ...result,
+      unseen,
+      findings: [...findings, ...toFindings(items, { severity: "blocker", route: "review" })],
+    });
+  },
+  async criteriaAt(pin, spec, project) {
+    const text = await readFirstVersion(project, pin, spec, (each) => parseSpec(each, spec).status === "approved");
+    return text === undefined ? undefined : goalsOf(parseSpec(text, spec));
+  },
 };
 
 /** The base is left out, so that a verdict outlives the merge of its branch. */
@@ -70,6 +83,7 @@ async function prepare(request: Request, subject: string): Promise<PreparedChang
   for (const input of derived) progress(`Derived the ${input}: ${names[input]}`);
   return {
     ...found,
+    base: base.merge_base,
     origin: { branch: (await repository.branch()) ?? null, base, derived },
     rules: { whenUnbound: "error", textOnly: true },
     options: { plan: plan.path },

@@ -16,6 +16,7 @@ const ROUTES: Record<string, string> = {
   plan: "plan (this plan does not cover or satisfy it)",
   exec: "exec (as a new task)",
   settings: "settings (verdict.yaml)",
+  review: "review (only a person may move a goal)",
   verify: "verify (run it again once the service answers)",
 };
 
@@ -140,6 +141,7 @@ function choices(receipt: ChangeReceipt, isReady: boolean): string[] {
   }
   if (receipt.details.fix?.status === "withheld")
     return [`For a verdict on your own source: verdict verify change ${spec}`];
+  if (receipt.review) return ["Follow each route, then verify again."];
   if (!isReady) {
     const override = `verdict attest change ${spec} --approve --note "<the gap>"`;
     return ["Follow each route, then verify again. To override, with the gap on the record:", `  ${override}`];

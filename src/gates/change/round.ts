@@ -27,12 +27,6 @@ const LONGEST_REST = 160;
 const BARE_CHECKOUT =
   'it ran in a fresh checkout; if it needs installed packages, set checkout.setup in verdict.yaml, or run "verdict init"';
 const NO_BUILD: SweepCheck = { name: "build", status: "none", summary: "no build or check command is known" };
-const OWN_GATE: Finding = {
-  severity: "warn",
-  kind: "sweep",
-  location: "verdict.yaml",
-  summary: "This branch edits the settings that it was verified with. Read that edit before you sign off",
-};
 
 /** Everything from the top, on the run's pin: the sweep, the goals, the non-goals and the lazy read. */
 export async function round(run: Run<ChangeDetails>, prepared: PreparedChange): Promise<ChangeResult> {
@@ -54,7 +48,6 @@ export async function round(run: Run<ChangeDetails>, prepared: PreparedChange): 
     criteria: decided.map((decision, index) => settleUnbound(decision, prepared.criteria[index], tests)),
     findings: [
       ...[...tests, ...builds, ...ofDiff].flatMap((check) => sweepFindings(check, run.project.settings)),
-      ...(settings?.status === "passed" ? [OWN_GATE] : []),
       ...ruledOut.findings,
       ...lazy.findings,
     ],

@@ -38,6 +38,7 @@ export const docGate: SpecSource<DocDetails, Prepared & Read> = {
   prepare,
   verify,
   restate: conclude,
+  holdForReview: (result) => ({ ...result, label: result.outcome === "pass" ? "blocked" : result.label }),
   criteriaAt,
   documents: {
     wouldList,

@@ -1,11 +1,13 @@
 import path from "node:path";
 import { Refusal } from "../../base/errors.ts";
-import { didYouMean, listSome, plural } from "../../base/text.ts";
+import { didYouMean, listSome, plural, truncate } from "../../base/text.ts";
 import type { FeatureDetails } from "../../generated/feature.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { Project } from "../../repo/project.ts";
 import { outcomeOf } from "../../verify/deciding/criterion.ts";
+import type { Review } from "../../verify/findings.ts";
 import type { Inspected, Prepared, Request, Result, Run, SpecSource } from "../../verify/gate.ts";
+import { SETTLE } from "../moved-goals.ts";
 import { eligibleFeature, featureAt, listFeatures } from "./catalogue.ts";
 import { type Claim, type CodeRepo, claimsInHistory, claimsOn, codeReposOf } from "./claims.ts";
 import { indexOf, readIndex } from "./index-file.ts";
@@ -32,6 +34,7 @@ export const featureGate: SpecSource<FeatureDetails, PreparedFeature> = {
   views,
   newestViews,
   staleReason,
+  holdForReview,
   criteriaAt: async (pin, slug) => (await featureAt(pin, slug))?.criteria ?? [],
   restate: (receipt, criteria, project) => conclude(project, receipt.subject, criteria, receipt),
 
@@ -173,4 +176,16 @@ function describeCodeRepos(repos: readonly CodeRepo[]): string {
     ({ name, pin }) => `- ${name}: now at ${pin.commit}; read a file with git show ${pin.commit}:<path>`,
   );
   return `Some commits belong to other repositories, whose objects git can read here:\n${lines.join("\n")}`;
+}
+
+/** The report has no word for a wait, so what the moved goals bear on is an `error`. One that names no criterion bears on all. */
+function holdForReview(result: Result<FeatureDetails>, items: readonly Review[]): Result<FeatureDetails> {
+  const ids = new Set(result.criteria.map(({ id }) => id));
+  const criteria = result.criteria.map((decision): Decision => {
+    const item = items.find(({ criterion = "" }) => criterion === decision.id || !ids.has(criterion));
+    if (!item || decision.verdict !== "pass") return decision;
+    const justification = truncate(`The work moved its own goal at ${item.at}. ${item.why} ${SETTLE}`, 400);
+    return { ...decision, verdict: "error", cause: "undecidable", justification };
+  });
+  return { ...result, criteria, label: result.outcome === "pass" ? "blocked" : result.label };
 }

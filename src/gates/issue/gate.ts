@@ -7,6 +7,7 @@ import type { Project } from "../../repo/project.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
 import { attested } from "../../verify/deciding/earlier.ts";
 import type { Result, Workflow } from "../../verify/gate.ts";
+import { toFindings } from "../moved-goals.ts";
 import { conclude } from "./ladder.ts";
 import { layOut, validateReport } from "./layout.ts";
 import { post } from "./post.ts";
@@ -29,8 +30,12 @@ export const issueGate: Workflow<IssueDetails, PreparedIssue> = {
   staleReason: async (project, receipt) => rejectedOnIssue(project, receipt),
   verify: async (run, prepared) => validated(run.subject, await verify(run, prepared), prepared.criteria),
   report: (receipt) =>
-    receipt.outcome === "blocked" ? waitingText(receipt) : layOut(composeReport(receipt.subject, receipt)),
+    receipt.label === "waiting" ? waitingText(receipt) : layOut(composeReport(receipt.subject, receipt)),
   publish: post,
+  holdForReview({ criteria, findings = [], unseen = [], details, label }, items) {
+    const held = conclude(criteria, [...toFindings(items, { severity: "High" }), ...findings], unseen, details);
+    return label === "waiting" ? { ...held, label } : held;
+  },
   subjectOfCriterion: (id) => OWN_CRITERION.exec(id)?.[1],
   // Only a run that was given --post writes to Docket; a person's decision on it does not.
   restate: ({ subject, findings, unseen, details }, criteria) =>

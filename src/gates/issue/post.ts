@@ -21,7 +21,7 @@ export async function post({
   const { label, details, short_revision } = receipt;
   const id = details.post;
   if (id === undefined) return undefined;
-  if (receipt.outcome === "blocked") {
+  if (label === "waiting") {
     progress(`Nothing was posted to ${id}: there is no verdict yet.`);
     return { skipped_actions: [{ action: "comment", reason: "there is no verdict yet" }] };
   }

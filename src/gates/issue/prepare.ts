@@ -107,6 +107,7 @@ export async function prepare(request: Request, subject: string): Promise<Prepar
     ...asked,
     ...{ scope: scope.kind, title, issues: ids, change, trivial, depth, paired, references, background: known },
     commands: unique([...(project.settings.issue?.commands ?? []), ...stringsIn(options.command)]),
+    base: change.base,
     post: options.post ? ids[0] : undefined,
     rules: {
       carry: true,

@@ -4,10 +4,11 @@ import type { Decision } from "../../generated/receipt.ts";
 import type { Assessment, TicketDetails, VaultState } from "../../generated/ticket.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Inspected, Listed, Request, Result, Run, Workflow } from "../../verify/gate.ts";
+import { readFirstVersion } from "../moved-goals.ts";
 import { withCaveats } from "./caveats.ts";
 import { checkDeliverables } from "./deliverables.ts";
 import { interfaceLanguage, readGuidance } from "./guidance.ts";
-import { attest, awaitOperator, findApproval, operatorNote, waitsForOperator } from "./operator.ts";
+import { attest, awaitOperator, findApproval, holdForReview, operatorNote } from "./operator.ts";
 import { proofWord, proveWork } from "./proof.ts";
 import { stagesReport } from "./report.ts";
 import { followUp, openFindings } from "./stages/follow-up.ts";
@@ -15,8 +16,8 @@ import { WHOLE_CRAFT } from "./stages/prompts.ts";
 import { type Plan, runStages } from "./stages/stages.ts";
 import { findingsOn, KINDS, metSentence, outcomeFor, SKIP_REASON, specStatus } from "./stages/status.ts";
 import type { TicketReceipt } from "./vault/history.ts";
-import { approvesOtherContent, inheritedVerdicts, verdictPath } from "./vault/history.ts";
-import { readTicket, TICKETS, type Ticket, ticketIdOf, ticketIds } from "./vault/ticket.ts";
+import { approvesOtherContent, hasStatus, inheritedVerdicts, verdictPath } from "./vault/history.ts";
+import { parseTicket, readTicket, TICKETS, type Ticket, ticketIdOf, ticketIds } from "./vault/ticket.ts";
 import {
   completedTickets,
   newestPickup,
@@ -51,6 +52,12 @@ export const ticketGate: Workflow<TicketDetails, Read & Plan> = {
   closing,
   landed: completedTickets,
   restate,
+  holdForReview,
+  async criteriaAt(pin, id, project) {
+    const file = `${TICKETS}/${id}.md`;
+    const text = await readFirstVersion(project, pin, file, (each) => parseTicket(each, id, file).criteria.length > 0);
+    return text === undefined ? undefined : parseTicket(text, id, file).criteria;
+  },
   attest,
   findApproval,
 };
@@ -114,6 +121,7 @@ async function prepare(request: Request, id: string): Promise<Read & Plan> {
   const work = await workOfTicket(project, id, range, producedFiles);
   return {
     ...read,
+    base: work.base,
     criteria: read.criteria.map((criterion) => ({ ...criterion, claims: work.commits })),
     rules: { context: `The ticket that this criterion belongs to:\n\n${text}` },
     ...{ work, lenses: [WHOLE_CRAFT], reviews: 2, language: interfaceLanguage(project.root) },
@@ -139,7 +147,7 @@ async function verify(run: Run<TicketDetails>, plan: Read & Plan): Promise<Resul
 
 /** The last lines of the operator's summary: what holds the ticket back, where the verdict is, and the suggestion. */
 function closing(receipt: TicketReceipt, project: Project): string {
-  if (receipt.outcome === "blocked" && !waitsForOperator(receipt)) {
+  if (!hasStatus(receipt)) {
     const files = receipt.details.withdrawn
       ? "The vault's approval was of other content, so its files were removed"
       : "Any files in the vault are from an earlier run";

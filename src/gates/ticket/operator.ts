@@ -5,7 +5,9 @@ import type { Attestation, Finding } from "../../generated/receipt.ts";
 import type { Assessment } from "../../generated/ticket.ts";
 import type { History } from "../../ledger/history.ts";
 import { decidesWholeSubject, type ReceiptOf } from "../../ledger/receipt.ts";
+import type { Review } from "../../verify/findings.ts";
 import type { Result } from "../../verify/gate.ts";
+import { toFindings } from "../moved-goals.ts";
 import { isReviewers, isSameFinding, type OpenFinding } from "./stages/follow-up.ts";
 import { outcomeFor } from "./stages/status.ts";
 
@@ -110,5 +112,22 @@ function withDecision<Details extends Assessed>(
     ...result,
     ...outcomeFor(decided.decision === "approve" ? "approved_with_notes" : "escalate"),
     details: { ...details, assessment: { ...details.assessment, decided } },
+  };
+}
+
+/** A moved goal is a question of scope, so stage 1 escalates. A run that reached no verdict still has none. */
+export function holdForReview<Details extends Assessed>(
+  result: Result<Details>,
+  items: readonly Review[],
+): Result<Details> {
+  if (result.label === "blocked") return result;
+  const { assessment } = result.details;
+  const summary = `The work moved its own goal in ${plural(items.length, "place")}, which a person must accept.`;
+  const spec = { ...assessment.spec, status: "escalate", summary: `${assessment.spec.summary} ${summary}` };
+  return {
+    ...result,
+    label: "escalate",
+    findings: [...toFindings(items, { severity: "Critical", route: "ask-operator" }), ...(result.findings ?? [])],
+    details: { ...result.details, assessment: { ...assessment, spec, summary: `${assessment.summary} ${summary}` } },
   };
 }

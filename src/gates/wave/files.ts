@@ -56,7 +56,18 @@ export async function baseOf(project: Project, task: Task, wave: Wave): Promise<
     .find(({ details }) => details.base);
   if (recorded?.details.base && (await git.isAncestor(recorded.details.base, head))) return recorded.details.base;
   const changed = await git.records(["--literal-pathspecs", "diff", "-z", "--name-only", head, "--"]);
-  const card = ["--literal-pathspecs", "rev-list", "-1", head, "--", task.layout.card];
+  // A later edit of the card is part of the task, so the commit that brought its session id is looked for.
+  const { session } = task.card;
+  const card = [
+    "--literal-pathspecs",
+    "log",
+    "-1",
+    "--format=%H",
+    ...(session ? [`-S${session}`] : []),
+    head,
+    "--",
+    task.layout.card,
+  ];
   const start = (!changed.includes(task.layout.card) && (await git.text(card))) || head;
   const isOutput = (file: string): boolean => wave.outputs.some(({ path }) => covers(path, file));
   const holdsWork = (await pathsTouched(git, [start])).get(start)?.some(isOutput);

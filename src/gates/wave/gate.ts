@@ -2,8 +2,8 @@ import { orRefusal, Refusal } from "../../base/errors.ts";
 import type { WaveDetails } from "../../generated/wave.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Listed, Workflow } from "../../verify/gate.ts";
-import { attest, findApproval } from "./loop.ts";
-import { prepare } from "./prepare.ts";
+import { attest, findApproval, holdForReview } from "./loop.ts";
+import { criteriaAt, prepare } from "./prepare.ts";
 import { readTask } from "./read/task.ts";
 import type { PreparedWave } from "./sheet.ts";
 import { landed, triggered, waveOfWord } from "./triggers.ts";
@@ -23,6 +23,8 @@ export const waveGate: Workflow<WaveDetails, PreparedWave> = {
   inspect: prepare,
   prepare,
   verify: async (run, prepared) => (await import("./verify.ts")).verify(run, prepared),
+  criteriaAt,
+  holdForReview,
   attest,
   findApproval,
   views: (receipts) => receipts.map((receipt) => ({ path: receipt.details.view, content: renderView(receipt) })),

@@ -1,13 +1,16 @@
 import path from "node:path";
 import { digestOf } from "../../base/digest.ts";
 import { Refusal } from "../../base/errors.ts";
+import { listSome } from "../../base/text.ts";
 import type { Attestation, Decision, Finding } from "../../generated/receipt.ts";
 import type { WaveDetails, WaveHold } from "../../generated/wave.ts";
 import type { History } from "../../ledger/history.ts";
 import type { Project } from "../../repo/project.ts";
 import { toDecision } from "../../verify/deciding/criterion.ts";
 import { rulingOfPerson } from "../../verify/deciding/earlier.ts";
+import type { Review } from "../../verify/findings.ts";
 import type { Result } from "../../verify/gate.ts";
+import { SETTLE, toFindings } from "../moved-goals.ts";
 import { nextView, verdictsOf, type WaveReceipt } from "./files.ts";
 import type { Wave } from "./read/plan.ts";
 import type { Task } from "./read/task.ts";
@@ -154,4 +157,15 @@ function withDecision({ criteria, findings = [], unseen, details }: WaveResult, 
     settled.push(toDecision(gate, { verdict: "fail", by: "check", justification: fault.summary }));
   }
   return { ...common, outcome: "pass", label: "PASS", criteria: settled, findings };
+}
+
+/** A moved goal makes a pass BLOCKED. Beside a failure or another wait, it is noted. */
+export function holdForReview(result: WaveResult, items: readonly Review[]): WaveResult {
+  const findings = [...(result.findings ?? []), ...toFindings(items, { severity: "P2" })];
+  if (result.outcome !== "pass") return { ...result, findings };
+  const hold = {
+    cause: "review",
+    reason: `The work moved its own goal at ${listSome(items.map(({ at }) => at))}. ${SETTLE}`,
+  } as const;
+  return { ...result, label: "BLOCKED", findings, details: { ...result.details, hold, decided: undefined } };
 }

@@ -9,12 +9,14 @@ import type { Project } from "../../repo/project.ts";
 import { SETTINGS_FILE } from "../../repo/settings.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
 import type { Request } from "../../verify/gate.ts";
+import { readFirstVersion } from "../moved-goals.ts";
 import type { Extra } from "./extras.ts";
 import { extraFiles, outputsInQuestion } from "./extras.ts";
 import { baseOf, filesUnder, isDeclared, passedByCommand, uncommittedOutputs, verdictsOf } from "./files.ts";
 import { roundOf, SANTA_AFTER } from "./loop.ts";
-import { promisesOf } from "./read/card.ts";
+import { type Card, parseCard, promisesOf } from "./read/card.ts";
 import { budgetsOf, hashesOf, isIrreversible, type Modes, modesOf, needsReader, thresholdsOf } from "./read/demands.ts";
+import { fieldValue } from "./read/fields.ts";
 import { covers } from "./read/outputs.ts";
 import type { Wave } from "./read/plan.ts";
 import type { Task } from "./read/task.ts";
@@ -25,6 +27,7 @@ import type { PreparedWave } from "./sheet.ts";
 import { assertFinished } from "./triggers.ts";
 import { weaknessOf } from "./weak-command.ts";
 
+const DEMANDS = /^(?:threshold|metric|artifact hash|budget|diagnostics|preserve|irreversible|suite)/;
 // The wave's command runs once, with the mode. This tells a dry run that a check has the last word.
 const BY_COMMAND = { commands: [], unrunnable: [], settles: true, rest: "" };
 
@@ -73,6 +76,7 @@ export async function prepare({ project, options }: Request, subject: string): P
       outputs.length > 0 ? outputs : await pin.sourceDigest(),
     ]),
     rules: { whenUnbound: "error", context: describeWave(task, wave, base) },
+    terms: listTerms(task, wave),
     options: { workspace: task.layout.workspace },
     reviews: mostReviews(project, task, checking, extras),
   };
@@ -92,6 +96,40 @@ async function listUnpassedWaves(project: Project, task: Task, wave: Wave, pin: 
     );
   });
   return unpassed.map(({ number }) => number);
+}
+
+/** What this wave, and each one that it must not break, is held to. */
+function listTerms(task: Task, { number }: Wave): Record<string, string> {
+  const terms = task.waves
+    .filter((wave) => wave.number <= number)
+    .flatMap((wave) => {
+      const own = task.card.clauses.filter((clause) => wavesFor(task, clause).includes(wave.number));
+      const demands = wave.fields.filter(({ key }) => DEMANDS.test(key));
+      return Object.entries({
+        command: wave.command,
+        mode: [fieldValue(wave.fields, "verification mode", "mode"), fieldValue(wave.fields, "execution mode")].join(
+          " ",
+        ),
+        criteria: own.map((clause) => `AC${clause.number}`).join(", "),
+        demands: demands.map(({ key, text, bullets }) => `${key}: ${[text, ...bullets].join(" ")}`).join("; "),
+      }).map(([name, value]) => [`${name} of wave ${wave.number} in ${task.key}`, value?.trim() || "none"]);
+    });
+  return Object.fromEntries(terms);
+}
+
+/** The card's criteria as the task began. A card with no session id is the same task's while its goal is the same. */
+export async function criteriaAt(pin: Pin, subject: string, project: Project): Promise<Criterion[] | undefined> {
+  const task = readTask(project);
+  const { card: file } = task.layout;
+  const nameOf = ({ session, goal }: Card): string => session ?? goal;
+  const text = await readFirstVersion(
+    project,
+    pin,
+    file,
+    (each) => nameOf(parseCard(each, file)) === nameOf(task.card),
+  );
+  if (text === undefined) return undefined;
+  return listCriteria(project, { ...task, card: parseCard(text, file) }, waveOf(task, Number(subject)), false);
 }
 
 /** Every clause of the task card. Only those that this wave answers for are decided. */

@@ -107,7 +107,7 @@ function nextStep(outcome: WaveReceipt["outcome"], details: WaveDetails, hasFaul
   }
   if (outcome === "pass") return partial && `The status is PARTIAL: ${partial}`;
   if (outcome === "fail") return `REVISE cycle ${decided ? 1 : cycles_used + 1} of ${MOST_CYCLES} is next.`;
-  return waitsForPerson(hold)
+  return waitsForPerson(hold) && hold?.cause !== "review"
     ? `${hold?.reason}\nDecide with: verdict attest wave ${wave} --approve (or --reject)`
     : hold?.reason;
 }

@@ -1,6 +1,10 @@
+import { runsWithReviewItems } from "../../api/review-items.ts";
 import { remember } from "../../base/collections.ts";
+import { sha256 } from "../../base/digest.ts";
 import { explain, isStorageError } from "../../base/errors.ts";
-import { GATES } from "../../gates/list.ts";
+import { findGate, GATES } from "../../gates/list.ts";
+import { ACCEPTANCE_SUBJECT, acceptedSince } from "../../ledger/acceptances.ts";
+import { DONE_GATE } from "../../ledger/paths.ts";
 import type { Project } from "../../repo/project.ts";
 import { asWorkflow } from "../../verify/gate.ts";
 import { keyOf, type Target } from "../../verify/targets.ts";
@@ -91,6 +95,20 @@ export class Queue {
         this.landed.push(id);
         if (!this.#inbox.isSettled(id)) this.add({ name: entry.name, gate, subject }, id);
       }
+    }
+  }
+
+  /** A person's acceptance of review items starts the runs that waited for it. */
+  async addAcceptances(): Promise<void> {
+    const { ledger } = this.#project;
+    const last = ledger.history(DONE_GATE, ACCEPTANCE_SUBJECT).all().at(-1);
+    if (!last) return;
+    const id = sha256(`acceptance ${last.id}`);
+    this.landed.push(id);
+    if (this.#inbox.isSettled(id)) return;
+    for (const run of await runsWithReviewItems(this.#project)) {
+      const gate = acceptedSince(ledger, run).length > 0 ? await findGate(run.gate)?.load() : undefined;
+      if (gate) this.add({ name: run.gate, gate, subject: run.subject }, id);
     }
   }
 

@@ -111,6 +111,7 @@ export class Worker {
     const queue = new Queue(project, this.#inbox);
     await queue.addLandedFiles(this.#warn);
     await queue.addEvents();
+    await queue.addAcceptances();
     await this.#commits.collect(project, queue, now || !queue.isEmpty).catch((error) => {
       // Events do not wait for this. The pass after their answers meets the same fault, and reports it.
       if (queue.isEmpty) throw error;

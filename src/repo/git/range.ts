@@ -1,5 +1,6 @@
 import { unique } from "../../base/collections.ts";
 import { escapeRegExp } from "../../base/text.ts";
+import { SETTINGS_FILE } from "../settings.ts";
 import { type Commit, pathsTouched, readCommits } from "./history.ts";
 import type { Pin } from "./pin.ts";
 
@@ -25,7 +26,9 @@ export async function readCommitsNaming({ git, commit, isSource }: Pin, id: stri
   const touched = await pathsTouched(git, shas);
   const sourceOf = ({ sha }: Commit): string[] => (touched.get(sha) ?? []).filter(isSource);
   const commits = naming.filter((each) => sourceOf(each).length > 0);
-  const base = commits[0] && (await git.resolveCommit(`${commits[0].sha}^`));
+  // The settings are no source, but an edit of them under this id belongs to the work.
+  const first = naming.find((each) => commits.includes(each) || touched.get(each.sha)?.includes(SETTINGS_FILE));
+  const base = first && (await git.resolveCommit(`${first.sha}^`));
   return { base, commits, files: unique(commits.flatMap(sourceOf)).sort() };
 }
 

@@ -77,7 +77,7 @@ async function readBaseCriteria(
   now: readonly Criterion[],
 ): Promise<readonly Criterion[]> {
   if (gate.kind === "spec" && now.length > 0 && !isSpecEdited(work, now)) return now;
-  const before = await orRefusal(async () => gate.criteriaAt?.(work.base, subject));
+  const before = await orRefusal(async () => gate.criteriaAt?.(work.base, subject, work.project));
   return before instanceof Refusal ? [] : (before ?? now);
 }
 

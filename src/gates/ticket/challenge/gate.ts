@@ -37,8 +37,11 @@ export const challengeGate: Workflow<ChallengeDetails, Ready> = {
   inspect,
   async prepare(request, file) {
     if (!request.project.settings.judge) throw noJudge("challenge");
-    return inspect(request, file);
+    const ready = await inspect(request, file);
+    // Nothing has been built yet, so the range is empty and holds no moved goal.
+    return { ...ready, base: ready.pin.commit };
   },
+  holdForReview: (result) => ({ ...result, label: result.outcome === "pass" ? "blocked" : result.label }),
   verify,
   report,
 };

@@ -4,7 +4,7 @@ import type { ReviewDetails } from "../../../generated/review.ts";
 import type { Inspected, Request, Result, Run, Workflow } from "../../../verify/gate.ts";
 import { withCaveats } from "../caveats.ts";
 import { interfaceLanguage, readDocument, readGuidance } from "../guidance.ts";
-import { attest, awaitOperator, findApproval, operatorNote } from "../operator.ts";
+import { attest, awaitOperator, findApproval, holdForReview, operatorNote } from "../operator.ts";
 import { noJudge, requireJudge } from "../replies.ts";
 import { stagesReport } from "../report.ts";
 import { followUp, openFindings } from "../stages/follow-up.ts";
@@ -34,6 +34,7 @@ export const reviewGate: Workflow<ReviewDetails, Ready> = {
   inspect,
   prepare,
   verify,
+  holdForReview,
   attest,
   findApproval,
   closing: operatorNote,
@@ -72,6 +73,7 @@ async function prepare(request: Request, subject: string): Promise<Ready> {
   }
   return {
     ...read,
+    base: work.base,
     criteria: read.criteria.map((criterion) => ({ ...criterion, claims: work.commits })),
     rules: { context: read.document && `The document that this criterion belongs to:\n\n${read.document}` },
     ...{ options, work, lenses, unseen, against, language: interfaceLanguage(project.root) },

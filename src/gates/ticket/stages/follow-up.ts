@@ -7,7 +7,9 @@ export type OpenFinding = Omit<EarlierFinding, "state">;
 /** What a run left to be acted on: its own findings, and the older ones that it could not look at again. */
 export function openFindings(receipt: ReceiptOf<{ assessment: Assessment }> | undefined): OpenFinding[] {
   if (!receipt || receipt.details.assessment.decided?.decision === "approve") return [];
-  const own = receipt.findings.filter(({ route = "accept", kind }) => route !== "accept" && !kind?.endsWith("-error"));
+  const own = receipt.findings.filter(
+    ({ route = "accept", kind }) => route !== "accept" && kind !== "moved-goal" && !kind?.endsWith("-error"),
+  );
   const unchecked = (receipt.details.assessment.follow_up ?? []).filter(({ state }) => state === "unchecked");
   return [...own, ...unchecked].map(({ kind = "", summary, location, criterion }) => ({
     kind,

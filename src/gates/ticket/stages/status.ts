@@ -8,7 +8,10 @@ export type Status = Exclude<StageStatus, "skipped">;
 
 export const SKIP_REASON = "spec compliance failed — craft review skipped per pipeline policy";
 /** The kinds of finding that each stage raises. */
-export const KINDS = { spec: ["work", "criterion", "spec", "spec-error"], craft: ["craft", "craft-error"] };
+export const KINDS = {
+  spec: ["work", "moved-goal", "criterion", "spec", "spec-error"],
+  craft: ["craft", "craft-error"],
+};
 
 const WORST_FIRST = ["escalate", "blocked", "approved_with_notes", "approved"] as const;
 

@@ -26,8 +26,8 @@ export function reachesVault(receipt: TicketReceipt): boolean {
 }
 
 /** Whether the stages came to a verdict on the code. */
-function hasStatus(receipt: TicketReceipt): boolean {
-  return receipt.outcome !== "blocked" || waitsForOperator(receipt);
+export function hasStatus(receipt: TicketReceipt): boolean {
+  return receipt.outcome !== "blocked" || receipt.label === "escalate" || waitsForOperator(receipt);
 }
 
 /** Whether the vault holds an approval of ours for other source, criteria or settings than this run's. */

@@ -54,7 +54,7 @@ export function readTicket(root: string, id: string): Ticket {
   throw new Refusal("NO_TICKET", `There is no ticket ${id}: ${file} does not exist.${hint}`);
 }
 
-function parseTicket(text: string, id: string, file: string): Ticket {
+export function parseTicket(text: string, id: string, file: string): Ticket {
   if (hasConflictMarkers(text)) throw malformed(file, "holds a merge conflict. Resolve it");
   const document = parseMarkdown(text, file, { allowUnclosed: true });
   if (document.frontMatter === undefined) {

@@ -1,0 +1,43 @@
+import { orRefusal } from "../base/errors.ts";
+import type { Finding } from "../generated/receipt.ts";
+import type { Pin } from "../repo/git/pin.ts";
+import type { Project } from "../repo/project.ts";
+import type { Review } from "../verify/findings.ts";
+export const SETTLE = 'A person accepts it with "verdict attest review --all". Otherwise, undo it.';
+
+/** A moved goal as a finding, in one gate's terms. */
+export function toFindings(items: readonly Review[], terms: Pick<Finding, "severity" | "route">): Finding[] {
+  return items.map(({ at, why }) => ({
+    ...terms,
+    kind: "moved-goal",
+    summary: `The work moved its own goal. ${why}`,
+    location: at,
+    detail: SETTLE,
+  }));
+}
+
+/**
+ * A file as the work found it: at `base` or, if the work itself added it, in the first commit since. Versions that
+ * `counts` refuses, such as drafts, are passed over.
+ */
+export async function readFirstVersion(
+  { pins }: Project,
+  base: Pin,
+  file: string,
+  counts: (text: string) => boolean = () => true,
+): Promise<string | undefined> {
+  const later = await base.git.attempt([
+    "--literal-pathspecs",
+    "rev-list",
+    "--reverse",
+    "HEAD",
+    `^${base.commit}`,
+    "--",
+    file,
+  ]);
+  for (const commit of [base.commit, ...(later?.match(/\w+/g) ?? [])]) {
+    const text = await orRefusal(() => pins.commit(commit).read(file));
+    if (typeof text === "string" && (await orRefusal(() => counts(text))) === true) return text;
+  }
+  return undefined;
+}
