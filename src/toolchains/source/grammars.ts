@@ -58,7 +58,11 @@ export function closest(node: Node, types: readonly string[]): Node | undefined 
 
 async function loadParser(grammar: string): Promise<Parser> {
   const { Language, Parser } = await loadRuntime();
+  const { setFlagsFromString } = await import("node:v8");
+  // V8 would spend seconds optimising the shell's huge lexer, to read one line. A module keeps the budget it loads with.
+  if (grammar === "bash") setFlagsFromString("--wasm-tiering-budget=2000000000");
   const language = await Language.load(findWasm("@vscode/tree-sitter-wasm/wasm", `tree-sitter-${grammar}.wasm`));
+  if (grammar === "bash") setFlagsFromString("--wasm-tiering-budget=1800000");
   return new Parser().setLanguage(language);
 }
 
