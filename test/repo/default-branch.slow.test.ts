@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, it } from "vitest";
 import { openProject } from "../../src/api/open.ts";
+import { attestReview } from "../../src/index.ts";
 import { findBase } from "../../src/repo/base.ts";
 import { agent } from "../hosts/hooks/shop.ts";
 import { tempRepo } from "../support/repo.ts";
@@ -70,6 +71,6 @@ it("moves only to work that was done or accepted", async () => {
   const loosened = repo.commit("Loosen", { "verdict.yaml": { tests: { run: "exit 0" } } });
   expect(await done()).toBe(3);
   expect(await baseOf(repo)).not.toBe(loosened);
-  await repo.verdict("attest", "review", "--all", "--yes");
+  await attestReview({ cwd: repo.root, confirm: async () => true });
   expect(await baseOf(repo)).toBe(loosened);
 });

@@ -28,6 +28,22 @@ it("keeps no content of an untracked file, even after a kill", async () => {
   expect(stored.filter((file) => file.endsWith(id.slice(2)))).toEqual([]);
 });
 
+it("leaves no untracked file in a warm checkout, and gives the next run its copy again", async () => {
+  const repo = shop({ "test/ship.test.js": null, "verdict.yaml": { tests: { run: "true" } } });
+  repo.write({
+    "src/canary.txt": "canary-secret\n",
+    "spec.md": "## Acceptance Criteria\n\n- AC-1: `test -f src/canary.txt` exits 0.\n",
+  });
+  repo.env.XDG_CACHE_HOME = tempFolder();
+  for (let run = 0; run < 2; run++) {
+    expect(
+      (await repo.verdict("verify", "spec.md", "--fresh", "--no-prove", "--json")).json.receipts[0].criteria,
+    ).toMatchObject([{ verdict: "pass" }]);
+    const kept = fs.readdirSync(repo.env.XDG_CACHE_HOME, { recursive: true }).map((file) => path.basename(file));
+    expect([kept.includes("ship.js"), kept.includes("canary.txt")]).toEqual([true, false]);
+  }
+});
+
 it("refuses a huge untracked folder or file by name", async () => {
   const repo = tempRepo({ "data/a.txt": "a" }).write({ "notes.txt": "b", "data/dump.bin": "" });
   fs.truncateSync(repo.path("data/dump.bin"), 2 ** 30);

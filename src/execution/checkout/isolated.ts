@@ -1,7 +1,10 @@
 import { randomBytes } from "node:crypto";
+import fs from "node:fs";
 import path from "node:path";
 import { Cache } from "../../base/cache.ts";
 import { unique } from "../../base/collections.ts";
+import { bestEffort } from "../../base/errors.ts";
+import { resolveInside } from "../../base/files.ts";
 import type { Shell } from "../../base/process.ts";
 import { Git, GitError } from "../../repo/git/git.ts";
 import { digestFiles } from "../../repo/git/listing.ts";
@@ -161,7 +164,14 @@ class IsolatedWorkspace implements Workspace {
 
   async assertStillPinned(): Promise<void> {}
 
-  close(): Promise<void> {
-    return this.#slot.release();
+  async close(): Promise<void> {
+    await this.#removeUncommittedFiles().finally(() => this.#slot.release());
+  }
+
+  /** The checkout outlives the run, and a file that was never committed may be a secret that the user then deletes. */
+  async #removeUncommittedFiles(): Promise<void> {
+    if (!this.pin.isSnapshot) return;
+    const added = (await this.pin.changesSince(this.pin.revision)).filter(({ change }) => change === "added");
+    for (const { path: file } of added) bestEffort(() => fs.rmSync(resolveInside(this.folder, file)));
   }
 }
