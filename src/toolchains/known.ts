@@ -16,7 +16,8 @@ function endsIn(names: readonly string[]): (file: string) => boolean {
   return (file) => pattern.test(file);
 }
 
-export const DEPENDENCY_FOLDERS: readonly string[] = LANGUAGES.flatMap((each) => each.dependencyFolders);
+export const INSTALL_FOLDERS = LANGUAGES.flatMap((each) => each.installFolders);
+export const DEPENDENCY_FOLDERS = [...INSTALL_FOLDERS, ...LANGUAGES.flatMap((each) => each.dependencyFolders)];
 const IN_DEPENDENCY_FOLDER = new RegExp(`(?:^|/)${anyOf(DEPENDENCY_FOLDERS)}/`);
 
 export const hasDependencyFolderName = endsIn(DEPENDENCY_FOLDERS);

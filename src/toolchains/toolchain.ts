@@ -57,7 +57,9 @@ export interface LanguageToolchain extends Toolchain {
   /** The other files that say what is installed. */
   manifests: readonly string[];
   lockfiles: readonly string[];
-  /** Folders into which packages are installed. */
+  /** The folders beside a manifest into which its packages are installed. */
+  installFolders: readonly string[];
+  /** Other folders that hold dependencies. */
   dependencyFolders: readonly string[];
   /** Folders that tools fill from the project's source and can do without. */
   caches: readonly string[];

@@ -8,7 +8,7 @@ import { BUILD } from "../../generated/build.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import type { ConfiguredSuite } from "../../toolchains/choose.ts";
 import { foldersUp } from "../../toolchains/command-inputs.ts";
-import { isRunnerVariable } from "../../toolchains/known.ts";
+import { INSTALL_FOLDERS, isRunnerVariable } from "../../toolchains/known.ts";
 import { readScripts, splitWords } from "../../toolchains/package-scripts.ts";
 import { ANY_MODULE, type Footprint } from "../../toolchains/trace.ts";
 import { isEnvFile } from "../checkout/env-files.ts";
@@ -26,8 +26,6 @@ interface Command {
   texts: string[];
   isPlain: boolean;
 }
-
-const PACKAGE_FOLDERS = ["node_modules", ".venv", "venv"];
 
 /** The inputs of one suite's tests as they are today: in the pin, in the working tree and on this machine. */
 export class SuiteInputs {
@@ -172,7 +170,7 @@ export class SuiteInputs {
     const visit = (file: string): unknown[] => {
       const isFolder = fs.lstatSync(path.join(root, file), { throwIfNoEntry: false })?.isDirectory();
       if (!isFolder) return matches(file) && !this.tree.files.has(file) ? [file, markFile(path.join(root, file))] : [];
-      const names = listEntries(path.join(root, file)).filter((name) => ![".git", ...PACKAGE_FOLDERS].includes(name));
+      const names = listEntries(path.join(root, file)).filter((name) => ![".git", ...INSTALL_FOLDERS].includes(name));
       return names.flatMap((name) => visit(path.join(file, name)));
     };
     return shortDigest(visit(path.join(".", glob.replace(/[^/]*[*?[{(].*/, ""))));
@@ -180,7 +178,7 @@ export class SuiteInputs {
 
   #listPackageFolders(): string[] {
     const folders = unique(foldersUp(this.#configured.cwd));
-    const all = folders.flatMap((folder) => PACKAGE_FOLDERS.map((name) => path.join(folder, name)));
+    const all = folders.flatMap((folder) => INSTALL_FOLDERS.map((name) => path.join(folder, name)));
     return all.filter((folder) => this.isLocal(folder)).map((folder) => path.join(this.#context.root, folder));
   }
 }

@@ -11,6 +11,7 @@ export const go: LanguageToolchain = {
   packageFiles: ["go.mod"],
   manifests: ["go.work"],
   lockfiles: ["go.sum"],
+  installFolders: [],
   dependencyFolders: ["vendor"],
   caches: [],
   runtimes: ["go"],

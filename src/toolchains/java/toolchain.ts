@@ -8,6 +8,7 @@ export const java: LanguageToolchain = {
   packageFiles: ["pom.xml"],
   manifests: ["*.gradle", "*.gradle.kts"],
   lockfiles: ["*.lockfile"],
+  installFolders: [],
   dependencyFolders: [],
   caches: [],
   runtimes: ["java"],

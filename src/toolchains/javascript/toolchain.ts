@@ -29,7 +29,8 @@ export const javascript: LanguageToolchain = {
     ".node-version",
   ],
   lockfiles: ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"],
-  dependencyFolders: ["node_modules", ".yarn", ".husky/_"],
+  installFolders: ["node_modules"],
+  dependencyFolders: [".yarn", ".husky/_"],
   caches: [".cache", ".tmp", ".vite", ".vite-temp", ".vitest"].map((name) => `node_modules/${name}`),
   runtimes: ["node"],
   configuration: [

@@ -21,6 +21,7 @@ export const other: LanguageToolchain = {
     ...["", "b", "file", ".json", ".yml", ".yaml", ".toml"].flatMap((end) => [`*.lock${end}`, `*-lock${end}`]),
   ],
   lockfiles: ["*.lock", "Package.resolved"],
+  installFolders: [],
   dependencyFolders: [".bundle", "Pods"],
   caches: [],
   runtimes: [],

@@ -4,6 +4,7 @@ import { checkEnvironment } from "../../base/environment.ts";
 import { runProcess } from "../../base/process.ts";
 import { isOnPath } from "../../base/programs.ts";
 import type { Folder, Stack } from "../stack.ts";
+import { python } from "./toolchain.ts";
 
 /** Where pytest is installed, and how it is started from the package's folder. */
 type Installation = Stack & { run: string };
@@ -41,10 +42,10 @@ async function findInstallation(tested: Folder, nearestFirst: readonly Folder[])
     if (home.files.includes("poetry.lock")) {
       return { folder, manager: "poetry", setup: "poetry install", run: "poetry run python -m pytest" };
     }
-    for (const venv of [".venv", "venv"]) {
+    for (const venv of python.installFolders) {
       if (!home.exists(`${venv}/pyvenv.cfg`) || !(await home.isIgnored(venv))) continue;
-      const python = path.relative(tested.path, path.join(home.path, venv, "bin/python"));
-      return { folder, manager: "pip", copy: venv, run: `${python} -m pytest` };
+      const program = path.relative(tested.path, path.join(home.path, venv, "bin/python"));
+      return { folder, manager: "pip", copy: venv, run: `${program} -m pytest` };
     }
   }
   return undefined;

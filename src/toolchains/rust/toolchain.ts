@@ -11,6 +11,7 @@ export const rust: LanguageToolchain = {
   packageFiles: ["Cargo.toml"],
   manifests: [],
   lockfiles: ["Cargo.lock"],
+  installFolders: [],
   dependencyFolders: [],
   caches: [],
   runtimes: ["cargo"],

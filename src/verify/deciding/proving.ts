@@ -11,6 +11,7 @@ import type { Pin } from "../../repo/git/pin.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 import { SetupFailure } from "../../repo/git/workspace.ts";
 import { type ConfiguredSuite, loadRunner } from "../../toolchains/choose.ts";
+import { INSTALL_FOLDERS } from "../../toolchains/known.ts";
 
 export interface ProofOptions {
   /** What the work started from. New and edited tests are tried on its source first. */
@@ -74,7 +75,7 @@ export function createProofContext(host: ProofHost, { base, fresh = false }: Pro
 export function isolateSettings(settings: Settings, root: string, suites: readonly ConfiguredSuite[]): Settings {
   const { setup, copy } = settings.checkout ?? {};
   const packages = unique([".", ...suites.map(({ cwd }) => cwd)])
-    .flatMap((folder) => ["node_modules", ".venv"].map((name) => path.posix.join(folder, name)))
+    .flatMap((folder) => INSTALL_FOLDERS.map((name) => path.posix.join(folder, name)))
     .filter((folder) => fs.existsSync(path.join(root, folder)));
   return {
     ...settings,
