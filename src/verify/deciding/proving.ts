@@ -65,7 +65,8 @@ export function createProofContext(host: ProofHost, { base, fresh = false }: Pro
     async runInSandbox(sandbox, name, request, timeoutMs) {
       const configured = findSuite(name);
       const timeout = timeoutMs === undefined ? configured.suite.timeout : `${Math.ceil(timeoutMs / 1000)}s`;
-      const suite = { ...configured.suite, timeout };
+      // `ready` would fail without the suite's servers, and so hold back the tests that do not need them.
+      const suite = { ...configured.suite, timeout, ready: sandbox.isOff ? configured.suite.ready : undefined };
       return runSuite({ ...(await open()), sandbox }, { ...configured, suite }, request);
     },
   };

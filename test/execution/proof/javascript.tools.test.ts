@@ -3,7 +3,11 @@ import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { PROJECT } from "../../support/repo.ts";
 import { hasTool, isMissing, OLD_VITESTS, TOOLS } from "../../toolchains/support.ts";
+import { lacksSandbox } from "../sandbox/support.ts";
 import { casesRepo, expectedGrades, findUnnoticedEdits, namedGrades, prove, specText } from "./support.ts";
+
+// Each runner is proven in the sandbox, where the machine has one.
+if (lacksSandbox) process.env.VERDICT_SANDBOX = "off";
 
 const SHOP = `export function shipping(sum) {
   if (sum < 0) throw new RangeError("negative");

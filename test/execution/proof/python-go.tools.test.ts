@@ -1,6 +1,10 @@
 import { expect, it } from "vitest";
 import { hasGo, hasPytest } from "../checks/support.ts";
+import { lacksSandbox } from "../sandbox/support.ts";
 import { casesRepo, expectedGrades, findUnnoticedEdits, namedGrades, prove } from "./support.ts";
+
+// Each runner is proven in the sandbox, where the machine has one.
+if (lacksSandbox) process.env.VERDICT_SANDBOX = "off";
 
 it.skipIf(!hasPytest)("grades pytest's tests", async () => {
   const cases = [

@@ -90,7 +90,8 @@ describe.skipIf(lacksSandbox)("in the sandbox", () => {
         "proven result",
       ],
     ];
-    const repo = shopRepo(cases, folder, port);
+    const ready = `node -e 'net.connect(${port}, "127.0.0.1", process.exit)'`;
+    const repo = shopRepo(cases, folder, port, { tests: { ...NODE.tests, ready } });
     repo.env.HOME = tempFolder();
     const { grades } = await prove(repo);
     expect(namedGrades(cases, grades)).toEqual(expectedGrades(cases));
