@@ -5,7 +5,7 @@ import { countCategories, isOpen, tallyDecisions } from "../../totals.ts";
 import { type Markup, markup } from "../markup.ts";
 import { type ReportedCriterion, type ReportedSubject, stateOf } from "../overview.ts";
 import { reviewItemsOf } from "../problems.ts";
-import { DECIDERS, explanation, formatTime, stateName, verifyCommand } from "../wording.ts";
+import { DECIDERS, explanation, formatTime, subjectStateName, verifyCommand } from "../wording.ts";
 import type { Details } from "./details.ts";
 import { findGroup, hasOwnProblem } from "./groups.ts";
 import type { Runs } from "./runs.ts";
@@ -56,8 +56,10 @@ function summaryLine(subject: ReportedSubject, holds: boolean): Markup {
     failed > 0 && `${failed} failed in the last run`,
     findings > 0 && plural(findings, "finding"),
   ];
+  const name = subjectStateName(subject);
   const badge =
-    (hasOwnProblem(subject) || state === "stale") && markup` <span class="badge ${state}">${stateName(state)}</span>`;
+    (hasOwnProblem(subject) || state === "stale") &&
+    markup` <span class="badge ${name === "partial" ? "incomplete" : state}">${name}</span>`;
   return markup`<summary><span class="title"><span class="name"><span class="gate">${gate}</span> ${subject.subject}</span>${badge}</span>
 <span class="aside">${remarks.filter(Boolean).join(" · ")}</span>${tallyBar(tally)}</summary>`;
 }
