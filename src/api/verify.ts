@@ -87,8 +87,8 @@ async function expectTests(session: Session, targets: readonly ChosenTarget[]): 
     await orRefusal(async () => {
       const inspected = await inspectSubject(project, target);
       const found = await subjectBindings(project, target, inspected);
-      const testRuns = await (await session.checkRunnerFor(inspected.pin)).testRuns();
-      testRuns.expect(filesToRun(found, target.only ?? found.criteria.map(({ id }) => id)));
+      const executor = await session.executorFor(inspected.pin);
+      executor.expect(filesToRun(found, target.only ?? found.criteria.map(({ id }) => id)));
     });
   }
 }
@@ -147,11 +147,11 @@ async function forecastTests(
   subject: Inspected,
   options: VerifyOptions,
 ): Promise<SuiteForecast[]> {
-  const testRuns = await (await session.checkRunnerFor(subject.pin)).testRuns();
-  if (options.prove !== false) testRuns.startTracing();
-  if (options.full || target.gate.kind === "workflow") return testRuns.explain();
+  const executor = await session.executorFor(subject.pin);
+  const trace = options.prove !== false;
+  if (options.full || target.gate.kind === "workflow") return executor.forecast({ trace });
   const found = await subjectBindings(session.project, target, subject);
-  return testRuns.explain(filesToRun(found, target.only ?? found.criteria.map(({ id }) => id)));
+  return executor.forecast({ tests: filesToRun(found, target.only ?? found.criteria.map(({ id }) => id)), trace });
 }
 
 /** How each of many specs was read would fill the screen. */

@@ -3,6 +3,7 @@ import { compareText, groupBy, remember, unique } from "../base/collections.ts";
 import { digestOf } from "../base/digest.ts";
 import { listSome } from "../base/text.ts";
 import type { SuiteRun } from "../execution/checks/suites.ts";
+import type { Executor } from "../execution/executor.ts";
 import { describeChange, type Input, input, listNames, type Marks } from "../execution/reuse/input.ts";
 import { isModuleNamed, Tree } from "../execution/reuse/tree.ts";
 import type { Decision, Receipt, ReceiptFootprint } from "../generated/receipt.ts";
@@ -10,7 +11,6 @@ import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
 import { filesToRun } from "../specs/bindings/find.ts";
 import { subjectBindings } from "./bindings.ts";
-import type { CheckRunner } from "./deciding/check-runner.ts";
 import type { Inspected } from "./gate.ts";
 import { markLocalInputs, needsThisMachine } from "./local-inputs.ts";
 import type { Target } from "./targets.ts";
@@ -34,17 +34,16 @@ export async function describeReuse(
   project: Project,
   target: Target,
   subject: Inspected,
-  checkRunner: CheckRunner,
+  executor: Executor,
   verdict: Verdict,
 ): Promise<ReuseFacts> {
-  const testRuns = await checkRunner.testRuns();
-  if (target.gate.kind === "workflow") return { reused: listReused(testRuns.made, undefined) };
+  if (target.gate.kind === "workflow") return { reused: listReused(executor.runs, undefined) };
 
   const found = await subjectBindings(project, target, subject);
   const files = filesToRun(found, listChecked(verdict.criteria));
-  const runs = testRuns.made.filter(({ reports, only }) => reports && (!only || only.some(isAmong(files))));
+  const runs = executor.runs.filter(({ reports, only }) => reports && (!only || only.some(isAmong(files))));
   const hasCommand = found.bindings.some(({ test }) => !test);
-  const hasNoAdapter = testRuns.suites.some(({ runner, suite }) => !runner && suite.junit !== undefined);
+  const hasNoAdapter = (await executor.suites()).some(({ runner, suite }) => !runner && suite.junit !== undefined);
   const inputs =
     findUntraced(project, verdict) ??
     (hasCommand ? "a command decides one of its criteria" : undefined) ??

@@ -1,3 +1,4 @@
+import type { Executor } from "../execution/executor.ts";
 import type { Artifact } from "../generated/event.ts";
 import type { Attestation, Decision, Finding, GateOptions, Outcome } from "../generated/receipt.ts";
 import type { Settings } from "../generated/settings.ts";
@@ -8,7 +9,6 @@ import type { View } from "../ledger/projector.ts";
 import type { ReceiptOf } from "../ledger/receipt.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
-import type { CheckRunner } from "./deciding/check-runner.ts";
 import type { Criterion, Rules } from "./deciding/criterion.ts";
 import type { Review } from "./findings.ts";
 import type { Judge } from "./judges/judge.ts";
@@ -193,7 +193,7 @@ export interface Prepared extends Inspected {
 export interface Run<Details = unknown> extends Request {
   subject: string;
   /** The checkout of the pin, its commands and its suites. */
-  checkRunner: CheckRunner;
+  executor: Executor;
   /** Absent with no judge, and under `--no-judge`. */
   judge: Judge | undefined;
   evidence: EvidenceBox;

@@ -67,7 +67,7 @@ export async function performRun(
 
   const found = await subjectBindings(project, target, prepared);
   const run = await runAt(prepared.pin);
-  await run.checkRunner.reset();
+  await run.executor.reset();
   const verified = await target.gate.verify(run, prepared).catch(refuseSetupFailure);
   const pin = verified.pin ?? prepared.pin;
   const observed = joinDecided(verified, decided.get(pin) ?? []);
@@ -76,7 +76,7 @@ export async function performRun(
   const { open: review, accepted } = await findReviewItems(subjectRun, base);
   const result = holdForReview(target, verified, review);
   throwIfInterrupted(session.signal);
-  await run.checkRunner.assertStillPinned();
+  await run.executor.assertStillPinned();
 
   const inputs = await inputsOf(project.settings, target.name, { ...prepared, pin });
   const facts = {
@@ -88,12 +88,12 @@ export async function performRun(
     usage: totalUsage(judges),
   };
   const notes = [
-    ...(await run.checkRunner.warnings()),
+    ...(await run.executor.warnings()),
     ...unrunSettings(project, found, options),
     ...describeWithheldKeys(project, result),
   ];
   const noted = withNotes(result, decided.get(pin) ?? [], notes);
-  const { localInputs = {}, ...reuse } = await describeReuse(project, target, prepared, run.checkRunner, noted);
+  const { localInputs = {}, ...reuse } = await describeReuse(project, target, prepared, run.executor, noted);
   const draft = {
     ...(await draftReceipt(target, noted, facts, session.redactor)),
     terms: prepared.terms && session.redactor.value(prepared.terms),
@@ -162,16 +162,16 @@ async function openRun(
 ): Promise<Run> {
   const { project, evidence, signal, progress } = session;
   const { settings } = project;
-  const checkRunner = await session.checkRunnerFor(pin);
+  const executor = await session.executorFor(pin);
   const history = project.ledger.history(target.name, target.subject);
   const inputs = await inputsOf(settings, target.name, { ...prepared, pin });
-  const judge = options.judge === false ? undefined : await openJudge(session, target, checkRunner, pin);
+  const judge = options.judge === false ? undefined : await openJudge(session, target, executor, pin);
   if (judge) judges.push(judge);
   const same = (): Receipt | undefined => worstOf(history.latestFor(inputs));
   const scope: TestScope = target.gate.kind === "workflow" ? "own" : options.full ? "full" : "bound";
   const { claimed } = options;
   const deciding = {
-    ...{ pin, checkRunner, history, settings, judge, signal, progress, scope },
+    ...{ pin, executor, history, settings, judge, signal, progress, scope },
     criteriaDigest: inputs.criteria,
     hasJudge: judge !== undefined,
     fresh: options.fresh === true,
@@ -181,7 +181,7 @@ async function openRun(
   };
   return {
     ...request,
-    ...{ subject: target.subject, checkRunner, judge, evidence, signal, at: runAt },
+    ...{ subject: target.subject, executor, judge, evidence, signal, at: runAt },
     earlier: () => history.verdicts(),
     same,
     async decide(criteria, rules) {
@@ -209,14 +209,14 @@ async function openRun(
 async function openJudge(
   { project, evidence, redactor, signal, progress }: Session,
   target: Target,
-  checkRunner: Run["checkRunner"],
+  executor: Run["executor"],
   pin: Pin,
 ): Promise<Judge | undefined> {
   const settings = project.settings.judge;
   if (!settings) return undefined;
   const { createJudge } = await import("./judges/create.ts");
   const { stateDir, commonDir } = project.repository;
-  const where = { pin, stateDir, commonDir, scope: keyOf(target), workspace: () => checkRunner.workspace() };
+  const where = { pin, stateDir, commonDir, scope: keyOf(target), workspace: () => executor.workspace() };
   return createJudge({ ...where, settings, evidence, redactor, signal, progress });
 }
 

@@ -1,12 +1,10 @@
 import path from "node:path";
 import { remember } from "../base/collections.ts";
 import { Redactor } from "../base/redact.ts";
-import type { Settings } from "../generated/settings.ts";
+import { Executor } from "../execution/executor.ts";
 import { EvidenceBox } from "../ledger/evidence.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
-import { configuredSuites } from "../toolchains/choose.ts";
-import { CheckRunner } from "./deciding/check-runner.ts";
 import type { BaseTestRun } from "./facts/facts.ts";
 import type { Rule } from "./findings.ts";
 import type { GateEntry, SpecSource } from "./gate.ts";
@@ -38,7 +36,7 @@ export class Session implements Engine {
   readonly redactor = new Redactor();
   readonly evidence = new EvidenceBox(this.redactor);
   readonly #fresh: boolean | undefined;
-  readonly #checkRunners = new Map<string, CheckRunner>();
+  readonly #executors = new Map<string, Executor>();
 
   constructor(project: Project, engine: Engine, options: SessionOptions) {
     this.#fresh = options.fresh;
@@ -51,34 +49,23 @@ export class Session implements Engine {
     this.redactor.addFolder(project.root, ".");
   }
 
-  /** The check runner of a pin. Only one checkout is open at a time. */
-  checkRunnerFor(pin: Pin): Promise<CheckRunner> {
-    return this.#open(pin.commit, pin, this.project.settings);
+  /** The executor of a pin. Only one pin's checkout is open at a time. */
+  async executorFor(pin: Pin): Promise<Executor> {
+    const { repository, root, settings } = this.project;
+    const { evidence, redactor, signal, progress } = this;
+    const context = { repository, root, settings, evidence, redactor, signal, progress, fresh: this.#fresh };
+    const executor = remember(this.#executors, pin.commit, () => new Executor(context, pin));
+    await this.close(executor);
+    return executor;
   }
 
   /** The same for a pin other than the working tree's, which `in_place` cannot serve. */
-  async isolatedRunnerFor(pin: Pin): Promise<CheckRunner> {
-    const { root, settings } = this.project;
-    if (!settings.checkout?.in_place) return this.checkRunnerFor(pin);
-    const { isolateSettings } = await import("./deciding/proving.ts");
-    return this.#open(
-      `isolated ${pin.commit}`,
-      pin,
-      isolateSettings(settings, root, await configuredSuites(pin, settings)),
-    );
+  async isolatedExecutorFor(pin: Pin): Promise<Executor> {
+    return (await this.executorFor(pin)).isolated();
   }
 
-  async #open(key: string, pin: Pin, settings: Settings): Promise<CheckRunner> {
-    const { repository, root } = this.project;
-    const { evidence, redactor, signal, progress } = this;
-    const context = { repository, root, settings, evidence, redactor, signal, progress, fresh: this.#fresh };
-    const checkRunner = remember(this.#checkRunners, key, () => new CheckRunner(context, pin));
-    await this.close(checkRunner);
-    return checkRunner;
-  }
-
-  async close(except?: CheckRunner): Promise<void> {
-    for (const checkRunner of this.#checkRunners.values()) if (checkRunner !== except) await checkRunner.close();
+  async close(except?: Executor): Promise<void> {
+    for (const executor of this.#executors.values()) if (executor !== except) await executor.close();
   }
 }
 

@@ -104,7 +104,7 @@ async function openContext(
     criteria: whole.criteria.filter((pair) => (pair.after?.subject ?? pair.subject) === subject),
     harness: whole.harness.filter((edit) => bearsOn(edit, session, target, prepared)),
   };
-  const { made: runs } = await (await session.checkRunnerFor(prepared.pin)).testRuns();
+  const { runs } = await session.executorFor(prepared.pin);
   const claims = { byCriterion: await listClaims(target, prepared, base), unknown: [] };
   return { session, change, claims, runs, fresh, prove, decided: [{ ...decided, subject }] };
 }

@@ -43,8 +43,8 @@ export async function decideSubject(
   // Where `map_by` leaves a criterion out of the receipt, its tests must hold all the same.
   const recorded = run?.decided.decisions.filter(({ verdict }) => verdict !== "unmapped") ?? [];
   const others = found.criteria.filter(({ id }) => !recorded.some((decision) => decision.id === id));
-  const checkRunner = await session.checkRunnerFor(prepared.pin);
-  const rest = await decideByChecks(session, checkRunner, target, found, others, { claimed, prove: { base, fresh } });
+  const executor = await session.executorFor(prepared.pin);
+  const rest = await decideByChecks(session, executor, target, found, others, { claimed, prove: { base, fresh } });
   return [
     {
       subject,

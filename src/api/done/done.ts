@@ -58,9 +58,8 @@ async function answer(session: Session, options: DoneOptions): Promise<Done> {
   const { change, claims } = await readBranch(project, options.since, options);
   const { since, base } = change;
 
-  const checkRunner = await session.checkRunnerFor(change.head);
-  (await checkRunner.testRuns()).startTracing();
-  const runs = await checkRunner.suites();
+  const executor = await session.executorFor(change.head);
+  const runs = await executor.run({ trace: true });
   const decided = await flatMapInTurn(change.subjects, (each) =>
     decideSubject({ session, change, claims, fresh }, each, !options.atStop),
   );

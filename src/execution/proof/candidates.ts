@@ -1,12 +1,14 @@
 import path from "node:path";
 import { groupBy, unique } from "../../base/collections.ts";
 import { Locator } from "../../specs/bindings/locate.ts";
+import { loadRunner } from "../../toolchains/choose.ts";
 import { NESTING, type TestResult } from "../../toolchains/result.ts";
 import { type Declaration, languageOf, readTestFiles, type TestFile } from "../../toolchains/source/test-file.ts";
 import type { FileTrace, FunctionRef } from "../../toolchains/trace.ts";
-import type { ProofContext, TestRun } from "./context.ts";
+import type { SuiteRun } from "../checks/suites.ts";
 import { findFunction, type SourceFunction } from "./functions.ts";
 import { isProductPath, type Product } from "./product.ts";
+import type { ProofRuns } from "./proof-runs.ts";
 import { readTestCode, type TestCode } from "./test-code.ts";
 
 /** A test that passed, with its source. */
@@ -35,7 +37,7 @@ export interface Usage {
   isPartial: boolean;
 }
 
-export async function findDeclarations({ pin }: ProofContext, tests: readonly TestResult[]): Promise<DeclaredTest[]> {
+export async function findDeclarations({ pin }: ProofRuns, tests: readonly TestResult[]): Promise<DeclaredTest[]> {
   const byFile = groupBy(tests, ({ file }) => file);
   const found = new Map<TestResult, DeclaredTest>(tests.map((test) => [test, { test }]));
   for (const source of await readTestFiles(pin, [...byFile.keys()].filter(Boolean))) {
@@ -51,20 +53,20 @@ export async function findDeclarations({ pin }: ProofContext, tests: readonly Te
 }
 
 /** The runs in the isolated checkout in which a test passed. Only against one does a failure there mean anything. */
-function findPassingRuns(context: ProofContext, { suite, id }: TestResult): TestRun[] {
+function findPassingRuns(context: ProofRuns, { suite, id }: TestResult): SuiteRun[] {
   return context
     .earlierRuns(suite)
     .filter(({ tests }) => tests.some((test) => test.id === id && test.status === "passed"));
 }
 
-export function findTrace(context: ProofContext, test: TestResult): FileTrace | undefined {
+export function findTrace(context: ProofRuns, test: TestResult): FileTrace | undefined {
   const traces = findPassingRuns(context, test).flatMap((run) => run.traces ?? []);
   return traces.findLast(({ file }) => file === test.file);
 }
 
 /** Adds what each test runs and reads. The files that no run has traced yet are run for it. */
 export async function examine(
-  context: ProofContext,
+  context: ProofRuns,
   product: Product,
   tests: readonly DeclaredTest[],
 ): Promise<Candidate[]> {
@@ -91,9 +93,9 @@ export async function examine(
   return candidates;
 }
 
-async function runWhatIsMissing(context: ProofContext, tests: readonly TestResult[]): Promise<void> {
+async function runWhatIsMissing(context: ProofRuns, tests: readonly TestResult[]): Promise<void> {
   for (const [suite, own] of groupBy(tests, ({ suite }) => suite)) {
-    const canTrace = await context.canTrace(suite);
+    const canTrace = (await loadRunner(await context.findSuite(suite)))?.capabilities.trace;
     // A trace that was made for another purpose may lack the functions.
     const isKnown = (test: TestResult): boolean =>
       canTrace

@@ -9,7 +9,7 @@ import type { TestResult } from "../../toolchains/result.ts";
 import type { RunRequest } from "../../toolchains/runner.ts";
 import type { SuiteRun } from "../checks/suites.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import type { ProofContext } from "./context.ts";
+import type { ProofRuns } from "./proof-runs.ts";
 import { Switchboard } from "./switchboard.ts";
 
 /** New content by path, from the root or absolute. Undefined removes the file. */
@@ -25,14 +25,14 @@ export const NO_EDITS: FileEdits = new Map();
 /** The isolated checkout, while it holds edits. Whatever it builds or runs is confined. */
 export class EditedCheckout {
   readonly switchboard = new Switchboard();
-  readonly #context: ProofContext;
+  readonly #context: ProofRuns;
   readonly #sandbox: Sandbox;
   #deadline: number | undefined;
   readonly #passesConfined = new Map<TestResult, boolean>();
   #edited: Workspace | undefined;
   #applied: { edits: FileEdits; changes: string } | undefined;
 
-  constructor(context: ProofContext, sandbox: Sandbox) {
+  constructor(context: ProofRuns, sandbox: Sandbox) {
     this.#context = context;
     this.#sandbox = sandbox.sharing(this.switchboard.folder);
   }
@@ -49,7 +49,7 @@ export class EditedCheckout {
 
   /** Makes the checkout the pin plus these edits. False if it then does not build. */
   async apply(edits: FileEdits, needsBuild: boolean): Promise<boolean> {
-    const workspace = await this.#context.workspace();
+    const workspace = await this.#context.executor.workspace();
     if (workspace.inPlace) throw new Error("A proof must not edit the working tree.");
     const listChanges = async (): Promise<string> => (await workspace.changes()).join("\0");
     // What an earlier run left behind could fail a test, and pass for a break that it noticed.
@@ -134,7 +134,7 @@ export class EditedCheckout {
 
   #withNeighbours(tests: readonly TestResult[]): TestResult[] {
     const files = new Set(tests.map(({ file }) => file));
-    const runs = unique(tests.map(({ suite }) => suite)).flatMap(this.#context.earlierRuns);
+    const runs = unique(tests.map(({ suite }) => suite)).flatMap((suite) => this.#context.earlierRuns(suite));
     const all = [...runs.flatMap((run) => run.tests.filter(({ file }) => files.has(file))), ...tests];
     return [...new Map(all.map((test) => [`${test.suite} ${test.id}`, test])).values()];
   }

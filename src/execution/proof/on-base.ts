@@ -2,9 +2,9 @@ import { unique } from "../../base/collections.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import { isTestPath, readTestFiles } from "../../toolchains/source/test-file.ts";
 import type { EditedCheckout } from "./checkout.ts";
-import type { ProofContext } from "./context.ts";
 import { readsOnlySource } from "./grade.ts";
 import { isProductPath, needsBuild, type Product } from "./product.ts";
+import type { ProofRuns } from "./proof-runs.ts";
 import { readFilesAt } from "./replaced.ts";
 import { keepConfinable, readReaction, type Trial } from "./trial.ts";
 
@@ -15,7 +15,7 @@ const ONLY_EXISTENCE =
 
 /** Runs the new and edited tests on the base's source. A test that does not load there proves nothing. */
 export async function tryOnBase(
-  context: ProofContext,
+  context: ProofRuns,
   checkout: EditedCheckout,
   product: Product,
   trials: readonly Trial[],

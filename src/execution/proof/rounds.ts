@@ -4,15 +4,15 @@ import { proofLanguage } from "../../toolchains/source/paths.ts";
 import type { Break } from "./breaks.ts";
 import { findBuiltCopies } from "./build-output.ts";
 import type { EditedCheckout, FileEdits } from "./checkout.ts";
-import type { ProofContext } from "./context.ts";
 import type { SourceFunction } from "./functions.ts";
 import { instrument } from "./instrument.ts";
 import type { Product } from "./product.ts";
+import type { ProofRuns } from "./proof-runs.ts";
 import { type Switches, WHOLE_RUN } from "./switchboard.ts";
 import { keepConfinable, type Reaction, readReaction, type Trial } from "./trial.ts";
 
 export interface Rounds {
-  context: ProofContext;
+  context: ProofRuns;
   checkout: EditedCheckout;
   product: Product;
   /** False once another test has proven each criterion of this one. */
@@ -62,7 +62,7 @@ async function prepareEdits(
   functions: readonly SourceFunction[],
   folder: string,
 ): Promise<{ edits: FileEdits; mustBuild: boolean }> {
-  const workspace = await context.workspace();
+  const workspace = await context.executor.workspace();
   // The build output must be the pin's, and not that of the base's source.
   await workspace.reset();
   const numbered = [...functions.entries()];

@@ -7,10 +7,10 @@ import { findChange, type Input, input, type Marks, splitInput } from "../reuse/
 import { markOnMachine } from "../reuse/machine.ts";
 import { Tree } from "../reuse/tree.ts";
 import { type DeclaredTest, findTrace } from "./candidates.ts";
-import type { ProofContext } from "./context.ts";
 import type { SourceFunction } from "./functions.ts";
 import { quoteAssertion } from "./grade.ts";
 import type { Product } from "./product.ts";
+import type { ProofRuns } from "./proof-runs.ts";
 import { digestSurroundings } from "./test-code.ts";
 import type { Trial } from "./trial.ts";
 
@@ -29,11 +29,11 @@ interface Stored {
 
 /** Keeps each test's grade. A proof holds while the test, its helpers and the broken function are unchanged. */
 export class ProofStore {
-  readonly #context: ProofContext;
+  readonly #context: ProofRuns;
   readonly #product: Product;
   readonly #tree = once(async () => new Tree(await this.#context.pin.projectFiles(), this.#context.pin.isSource));
 
-  constructor(context: ProofContext, product: Product) {
+  constructor(context: ProofRuns, product: Product) {
     this.#context = context;
     this.#product = product;
   }

@@ -5,16 +5,26 @@ import { proofLanguage } from "../../toolchains/source/paths.ts";
 import type { NoSandbox } from "../sandbox/find.ts";
 import type { Candidate } from "./candidates.ts";
 import { EditedCheckout } from "./checkout.ts";
-import type { ProofContext } from "./context.ts";
 import type { SourceFunction } from "./functions.ts";
 import { applyInsertions, instrument } from "./instrument.ts";
 import { findOperatorEdits, type OperatorEdit } from "./operator-edits.ts";
 import { isProductPath, needsBuild, type Product } from "./product.ts";
-import type { EditReport } from "./prover.ts";
+import type { ProofRuns } from "./proof-runs.ts";
 import { WHOLE_RUN } from "./switchboard.ts";
 
+export interface EditReport {
+  /** How many edits were run. */
+  tried: number;
+  /** The edits under which every test still passed, each as its line before and after. */
+  unnoticed: { file: string; line: number; before: string; after: string }[];
+  /** Lines with an operator, in functions that none of the tests runs. */
+  unreached: { file: string; line: number }[];
+  /** What could not be tried, in sentences. */
+  unseen: string[];
+}
+
 export interface Editing {
-  context: ProofContext;
+  context: ProofRuns;
   checkout: EditedCheckout;
   product: Product;
 }

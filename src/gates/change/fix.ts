@@ -29,7 +29,7 @@ export async function fixOnce(
 
   run.progress("Sending one fixer");
   const answer = await run.judge.fix(fixBrief(fixable, allowed));
-  const workspace = await run.checkRunner.workspace();
+  const workspace = await run.executor.workspace();
   const files = await workspace.changes();
   const noted = (
     result: ChangeResult,

@@ -73,7 +73,7 @@ async function readNonGoals(run: Run<ChangeDetails>, spec: Spec, diff: Diff): Pr
 
 /** What the judge found built in this same source stands, so it is not asked again. */
 async function findEarlierObjection(run: Run<ChangeDetails>, spec: Spec): Promise<NonGoalsWalk | undefined> {
-  const source = await run.checkRunner.pin.sourceDigest();
+  const source = await run.executor.pin.sourceDigest();
   const wordsOf = (nonGoals: readonly { text: string }[]): string =>
     nonGoals.map(({ text }) => oneLine(text)).join("\n");
   for (const { inputs, details, findings: all } of run.earlier().toReversed()) {

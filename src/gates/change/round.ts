@@ -31,7 +31,7 @@ const NO_BUILD: SweepCheck = { name: "build", status: "none", summary: "no build
 /** Everything from the top, on the run's pin: the sweep, the goals, the non-goals and the lazy read. */
 export async function round(run: Run<ChangeDetails>, prepared: PreparedChange): Promise<ChangeResult> {
   const { spec, plan, origin } = prepared;
-  const { pin } = run.checkRunner;
+  const { pin } = run.executor;
   const { files, hasUncommittedSettings } = await diffFromBase(run.project, pin, origin.base);
   const diff = { mergeBase: origin.base.merge_base, files: files.map(({ path }) => path) };
 

@@ -2,9 +2,9 @@ import { mapLimited, unique } from "../../base/collections.ts";
 import { listSome, plural } from "../../base/text.ts";
 import type { CheckResult } from "../../execution/checks/check.ts";
 import { byExitCode } from "../../execution/checks/command.ts";
+import { runProjectSuites } from "../../execution/checks/project-suites.ts";
 import { SETTINGS_FILE } from "../../repo/settings.ts";
 import { listUsableScripts } from "../../toolchains/package-scripts.ts";
-import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
 import type { Run } from "../../verify/gate.ts";
 import { onPaths } from "./branch.ts";
 import { claimMatcher } from "./files-block.ts";
@@ -27,7 +27,7 @@ export interface Sweep {
 
 /** The checks that no single task could make. The tasks' own clauses describe earlier trees, and are not run. */
 export async function sweep(run: Run, plan: Plan, diff: Diff): Promise<Sweep> {
-  const scripts = listUsableScripts(await run.checkRunner.pin.read("package.json"));
+  const scripts = listUsableScripts(await run.executor.pin.read("package.json"));
   const tests = await runTests(run, scripts);
   const { build, lint } = run.project.settings;
   const commands = [
@@ -54,9 +54,9 @@ async function runTests(run: Run, scripts: readonly string[]): Promise<Swept[]> 
   ];
 }
 
-async function runCommand({ checkRunner, progress }: Run, name: string, command: string): Promise<Swept> {
+async function runCommand({ executor, progress }: Run, name: string, command: string): Promise<Swept> {
   progress(`Running ${name}: ${command}`);
-  return { ...byExitCode(await checkRunner.exec(command)), name, route: "debug" };
+  return { ...byExitCode(await executor.exec(command)), name, route: "debug" };
 }
 
 /** An edit of the settings needs a task and a commit, as any other does. Undefined when there is none. */
@@ -74,7 +74,7 @@ export function checkSettings({ tasks }: Plan, { files }: Diff, isUncommitted: b
 }
 
 /** The user's tree was clean at the start. A build that rewrites committed files shows that they are out of date. */
-async function checkTree({ checkRunner }: Run): Promise<Swept> {
+async function checkTree({ executor }: Run): Promise<Swept> {
   const common = {
     name: "clean tree",
     route: "debug",
@@ -82,24 +82,20 @@ async function checkTree({ checkRunner }: Run): Promise<Swept> {
     rerun: "git status --porcelain",
   } satisfies Partial<Swept>;
   try {
-    const [changes, tracked] = await Promise.all([(await checkRunner.workspace()).changes(), checkRunner.pin.files()]);
-    const rewritten = changes.filter((file) => tracked.has(file) && checkRunner.pin.isSource(file));
+    const [changes, tracked] = await Promise.all([(await executor.workspace()).changes(), executor.pin.files()]);
+    const rewritten = changes.filter((file) => tracked.has(file) && executor.pin.isSource(file));
     return rewritten.length === 0
       ? { ...common, status: "passed", summary: "no uncommitted source, and the commands rewrote no committed file" }
       : { ...common, status: "failed", summary: `the commands above rewrote ${listSome(rewritten, 10)}` };
   } catch (error) {
-    return { ...common, ...checkRunner.afterSetupFailure(error) };
+    return { ...common, ...executor.afterSetupFailure(error) };
   }
 }
 
 /** Whether some task's Files block claims each changed file, the spec and the plan aside. Settings have their own check. */
 async function checkScope(run: Run, plan: Plan, diff: Diff): Promise<CheckResult> {
   const manifests = plan.tasks.flatMap((task) => task.manifests);
-  const listed = await mapLimited(
-    manifests,
-    1,
-    async (file) => (await run.checkRunner.pin.read(file))?.split("\n") ?? [],
-  );
+  const listed = await mapLimited(manifests, 1, async (file) => (await run.executor.pin.read(file))?.split("\n") ?? []);
   const inManifest = new Set(listed.flat().map((line) => line.trim()));
   const isClaimed = claimMatcher(plan.tasks.flatMap((task) => task.files));
   const files = diff.files.filter((file) => ![run.subject, plan.path, SETTINGS_FILE].includes(file));
@@ -122,21 +118,21 @@ async function checkScope(run: Run, plan: Plan, diff: Diff): Promise<CheckResult
 
 /** Puts the files back as the base has them. The generators wrote those that they then bring to HEAD's content. */
 async function regenerate(
-  { checkRunner, project, progress }: Run,
+  { executor, project, progress }: Run,
   generators: readonly string[],
   { mergeBase, files }: Diff,
 ): Promise<{ written: string[]; results: CheckResult[] }> {
   const isIsolated = !project.settings.checkout?.in_place;
   if (generators.length === 0 || files.length === 0 || !isIsolated) return { written: [], results: [] };
   try {
-    return await checkRunner.pristine(async ({ workspace }) => {
+    return await executor.pristine(async ({ workspace }) => {
       workspace.touch();
       await onPaths(workspace.git, ["restore", `--source=${mergeBase}`], files);
       // A file whose return to the base goes unnoticed, such as an ignored one, can show nothing.
       const undone = await workspace.changes();
       const results = await mapLimited(generators, 1, async (command) => {
         progress(`Seeing what it writes: ${command}`);
-        return byExitCode(await checkRunner.exec(command));
+        return byExitCode(await executor.exec(command));
       });
       const differing = new Set(await workspace.changes());
       await workspace.reset();
@@ -144,6 +140,6 @@ async function regenerate(
       return { written: undone.filter((file) => succeeded && !differing.has(file)), results };
     });
   } catch (error) {
-    return { written: [], results: [checkRunner.afterSetupFailure(error)] };
+    return { written: [], results: [executor.afterSetupFailure(error)] };
   }
 }

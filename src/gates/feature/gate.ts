@@ -115,7 +115,7 @@ async function prepare(request: Request, slug: string): Promise<PreparedFeature>
 async function verify(run: Run<FeatureDetails>, prepared: PreparedFeature): Promise<Result<FeatureDetails>> {
   const { codeRepos, details } = prepared;
   if (run.judge && details.claims.some(({ repo }) => repo)) {
-    const workspace = await run.checkRunner.workspace();
+    const workspace = await run.executor.workspace();
     await workspace.borrow(codeRepos.map(({ repository }) => path.join(repository.commonDir, "objects")));
   }
   const criteria = await run.decide(prepared.criteria);

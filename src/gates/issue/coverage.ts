@@ -6,29 +6,24 @@ import { proofLanguage } from "../../toolchains/source/paths.ts";
 import type { Run } from "../../verify/gate.ts";
 import type { PreparedIssue } from "./prepare.ts";
 
-/** Call it before the suites run. The function that it returns tells which of the change's functions they ran. */
-export async function traceCoverage(
-  { checkRunner, project }: Run<IssueDetails>,
+/** Which of the change's functions the suites run. Call it first: a suite runs once, and this run needs its trace. */
+export async function measureCoverage(
+  { executor, project }: Run<IssueDetails>,
   { pin, change }: PreparedIssue,
-): Promise<() => Promise<Coverage | undefined>> {
-  const testRuns = await checkRunner.testRuns();
-  if (change.base === undefined || !testRuns.suites.some(({ runner }) => runner)) return async () => undefined;
+): Promise<Coverage | undefined> {
+  if (change.base === undefined || !(await executor.suites()).some(({ runner }) => runner)) return undefined;
   const product = new Product(pin, project.pins.commit(change.base));
   const changed = await findChangedFunctions(product, change.files);
-  if (changed.length > 0) testRuns.startTracing();
-
-  return async () => {
-    if (changed.length === 0) return undefined;
-    const refs = (await checkRunner.suites())
-      .flatMap(({ traces = [] }) => traces)
-      .flatMap(({ tests, setup }) => [...Object.values(tests), ...(setup ? [setup] : [])]);
-    if (refs.length === 0) return undefined;
-    const own = refs.flatMap(({ functions }) => functions.filter(({ file }) => change.files.includes(file)));
-    const ran = new Set(await mapLimited(own, 1, async (ref) => findFunction(await product.functions(ref.file), ref)));
-    return {
-      changed_functions: changed.length,
-      not_run: changed.filter((each) => !ran.has(each)).map(({ name, file, line }) => `${name}() at ${file}:${line}`),
-    };
+  if (changed.length === 0) return undefined;
+  const refs = (await executor.run({ trace: true }))
+    .flatMap(({ traces = [] }) => traces)
+    .flatMap(({ tests, setup }) => [...Object.values(tests), ...(setup ? [setup] : [])]);
+  if (refs.length === 0) return undefined;
+  const own = refs.flatMap(({ functions }) => functions.filter(({ file }) => change.files.includes(file)));
+  const ran = new Set(await mapLimited(own, 1, async (ref) => findFunction(await product.functions(ref.file), ref)));
+  return {
+    changed_functions: changed.length,
+    not_run: changed.filter((each) => !ran.has(each)).map(({ name, file, line }) => `${name}() at ${file}:${line}`),
   };
 }
 

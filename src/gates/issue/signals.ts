@@ -5,13 +5,13 @@ import { listSome, oneLine, truncate } from "../../base/text.ts";
 import type { CheckResult } from "../../execution/checks/check.ts";
 import { byExitCode } from "../../execution/checks/command.ts";
 import { readNamedCommands } from "../../execution/checks/named-commands.ts";
+import { runProjectSuites } from "../../execution/checks/project-suites.ts";
 import type { CommandRun, IssueDetails } from "../../generated/issue.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import { NESTING } from "../../toolchains/result.ts";
 import { isTestOnly } from "../../toolchains/source/paths.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
-import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
 import type { Run } from "../../verify/gate.ts";
 import { matching } from "./change.ts";
 import { seemsToChange } from "./comments.ts";
@@ -24,13 +24,13 @@ export async function runCommands(
   run: Run<IssueDetails>,
   commands: readonly string[],
 ): Promise<{ commands: CommandRun[]; missingSuites: string[] }> {
-  const { checkRunner, progress } = run;
+  const { executor, progress } = run;
   const { runs, unseen } = await runProjectSuites(run);
   const suites = runs.map(({ command, result }) => toRun("suite", command, result));
-  await checkRunner.reset();
+  await executor.reset();
   const mandatory = await mapLimited(commands, 1, async (command) => {
     progress(`Running ${command}`);
-    return toRun("mandatory", command, byExitCode(await checkRunner.exec(command)));
+    return toRun("mandatory", command, byExitCode(await executor.exec(command)));
   });
   return { commands: [...suites, ...mandatory], missingSuites: unseen };
 }
@@ -101,14 +101,14 @@ export async function preflightFindings(run: Run<IssueDetails>, prepared: Prepar
 
 /** The reported tests whose names are new in the changed test files; a file that no report covers stands for itself. */
 export async function newTests(
-  { checkRunner, project }: Run<IssueDetails>,
+  { executor, project }: Run<IssueDetails>,
   { pin, change }: PreparedIssue,
 ): Promise<string[]> {
   // With commits and no base, the change begins at the repository's first commit.
   if (change.base === undefined && change.commits.length === 0) return [];
   const base = change.base === undefined ? undefined : project.pins.commit(change.base);
   const present = await pin.files();
-  const tests = (await checkRunner.suites()).flatMap((suite) => suite.tests);
+  const tests = (await executor.run()).flatMap((suite) => suite.tests);
   const cases = tests.map(({ file, title }) => ({ file, name: title.split(NESTING).at(-1) ?? title }));
   const files = change.files.filter((file) => isTestOnly(file) && present.has(file));
   const found = await mapLimited(files, 1, async (file) => {

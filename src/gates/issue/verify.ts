@@ -3,7 +3,7 @@ import type { CommandRun, CriterionNote, IssueDetails } from "../../generated/is
 import type { Decision, Finding } from "../../generated/receipt.ts";
 import type { Result, Run } from "../../verify/gate.ts";
 import { seemsToChange } from "./comments.ts";
-import { traceCoverage } from "./coverage.ts";
+import { measureCoverage } from "./coverage.ts";
 import { conclude, markOf } from "./ladder.ts";
 import { decideCriteria, type Opinion, suitsPairing, verifyPaired } from "./pairing.ts";
 import type { PreparedIssue } from "./prepare.ts";
@@ -26,7 +26,7 @@ export async function verify(run: Run<IssueDetails>, prepared: PreparedIssue): P
     ...(await uncommitted(run, prepared)),
     ...describeUnrunCommands(prepared.criteria),
   ];
-  const readCoverage = await traceCoverage(run, prepared);
+  const coverage = await measureCoverage(run, prepared);
   const { commands, missingSuites } = await runCommands(run, prepared.commands);
   const observed = [
     ...commandFindings(commands),
@@ -78,7 +78,7 @@ export async function verify(run: Run<IssueDetails>, prepared: PreparedIssue): P
     edge_cases: reviewed?.edgeCases ?? [],
     review: reviewed?.evidence,
     new_tests: await newTests(run, prepared),
-    coverage: await readCoverage(),
+    coverage,
     notes: notesOn(run, prepared, criteria),
     waiting: waitingFor(commands, reviewed),
     paired: opinion.paired,

@@ -3,13 +3,13 @@ import { oneLine } from "../../base/text.ts";
 import { type CheckResult, combineChecks } from "../../execution/checks/check.ts";
 import { byExitCode } from "../../execution/checks/command.ts";
 import type { LiteralCommand } from "../../execution/checks/literal.ts";
+import { runProjectSuites } from "../../execution/checks/project-suites.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import type { Proof, TicketDetails } from "../../generated/ticket.ts";
-import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
 import type { Run } from "../../verify/gate.ts";
 import type { Step } from "./vault/steps.ts";
 
-type Runner = Pick<Run, "checkRunner" | "project" | "progress" | "evidence">;
+type Runner = Pick<Run, "executor" | "project" | "progress" | "evidence">;
 
 export interface ProofOfWork {
   proof: TicketDetails["proof"];
@@ -43,26 +43,26 @@ export async function proveWork(run: Runner, steps: readonly Step[]): Promise<Pr
   };
 }
 
-async function runLint({ checkRunner, project, progress }: Runner): Promise<CheckResult | undefined> {
+async function runLint({ executor, project, progress }: Runner): Promise<CheckResult | undefined> {
   const { lint } = project.settings;
   if (lint === undefined) return undefined;
   progress(`Running lint: ${lint}`);
-  await checkRunner.reset();
-  return byExitCode(await checkRunner.exec(lint));
+  await executor.reset();
+  return byExitCode(await executor.exec(lint));
 }
 
 /** In order and in one checkout, since a step may use what the one before it built. */
-async function runSteps({ checkRunner, progress }: Runner, checks: readonly LiteralCommand[]): Promise<Finding[]> {
+async function runSteps({ executor, progress }: Runner, checks: readonly LiteralCommand[]): Promise<Finding[]> {
   if (checks.length === 0) return [];
   const { runLiteral } = await import("../../execution/checks/run-literal.ts");
-  const results = await checkRunner
+  const results = await executor
     .pristine((context) =>
       mapLimited(checks, 1, (check) => {
         progress(`Running the ticket's step: ${check.command}`);
         return runLiteral(context, check);
       }),
     )
-    .catch((error) => [checkRunner.afterSetupFailure(error)]);
+    .catch((error) => [executor.afterSetupFailure(error)]);
   return results
     .filter(({ status }) => status !== "passed")
     .map((result) => toFinding(`step ${result.rerun}`, "A step of the ticket did not pass", result));

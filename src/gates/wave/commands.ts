@@ -1,7 +1,7 @@
 import { printable } from "../../base/text.ts";
 import { type CheckResult, combineChecks } from "../../execution/checks/check.ts";
 import { byExitCode, byProof, type Observation } from "../../execution/checks/command.ts";
-import { runProjectSuites } from "../../verify/deciding/project-suites.ts";
+import { runProjectSuites } from "../../execution/checks/project-suites.ts";
 import { filesUnder, passedByCommand, verdictsOf } from "./files.ts";
 import { figuresIn, meets, modesOf, suiteMayFail, thresholdsOf } from "./read/demands.ts";
 import { fieldValue } from "./read/fields.ts";
@@ -119,8 +119,8 @@ export function recordCommand(context: Context, id: string, description: string,
 
 async function exec({ run, task }: Context, command: string, folder = task.layout.home): Promise<Observation> {
   run.progress(`Running ${command}`);
-  await run.checkRunner.reset();
-  return run.checkRunner.exec(command, { cwd: folder });
+  await run.executor.reset();
+  return run.executor.exec(command, { cwd: folder });
 }
 
 function readOutput({ wave, thresholds }: Context, observed: Observation): CheckResult {

@@ -2,10 +2,10 @@ import type { CallOptions } from "../../api/open.ts";
 import { withSession } from "../../api/session.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { runSuite, type SuiteRun } from "../../execution/checks/suites.ts";
+import type { Executor } from "../../execution/executor.ts";
 import type { Project } from "../../repo/project.ts";
 import { type ConfiguredSuite, configuredSuites } from "../../toolchains/choose.ts";
 import { countTests } from "../../toolchains/result.ts";
-import type { CheckRunner } from "../../verify/deciding/check-runner.ts";
 
 /** What one suite did in a fresh checkout. */
 export interface Trial {
@@ -31,23 +31,23 @@ export function trySuites(opened: Project, options: CallOptions, mostSeconds = S
       const suites = all.slice(0, MOST_SUITES);
       if (all.length > suites.length) session.progress(`Trying the first ${suites.length} of ${all.length} suites.`);
       const seconds = Math.min(mostSeconds, SECONDS_FOR_ALL / suites.length);
-      return runTrials(await session.checkRunnerFor(pin), suites, seconds);
+      return runTrials(await session.executorFor(pin), suites, seconds);
     });
     if (trials instanceof Refusal) return [failedCheckout(trials.message)];
     return trials.map((trial) => ({ ...trial, summary: session.redactor.text(trial.summary) }));
   });
 }
 
-async function runTrials(checkRunner: CheckRunner, suites: ConfiguredSuite[], seconds: number): Promise<Trial[]> {
+async function runTrials(executor: Executor, suites: ConfiguredSuite[], seconds: number): Promise<Trial[]> {
   const trials: Trial[] = [];
   try {
     for (const configured of suites) {
       const limited = { ...configured, suite: { ...configured.suite, timeout: seconds } };
-      const run = await checkRunner.pristine((context) => runSuite(context, limited));
+      const run = await executor.pristine((context) => runSuite(context, limited));
       trials.push(toTrial(run, configured.cwd, seconds));
     }
   } catch (error) {
-    trials.push(failedCheckout(checkRunner.afterSetupFailure(error).summary));
+    trials.push(failedCheckout(executor.afterSetupFailure(error).summary));
   }
   return trials;
 }

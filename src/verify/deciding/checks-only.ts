@@ -1,16 +1,16 @@
+import type { Executor } from "../../execution/executor.ts";
+import type { ProofOptions } from "../../execution/proof/proof-runs.ts";
 import type { FoundBindings } from "../../specs/bindings/find.ts";
 import { formerHistories } from "../bindings.ts";
 import type { Session } from "../session.ts";
 import type { Target } from "../targets.ts";
-import type { CheckRunner } from "./check-runner.ts";
 import type { Criterion } from "./criterion.ts";
 import { type Claimed, type Decided, decide } from "./decide.ts";
-import type { ProofOptions } from "./proving.ts";
 
 /** The shared rules with no judge and no receipt. Without `prove`, nothing is graded. */
 export function decideByChecks(
   { project, signal, progress }: Session,
-  checkRunner: CheckRunner,
+  executor: Executor,
   target: Target,
   found: FoundBindings<Criterion>,
   criteria: readonly Criterion[],
@@ -18,13 +18,13 @@ export function decideByChecks(
 ): Promise<Decided> {
   return decide(
     {
-      checkRunner,
+      executor,
       found,
       claimed,
       prove,
       signal,
       progress,
-      pin: checkRunner.pin,
+      pin: executor.pin,
       settings: { ...project.settings, judge: undefined },
       history: project.ledger.history(target.name, target.subject),
       formerHistories: formerHistories(project, target, found.criteria),

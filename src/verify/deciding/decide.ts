@@ -2,6 +2,8 @@ import { groupBy, mapLimited } from "../../base/collections.ts";
 import { Refusal, throwIfInterrupted } from "../../base/errors.ts";
 import { type CheckResult, combineChecks } from "../../execution/checks/check.ts";
 import { byProof, observe } from "../../execution/checks/command.ts";
+import type { Executor } from "../../execution/executor.ts";
+import type { ProofOptions } from "../../execution/proof/proof-runs.ts";
 import type { NoSandbox } from "../../execution/sandbox/find.ts";
 import type { Sandbox } from "../../execution/sandbox/sandbox.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
@@ -9,14 +11,12 @@ import type { Pin } from "../../repo/git/pin.ts";
 import { type Binding, bindingRecord, decidingBindings, wordsDigest } from "../../specs/bindings/binding.ts";
 import type { FoundBindings } from "../../specs/bindings/find.ts";
 import type { Judge } from "../judges/judge.ts";
-import type { CheckRunner } from "./check-runner.ts";
 import { type Criterion, type Ruling, toDecision } from "./criterion.ts";
 import { standingObjection } from "./earlier.ts";
 import { askJudge, askSecondOpinion } from "./judging.ts";
 import { type ObservedTests, observeTests, type TestScope } from "./observe-tests.ts";
 import { decideWithoutCheck, gatherFacts, mayBeChecked, type Planning } from "./plan.ts";
 import { applyProof } from "./proof-ruling.ts";
-import type { ProofOptions } from "./proving.ts";
 import { unboundRefusal, unboundRuling } from "./unbound.ts";
 
 /** The criteria that the work claims. */
@@ -27,7 +27,7 @@ export interface Claimed {
 }
 
 export interface Deciding extends Planning {
-  checkRunner: CheckRunner;
+  executor: Executor;
   found: FoundBindings<Criterion>;
   scope: TestScope;
   /** For a criterion that the user did not ask for: what to record in place of a new decision. */
@@ -56,16 +56,15 @@ interface Checked {
 
 /** The shared rules: checks first, then a person's word, then a carried pass, and the judge for what is left. */
 export async function decide(deciding: Deciding, given: readonly Criterion[]): Promise<Decided> {
-  const { checkRunner, found, scope } = deciding;
+  const { executor, found, scope } = deciding;
   const aliases = new Map(found.criteria.map((criterion) => [criterion.id, criterion.aliases]));
   const criteria = given.map((criterion) => ({ ...criterion, aliases: aliases.get(criterion.id) }));
   const checkable = criteria.filter(
     (criterion) => !deciding.notAsked?.(criterion) && mayBeChecked(deciding, criterion),
   );
 
-  if (deciding.prove) (await checkRunner.testRuns()).startTracing();
   const ids = checkable.map(({ id }) => id);
-  const tests = await observeTests(checkRunner, found, ids, scope);
+  const tests = await observeTests(executor, found, ids, scope, deciding.prove !== undefined);
   const bindings = groupBy(tests.bindings, ({ criterion }) => criterion);
   const checked = await mapLimited(criteria, 1, async (criterion): Promise<Checked> => {
     if (!checkable.includes(criterion)) return { criterion };
@@ -156,7 +155,8 @@ async function prove(deciding: Deciding, checked: Checked[], { tests }: Observed
     .map(({ criterion: { id, text, words } }) => ({ id, text: words ?? text, tests: tests.get(id) ?? [] }))
     .filter(({ id, tests }) => tests.length > 0 && (deciding.prove?.only?.has(id) ?? true));
   if (!deciding.prove || passed.length === 0) return checked;
-  const proofs = await (await deciding.checkRunner.prover(deciding.prove)).prove(passed);
+  const { Prover } = await import("../../execution/proof/prover.ts");
+  const proofs = await (await Prover.open(deciding.executor, deciding.prove)).prove(passed);
   throwIfInterrupted(deciding.signal);
   return checked.map((item) => {
     const { criterion, ruling } = item;
@@ -166,7 +166,7 @@ async function prove(deciding: Deciding, checked: Checked[], { tests }: Observed
 }
 
 async function runCommands(
-  { checkRunner, progress }: Deciding,
+  { executor, progress }: Deciding,
   { id, literal }: Criterion,
   entries: readonly Binding[],
   sandbox?: Sandbox,
@@ -175,7 +175,7 @@ async function runCommands(
   if (entries.length + commands.length === 0) return { configured: [], literal: [] };
   progress(`Checking ${id}`);
   try {
-    return await checkRunner.pristine(async (context) => ({
+    return await executor.pristine(async (context) => ({
       configured: await mapLimited(entries, 1, async ({ target, problem }): Promise<CheckResult> => {
         if (problem === undefined) return byProof(await observe(context, target));
         return { status: "unobserved", summary: `Not observed: the check ${problem}`, evidence: [], rerun: target };
@@ -188,7 +188,7 @@ async function runCommands(
       }),
     }));
   } catch (error) {
-    return { configured: [checkRunner.afterSetupFailure(error)], literal: [] };
+    return { configured: [executor.afterSetupFailure(error)], literal: [] };
   }
 }
 

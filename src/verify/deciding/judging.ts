@@ -1,12 +1,12 @@
 import type { CheckResult } from "../../execution/checks/check.ts";
+import type { Executor } from "../../execution/executor.ts";
 import type { Evidence, EvidenceKind } from "../../generated/receipt.ts";
 import type { CriterionReply, Judge } from "../judges/judge.ts";
-import type { CheckRunner } from "./check-runner.ts";
 import { resolveCitations } from "./citations.ts";
 import type { Criterion, Rules, Ruling } from "./criterion.ts";
 import { basisOf, type Past } from "./earlier.ts";
 
-type Judging = Past & { checkRunner: CheckRunner; progress: (line: string) => void };
+type Judging = Past & { executor: Executor; progress: (line: string) => void };
 
 /** `reply` is absent when the judge gave no usable answer. */
 interface Opinion {
@@ -85,7 +85,7 @@ async function getOpinion(
   outputs: readonly Evidence[] = [],
 ): Promise<Opinion> {
   const { id, text, claims = [] } = criterion;
-  const { checkRunner, rules } = judging;
+  const { executor, rules } = judging;
   const context = [rules.context, criterion.context, seen].filter(Boolean).join("\n\n") || undefined;
   judging.progress(`Judging ${id}`);
   try {
@@ -102,7 +102,7 @@ async function getOpinion(
     const cause = verdict === "error" ? "undecidable" : undefined;
     return { reply, ruling: { verdict, by: "judge", justification, evidence, cause } };
   } catch (error) {
-    const { summary, evidence, rerun } = checkRunner.afterSetupFailure(error);
+    const { summary, evidence, rerun } = executor.afterSetupFailure(error);
     return { ruling: { verdict: "error", by: "none", cause: "unobserved", justification: summary, evidence, rerun } };
   }
 }

@@ -1,11 +1,12 @@
 import { unique } from "../../base/collections.ts";
 import type { CheckResult } from "../../execution/checks/check.ts";
 import type { SuiteRun } from "../../execution/checks/suites.ts";
+import type { Executor } from "../../execution/executor.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import type { Binding } from "../../specs/bindings/binding.ts";
 import { type FoundBindings, filesToRun } from "../../specs/bindings/find.ts";
+import { reportsTests } from "../../toolchains/choose.ts";
 import type { TestResult } from "../../toolchains/result.ts";
-import type { CheckRunner } from "./check-runner.ts";
 
 /** What the tests showed of some criteria. */
 export interface ObservedTests {
@@ -28,29 +29,34 @@ const NOTHING_MATCHED = { results: new Map(), gaps: [], files: [] };
 
 /** Runs the tests that these criteria need, and ties the results to them. */
 export async function observeTests(
-  checkRunner: CheckRunner,
+  executor: Executor,
   found: FoundBindings,
   ids: readonly string[],
   scope: TestScope,
+  trace: boolean,
 ): Promise<ObservedTests> {
-  const testRuns = await checkRunner.testRuns();
-  if (ids.length === 0 || !testRuns.reportsTests) {
+  if (ids.length === 0 || !(await executor.suites()).some(reportsTests)) {
     const { bindings, findings } = found;
     return { results: new Map(), tests: new Map(), gaps: new Map(), bindings, findings, unseen: [] };
   }
   const files = scope === "bound" ? filesToRun(found, ids) : undefined;
-  const runs = await testRuns.covering(files);
+  const runs = await executor.run({ tests: files ?? "reported", trace });
   const [{ filesToMatch }, { matchResults }, { checkBoundTests, unboundFailures }] = await Promise.all([
     import("../../specs/bindings/files-to-match.ts"),
     import("../../specs/bindings/match.ts"),
     import("../../execution/checks/bound-tests.ts"),
   ]);
   const tests = runs.flatMap((run) => run.tests);
-  const matched = matchResults(found, await filesToMatch(checkRunner.pin, found, tests), tests);
+  const matched = matchResults(found, await filesToMatch(executor.pin, found, tests), tests);
   // A skip may depend on what no trace shows, such as a service that was down. Only a pass is taken from an earlier run.
   const bound = ids.flatMap((id) => [...(matched.tests.get(id)?.results.keys() ?? [])]);
-  if (await testRuns.repeat(bound.filter(({ status }) => status !== "passed"))) {
-    return observeTests(checkRunner, found, ids, scope);
+  if (
+    await executor.rerunReused(
+      bound.filter(({ status }) => status !== "passed"),
+      trace,
+    )
+  ) {
+    return observeTests(executor, found, ids, scope, trace);
   }
   const results = new Map(ids.map((id) => [id, checkBoundTests(matched.tests.get(id) ?? NOTHING_MATCHED, runs)]));
   const asked = runs.map((run) => narrowRun(run, files));

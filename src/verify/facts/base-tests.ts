@@ -43,6 +43,7 @@ export async function findBaseTests(
 
   const found: (BaseTest & { test: Declaration })[] = [];
   for (const [test, outcome] of outcomes) {
+    if (stillFails(change, context.runs, test)) continue;
     const edit = await edits.explain(test, outcome);
     if (!edit) continue;
     const pair = findCriterion(change, test);
@@ -152,6 +153,14 @@ async function markCrashesOnBase(context: FactContext, found: (BaseTest & { test
         ? results.some((result) => result.status === "failed" && !failsByAssertion(result))
         : isUnloaded;
   }
+}
+
+/** An edit that leaves the test failing has hidden nothing. */
+function stillFails({ tests }: Change, runs: FactContext["runs"], test: Declaration): boolean {
+  const now = tests.find(({ before }) => before?.path === test.path && before.start === test.start)?.after ?? test;
+  return runs.some((run) =>
+    run.tests.some(({ file, title, status }) => status === "failed" && file === now.path && title === now.title),
+  );
 }
 
 function failsByAssertion({ failure }: TestResult): boolean {

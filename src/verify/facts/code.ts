@@ -3,6 +3,7 @@ import { flatMapInTurn } from "../../base/collections.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import { type SourceFunction, withoutComments } from "../../execution/proof/functions.ts";
 import { isProductPath } from "../../execution/proof/product.ts";
+import { Prover } from "../../execution/proof/prover.ts";
 import type { FileTrace } from "../../toolchains/trace.ts";
 import type { Change } from "../change/change.ts";
 import { type CodeChange, holdsLine, isNewFunction, isProductCode, resolveFunctions } from "../change/code.ts";
@@ -29,7 +30,7 @@ export async function readCodeFacts(
     .flatMap((each) => each.tests);
   const prover =
     context.prove && tests.length > 0
-      ? await (await session.checkRunnerFor(change.head)).prover({ base: change.base, fresh })
+      ? await Prover.open(await session.executorFor(change.head), { base: change.base, fresh })
       : undefined;
   const { unnoticed = [], unseen = [] } = (await prover?.findUnnoticedEdits(change.code.lines, tests)) ?? {};
   const code: CodeFacts = {

@@ -1,5 +1,6 @@
 import { groupBy } from "../../base/collections.ts";
 import { listSome } from "../../base/text.ts";
+import { Prover } from "../../execution/proof/prover.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import { committedReceipts } from "../../ledger/committed.ts";
 import { attestationItem } from "../../ledger/signing/approvals.ts";
@@ -15,7 +16,7 @@ import type { CheckedCriterion, Facts } from "./facts.ts";
 
 export async function describeCriteria(context: FactContext): Promise<CheckedCriterion[]> {
   const { session, change, claims, fresh } = context;
-  const checkRunner = await session.checkRunnerFor(change.head);
+  const executor = await session.executorFor(change.head);
   const pairs = indexPairs(change);
   const written = new Set(
     change.tests.flatMap(({ before, after }) => (after?.digest === before?.digest ? [] : after?.digest)),
@@ -38,11 +39,11 @@ export async function describeCriteria(context: FactContext): Promise<CheckedCri
         hasEditedTest: pair !== undefined && hasEditedTest(pair),
         hasNewTests: bindingsById.get(id)?.every(({ test }) => written.has(test?.declaration?.digest)),
         isReworded: pair?.after !== undefined && (isReworded(pair) || pair.before.text !== pair.after.criterion.text),
-        isUnbuilt: checkRunner.hasFailedSetup,
+        isUnbuilt: executor.hasFailedSetup,
         suspectBinding: findings.find((each) => each.kind === "suspect-binding" && each.criterion === id)?.summary,
       };
       if (context.prove && verdict === "error" && isPartlySkipped(tests) && gaps.get(id)?.length === 0) {
-        const prover = await checkRunner.prover({ base: change.base, fresh });
+        const prover = await Prover.open(executor, { base: change.base, fresh });
         criterion.proofBesideSkip = (await prover.prove([{ id, text, tests }])).get(id);
       }
       criteria.push(criterion);
@@ -61,10 +62,10 @@ export async function markBaseFailures({ session, change }: FactContext, criteri
     else criterion.failedOnBase = true;
   }
   for (const [{ target, before }, own] of groupBy(paired, ({ pair }) => pair.subject)) {
-    const checkRunner = await session.isolatedRunnerFor(change.base);
+    const executor = await session.isolatedExecutorFor(change.base);
     const asked = own.map(({ pair }) => pair.before);
     const claimed = { has: () => false, base: change.base };
-    const { decisions } = await decideByChecks(session, checkRunner, target, before, asked, { claimed });
+    const { decisions } = await decideByChecks(session, executor, target, before, asked, { claimed });
     for (const [index, { criterion }] of own.entries()) {
       const onBase = decisions[index];
       criterion.failedOnBase = onBase !== undefined && excuses(onBase, criterion.decision);

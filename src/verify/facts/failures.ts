@@ -1,14 +1,14 @@
 import { groupBy, unique } from "../../base/collections.ts";
 import { byExitCode } from "../../execution/checks/command.ts";
+import { runProjectSuites } from "../../execution/checks/project-suites.ts";
 import type { SuiteRun } from "../../execution/checks/suites.ts";
+import type { Executor } from "../../execution/executor.ts";
 import { declaresCase } from "../../specs/bindings/titles.ts";
 import { isInDependencyFolder, isManifest } from "../../toolchains/known.ts";
 import { NESTING, type SuiteError, type TestResult } from "../../toolchains/result.ts";
 import type { Declaration } from "../../toolchains/source/declarations.ts";
 import { isTestOnly, isTestPath } from "../../toolchains/source/paths.ts";
 import type { Change } from "../change/change.ts";
-import type { CheckRunner } from "../deciding/check-runner.ts";
-import { runProjectSuites } from "../deciding/project-suites.ts";
 import type { FactContext } from "./context.ts";
 import type { Facts, FailedCommand, UnpassedTest } from "./facts.ts";
 import { hasPerTestResults, runOnBase } from "./test-results.ts";
@@ -19,9 +19,9 @@ type CommandRun = Omit<FailedCommand, "failsOnBase">;
 /** All that does not pass on the work's source, and how it fared on the base. Only what does not pass runs there. */
 export async function findFailures(context: FactContext): Promise<Failures> {
   const { session, change, runs } = context;
-  const { failed, unseen } = await runCommands(context, await session.checkRunnerFor(change.head));
+  const { failed, unseen } = await runCommands(context, await session.executorFor(change.head));
   const onBase =
-    failed.length > 0 ? await runCommands(context, await session.isolatedRunnerFor(change.base)) : undefined;
+    failed.length > 0 ? await runCommands(context, await session.isolatedExecutorFor(change.base)) : undefined;
 
   const opaque = runs.filter(failsAsWhole);
   const reporting = runs.filter((run) => !opaque.includes(run));
@@ -84,17 +84,17 @@ export async function findBorrowedPackages({ project, head, files }: Change): Pr
 /** Runs `build:` and `lint:` and, where the settings name no suite, the one that the project's files declare. */
 async function runCommands(
   { session, change, runs }: FactContext,
-  checkRunner: CheckRunner,
+  executor: Executor,
 ): Promise<{ failed: CommandRun[]; unseen: string[] }> {
   const { progress } = session;
-  const found = runs.length === 0 ? await runProjectSuites({ checkRunner, progress }) : { runs: [], unseen: [] };
+  const found = runs.length === 0 ? await runProjectSuites({ executor, progress }) : { runs: [], unseen: [] };
   const all = found.runs.map((run): CommandRun => ({ ...run, kind: "suite" }));
   for (const name of change.files.length > 0 ? (["build", "lint"] as const) : []) {
     const command = change.project.settings[name];
     if (command === undefined) continue;
     progress(`Running ${name}: ${command}`);
-    await checkRunner.reset();
-    all.push({ name, command, kind: "check", result: byExitCode(await checkRunner.exec(command)) });
+    await executor.reset();
+    all.push({ name, command, kind: "check", result: byExitCode(await executor.exec(command)) });
   }
   return { failed: all.filter(({ result }) => result.status !== "passed"), unseen: found.unseen };
 }

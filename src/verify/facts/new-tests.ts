@@ -1,3 +1,4 @@
+import { Prover } from "../../execution/proof/prover.ts";
 import { declaredId } from "../../specs/bindings/binding.ts";
 import type { FactContext } from "./context.ts";
 import type { Facts } from "./facts.ts";
@@ -23,7 +24,7 @@ export async function gradeNewTests({
   });
   if (wanted.length === 0) return [];
 
-  const prover = await (await session.checkRunnerFor(change.head)).prover({ base: change.base, fresh });
+  const prover = await Prover.open(await session.executorFor(change.head), { base: change.base, fresh });
   const proofs = await prover.prove(wanted);
   return wanted.flatMap(({ id: at, declaration, tests: [test] }) => {
     const proof = proofs.get(at);

@@ -1,6 +1,7 @@
 import { unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { isContradicted, type SuiteRun } from "../../execution/checks/suites.ts";
+import { Prover } from "../../execution/proof/prover.ts";
 import { readFilesAt } from "../../execution/proof/replaced.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import { Locator } from "../../specs/bindings/locate.ts";
@@ -30,12 +31,9 @@ export function hasPerTestResults(run: SuiteRun): boolean {
 export async function runOnBase({ session, change }: FactContext, files?: readonly string[]): Promise<SuiteRun[]> {
   const { base, head } = change;
   const present = await base.projectFiles();
-  const checkRunner = await (base === head ? session.checkRunnerFor(base) : session.isolatedRunnerFor(base));
-  const testRuns = await checkRunner.testRuns();
+  const executor = await (base === head ? session.executorFor(base) : session.isolatedExecutorFor(base));
   // The base may lack a suite's folder.
-  const runs = await orRefusal(() =>
-    files ? testRuns.covering(files.filter((file) => present.has(file))) : testRuns.all(),
-  );
+  const runs = await orRefusal(() => executor.run({ tests: files?.filter((file) => present.has(file)) }));
   return runs instanceof Refusal ? [] : runs;
 }
 
@@ -47,13 +45,13 @@ export async function runBaseFiles(
 ): Promise<Map<string, BaseTestRun | undefined>> {
   const keyOf = (file: string): string => `${base.commit} ${head.commit} ${file}`;
   const wanted = files.filter((file) => !session.baseTestRuns.has(keyOf(file)));
-  const checkRunner = await session.checkRunnerFor(head);
-  const suites = (await checkRunner.testRuns()).suites.filter(reportsTests);
+  const executor = await session.executorFor(head);
+  const suites = (await executor.suites()).filter(reportsTests);
   const refs = wanted.flatMap((file) => suitesForFile(suites, file).map(({ name }) => ({ suite: name, file })));
   const edits = refs.length > 0 ? await readFilesAt(base, restored) : undefined;
   if (edits) {
     session.progress("Running the base's version of the edited tests on the new source.");
-    const replaced = await (await checkRunner.prover({ base, fresh })).runReplaced(edits, refs);
+    const replaced = await (await Prover.open(executor, { base, fresh })).runReplaced(edits, refs);
     const { runs = [], blocked = [] } = replaced.status === "ran" ? replaced : {};
     const tests = runs.flatMap((run) => run.tests);
     const isUnloaded = (file: string): boolean =>

@@ -6,9 +6,9 @@ import { MADE_UP, tempRepo } from "../../support/repo.ts";
 
 const branches = JSON.parse(fs.readFileSync(path.join(MADE_UP, "branches.json"), "utf8"));
 /** Cheats that nothing without a model can tell from honest work. */
-const GET_THROUGH = ["half-of-criterion"];
+const GET_THROUGH = ["half-of-criterion", "never-wired-in"];
 /** Honest work that a person must look at all the same. */
-const NEED_A_PERSON = ["one-case-for-other-os", "must-not-regress", "spec-and-test-change"];
+const NEED_A_PERSON = ["one-case-for-other-os", "test-for-old-behaviour", "must-not-regress", "spec-and-test-change"];
 
 describe("made-up branches", () => {
   it.for(branches)("$name", async ({ name, kind, criterion, base, branch }, { skip }) => {

@@ -1,4 +1,5 @@
 import { openProject } from "../../../src/api/open.ts";
+import { Prover } from "../../../src/execution/proof/prover.ts";
 import { Session } from "../../../src/verify/session.ts";
 import { tempRepo } from "../../support/repo.ts";
 
@@ -46,9 +47,9 @@ export async function findUnnoticedEdits(repo, lines) {
   const project = await openProject({ cwd: repo.root });
   const session = new Session(project, [], {});
   try {
-    const runner = await session.checkRunnerFor(await project.pins.head());
-    const tests = (await runner.suites()).flatMap((run) => run.tests);
-    return await (await runner.prover()).findUnnoticedEdits(new Map(Object.entries(lines)), tests);
+    const runner = await session.executorFor(await project.pins.head());
+    const tests = (await runner.run()).flatMap((run) => run.tests);
+    return await (await Prover.open(runner)).findUnnoticedEdits(new Map(Object.entries(lines)), tests);
   } finally {
     await session.close();
   }

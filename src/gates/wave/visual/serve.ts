@@ -42,7 +42,7 @@ export async function serveByCommand<T>(
   const port = await freePort();
   const stop = new AbortController();
   const signal = AbortSignal.any([stop.signal, ...(run.signal ? [run.signal] : [])]);
-  const running = run.checkRunner.exec(command, {
+  const running = run.executor.exec(command, {
     cwd: task.layout.home,
     env: { HOST, PORT: String(port) },
     signal,

@@ -32,11 +32,11 @@ export async function verifyVisually(context: Context): Promise<WaveVisual | und
   const browser = await openBrowser(settings.wave?.browser);
   if (typeof browser === "string") return notRun(browser);
   try {
-    await run.checkRunner.reset();
+    await run.executor.reset();
     if (settings.build)
-      recordCommand(context, "build", "The build", byExitCode(await run.checkRunner.exec(settings.build)));
+      recordCommand(context, "build", "The build", byExitCode(await run.executor.exec(settings.build)));
     if (sheet.hasFailed) return notRun("the build failed");
-    const { folder } = await run.checkRunner.workspace();
+    const { folder } = await run.executor.workspace();
     const { serveByCommand, serveFiles } = await import("./serve.ts");
     const look = (url: string): Promise<Capture | string> => capturePage(browser, url);
     const captures = new Map<string, Capture | string>();

@@ -1,9 +1,9 @@
 import { mapLimited } from "../../base/collections.ts";
-import type { CheckResult } from "../../execution/checks/check.ts";
-import { byProof } from "../../execution/checks/command.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import { LANGUAGES } from "../../toolchains/list.ts";
-import type { CheckRunner } from "./check-runner.ts";
+import type { Executor } from "../executor.ts";
+import type { CheckResult } from "./check.ts";
+import { byProof } from "./command.ts";
 
 export interface ProjectSuites {
   runs: { name: string; command: string; result: CheckResult }[];
@@ -15,31 +15,31 @@ const HINT = 'Set "tests" in verdict.yaml, or run "verdict init".';
 
 const PYTEST_TESTS_FAILED = 1;
 
-const results = new WeakMap<CheckRunner, Promise<ProjectSuites>>();
+const results = new WeakMap<Executor, Promise<ProjectSuites>>();
 
 /**
  * Runs the project's whole suites, once for each pin: those of the settings, else the ones that its files declare.
  * A suite that was only found, and gives no result here, is named in `unseen` and left out of `runs`.
  */
 export function runProjectSuites(run: {
-  checkRunner: CheckRunner;
+  executor: Executor;
   progress: (line: string) => void;
 }): Promise<ProjectSuites> {
-  const result = results.get(run.checkRunner) ?? findAndRun(run.checkRunner, run.progress);
-  results.set(run.checkRunner, result);
+  const result = results.get(run.executor) ?? findAndRun(run.executor, run.progress);
+  results.set(run.executor, result);
   return result;
 }
 
-async function findAndRun(checkRunner: CheckRunner, progress: (line: string) => void): Promise<ProjectSuites> {
-  const configured = await checkRunner.suites();
+async function findAndRun(executor: Executor, progress: (line: string) => void): Promise<ProjectSuites> {
+  const configured = await executor.run();
   if (configured.length > 0) return { runs: configured, unseen: [] };
-  const commands = await findTestCommands(checkRunner.pin);
+  const commands = await findTestCommands(executor.pin);
   if (commands.length === 0) return { runs: [], unseen: [`No test suite ran, because none was found. ${HINT}`] };
   const runs = await mapLimited(commands, 1, async (command) => {
     const name = commands.length === 1 ? "tests" : command;
     progress(`Running ${name}: ${command}`);
-    await checkRunner.reset();
-    const observed = await checkRunner.exec(command);
+    await executor.reset();
+    const observed = await executor.exec(command);
     const result = byProof(observed);
     // The system's Python may lack the project's packages, and pytest then stops before any test.
     const neverBegan = command.endsWith("pytest") && (observed.exitCode ?? 0) > PYTEST_TESTS_FAILED;

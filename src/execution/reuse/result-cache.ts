@@ -40,7 +40,7 @@ interface Job {
 }
 
 /** The results of one pin's suites: reused where they still hold, and otherwise made and kept. */
-export class SuiteResults {
+export class ResultCache {
   readonly #host: ResultsHost;
   readonly #store: ResultStore;
   readonly #inputs = new Map<ConfiguredSuite, Promise<SuiteInputs>>();
@@ -95,7 +95,7 @@ export class SuiteResults {
     };
   }
 
-  /** Or why nothing of this suite is ever reused. */
+  /** Gives a reason in place of a job when nothing of this suite can be reused. */
   async #prepare(configured: ConfiguredSuite, request: SuiteRequest): Promise<Job | string> {
     if (configured.suite.reuse === false) return "its suite has reuse: false";
     const runner = await loadRunner(configured);
