@@ -134,7 +134,7 @@ describe("verify --prove", () => {
     const helper = (body) => `${HEADER}const same = (a, b) => ${body};\n`;
     const cases = [["Tax is a tenth", "same(tax(50), 5)"]];
     const repo = nodeRepo(cases, { header: helper("assert.equal(a, b)") });
-    await repo.verdict("verify", "spec.md");
+    await repo.verdict("verify", "spec.md", "--no-prove");
     expect((await repo.verdict("check", "--proven")).stdout).toContain("a pass with no proof");
     await prove(repo, "--stale");
     expect((await repo.verdict("check", "--proven")).code).toBe(0);
