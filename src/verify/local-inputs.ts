@@ -1,6 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
 import { sha256 } from "../base/digest.ts";
+import { globMatcher } from "../base/glob.ts";
+import { isEnvFile } from "../execution/checkout/env-files.ts";
 import { describeChange, findChange, type Input, input, listNames, type Marks } from "../execution/reuse/input.ts";
 import { markOnMachine } from "../execution/reuse/machine.ts";
 import type { Receipt } from "../generated/receipt.ts";
@@ -19,13 +21,14 @@ const EVERY_VARIABLE = input("variable", ALL_VARIABLES);
 export async function markLocalInputs({ root, settings }: Project, pin: Pin, inputs: readonly Input[]): Promise<Marks> {
   const tracked = await pin.projectFiles();
   const envFiles = [settings.tests ?? []].flat().flatMap((suite) => suite.env_file ?? []);
-  const isIgnoredFile = (file: string): boolean =>
-    !tracked.has(file) && fs.existsSync(path.join(root, file)) && fs.statSync(path.join(root, file)).isFile();
+  const isCopied = globMatcher(settings.checkout?.copy ?? []);
+  const isFromWorkingTree = (file: string): boolean =>
+    isEnvFile(file) || isCopied(file) || (settings.checkout?.in_place === true && fs.existsSync(path.join(root, file)));
   const local = [
     ...listNames(inputs, "variable").map((name) => input("variable", name)),
     ...listNames(inputs, "outside").map((file) => input("outside", file)),
-    ...[...listNames(inputs, "file"), ...(inputs.length > 0 ? envFiles : [])]
-      .filter(isIgnoredFile)
+    ...[...listNames(inputs, "file").filter(isFromWorkingTree), ...(inputs.length > 0 ? envFiles : [])]
+      .filter((file) => !tracked.has(file))
       .map((file) => input("outside", path.join(root, file))),
   ];
   return Object.fromEntries(

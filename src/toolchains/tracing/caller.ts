@@ -16,8 +16,9 @@ const NativeError = Error;
 const FRAMES = 60;
 const LOADER =
   /^node:internal\/modules\/|\/node_modules\/(jest-runtime|vite-node)\/|\/node_modules\/vite(st)?\/.*module-(runner|evaluator)/;
+/** A spy only passes on the call of another. */
 const RUNNER =
-  /^node:internal\/test_runner\/|\/node_modules\/(@?vitest|vite|tinypool|@?jest(-[\w-]+)?|\w+-jest|expect|@babel|mocha|tsx|ts-node|c8|nyc|jsdom|happy-dom|@sinonjs)\//;
+  /^node:internal\/test_runner\/|\/node_modules\/(?!jest-mock|@vitest\/spy)(@?vitest|vite|tinypool|@?jest(-[\w-]+)?|\w+-jest|expect|@babel|mocha|tsx|ts-node|c8|nyc|jsdom|happy-dom|@sinonjs)\//;
 /** Vite bundles the project's configuration into this folder. */
 const BUNDLED_CONFIGURATION = "/node_modules/.vite-temp/";
 

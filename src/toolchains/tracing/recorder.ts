@@ -93,9 +93,11 @@ export class Recorder {
     this.record({ type: "surroundings", kind, name });
   }
 
+  /** tsx talks to its own parent through a pipe. Any other connection during a test is the test's, as a DOM's is. */
   useServer(name: string): void {
-    if (this.current && this.findCaller().owner !== "runner")
-      this.record({ type: "surroundings", kind: "connect", name });
+    if (!this.current || /\/tsx-[^/]*\/\d+\.pipe$/.test(name)) return;
+    if (!this.isUnderTest() && this.findCaller().owner === "runner") return;
+    this.record({ type: "surroundings", kind: "connect", name });
   }
 
   isUnderTest(): boolean {

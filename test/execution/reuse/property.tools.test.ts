@@ -143,7 +143,7 @@ describe.each(Object.entries(RUNNERS))("%s", (runner, { run, isInstalled, files,
     };
     const names = (items, selects) => items.filter(selects).map(({ subject }) => path.basename(subject, ".md"));
     const verify = async (...flags) => {
-      const { receipts } = (await repo.verdict("verify", "--all", "--json", ...flags)).json;
+      const { receipts } = (await repo.verdict("verify", "--all", "--no-prove", "--json", ...flags)).json;
       expect(JSON.stringify(receipts.map(({ footprint }) => footprint))).not.toContain(folder);
       return {
         failed: names(receipts, ({ outcome }) => outcome !== "pass"),

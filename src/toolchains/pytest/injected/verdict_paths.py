@@ -58,7 +58,7 @@ def outside_path(path):
 
 def is_standard(filename):
     is_installed = any(folder in filename for folder in PACKAGE_FOLDERS)
-    return filename.startswith("<") or (filename.startswith(STANDARD_LIBRARY) and not is_installed)
+    return filename.startswith(("<frozen", "<verdict")) or (filename.startswith(STANDARD_LIBRARY) and not is_installed)
 
 
 def project_paths(path):

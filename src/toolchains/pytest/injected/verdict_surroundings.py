@@ -45,7 +45,7 @@ class Caller:
                 self.is_loading = True
             elif code.co_filename.startswith("<doctest"):
                 self.files.append(SHARED)
-            elif owner != NEUTRAL or not is_standard(code.co_filename):
+            elif owner != NEUTRAL or not (is_standard(code.co_filename) or code.co_filename.startswith("<")):
                 break
             elif code.co_name == "<module>":
                 self.is_loading = True
