@@ -68,7 +68,9 @@ it("answers done from kept results and traces", async () => {
   expect((await isDone()).done).toBe(true);
   repo.write({ "README.md": "# The shop\n" });
   expect(await isDone()).toEqual({ done: true, ran: [] });
-  expect(repo.receipts().map(({ criteria }) => criteria[0].proof.grade)).toEqual(["proven"]);
+  expect(repo.receipts().flatMap(({ gate, criteria }) => (gate === "doc" ? criteria[0].proof.grade : []))).toEqual([
+    "proven",
+  ]);
   expect((await isDone("--fresh")).ran).toContain("cart");
 });
 
