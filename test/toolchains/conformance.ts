@@ -122,7 +122,7 @@ function declareRun(fixtures, run) {
   it("passes only the criteria of sound tests", async () => {
     // The first run may have left a snapshot, or the marker of a first attempt.
     repo.git("clean", "-fdq");
-    const { stdout, stderr } = await repo.verdict("verify", "spec.md", "--full", "--no-judge", "--json");
+    const { stdout, stderr } = await repo.verdict("verify", "spec.md", "--full", "--no-prove", "--no-judge", "--json");
     const criteria = repo.receipts().at(-1)?.criteria ?? [];
     for (const name of bound) {
       const found = criteria.find(({ id }) => id === criterion(name));
