@@ -14,7 +14,7 @@ import { readSubjects } from "../verify/change/subjects.ts";
 import type { Claims } from "../verify/facts/facts.ts";
 import type { Target } from "../verify/targets.ts";
 import { findCriterionTarget } from "./find-criterion.ts";
-import { findClaims, readStatedClaims } from "./work-claims.ts";
+import { findClaims, listTickedTargets, readStatedClaims } from "./work-claims.ts";
 
 export interface Branch {
   change: Change;
@@ -29,7 +29,11 @@ export async function readBranch(
 ): Promise<Branch> {
   const comparison = await compareWithBase(project, since);
   const stated = await readStatedClaims(comparison, claimed);
-  const named = [...stated.flatMap(({ target }) => target ?? []), ...(await listBoundTargets(comparison))];
+  const named = [
+    ...stated.flatMap(({ target }) => target ?? []),
+    ...(await listBoundTargets(comparison)),
+    ...(await listTickedTargets(comparison)),
+  ];
   const change = await readChange(comparison, await readSubjects(comparison, SPEC_SOURCES, named));
   return { change, claims: await findClaims(change, stated) };
 }

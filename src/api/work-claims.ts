@@ -1,17 +1,20 @@
-import { flatMapInTurn } from "../base/collections.ts";
+import { flatMapInTurn, groupBy, remember } from "../base/collections.ts";
 import { orRefusal, Refusal } from "../base/errors.ts";
 import { firstLine } from "../base/text.ts";
+import { SPEC_SOURCES } from "../gates/list.ts";
 import { namedTargets, type Selection, splitSelection } from "../gates/select.ts";
 import type { Comparison } from "../repo/comparison.ts";
 import { claimedIds, claimWords } from "../repo/git/claims.ts";
 import { readCommits } from "../repo/git/history.ts";
+import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
 import type { Binding } from "../specs/bindings/binding.ts";
 import type { Change } from "../verify/change/change.ts";
-import { isSameTarget } from "../verify/change/criteria.ts";
+import { isReworded, isSameTarget } from "../verify/change/criteria.ts";
 import type { Subject } from "../verify/change/subjects.ts";
+import type { Criterion } from "../verify/deciding/criterion.ts";
 import type { Claim, Claims, UnknownClaim } from "../verify/facts/facts.ts";
-import type { GateEntry } from "../verify/gate.ts";
+import type { GateEntry, TaskClaim } from "../verify/gate.ts";
 import { asSpecSource } from "../verify/gate.ts";
 import { keyOf, type Target } from "../verify/targets.ts";
 import { findCriterion, findCriterionTarget, isCriterionId, namesCriterion } from "./find-criterion.ts";
@@ -89,26 +92,44 @@ export async function findClaims(change: Change, stated: readonly StatedClaim[])
       unknown.push({ id, by, cause: subject?.refusal && firstLine(subject.refusal.message) });
   }
   const oldBindings = subjects.flatMap(({ before }) => before.bindings);
+  for (const { criterion, at } of await newlyTicked(change)) add(criterion, at);
   for (const subject of subjects) {
-    for (const { criterion, at } of await newlyTicked(change, subject)) add(criterion, at);
     for (const { criterion } of newBindings(subject, oldBindings)) add(criterion, "a new binding", "binding");
   }
   return { byCriterion, unknown };
 }
 
-async function newlyTicked(
-  { base, head }: Comparison,
-  { target, now, before }: Subject,
-): Promise<{ criterion: string; at: string }[]> {
-  const { gate, subject } = target;
-  const ticked =
-    now && base !== head
-      ? ((await asSpecSource(gate)?.documents?.claimedByTasks(head, subject, now.found.criteria)) ?? [])
-      : [];
-  if (ticked.length === 0) return [];
-  const earlier = (await asSpecSource(gate)?.documents?.claimedByTasks(base, subject, before.criteria)) ?? [];
-  const known = new Set(earlier.map(({ criterion }) => now?.found.names.get(criterion) ?? criterion));
-  return ticked.filter(({ criterion }) => !known.has(criterion));
+/** A tick is a claim even in a spec that the settings do not list. */
+export function listTickedTargets({ project, head, files }: Comparison): Promise<Target[]> {
+  const changed = files.map(({ path }) => path);
+  return flatMapInTurn(SPEC_SOURCES, async (entry) => {
+    const gate = await entry.load();
+    const subjects = (await gate.documents?.findUnlistedClaims(project.settings, head, changed)) ?? [];
+    return subjects.map((subject) => ({ name: entry.name, gate, subject }));
+  });
+}
+
+/** The criteria that are called done now and were not on the base, wherever they stood there. */
+async function newlyTicked({ base, head, files, subjects, criteria }: Change): Promise<TaskClaim[]> {
+  if (!files.some(({ path }) => /\.(?:md|yaml)$/i.test(path))) return [];
+  const pairs = groupBy(criteria, ({ after }) => after?.criterion.id);
+  const onBase = new Map<Subject, Promise<TaskClaim[]>>();
+  const read = async ({ target }: Subject, pin: Pin, own: readonly Criterion[] = []): Promise<TaskClaim[]> =>
+    (own.length > 0 && (await asSpecSource(target.gate)?.documents?.claimedByTasks(pin, target.subject, own))) || [];
+  const fileOf = ({ at }: TaskClaim): string => at.replace(/:\d+$/, "");
+
+  const ticked = await flatMapInTurn(subjects, (subject) => read(subject, head, subject.now?.found.criteria));
+  return flatMapInTurn(ticked, async (claim) => {
+    for (const pair of pairs.get(claim.criterion) ?? []) {
+      const earlier = await remember(onBase, pair.subject, () =>
+        read(pair.subject, base, pair.subject.before.criteria),
+      );
+      const old = earlier.find(({ criterion }) => criterion === pair.before.id);
+      // A later change that rewords a criterion claims it anew.
+      if (old && (!isReworded(pair) || fileOf(old) === fileOf(claim))) return [];
+    }
+    return [claim];
+  });
 }
 
 /** The bindings that the work adds. Moves, renames and commands in a spec's text do not count. */

@@ -6,20 +6,24 @@ import { parseWithLooseBullets } from "./bullets.ts";
 import {
   hasPlainItems,
   readAcceptance,
+  readBugfix,
+  readCaseTables,
   readSection,
   readStories,
   storiesOf,
   successSections,
 } from "./forms/acceptance.ts";
+import { holdsSeveral, splitScenarios } from "./forms/bundles.ts";
 import { readFeatureFile } from "./forms/feature.ts";
 import { readGherkin } from "./forms/gherkin.ts";
 import { type Item, Reading } from "./forms/item.ts";
 import { withoutLabel } from "./forms/label.ts";
 import { readLabelled } from "./forms/labelled.ts";
 import { noteLeftovers } from "./forms/leftovers.ts";
-import { hasBox, readBoxes } from "./forms/lists.ts";
+import { hasBox, readBoxes, readCheckedItems } from "./forms/lists.ts";
 import { numberCriteria, readNumberedRequirements, readRequirementLists } from "./forms/requirements.ts";
 import { onlyRemoves, readScenarios, requirementsOf } from "./forms/scenarios.ts";
+import { isAcceptanceTitle, STORY_RECORD } from "./titles.ts";
 
 export type Form = DocDetails["forms"][number];
 
@@ -30,6 +34,8 @@ export interface Spec {
   notes: string[];
   /** A change's delta that leaves nothing to verify. */
   onlyRemoves: boolean;
+  /** Absent for a `.feature` file. */
+  reading?: Reading;
 }
 
 const MOST_BLOCKS = 20_000;
@@ -44,19 +50,23 @@ export function readSpec(file: string, text: string): Spec {
 
   const isStruck = ({ text: words }: Item): boolean => /^~~[^~]+~~$/.test(withoutLabel(words));
   for (const item of reading.items.filter(isStruck)) reading.note(item, "struck out");
-  const stories = new Set(storiesOf(reading));
-  const storyNumber = ({ line }: Item): number | undefined => {
-    const number = /\d+/.exec(reading.headingsOver(line).find((over) => stories.has(over))?.title ?? "");
-    return number ? Number(number[0]) : undefined;
-  };
+  const items = reading.items.filter((item) => !isStruck(item)).flatMap(splitScenarios);
+  reading.assertFew(items.length, "criteria");
+  const bundles = items
+    .filter((item) => holdsSeveral(reading, item))
+    .map(({ line }) => line)
+    .sort((a, b) => a - b);
+  const notes = [...reading.passedOver].map(([reason, lines]) =>
+    describeUnread(file, reason, toRanges(reading, lines)),
+  );
+  if (bundles.length > 0)
+    notes.push(`Read as one criterion, though it holds several: ${file}:${listSome(bundles.map(String), MOST_PLACES)}`);
   return {
     forms,
-    items: reading.items
-      .filter((item) => !isStruck(item))
-      .map((item) => ({ ...item, nearby: reading.nearby(item.line), story: storyNumber(item) }))
-      .sort((a, b) => a.line - b.line),
-    notes: [...reading.passedOver].map(([reason, lines]) => describeUnread(file, reason, toRanges(reading, lines))),
+    items: items.map((item) => ({ ...item, nearby: reading.nearby(item.line) })).sort((a, b) => a.line - b.line),
+    notes,
     onlyRemoves: reading.items.length === 0 && onlyRemoves(reading),
+    reading,
   };
 }
 
@@ -80,7 +90,12 @@ function openDocument(file: string, text: string): Reading {
     const message = `${file} has ${blocks} headings, paragraphs and list items; the limit is ${MOST_BLOCKS}. Split it.`;
     throw new Refusal("TOO_LARGE", message);
   }
-  return new Reading(document);
+  const reading = new Reading(document);
+  const { headings } = document;
+  const criteria = headings.find(({ title }) => isAcceptanceTitle(title));
+  for (const heading of headings)
+    if (criteria && heading.line > criteria.line && STORY_RECORD.test(heading.title)) reading.take(heading);
+  return reading;
 }
 
 /** Gives each form its turn, the most definite first, and says which of them found criteria. */
@@ -100,6 +115,9 @@ function readForms(reading: Reading): Form[] {
   const hasScenarios = isSpecKit || (forms.has("spec-kit") && prose.some((line) => /acceptance scenarios/i.test(line)));
   const listForm = hasScenarios ? "spec-kit" : "acceptance-criteria";
   read(listForm, readAcceptance);
+  read(listForm, readBugfix);
+  read(listForm, readCaseTables);
+  read(listForm, readCheckedItems);
   read(listForm, readStories);
   read(listForm, readNumberedRequirements);
 

@@ -1,8 +1,9 @@
-import { type ListItem, parseMarkdown } from "../base/markdown/document.ts";
+import type { ListItem, MarkdownDocument } from "../base/markdown/document.ts";
 import { flattenItems } from "../base/markdown/query.ts";
+import { withoutEmphasis } from "./forms/item.ts";
 import { REQUIREMENTS } from "./titles.ts";
 
-// What the ticked tasks of a tasks.md say is done. A reference counts once every task that makes it is ticked,
+// What the ticked tasks of a document say is done. A reference counts once every task that makes it is ticked,
 // since three tasks may share one requirement. A task marked optional (`- [ ]*`) holds nothing back.
 
 export interface Tasks {
@@ -10,7 +11,7 @@ export interface Tasks {
   finished: Map<string, number>;
   /** The references that an open task makes. */
   open: Set<string>;
-  /** The line of the last task, when all are ticked. */
+  /** The line of the last task, when all are ticked but those that follow the building. */
   allDoneAt?: number;
 }
 
@@ -21,22 +22,40 @@ const LABEL = /\b([A-Z][A-Z\d]*(?:-[A-Z][A-Z\d]*)*?-?)(\d+)([a-z]?)\b(?: ?(?:[�
 const NUMBER_LIST = /(?:^|\s)[_*]{1,3}[^\n:：_*]{1,30}[:：][_* ]*(?:\p{L}{1,20} ?)?(\d[^_*\n]*)/gu;
 const PLAIN_LIST = /^Requirements?:(.*)/gi;
 const NUMBER = /(?<![\p{L}\d.-])(\d+)(?:\.(\d+)(?: ?[–—~-] ?(?:\1\.)?(\d+)(?![.\d]\d))?)?/gu;
+/** BMAD's `(AC: 1, #3-5)`. */
+const AC_LIST = /\bAC ?s?[ :#-]*((?:all\b|\d)(?:all\b|and\b|AC|[\d\s,#&–-])*)/g;
+/** GSD's `Phase 2: Cart`, and its plan `02-01`. */
+const PHASE = /^(?:Phase (\d+(?:\.\d+)?)|(\d{2}(?:\.\d+)?)-\d{2}\b)/;
+/** Tasks that follow the building. While only these are open, the work is called done. */
+const WRAP_UP =
+  /^(?:T?[\d.]+[:)]? )?(?:\[.\] )?(?:(?:run|open|create|request|update|final) (?:an? |the )?)?`?(?:(?:openspec |\/opsx:)\w+|archiv(?:e|ing) (?:the |this )?(?:openspec )?(?:change|proposal|spec)|(?:archive|commit|merge|deploy|release|push)(?:$| (?:to|and|after|once|when|with|via|the (?:branch|PR|change))\b)|pull request|PR\b|(?:code )?review$|manual(?:ly)? (?:QA|test|verif|check)|changelog|readme|docs\b|documentation)|\bopenspec archive\b/i;
 const LONGEST_RANGE = 200;
 
-export function readTasks(file: string, text: string): Tasks {
-  const tasks = flattenItems(parseMarkdown(text, file).items).filter(isTask);
+export function findTasks({ items }: MarkdownDocument): ListItem[] {
+  return flattenItems(items).filter(isTask);
+}
+
+export function readTasks(document: MarkdownDocument, tasks = findTasks(document)): Tasks {
   const finished = new Map<string, number>();
   const open = new Set<string>();
   const required = tasks.filter((task) => isTicked(task) || !OPTIONAL.test(task.text));
   for (const task of required) {
-    for (const reference of ownLines(task).flatMap(findReferences)) {
+    // spec-kit groups tasks under their story, and does not always tag each one.
+    const heading = document.headings.findLast(
+      ({ line, end, title }) => line < task.line && task.line <= end && /user story \d/i.test(title),
+    );
+    const story = /\[US ?\d/i.test(task.text) ? "" : `[US${/user story (\d+)/i.exec(heading?.title ?? "")?.[1]}]`;
+    for (const reference of [story, ...ownLines(task)].flatMap(findReferences)) {
       if (isTicked(task)) finished.set(reference, task.line);
       else open.add(reference);
     }
   }
   for (const reference of open) finished.delete(reference);
-  const isAllDone = required.every(isTicked);
-  return { finished, open, allDoneAt: isAllDone ? required.at(-1)?.line : undefined };
+  // A parent's box may be left open above its ticked subtasks.
+  const isAllDone = required.every(
+    (task) => isTicked(task) || task.children.some(isTask) || WRAP_UP.test(withoutEmphasis(task.text)),
+  );
+  return { finished, open, allDoneAt: isAllDone ? required.findLast(isTicked)?.line : undefined };
 }
 
 /** `[-]` and `[~]` mark a task as under way, and `[ ]*` as optional. */
@@ -44,7 +63,7 @@ function isTask({ checked, text }: ListItem): boolean {
   return checked !== undefined || /^\[[ xX~-]\]\\?\*? /.test(text);
 }
 
-function isTicked({ checked, text }: ListItem): boolean {
+export function isTicked({ checked, text }: ListItem): boolean {
   return checked ?? /^\[x\]/i.test(text);
 }
 
@@ -53,7 +72,11 @@ function ownLines(item: ListItem): string[] {
   return [item.text, ...item.children.filter((child) => !isTask(child)).flatMap(ownLines)];
 }
 
-function findReferences(line: string): string[] {
+export function phaseName(number: string): string {
+  return `phase ${number.replace(/^0+(?=\d)/, "")}`;
+}
+
+export function findReferences(line: string): string[] {
   const stories = [...line.matchAll(STORY)].map(([, number]) => `us${Number(number)}`);
   const labels = [...line.matchAll(LABEL)].flatMap(([, series = "", first = "", letter, last = first]) => {
     // A story that is only mentioned, as in "after US1", is not the task's own.
@@ -65,7 +88,14 @@ function findReferences(line: string): string[] {
     // In a language that we cannot tell, an italic list of dotted numbers is taken for one.
     return /^\s?_/.test(whole) && /^(?:\d+\.\d+[,、，\s–-]*)+$/.test(list) ? findNumbers(list) : [];
   });
-  return [...stories, ...labels, ...numbers];
+  const accepted = [...line.matchAll(AC_LIST)].flatMap(([, list = ""]) =>
+    [...list.matchAll(/(all|\d+)(?: ?[–-] ?(?:AC|#)*(\d+))?/g)].flatMap(([, first = "", last]) =>
+      last ? countUp(first, last) : first,
+    ),
+  );
+  const [, phase, planned] = PHASE.exec(withoutEmphasis(line)) ?? [];
+  const phases = [...(phase ? [phaseName(phase)] : []), ...(planned ? [`plans of ${phaseName(planned)}`] : [])];
+  return [...stories, ...labels, ...numbers, ...accepted.map((number) => `ac${number}`), ...phases];
 }
 
 function findNumbers(list: string): string[] {

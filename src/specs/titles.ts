@@ -27,6 +27,10 @@ export const REFERENCES = /\b(?:assumptions?|dependencies|entities|traceability|
 export const BACKGROUND =
   /\b(?:overview|introduction|purpose|summary|context|background|why|glossary|clarifications?|edge cases|questions|notes?|references|risks|change ?log|file list|agent record|table of contents|glos+[aá]rio)\b|术语|用語|용어/i;
 
+/** What agents add to a BMAD story as they work. It repeats and reviews the criteria, and defines none. */
+export const STORY_RECORD =
+  /^\W*(?:tasks ?\/ ?subtasks|dev notes|dev agent record|qa results|senior developer review)\b/i;
+
 /** "Acceptance Criteria", as the whole of a title, in the languages that we can tell. */
 export function isAcceptanceTitle(title: string): boolean {
   const words = bareTitle(title);

@@ -116,8 +116,14 @@ export interface SpecDocuments {
   specOfOwner(owner: string): string;
   /** The criteria of every spec in a pin, listed or not. It tells whether a short id or some words are unique. */
   everyCriterion(project: Project, pin: Pin): Promise<Criterion[]>;
-  /** Which of the subject's criteria its ticked tasks say are met at that commit. `at` is the task's `file:line`. */
+  /** Which of the subject's criteria a tick, a status or an archive calls done at that commit, and at which `file:line`. */
   claimedByTasks(pin: Pin, subject: string, criteria: readonly Criterion[]): Promise<TaskClaim[]>;
+  /** Those of these files that are a workflow's specs, and that the settings do not mention. */
+  findUnlisted(settings: Settings, files: Iterable<string>): UnlistedSpec[];
+  /** The specs, listed or not, for which these changed files may hold a claim that no listed spec shows. */
+  findUnlistedClaims(settings: Settings, pin: Pin, changed: readonly string[]): Promise<string[]>;
+  /** What people call a subject: the name of its feature or change. */
+  nameOf(subject: string): string;
 }
 
 /** A gate for one piece of work, such as a ticket or a wave, which has its own range of commits and its own rounds. */
@@ -147,6 +153,12 @@ export interface Request {
   progress(line: string): void;
   /** Asks the person at the terminal; absent when there is none. */
   ask?(question: string): Promise<string>;
+}
+
+export interface UnlistedSpec {
+  subject: string;
+  /** What to add to the settings to cover it. */
+  pattern: string;
 }
 
 export interface TaskClaim {

@@ -1,15 +1,11 @@
-import path from "node:path";
 import { truncate } from "../../base/text.ts";
 import { readLiteral } from "../../execution/checks/literal.ts";
-import type { Pin } from "../../repo/git/pin.ts";
 import { formerNames } from "../../specs/format-1-ids.ts";
 import { type Item, withoutEmphasis } from "../../specs/forms/item.ts";
 import { withoutLabel } from "../../specs/forms/label.ts";
 import { fullText, nameItems, ownerOfFile } from "../../specs/ids.ts";
-import { isFeatureFile, readSpec } from "../../specs/read.ts";
-import { readTasks, type Tasks } from "../../specs/tasks.ts";
+import { isFeatureFile } from "../../specs/read.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
-import type { TaskClaim } from "../../verify/gate.ts";
 
 type Worded = { id: string; text: string };
 
@@ -41,6 +37,7 @@ export function criteriaOf(file: string, items: readonly Item[], earlier: readon
       id: `${owner}#${names.get(item)}`,
       text: fullText(item),
       words: item.words || withoutLabel(item.text),
+      premise: isFeature ? item.setting : item.premise,
       aliases: alias && !taken.has(alias) ? [`${owner}#${alias}`] : undefined,
       shownIds: item.label ? [item.label] : undefined,
       ownTest: isFeature ? { file, line: item.line } : undefined,
@@ -67,32 +64,4 @@ function gapIn({ text, setting = "" }: Item): string | undefined {
   const shown = truncate(found, 100);
   if (/needs.clarification/i.test(found)) return `still needs clarification: ${shown}`;
   return `has an unfilled placeholder: ${shown} (put it in backticks if you mean it)`;
-}
-
-const OPENSPEC_DELTA = /^((?:.*\/)?changes\/.+?)\/specs\/.*spec\.md$/;
-/** spec-kit's and Kiro's. Another file in the folder is not what its tasks refer to. */
-const HAS_TASKS_BESIDE = /(?:^|\/)(?:spec|requirements|bugfix)\.md$/i;
-
-/** The criteria that the ticked tasks beside a spec claim. An OpenSpec change claims its deltas once all are ticked. */
-export async function claimedByTasks(pin: Pin, file: string, criteria: readonly Criterion[]): Promise<TaskClaim[]> {
-  if (!HAS_TASKS_BESIDE.test(file)) return [];
-  const change = OPENSPEC_DELTA.exec(file)?.[1];
-  const tasksFile = path.posix.join(change ?? path.posix.dirname(file), "tasks.md");
-  const text = await pin.read(tasksFile);
-  if (text === undefined) return [];
-  const tasks = readTasks(tasksFile, text);
-  const { items } = readSpec(file, (await pin.read(file)) ?? "");
-  const stories = new Map(items.map(({ line, story }) => [`${file}:${line}`, story]));
-  return criteria.flatMap((criterion) => {
-    const line = change ? tasks.allDoneAt : claimingLine(tasks, criterion, stories.get(criterion.location ?? ""));
-    return line === undefined ? [] : [{ criterion: criterion.id, at: `${tasksFile}:${line}` }];
-  });
-}
-
-function claimingLine({ finished, open }: Tasks, { shownIds = [] }: Criterion, story?: number): number | undefined {
-  const own = shownIds.map((id) => id.toLowerCase());
-  const requirements = own.flatMap((id) => /^\d+(?=\.)/.exec(id) ?? []);
-  const names = [...own, ...requirements, ...(story === undefined ? [] : [`us${story}`])];
-  if (names.some((name) => open.has(name))) return undefined;
-  return names.map((name) => finished.get(name)).find((line) => line !== undefined);
 }

@@ -11,9 +11,11 @@ import type { Form, Spec } from "../../specs/read.ts";
 import { outcomeOf } from "../../verify/deciding/criterion.ts";
 import type { Inspected, Prepared, Request, Result, Run, SpecSource } from "../../verify/gate.ts";
 import { documentsNamed, everySpec, listDocuments, specAt, wouldList } from "./catalogue.ts";
-import { claimedByTasks, criteriaOf } from "./criteria.ts";
+import { criteriaOf } from "./criteria.ts";
+import { nameOf } from "./names.ts";
+import { claimedByTasks, findUnlistedClaims } from "./tasks.ts";
 import { archivedCriteria, criteriaAt, criteriaInFiles, isArchived, specOfOwner } from "./versions.ts";
-import { detect, suggest } from "./workflows.ts";
+import { detect, findUnlisted, suggest } from "./workflows.ts";
 
 /** What reading a document found, besides its criteria. */
 type Read = Pick<Result<DocDetails>, "details" | "findings" | "unseen">;
@@ -47,6 +49,9 @@ export const docGate: SpecSource<DocDetails, Prepared & Read> = {
     specOfOwner,
     everyCriterion: async (project, pin) => criteriaInFiles(pin, await everySpec(project, pin)),
     claimedByTasks,
+    findUnlisted,
+    findUnlistedClaims,
+    nameOf,
   },
   subjectOfCriterion: fileOfId,
   claimed: (id) => (id.startsWith("spec/features/") ? undefined : fileOfId(id)),

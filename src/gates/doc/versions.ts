@@ -15,6 +15,10 @@ export function specOfOwner(file: string): string {
   return file.replace(DELTA, "");
 }
 
+export function isInArchive(file: string): boolean {
+  return DELTA.test(file) && ARCHIVED.test(file);
+}
+
 /** Where a delta went when its change was archived. */
 function archivedCopy(files: Iterable<string>, delta: string): string | undefined {
   if (!DELTA.test(delta)) return undefined;

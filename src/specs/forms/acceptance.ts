@@ -11,7 +11,7 @@ import { hasBox, readList } from "./lists.ts";
 
 const LEAD_IN = /^([^\p{L}\p{N}]{0,6}\p{L}[^:：(（]{0,50}?)(?: ?[(（][^)）]*[)）])? ?(?:$|[:：](.*))/u;
 /** Kiro also writes a criterion's whole number, as in "1.2 WHEN …", which Markdown takes for prose. */
-const DOTTED = /^\*{0,2}(\d+\.\d+)\.?\*{0,2}:? /;
+const DOTTED = /^\*{0,2}(\d+(?:\.\d+){1,2})\.?\*{0,2}:? /;
 const NOT_CRITERIA = /^\W*(?:out of scope|non-goals?|notes?|open questions)\W*$/i;
 const STORY = /\bstory \d|^US ?\d|[(（][^()（）]{1,20}[:：] ?P\d/i;
 const BOLD_STEPS = /^(?:\*\*[\p{L}\p{M}' ]{1,16}\*\*(?![:：])[^*]+){3}/u;
@@ -26,6 +26,32 @@ export function readAcceptance(reading: Reading): void {
     if (isList && !isTitle && reading.isFree(heading)) readSection(reading, heading);
   }
   for (const section of leadIns(reading, isAcceptanceTitle)) readSection(reading, section);
+}
+
+/** Kiro's `bugfix.md`. Its first section, numbered 1.x, describes the defect, and the other two what must hold. */
+export function readBugfix(reading: Reading): void {
+  const { path, headings, prose } = reading.document;
+  if (!/(?:^|\/)bugfix\.md$/i.test(path) && !headings.some(({ title }) => /unchanged behaviou?r/i.test(title))) return;
+  const numberAt = (text = ""): string | undefined => DOTTED.exec(text.replace(/^[-*+] /, ""))?.[1];
+  for (const heading of headings.filter((each) => each.level > 1 && reading.isFree(each))) {
+    const own = prose.slice(heading.line, (within(heading, headings)[0]?.line ?? heading.end + 1) - 1);
+    const first = own.map(numberAt).find(Boolean) ?? "";
+    if (/current behaviou?r/i.test(heading.title) || first.startsWith("1.")) reading.take(heading);
+    else if (/(?:expected|unchanged) behaviou?r/i.test(heading.title) || first) {
+      readSection(reading, heading);
+      for (const item of within(heading, reading.items)) item.label ??= numberAt(item.text);
+    }
+  }
+}
+
+/** BMAD's "I/O & Edge-Case Matrix", and any table with a When and a Then column. */
+export function readCaseTables(reading: Reading): void {
+  for (const { line, header, rows } of reading.document.tables) {
+    const steps = header.map((name) => STEP.exec(name)?.[1]?.toLowerCase());
+    const isMatrix = /\bI\/O\b.*\bmatrix\b/i.test(reading.headingsOver(line)[0]?.title ?? "");
+    if (!isMatrix && !(steps.includes("then") && (steps.includes("when") || steps.includes("given")))) continue;
+    for (const row of rows) if (reading.isFree(row)) readRow(reading, row.line, header, row.cells);
+  }
 }
 
 /** What stands under "Success Criteria", "Exit criteria" or "Done when", unless its items have numbers of their own. */

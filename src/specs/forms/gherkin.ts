@@ -35,7 +35,17 @@ export function readGherkin(reading: Reading): void {
         const under = [feature || reading.topicOf(fence.line), rule || []].flat();
         const setting = backgrounds.map((each) => each.text).join("\n") || undefined;
         const words = (keyword && lines.slice(1).join("\n").trim()) || text;
-        reading.add({ line, end: line, text, words, title: title || text, under, setting, isScenario: true });
+        reading.add({
+          line,
+          end: line,
+          text,
+          words,
+          title: title || text,
+          under,
+          setting,
+          premise: setting,
+          isScenario: true,
+        });
       }
     }
     reading.take(fence);

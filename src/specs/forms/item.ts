@@ -14,14 +14,14 @@ export interface Item extends Span {
   label?: string;
   /** Where release 0.1 read it differently. The id that this gave still names it. */
   formerly?: Partial<Pick<Item, "label" | "title" | "under">>;
-  /** The number of the user story that it stands under. */
-  story?: number;
   /** What it stands under, outermost first: a requirement, or headings and parent items. */
   under: string[];
   /** The file's title and the paragraph above it. They tell apart items that are otherwise the same. */
   nearby?: string;
   /** What a judge needs besides `text`. It is kept with the text, so that editing it voids an earlier pass. */
   setting?: string;
+  /** The part of `setting` that is itself a demand: its requirement's statement, or a Background. */
+  premise?: string;
   /** Commands in a scenario describe a situation; they are never run. */
   isScenario?: boolean;
 }

@@ -8,6 +8,7 @@ import { hasBox } from "./lists.ts";
 import { isUnderRequirements } from "./requirements.ts";
 
 const DEMAND = /\b(?:SHALL|MUST)\b/;
+const OUTCOME_COLUMN = /\b(?:expect\w*|behaviou?r|outcome|criteri(?:a|on)|acceptance|scenario)\b/i;
 
 /** Notes what no form has read but a person might take for a criterion, so that none is dropped in silence. */
 export function noteLeftovers(reading: Reading): void {
@@ -28,10 +29,13 @@ export function noteLeftovers(reading: Reading): void {
     if (heading.level > 1 && labelOf(heading.title) && isOpen(heading) && !holders.has(heading))
       reading.note(heading, "a numbered item outside the requirements");
   }
-  for (const { line, cells } of tables.flatMap(({ rows }) => rows).filter(isOpen)) {
-    const mayBeRequired = labelOf(cells[0] ?? "") || isUnderRequirements(reading, { line });
-    if (mayBeRequired || cells.some((cell) => DEMAND.test(cell)))
-      reading.note({ line }, "a table outside the criteria");
+  for (const { header, rows } of tables) {
+    const hasOutcomes = header.some((name) => OUTCOME_COLUMN.test(name));
+    for (const row of rows.filter((each) => reading.isFree(each))) {
+      const mayBeRequired =
+        labelOf(row.cells[0] ?? "") || isUnderRequirements(reading, row) || row.cells.some((cell) => DEMAND.test(cell));
+      if (hasOutcomes || (mayBeRequired && isOpen(row))) reading.note(row, "a table outside the criteria");
+    }
   }
   for (const [index, text] of prose.entries()) {
     const place = { line: index + 1 };

@@ -43,6 +43,22 @@ export function readList(reading: Reading, items: readonly ListItem[], parents: 
   }
 }
 
+/** An item that states its own check: BMAD's capability with `success:`, or GSD's requirement with `Acceptance:`. */
+export function readCheckedItems(reading: Reading): void {
+  const statesCheck = ({ text }: ListItem): boolean => /^(?:success|acceptance) ?: ?\S/i.test(withoutEmphasis(text));
+  const isListed = ({ line }: Span): boolean =>
+    /capabilit|requirement/i.test(
+      reading
+        .headingsOver(line)
+        .map(({ level, title }) => (level > 1 ? title : ""))
+        .join(),
+    );
+  readList(
+    reading,
+    reading.document.items.filter((item) => item.children.some(statesCheck) && isListed(item)),
+  );
+}
+
 /** Reads the items that have a box, at any depth. */
 export function readBoxes(reading: Reading, items: readonly ListItem[], parents: readonly string[] = []): void {
   readList(reading, items.filter(hasBox), parents);

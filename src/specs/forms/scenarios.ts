@@ -34,12 +34,14 @@ export function readScenarios(reading: Reading): void {
   for (const scenario of scenarios) {
     const requirement = requirements.findLast(({ line, end }) => line < scenario.line && scenario.line <= end);
     const body = reading.textOf({ line: scenario.line + 1, end: scenario.end });
+    const premise = requirement && statementOf(reading, requirement, within(requirement, scenarios)[0]);
     reading.add({
       ...scenario,
+      premise,
       text: `Scenario: ${scenario.title}\n${body}`.trim(),
       words: body || undefined,
       under: requirement ? [nameOf(requirement)] : reading.topicOf(scenario.line),
-      setting: requirement && statementOf(reading, requirement, within(requirement, scenarios)[0]),
+      setting: requirement && `It is one scenario of the requirement "${nameOf(requirement)}". ${premise}`.trim(),
       isScenario: true,
     });
   }
@@ -110,7 +112,7 @@ function statementOf(reading: Reading, requirement: Heading, first: Span | undef
   const statement = reading.textOf({ line: requirement.line + 1, end: (first?.line ?? 0) - 1 });
   const span = { line: requirement.line, end: (first?.line ?? 0) - 1 };
   if (!reading.document.prose.slice(span.line, span.end).some((line) => ACCEPTANCE.test(line))) reading.take(span);
-  return `It is one scenario of the requirement "${nameOf(requirement)}". ${statement}`.trim();
+  return statement;
 }
 
 /** A requirement with no scenario is a criterion itself, unless it has a list of its own. */

@@ -8,6 +8,8 @@ import type { Bindable } from "../../specs/bindings/binding.ts";
 
 /** One thing to decide. */
 export interface Criterion extends Bindable {
+  /** Words above it that it depends on, such as its requirement's statement. Editing them moves the goal too. */
+  premise?: string;
   /** The commits that claim it, oldest first. */
   claims?: readonly Commit[];
   /** The commands in its text, for gates that run them. */

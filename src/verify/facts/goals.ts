@@ -1,3 +1,4 @@
+import { oneLine } from "../../base/text.ts";
 import { SETTINGS_FILE } from "../../repo/settings.ts";
 import { type Binding, testPlace } from "../../specs/bindings/binding.ts";
 import { boundBefore, boundNow, type CriterionPair, isReworded, isSameTarget, ownWords } from "../change/criteria.ts";
@@ -9,9 +10,11 @@ export function readGoals(pairs: readonly CriterionPair[]): Goal[] {
   const agreed = new Set(moved.map(({ after }) => after?.criterion));
   return pairs.map((pair) => {
     const { subject, before, after } = pair;
+    const isPremiseEdited = after && oneLine(before.premise ?? "") !== oneLine(after.criterion.premise ?? "");
+    const describe = isPremiseEdited && before.premise ? describeWithPremise : describeWords;
     return {
-      before: describeWords(before),
-      after: after && describeWords(after.criterion),
+      before: describe(before),
+      after: after && describe(after.criterion),
       isUnlisted: subject.isDropped && subject.now !== undefined,
       isAgreed: after?.subject === subject && agreed.has(after.criterion),
       lostBindings: findLostBindings(pair).map(({ target, test }) => ({
@@ -25,6 +28,10 @@ export function readGoals(pairs: readonly CriterionPair[]): Goal[] {
 
 export function describeWords(criterion: Criterion): CriterionWords {
   return { id: criterion.id, words: ownWords(criterion), location: criterion.location };
+}
+
+function describeWithPremise(criterion: Criterion): CriterionWords {
+  return { ...describeWords(criterion), words: oneLine(`${criterion.premise ?? ""} ${ownWords(criterion)}`) };
 }
 
 /** A test that was renamed and edited at once is not lost, as long as a new one takes its place. */

@@ -1,6 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { decodeFile } from "../../../src/base/text.ts";
-import { claimedByTasks, criteriaOf } from "../../../src/gates/doc/criteria.ts";
+import { criteriaOf } from "../../../src/gates/doc/criteria.ts";
+import { claimedByTasks } from "../../../src/gates/doc/tasks.ts";
 import { claimedIds } from "../../../src/repo/git/claims.ts";
 import { readSpec } from "../../../src/specs/read.ts";
 
@@ -177,7 +178,8 @@ describe("ticked tasks", () => {
     ["- [x] 1. Add\n  - _需求：1.1-1.2_\n  - [ ]* 1.1 Test\n    - **Validates: Requirements 1.2**", ["1.1@1", "1.2@1"]],
     ["- [ ] 1. All\n  - [x] 1.1 Add\n    - _Yêu cầu: 1.2_", ["1.2@2"]],
     ["- [x] 1. Add\n  - _Requirements: 1_", ["1.1@1", "1.2@1"]],
-    ["- [x] 1.1 Use version 1.2\n  - _Estimate: 1.1 days_", []],
+    ["- [x] 1.1 Use version 1.2\n  - _Estimate: 1.1 days_\n- [ ] 2. Add", []],
+    ["- [x] 1. Add\n- [x] 2. Lock", ["1.1@2", "1.2@2"]],
   ])("of Kiro: %j", async (tasks, expected) => {
     expect(await claims("k/requirements.md", KIRO, "k/tasks.md", tasks)).toEqual(expected);
   });

@@ -24,12 +24,12 @@ describe.skipIf(!hasSamples)("real specs", () => {
   const sample = (file) => read(fs.readFileSync(path.join(SAMPLES, "doc", file), "utf8"));
 
   it.each([
-    ["cli-list", 12],
-    ["cli-validate", 31],
-    ["cli-init-delta", 13],
-  ])("reads OpenSpec's %s", (name, count) => {
+    ["cli-list", 12, []],
+    ["cli-validate", 31, ["Read as one criterion, though it holds several: s.md:159, 248"]],
+    ["cli-init-delta", 13, []],
+  ])("reads OpenSpec's %s", (name, count, expectedNotes) => {
     const { forms, ids, criteria, notes } = sample(`openspec/${name}.md`);
-    expect([forms, ids.length, new Set(ids).size, notes]).toEqual([["openspec"], count, count, []]);
+    expect([forms, ids.length, new Set(ids).size, notes]).toEqual([["openspec"], count, count, expectedNotes]);
     expect(criteria.filter(({ problem, literal }) => problem || literal)).toEqual([]);
   });
 
