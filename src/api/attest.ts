@@ -1,4 +1,4 @@
-import { Refusal } from "../base/errors.ts";
+import { orRefusal, Refusal } from "../base/errors.ts";
 import { didYouMean, shellQuote } from "../base/text.ts";
 import { type Selection, singleTarget, splitSelection } from "../gates/select.ts";
 import type { Attestation, Decision, Receipt } from "../generated/receipt.ts";
@@ -12,7 +12,7 @@ import type { Result } from "../verify/gate.ts";
 import { record } from "../verify/protocol.ts";
 import { type SubjectState, subjectState } from "../verify/subject-state.ts";
 import { keyOf, type Target } from "../verify/targets.ts";
-import { findCriterionTarget } from "./find-criterion.ts";
+import { findCriterion, findCriterionTarget, namesCriterion } from "./find-criterion.ts";
 import { type CallOptions, openProject } from "./open.ts";
 import { withSession } from "./session.ts";
 import { openKey, signAttestation } from "./sign.ts";
@@ -163,7 +163,12 @@ function worstDecisions(current: Receipt, merged: readonly Receipt[]): Decision[
 async function findTarget(project: Project, selection: Selection): Promise<{ target: Target; id?: string }> {
   const { entry, words } = splitSelection(selection);
   const [id, ...others] = words;
-  if (!id?.includes("#") || others.length > 0) return { target: await singleTarget(project, selection) };
+  if (id === undefined || others.length > 0 || !(id.includes("#") || (!entry && namesCriterion(project, id))))
+    return { target: await singleTarget(project, selection) };
+  const found = await orRefusal(() => findCriterion(project, id, entry));
+  if (!(found instanceof Refusal)) return { id: found.criterion.id, target: found.target };
+  // A workflow may hold criteria that only its last receipt knows.
+  if (!id.includes("#") || found.code === "AMBIGUOUS_CRITERION") throw found;
   return { id, target: await findCriterionTarget(project, id, entry) };
 }
 

@@ -13,9 +13,12 @@ import {
   type Entry,
   type EntryTest,
   formatEntries,
+  hasConflict,
   parseEntries,
+  resolveConflict,
   SHARED,
 } from "../specs/bindings/file.ts";
+import { mergeAttributeAddition } from "../specs/bindings/merge-attribute.ts";
 import { TestSources } from "../specs/bindings/sources.ts";
 import type { Declaration } from "../toolchains/source/test-file.ts";
 import { specsOfGate } from "../verify/bindings.ts";
@@ -48,6 +51,8 @@ export interface FixedBindings {
   dead: DeadBinding[];
   /** Criteria whose words changed while their tests did not. */
   suspect: string[];
+  /** Present when the file had a merge conflict, which is now resolved. */
+  resolved?: boolean;
   file: string;
 }
 
@@ -130,6 +135,7 @@ async function removeTests(
 
 /** Writes today's ids into the bindings file, for criteria and tests that have moved, and names what is dead. */
 export async function fixBindings(options: CallOptions = {}): Promise<FixedBindings> {
+  const wasConflicted = await resolveMerge(await openProject(options));
   const project = await openProject(options);
   return editEntries(project, async (entries) => {
     const tests = await openTests(project);
@@ -157,8 +163,20 @@ export async function fixBindings(options: CallOptions = {}): Promise<FixedBindi
     });
     const unfixed = await findDeadBindings(project, subjects);
     const dead = unfixed.map((binding) => ({ ...binding, message: binding.message.replace(FIX_HINT, "") }));
-    return { entries: mergeEntries(fixed), result: { followed, dead, suspect, file: BINDINGS_FILE } };
+    return {
+      entries: mergeEntries(fixed),
+      result: { followed, dead, suspect, file: BINDINGS_FILE, ...(wasConflicted && { resolved: true }) },
+    };
   });
+}
+
+/** Takes a merge's conflict markers out of the file. Staging it is left to the user. */
+async function resolveMerge({ root, repository }: Project): Promise<boolean> {
+  const text = readText(root, BINDINGS_FILE);
+  if (text === undefined || !hasConflict(text)) return false;
+  const entries = await resolveConflict(text, await repository.git.attempt(["show", `:1:${BINDINGS_FILE}`]));
+  replaceUserFile(resolveInside(root, BINDINGS_FILE), formatEntries(mergeEntries(entries)));
+  return true;
 }
 
 interface Meaning {
@@ -241,9 +259,11 @@ async function editEntries<T>(
   try {
     const before = readText(project.root, BINDINGS_FILE);
     const { entries, result } = await edit(await parseEntries(before));
-    const after = await formatEntries(entries);
-    if (after !== before && (before !== undefined || entries.length > 0))
-      replaceUserFile(resolveInside(project.root, BINDINGS_FILE), after);
+    const after = formatEntries(entries);
+    if (after === before || (before === undefined && entries.length === 0)) return result;
+    const attributes = mergeAttributeAddition(project.root);
+    replaceUserFile(resolveInside(project.root, BINDINGS_FILE), after);
+    if (attributes) replaceUserFile(resolveInside(project.root, attributes.file), attributes.bytes);
     return result;
   } finally {
     await lock.release();

@@ -1,19 +1,26 @@
+import { flatMapInTurn, groupBy, remember } from "../base/collections.ts";
 import { orRefusal, Refusal } from "../base/errors.ts";
 import { oneLine } from "../base/text.ts";
 import type { Selection } from "../gates/select.ts";
 import { claimsAtHead } from "../repo/git/claims.ts";
+import type { Project } from "../repo/project.ts";
 import { subjectBindings } from "../verify/bindings.ts";
 import { asSpecSource } from "../verify/gate.ts";
+import type { SubjectState } from "../verify/subject-state.ts";
+import { keyOf, type Target } from "../verify/targets.ts";
 import { type CallOptions, openProject } from "./open.ts";
 import { knownTargets, safeSubjectState } from "./status.ts";
 import { type Category, categoriseSubject } from "./totals.ts";
+import { describeUnlisted, findUnlistedTargets } from "./unlisted.ts";
 
 export interface ListedClaim {
   criterion: string;
   text: string;
   gate: string;
   subject: string;
-  /** The place of a ticked task, or the first commit that claims it. */
+  /** The feature or the change that it belongs to. */
+  name: string;
+  /** The place of a tick, a status or an archived change, or the first commit that claims it. */
   by: string;
   /** True only if a current receipt passes it. */
   holds: boolean;
@@ -21,37 +28,79 @@ export interface ListedClaim {
   state: Category | "hollow";
 }
 
-/** Every criterion that is ticked or claimed, whenever that was, and whether the ledger shows that it holds. It runs nothing. */
-export async function claims(options: CallOptions & Selection = {}): Promise<{ claims: ListedClaim[] }> {
-  const project = await openProject(options);
-  const commits = await claimsAtHead(project.repository, project.cache);
-  const listed: ListedClaim[] = [];
-  for (const target of await knownTargets(project, options)) {
-    const { name: gate, subject } = target;
-    const state = await safeSubjectState(project, target);
-    const { now, receipt, freshness, damaged } = state;
-    if (!now) continue;
-    const ticks = (await asSpecSource(target.gate)?.documents?.claimedByTasks(now.pin, subject, now.criteria)) ?? [];
-    const claimedBy = new Map(ticks.toReversed().map(({ criterion, at }) => [criterion, at]));
-    // A commit may name a criterion by an id that it had before.
-    const found = commits.size > 0 ? await orRefusal(() => subjectBindings(project, target, now)) : undefined;
-    for (const [written, [first]] of commits) {
-      const id = (found instanceof Refusal ? undefined : found?.names.get(written)) ?? written;
-      if (first && !claimedBy.has(id)) claimedBy.set(id, `commit ${first.sha.slice(0, 7)}`);
-    }
-    if (!now.criteria.some(({ id }) => claimedBy.has(id))) continue;
+/** Worst first. */
+export const CLAIM_STATES: readonly ListedClaim["state"][] = [
+  "failing",
+  "hollow",
+  "open",
+  "unverified",
+  "waived",
+  "unproven",
+  "proven",
+];
+const STATE_WORDS: Partial<Record<ListedClaim["state"], string>> = { unverified: "to verify" };
 
-    const isCurrent = freshness === "current" && damaged.length === 0;
-    const categories = await categoriseSubject(project, target, isCurrent ? state : { ...state, freshness: "stale" });
-    for (const { id, text } of now.criteria) {
-      const by = claimedBy.get(id);
-      if (by === undefined) continue;
-      const category = categories.get(id) ?? "open";
-      const grade = receipt?.criteria.find((decision) => decision.id === id)?.proof?.grade;
-      const holds = category === "proven" || category === "unproven";
-      const shown = category === "failing" && grade === "hollow" ? "hollow" : category;
-      listed.push({ criterion: id, text: oneLine(text), gate, subject, by, holds, state: shown });
-    }
+const commitClaims = new WeakMap<Project, ReturnType<typeof claimsAtHead>>();
+
+/**
+ * Every criterion that is ticked or claimed, whenever that was and whether or not the settings list its spec, and
+ * whether the ledger shows that it holds. It runs nothing.
+ */
+export async function claims(
+  options: CallOptions & Selection = {},
+): Promise<{ claims: ListedClaim[]; unlisted: string[] }> {
+  const project = await openProject(options);
+  const unlisted = options.gate || options.subjects?.length ? [] : await findUnlistedTargets(project);
+  const targets = new Map(
+    [...(await knownTargets(project, options)), ...unlisted].map((target) => [keyOf(target), target]),
+  );
+  const listed = await flatMapInTurn([...targets.values()], async (target) =>
+    claimsOfSubject(project, target, await safeSubjectState(project, target)),
+  );
+  return { claims: listed, unlisted: describeUnlisted(unlisted) };
+}
+
+export async function claimsOfSubject(project: Project, target: Target, state: SubjectState): Promise<ListedClaim[]> {
+  const { name: gate, subject } = target;
+  const { now, receipt, freshness, damaged } = state;
+  if (!now) return [];
+  const ticks = await orRefusal(async () =>
+    asSpecSource(target.gate)?.documents?.claimedByTasks(now.pin, subject, now.criteria),
+  );
+  const claimedBy = new Map((ticks instanceof Refusal ? [] : ticks)?.map(({ criterion, at }) => [criterion, at]));
+  const commits = await remember(commitClaims, project, () => claimsAtHead(project.repository, project.cache));
+  // A commit may name a criterion by an id that it had before.
+  const found = commits.size > 0 ? await orRefusal(() => subjectBindings(project, target, now)) : undefined;
+  for (const [written, [first]] of commits) {
+    const id = (found instanceof Refusal ? undefined : found?.names.get(written)) ?? written;
+    if (first && !claimedBy.has(id)) claimedBy.set(id, `commit ${first.sha.slice(0, 7)}`);
   }
-  return { claims: listed };
+  if (!now.criteria.some(({ id }) => claimedBy.has(id))) return [];
+
+  const isCurrent = freshness === "current" && damaged.length === 0;
+  const categories = await categoriseSubject(project, target, isCurrent ? state : { ...state, freshness: "stale" });
+  const name = subjectName(target);
+  return now.criteria.flatMap(({ id, text }) => {
+    const by = claimedBy.get(id);
+    if (by === undefined) return [];
+    const category = categories.get(id) ?? "open";
+    const grade = receipt?.criteria.find((decision) => decision.id === id)?.proof?.grade;
+    const holds = category === "proven" || category === "unproven";
+    const shown = category === "failing" && grade === "hollow" ? "hollow" : category;
+    return { criterion: id, text: oneLine(text), gate, subject, name, by, holds, state: shown };
+  });
+}
+
+/** What people call a subject: its feature or its change, without the workflow's folders. */
+export function subjectName({ gate, subject }: Target): string {
+  return asSpecSource(gate)?.documents?.nameOf(subject) ?? subject;
+}
+
+/** "1 failing, 2 open, 5 proven", worst first. */
+export function describeClaims(listed: readonly ListedClaim[]): string {
+  const groups = groupBy(listed, ({ state }) => state);
+  return CLAIM_STATES.flatMap((state) => {
+    const count = groups.get(state)?.length;
+    return count ? `${count} ${STATE_WORDS[state] ?? state}` : [];
+  }).join(", ");
 }

@@ -1,3 +1,5 @@
+import fs from "node:fs";
+import path from "node:path";
 import { orRefusal, Refusal } from "../base/errors.ts";
 import { listSome, shellQuote } from "../base/text.ts";
 import { GATES, isSpecSource } from "../gates/list.ts";
@@ -30,7 +32,14 @@ export function isCriterionId(word: string): boolean {
 /** Like `isCriterionId`, and also the id that a spec shows, such as FR-001, unless it is a ticket's or an issue's name. */
 export function namesCriterion(project: Project, word: string): boolean {
   const isShortId = /^(?:[A-Z][A-Z\d-]*\d|\d+\.\d+)$/.test(word);
-  return isCriterionId(word) || (isShortId && isSpecSource(gateRecognising(word, project).name));
+  if (isCriterionId(word) || (isShortId && isSpecSource(gateRecognising(word, project).name))) return true;
+  // The name after an id's `#` could also be the slug of a SpecScore Feature.
+  const isName = /^(?:[a-z][a-z-]*\d[\d.]*|[a-z\d-]+-[\da-f]{4})$/.test(word);
+  return (
+    isName &&
+    gateRecognising(word, project).name === "feature" &&
+    !fs.existsSync(path.join(project.root, "spec/features"))
+  );
 }
 
 /** A subject as it is now, with its bindings. */
@@ -90,8 +99,12 @@ export async function explainCriterionWord(project: Project, word: string): Prom
 }
 
 function isCalled({ id, aliases = [], shownIds = [] }: Criterion, word: string): boolean {
-  const short = [localName(id), ...shownIds].map((name) => name.toLowerCase());
-  return aliases.includes(word) || short.includes(word.toLowerCase());
+  const short = [localName(id), localName(id).replace(/-[\da-f]{4}$/, ""), ...shownIds].map((name) =>
+    name.toLowerCase(),
+  );
+  // The name of its feature or change may stand for the path, as in `add-tax#fr-001`.
+  const isInSpec = !word.includes("#") || `/${ownerOf(id)}/`.includes(`/${ownerOf(word)}/`);
+  return aliases.includes(word) || (isInSpec && short.includes(localName(word).toLowerCase()));
 }
 
 /** The owner may be written as a path from another folder, so only the name after it counts. */

@@ -8,7 +8,13 @@ import { TestSources } from "../specs/bindings/sources.ts";
 import { subjectBindings } from "../verify/bindings.ts";
 import { inspectSubject } from "../verify/subject-state.ts";
 import { findDeadBindings } from "./dead-bindings.ts";
-import { type BoundSubject, findCriterion, isCriterionId, readBoundSubjects } from "./find-criterion.ts";
+import {
+  type BoundSubject,
+  findCriterion,
+  isCriterionId,
+  namesCriterion,
+  readBoundSubjects,
+} from "./find-criterion.ts";
 import { type CallOptions, openProject } from "./open.ts";
 import { knownTargets } from "./status.ts";
 
@@ -68,11 +74,12 @@ export async function criteria(options: CallOptions & Selection = {}): Promise<L
   const project = await openProject(options);
   const { entry, words } = splitSelection(options);
   const listed: ListedCriteria = { criteria: [], unseen: [], dead: [] };
-  for (const word of words.filter(isCriterionId)) {
+  const isCriterion = (word: string): boolean => (entry ? isCriterionId(word) : namesCriterion(project, word));
+  for (const word of words.filter(isCriterion)) {
     const { criterion, ...subject } = await findCriterion(project, word, entry);
     listed.criteria.push(...describeCriteria(subject).filter(({ id }) => id === criterion.id));
   }
-  const subjects = words.filter((word) => !isCriterionId(word));
+  const subjects = words.filter((word) => !isCriterion(word));
   if (words.length > 0 && subjects.length === 0) return listed;
   const read = await readSubjects(project, { gate: entry?.name, subjects }, listed.unseen);
   listed.criteria.push(...read.flatMap(describeCriteria));

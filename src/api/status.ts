@@ -21,6 +21,7 @@ import {
   type Totals,
   toTotals,
 } from "./totals.ts";
+import { describeUnlisted, findUnlistedTargets } from "./unlisted.ts";
 
 export interface SubjectStatus {
   gate: string;
@@ -44,7 +45,7 @@ export interface SubjectStatus {
 /** The latest verdict of each subject, and whether it still holds. */
 export async function status(
   options: CallOptions & Selection = {},
-): Promise<{ subjects: SubjectStatus[]; totals: Totals }> {
+): Promise<{ subjects: SubjectStatus[]; totals: Totals; unlisted?: string[] }> {
   const project = await openProject(options);
   const isNamed = splitSelection(options).words.length > 0;
   const changes = new ChangeNamer();
@@ -58,7 +59,9 @@ export async function status(
     subjects.push({ ...describe(target, state, await changes.of(state)), totals: toTotals(tally) });
     project.ledger.forget(target.name, target.subject);
   }
-  return { subjects, totals: toTotals(addTallies(tallies)) };
+  const unlisted =
+    isNamed || !project.settings.doc?.include ? [] : describeUnlisted(await findUnlistedTargets(project));
+  return { subjects, totals: toTotals(addTallies(tallies)), ...(unlisted.length > 0 && { unlisted }) };
 }
 
 async function assertSubject(project: Project, { subject }: Target, state: SubjectState): Promise<void> {

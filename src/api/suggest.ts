@@ -2,7 +2,7 @@ import { Refusal } from "../base/errors.ts";
 import { type Selection, splitSelection } from "../gates/select.ts";
 import { declaredId } from "../specs/bindings/binding.ts";
 import { TestSources } from "../specs/bindings/sources.ts";
-import { type BoundSubject, findCriterion, isCriterionId } from "./find-criterion.ts";
+import { type BoundSubject, findCriterion, isCriterionId, namesCriterion } from "./find-criterion.ts";
 import { readSubjects } from "./listings.ts";
 import { type CallOptions, openProject } from "./open.ts";
 
@@ -28,11 +28,12 @@ export async function suggest(options: CallOptions & Selection = {}): Promise<Su
   const { entry, words } = splitSelection(options);
   const unseen: string[] = [];
   const wanted: { subject: BoundSubject; ids: Set<string> }[] = [];
-  for (const word of words.filter(isCriterionId)) {
+  const isCriterion = (word: string): boolean => (entry ? isCriterionId(word) : namesCriterion(project, word));
+  for (const word of words.filter(isCriterion)) {
     const subject = await findCriterion(project, word, entry);
     wanted.push({ subject, ids: new Set([subject.criterion.id]) });
   }
-  const subjects = words.filter((word) => !isCriterionId(word));
+  const subjects = words.filter((word) => !isCriterion(word));
   if (words.length === 0 || subjects.length > 0) {
     const read = await readSubjects(project, { gate: entry?.name, subjects }, unseen);
     wanted.push(...read.map((subject) => ({ subject, ids: unboundIds(subject) })));

@@ -13,6 +13,7 @@ const ACTIONS: Record<Step["do"], string> = {
   fix_setup: "Make the tests run",
 };
 const MOST = { next: 5, review: 5, doubts: 4, claims: 5 };
+const LONG_ID = 50;
 const WIDTH = 300;
 
 export function headline({ next, review, claims, changed, since }: Done): string {
@@ -50,10 +51,14 @@ function groupSteps(steps: readonly Step[]): Step[][] {
 function stepLines([step, ...others]: readonly Step[]): string[] {
   if (!step) return [];
   const more = others.length > 0 ? ` (and ${others.length} more)` : "";
+  const { criterion: id, run, why } = step;
+  // A long id is printed once, and in a command if one needs it.
+  const isInCommand = id !== undefined && id.length > LONG_ID && `${run} ${why}`.includes(id);
+  const words = `"${short(step.text, 200)}"`;
   return [
-    `${ACTIONS[step.do]}: ${step.criterion ?? short(step.text)}${more}`,
-    ...(step.criterion ? [`  "${short(step.text, 200)}"`] : []),
-    `  ${short(step.why, 400)}`,
+    `${ACTIONS[step.do]}: ${isInCommand ? words : (id ?? short(step.text))}${more}`,
+    ...(id && !isInCommand ? [`  ${words}`] : []),
+    `  ${short(isInCommand && run?.includes(id) ? why.replaceAll(id, "it") : why, 400)}`,
     ...(step.at && !step.why.includes(step.at) ? [`  at ${step.at}`] : []),
     ...(step.run ? [`  run: ${step.run}`] : []),
   ];

@@ -2,6 +2,7 @@ import { listSome, plural } from "../../base/text.ts";
 import type { RecordedReview } from "../../generated/receipt.ts";
 import type { Edit } from "../../verify/change/edits.ts";
 
+import { describeClaims } from "../claims.ts";
 import type { BranchChanges, ChangedVerdict } from "./branch/changes.ts";
 import type { ChangedTest } from "./branch/tests.ts";
 import type { DoneHistory, Moment } from "./done-history.ts";
@@ -27,6 +28,7 @@ export function markdownReport(all: readonly ReportedSubject[], branch?: BranchC
   const blocks = [
     branch ? `## Verdicts since ${code(branch.since)}` : "## Verdicts",
     `**${title}**${counts.length > 1 ? ` ${counts.join(", ")}.` : ""}`,
+    ...(branch ? [] : section("Ticked or claimed", ["Feature or change", "Claims"], claimRows(subjects), 3_000)),
     ...(branch
       ? branchBlocks(branch)
       : section("Subjects", ["Subject", "State", "Passed", "Last run"], subjects.map(subjectRow))),
@@ -86,6 +88,10 @@ function openLine(subjects: readonly ReportedSubject[], branch: BranchChanges): 
   );
   if (open.length === 0) return [];
   return [`${plural(open.length, "other criterion is", "other criteria are")} open, as before this branch.`];
+}
+
+function claimRows(subjects: readonly ReportedSubject[]): string[][] {
+  return subjects.flatMap(({ name, claims }) => (claims.length > 0 ? [[text(name), describeClaims(claims)]] : []));
 }
 
 function subjectRow(reported: ReportedSubject): string[] {

@@ -4,6 +4,7 @@ import type { Project } from "../../repo/project.ts";
 import { countVerdicts } from "../../verify/deciding/criterion.ts";
 import type { Freshness, SubjectState } from "../../verify/subject-state.ts";
 import type { Target } from "../../verify/targets.ts";
+import { claimsOfSubject, type ListedClaim, subjectName } from "../claims.ts";
 import { ChangeNamer, knownTargets, safeSubjectState } from "../status.ts";
 import { type Category, categorise, categoriseSubject } from "../totals.ts";
 
@@ -25,6 +26,10 @@ export interface ReportedCriterion {
 export interface ReportedSubject {
   gate: string;
   subject: string;
+  /** Its feature or change, as people call it. */
+  name: string;
+  /** Those of its criteria that are ticked or claimed. */
+  claims: ListedClaim[];
   state: State;
   freshness: Freshness;
   /** What is damaged, what made it stale, or why it cannot be read. */
@@ -41,7 +46,11 @@ export async function overviewOf(project: Project, selection: Selection): Promis
   for (const target of await knownTargets(project, selection)) {
     const state = await safeSubjectState(project, target);
     const categories = await categoriseSubject(project, target, state);
-    subjects.push(describe(target, state, categories, damageIn(project, state), await changes.of(state)));
+    subjects.push({
+      ...describe(target, state, categories, damageIn(project, state), await changes.of(state)),
+      name: subjectName(target),
+      claims: await claimsOfSubject(project, target, state),
+    });
   }
   return subjects.sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
 }
@@ -52,7 +61,7 @@ function describe(
   categories: ReadonlyMap<string, Category>,
   damage: string[],
   changed: string[],
-): ReportedSubject {
+): Omit<ReportedSubject, "name" | "claims"> {
   const common = { gate: name, subject, freshness, reasons: [...damage, ...changed], receipt };
   if (receipt && freshness === "current" && damage.length === 0) {
     const criteria = receipt.criteria.map((decision) => {

@@ -31,6 +31,7 @@ async function fix({ words, call, terminal }: Invocation): Promise<number> {
   const fixed = await fixBindings(call);
   const { followed, dead, suspect, file } = fixed;
   const lines = [
+    ...(fixed.resolved ? [`Resolved the conflict, keeping the bindings of both sides. Now run: git add ${file}`] : []),
     followed.length > 0 ? `Followed ${plural(followed.length, "move")} in ${file}:` : "Nothing has moved.",
     ...followed.slice(0, MOST_LISTED / 2).map(({ from, to }) => `  ${from} is now ${to}`),
     ...(followed.length > MOST_LISTED / 2 ? [`  and ${followed.length - MOST_LISTED / 2} more`] : []),

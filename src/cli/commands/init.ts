@@ -1,5 +1,5 @@
 import { Refusal } from "../../base/errors.ts";
-import { listSome, oneLine } from "../../base/text.ts";
+import { listSome, oneLine, plural } from "../../base/text.ts";
 import { type Initialised, init, removeHooks } from "../../hosts/init/init.ts";
 import type { Trial } from "../../hosts/init/trial.ts";
 import { EXIT, type Invocation, textFlag } from "../command.ts";
@@ -37,7 +37,7 @@ function paintOutcome(terminal: Terminal, { passed, stopped }: Trial): string {
   return passed ? terminal.paint("passed", "green") : terminal.paint("failed", "red");
 }
 
-function render(terminal: Terminal, { found, written, proposed, trial, next }: Initialised): string {
+function render(terminal: Terminal, { found, written, proposed, trial, next, claims }: Initialised): string {
   const row = (title: string, items: string[]): string[] => [
     terminal.paint(title, "dim"),
     terminal.paint(items.length > 0 ? listSome(items, MOST_LISTED) : "none found"),
@@ -57,7 +57,14 @@ function render(terminal: Terminal, { found, written, proposed, trial, next }: I
     proposed &&
     `verdict.yaml exists, and is unchanged. A new one would say:\n${proposed.trimEnd().replace(/^(?=.)/gm, "  ")}`;
   const steps = next.map((step, index) => `  ${index + 1}. ${terminal.paint(step)}`);
-  return [table(rows), kept && terminal.paint(kept), [terminal.paint("Next", "bold"), ...steps].join("\n")]
+  const count = plural(claims.total, "criterion is", "criteria are");
+  const claimed = `${count} ticked or claimed already: ${claims.summary}.${claims.open > 0 ? " An open one has no test." : ""} See them with: verdict status --claims`;
+  return [
+    table(rows),
+    kept && terminal.paint(kept),
+    [terminal.paint("Next", "bold"), ...steps].join("\n"),
+    claims.total > 0 && claimed,
+  ]
     .filter(Boolean)
     .join("\n\n");
 }

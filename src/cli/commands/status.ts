@@ -11,15 +11,14 @@ import type { Style, Terminal } from "../terminal.ts";
 const MOST_UNBOUND = 3;
 const MOST_COMMENTS = 10;
 const MOST_CLAIMS = 40;
-/** Worst first. */
-const CLAIM_STATES: Record<ListedClaim["state"], [word: string, style: Style]> = {
-  failing: ["failing", "red"],
-  hollow: ["hollow", "red"],
-  open: ["open", "yellow"],
-  unverified: ["to verify", "yellow"],
-  waived: ["waived", "dim"],
-  unproven: ["unproven", "green"],
-  proven: ["proven", "green"],
+const CLAIM_STYLES: Record<ListedClaim["state"], Style> = {
+  failing: "red",
+  hollow: "red",
+  open: "yellow",
+  unverified: "yellow",
+  waived: "dim",
+  unproven: "green",
+  proven: "green",
 };
 
 export async function run(invocation: Invocation): Promise<number> {
@@ -44,6 +43,7 @@ export async function run(invocation: Invocation): Promise<number> {
   terminal.print(result.subjects.length > 0 ? lines.join("\n") : nothing);
   for (const { path, message } of result.subjects.flatMap(({ damaged }) => damaged))
     terminal.log(`Warning: ${path} ${message}.`);
+  for (const note of result.unlisted ?? []) terminal.log(`Warning: ${note}`);
   terminal.json(result);
   return EXIT.passed;
 }
@@ -86,27 +86,31 @@ async function printUnbound({ words, call, terminal }: Invocation): Promise<numb
 }
 
 async function printClaims({ words, call, terminal }: Invocation): Promise<number> {
-  const result = await (await import("../../api/claims.ts")).claims({ ...call, subjects: words });
-  const rank = ({ state }: ListedClaim): number => Object.keys(CLAIM_STATES).indexOf(state);
-  const sorted = result.claims.toSorted((a, b) => rank(a) - rank(b));
-  const shown = words.length > 0 ? sorted : sorted.slice(0, MOST_CLAIMS);
-  const rows = shown.map(({ state, criterion, by }) => [
-    terminal.paint(...CLAIM_STATES[state]),
+  const { claims, CLAIM_STATES, describeClaims } = await import("../../api/claims.ts");
+  const result = await claims({ ...call, subjects: words });
+  const sorted = result.claims.toSorted((a, b) => CLAIM_STATES.indexOf(a.state) - CLAIM_STATES.indexOf(b.state));
+  const isSummary = words.length === 0 && sorted.length > MOST_CLAIMS;
+  const claimRow = ({ state, criterion, by }: ListedClaim): string[] => [
+    terminal.paint(state === "unverified" ? "to verify" : state, CLAIM_STYLES[state]),
     terminal.paint(criterion),
     terminal.paint(by, "dim"),
+  ];
+  const specRows = [...groupBy(sorted, ({ subject }) => subject)].map(([subject, own]) => [
+    terminal.paint(own[0]?.name ?? subject),
+    describeClaims(own),
+    terminal.paint(subject, "dim"),
   ]);
-  const groups = groupBy(sorted, ({ state }) => state);
-  const counts = [...groups].map(([state, { length }]) => `${length} ${CLAIM_STATES[state][0]}`);
+  const has = (wanted: ListedClaim["state"]): boolean => sorted.some(({ state }) => state === wanted);
   const lines = [
-    table(rows),
-    ...(shown.length < sorted.length
-      ? [`And ${sorted.length - shown.length} more. Name a spec to see all of its own.`]
-      : []),
-    `${plural(sorted.length, "claim")}: ${counts.join(", ")}.`,
-    ...(groups.has("open") ? ["An open claim has no test. Pick one with: verdict bind --suggest <spec>"] : []),
-    ...(groups.has("unverified") ? ["Run their tests with: verdict verify --stale"] : []),
+    table(isSummary ? specRows : sorted.map(claimRow)),
+    `${plural(sorted.length, "claim")}: ${describeClaims(sorted)}.`,
+    ...(isSummary ? ["See each claim of a spec with: verdict status --claims <spec>"] : []),
+    ...(has("open") ? ["An open claim has no test. Pick one with: verdict bind --suggest <spec>"] : []),
+    ...(has("hollow") ? ["A hollow claim has a test that passes whatever the code does."] : []),
+    ...(has("unverified") ? ["Run their tests with: verdict verify --stale"] : []),
   ];
   terminal.print(sorted.length > 0 ? lines.join("\n") : "No task is ticked, and no commit claims a criterion.");
+  for (const note of result.unlisted) terminal.log(`Warning: ${note}`);
   terminal.json(result);
   return EXIT.passed;
 }

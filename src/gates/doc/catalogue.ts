@@ -10,6 +10,7 @@ import type { Project } from "../../repo/project.ts";
 import { SPEC_FILE } from "../../specs/ids.ts";
 import { readSpec, type Spec } from "../../specs/read.ts";
 import type { Listed, Request } from "../../verify/gate.ts";
+import { folderNamed } from "./names.ts";
 
 // Which documents there are. They are read from the working tree, so they need not be committed, or even tracked.
 
@@ -55,7 +56,8 @@ export async function documentsNamed({ project, progress }: Request, word: strin
   const exists = (file: string): boolean => fs.existsSync(path.join(root, file));
   // Printed commands give paths from the root, and should work in any folder.
   const isFromRoot = !fs.existsSync(path.resolve(cwd, word)) && exists(word);
-  const file = repository.relative(word, isFromRoot ? root : cwd);
+  const typed = repository.relative(word, isFromRoot ? root : cwd);
+  const file = exists(typed) ? typed : (folderNamed(project, word) ?? typed);
   if (!exists(`${file}/`)) {
     if (SPEC_FILE.test(file)) return [file];
     throw new Refusal("UNKNOWN_SUBJECT", `${word} is no .md file, .feature file or folder. Name a spec.`);

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { claims, describeClaims } from "../../api/claims.ts";
 import { type CallOptions, openProject } from "../../api/open.ts";
 import { unique } from "../../base/collections.ts";
 import { orRefusal, Refusal, throwIfInterrupted } from "../../base/errors.ts";
@@ -41,6 +42,8 @@ export interface Initialised extends Outlook {
   /** What a new `verdict.yaml` would say, when the one that exists sets no suite. */
   proposed?: string;
   trial: Trial[];
+  /** How much work is ticked or claimed already, and how much of it has no test. */
+  claims: { total: number; open: number; summary: string };
 }
 
 const AGENTS = ["claude", "codex", "opencode"];
@@ -71,6 +74,7 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
   const { next, judge_calls } = await describeOutlook(project.settings, proposal.agents, options);
   const unread = await listNestedSettings(repository);
   const noSandbox = project.settings.proof?.sandbox === false ? undefined : await explainMissingSandbox();
+  const { claims: claimed, unlisted } = await claims({ cwd: options.cwd });
   const found = {
     workflows,
     package_managers: unique(proposal.stacks.flatMap(({ manager }) => manager ?? [])),
@@ -82,11 +86,17 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
     written: [...written, ...hookEdits.map(({ file }) => file)],
     proposed: project.settings.tests ? undefined : proposed,
     trial,
+    claims: {
+      total: claimed.length,
+      open: claimed.filter(({ state }) => state === "open").length,
+      summary: describeClaims(claimed),
+    },
     judge_calls,
     next: [
       ...listRepairs(project.settings, proposal, trial),
       ...(noSandbox ? [`No test can be proven yet, since broken code runs only in a sandbox. ${noSandbox}`] : []),
       ...describeUnreadSettings(unread),
+      ...unlisted,
       ...(hooks ? await listHookNotes(repository, hooks, hookEdits) : []),
       ...next,
       ...(hooks ? [] : offerHooks(repository.root)),

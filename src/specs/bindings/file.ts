@@ -7,7 +7,7 @@ export const BINDINGS_FILE = "verdict.bindings.yaml";
 /** A digest that ends in this was shared with another criterion or test when it was written, so it identifies none. */
 export const SHARED = "+";
 
-/** One criterion's block in the bindings file. A person may leave the digests out. */
+/** One criterion's entry in the bindings file. A person may leave the digests out. */
 export interface Entry {
   id: string;
   words?: string;
@@ -24,6 +24,8 @@ const HEADER = `# Which tests decide which criteria. Change it with "verdict bin
 `;
 const FORM = 'Each criterion id takes "tests:" with a list of test ids; "verdict bind" writes that for you.';
 
+const CONFLICT = /^<{7} .*\n([\s\S]*?)(?:^\|{7}.*\n[\s\S]*?)?^={7}\n([\s\S]*?)^>{7} .*\n?/gm;
+
 const entriesByPin = new WeakMap<Pin, Promise<Entry[]>>();
 
 export function pinnedEntries(pin: Pin): Promise<Entry[]> {
@@ -33,7 +35,10 @@ export function pinnedEntries(pin: Pin): Promise<Entry[]> {
 export async function parseEntries(text: string | undefined): Promise<Entry[]> {
   if (!text?.trim()) return [];
   const conflict = text.split("\n").findIndex((line) => line.startsWith("<<<<<<< "));
-  if (conflict >= 0) throw invalid(`has a merge conflict at line ${conflict + 1}. Keep the blocks of both sides.`);
+  if (conflict >= 0)
+    throw invalid(
+      `has a merge conflict at line ${conflict + 1}. Run "verdict bind --fix", which keeps the bindings of both sides.`,
+    );
   const { parseYaml } = await import("../../base/yaml.ts");
   // Block by block, as the limits for one YAML document are made for settings, and a merge may repeat a key.
   return text.split(/^(?=[^\s#:-])/m).flatMap((block) => {
@@ -62,13 +67,32 @@ function invalid(problem: string): Refusal {
   return new Refusal("BAD_BINDINGS", `${BINDINGS_FILE} ${problem}`);
 }
 
-/** Sorted, with a block for each criterion and a line for each test, so that branches merge. */
-export async function formatEntries(entries: readonly Entry[]): Promise<string> {
-  const { stringify } = await import("yaml");
+/** Sorted, with one line for each criterion. A line stands on its own, so git may keep the lines of both sides of a merge. */
+export function formatEntries(entries: readonly Entry[]): string {
   const byId = (a: { id: string }, b: { id: string }): number => compareText(a.id, b.id);
-  const blocks = entries.toSorted(byId).map(({ id, words, tests }) => {
-    const lines = Object.fromEntries(tests.toSorted(byId).map((test) => [test.id, test.digest ?? ""]));
-    return stringify({ [id]: { words, tests: lines } }, { lineWidth: 0 });
+  const quote = (text: string): string => JSON.stringify(text);
+  const lines = entries.toSorted(byId).map(({ id, words, tests }) => {
+    const listed = tests.toSorted(byId).map((test) => `${quote(test.id)}: ${quote(test.digest ?? "")}`);
+    const key = /^[\w.][\w./#-]*$/.test(id) ? id : quote(id);
+    return `${key}: { ${words ? `words: ${quote(words)}, ` : ""}tests: { ${listed.join(", ")} } }\n`;
   });
-  return [HEADER, ...blocks].join("\n");
+  return `${HEADER}\n${lines.join("")}`;
+}
+
+export function hasConflict(text = ""): boolean {
+  return /^<{7} /m.test(text);
+}
+
+/** The entries of both sides of a conflicted file, without the tests of `ancestor` that either side removed. */
+export async function resolveConflict(text: string, ancestor: string | undefined): Promise<Entry[]> {
+  const ours = await parseEntries(text.replace(CONFLICT, "$1"));
+  const theirs = await parseEntries(text.replace(CONFLICT, "$2"));
+  const keyOf = ({ id, words }: Entry, test: EntryTest): string => `${id} ${words} ${test.id}`;
+  const keysOf = (entries: Entry[]): Set<string> =>
+    new Set(entries.flatMap((entry) => entry.tests.map((test) => keyOf(entry, test))));
+  const [old, inOurs, inTheirs] = [keysOf(await parseEntries(ancestor)), keysOf(ours), keysOf(theirs)];
+  const isKept = (key: string): boolean => !old.has(key) || (inOurs.has(key) && inTheirs.has(key));
+  return [...ours, ...theirs]
+    .map((entry) => ({ ...entry, tests: entry.tests.filter((test) => isKept(keyOf(entry, test))) }))
+    .filter(({ tests }) => tests.length > 0);
 }

@@ -23,8 +23,8 @@ export function splitScenarios(item: Item): Item[] {
 }
 
 /** Whether an item has several scenarios, or is only a title over a list of statements. */
-export function holdsSeveral({ document }: Reading, { text, line }: Item): boolean {
-  const lines = text.replace(/```.*?```/gs, (fence) => (/^[ \t]*Then /m.test(fence) ? fence : "")).split("\n");
+export function holdsSeveral({ document }: Reading, { text, words = text, line }: Item): boolean {
+  const lines = words.replace(/```.*?```/gs, (fence) => (/^[ \t]*Then /m.test(fence) ? fence : "")).split("\n");
   if (findRestarts(lines).length > 0) return true;
   if (lines.some((each) => /^\W*(?:given|when|then)\b/i.test(each))) return false;
   const indents = lines.flatMap((each) => BULLET.exec(each)?.[1]?.length ?? []);

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { entryTestMaker } from "../../../src/specs/bindings/edit.ts";
 import { followTest, testsById } from "../../../src/specs/bindings/entries.ts";
-import { formatEntries, parseEntries } from "../../../src/specs/bindings/file.ts";
+import { formatEntries, parseEntries, resolveConflict } from "../../../src/specs/bindings/file.ts";
 import { filesToRun } from "../../../src/specs/bindings/find.ts";
 import { TestSources } from "../../../src/specs/bindings/sources.ts";
 import { parseTestFile } from "../../../src/toolchains/source/parse.ts";
@@ -121,6 +121,12 @@ describe("the bindings file", () => {
   ])("may be typed as %j", async (text) =>
     expect(await parseEntries(text)).toEqual([{ id: "s.md#ac-1", tests: [{ id: "a.test.js::x" }] }]),
   );
+
+  it("keeps both sides of a conflict, but not a test that one side removed", async () => {
+    const conflict =
+      "<<<<<<< HEAD\na#1: x::old\na#2: x::ours\n||||||| base\na#1: x::old\n=======\na#3: x::theirs\n>>>>>>> b\n";
+    expect((await resolveConflict(conflict, "a#1: x::old\n")).map(({ id }) => id)).toEqual(["a#2", "a#3"]);
+  });
 
   it.each([
     ["a#b: x::y\n<<<<<<< HEAD\n", "merge conflict at line 2"],

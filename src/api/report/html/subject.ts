@@ -1,6 +1,7 @@
 import { oneLine, plural, shellQuote, truncate } from "../../../base/text.ts";
 import { isSpecSource } from "../../../gates/list.ts";
 import type { Decision, Receipt, RecordedReview } from "../../../generated/receipt.ts";
+import { describeClaims } from "../../claims.ts";
 import { countCategories, isOpen, tallyDecisions } from "../../totals.ts";
 import { type Markup, markup } from "../markup.ts";
 import { type ReportedCriterion, type ReportedSubject, stateOf } from "../overview.ts";
@@ -53,6 +54,7 @@ function summaryLine(subject: ReportedSubject, holds: boolean): Markup {
   const findings = holds ? (receipt?.findings.length ?? 0) : 0;
   const remarks = [
     describeTally(tally),
+    subject.claims.length > 0 && `claimed: ${describeClaims(subject.claims)}`,
     failed > 0 && `${failed} failed in the last run`,
     findings > 0 && plural(findings, "finding"),
   ];
@@ -60,7 +62,8 @@ function summaryLine(subject: ReportedSubject, holds: boolean): Markup {
   const badge =
     (hasOwnProblem(subject) || state === "stale") &&
     markup` <span class="badge ${name === "partial" ? "incomplete" : state}">${name}</span>`;
-  return markup`<summary><span class="title"><span class="name"><span class="gate">${gate}</span> ${subject.subject}</span>${badge}</span>
+  const path = subject.name !== subject.subject && markup` <span class="gate">${subject.subject}</span>`;
+  return markup`<summary><span class="title"><span class="name"><span class="gate">${gate}</span> ${subject.name}${path}</span>${badge}</span>
 <span class="aside">${remarks.filter(Boolean).join(" · ")}</span>${tallyBar(tally)}</summary>`;
 }
 

@@ -1,0 +1,68 @@
+import { describe, expect, it } from "vitest";
+import { tempRepo } from "../../support/repo.ts";
+
+const MAIN = "openspec/specs/cart/spec.md";
+const requirement = (title, statement) =>
+  `### Requirement: ${title}\n${statement}\n\n#### Scenario: ${title}\n- **WHEN** a shopper acts\n- **THEN** ${title} works\n\n`;
+const ITEMS = requirement("Items", "A cart SHALL hold 50 items.");
+const TAX = requirement("Tax", "The total SHALL have tax.");
+const TESTS = 'import { test } from "node:test";\ntest("one", () => {});\ntest("two", () => {});\n';
+
+describe("an OpenSpec project", () => {
+  it("answers for ticked and archived changes, whatever its settings list", async () => {
+    const repo = tempRepo({
+      "verdict.yaml": {
+        tests: { runner: "node", run: "node --test" },
+        doc: { include: ["openspec/specs/**/spec.md"] },
+      },
+      [MAIN]: ITEMS,
+      "test/cart.test.mjs": TESTS,
+    });
+    repo.git("checkout", "-qb", "tax");
+    const change = (folder) => ({
+      [`openspec/changes/${folder}/specs/cart/spec.md`]: `## ADDED Requirements\n${TAX}`,
+      [`openspec/changes/${folder}/tasks.md`]: "- [x] 1.1 Add tax\n- [ ] 1.2 Archive the change\n",
+    });
+    const steps = async () => (await repo.verdict("done", "--json")).json.next.map((step) => `${step.do} ${step.at}`);
+    repo.write(change("add-tax"));
+    expect(await steps()).toEqual(["write_test openspec/changes/add-tax/specs/cart/spec.md:5"]);
+    expect((await repo.verdict("criteria", "add-tax")).stdout).toContain("1 criterion");
+    const initialised = (await repo.verdict("init", "--no-trial")).stdout;
+    expect(initialised).toContain('Add "openspec/changes/*/specs/**/spec.md"');
+    expect(initialised).toMatch(/1 criterion is ticked or claimed already: 1 open.*\n?$/);
+
+    repo.git("clean", "-fdq", "openspec");
+    repo.write({ ...change("archive/2026-01-02-add-tax"), [MAIN]: ITEMS.replace("50", "500") + TAX });
+    const { next, review } = (await repo.verdict("done", "--json")).json;
+    expect(next.map((step) => `${step.do} ${step.at}`)).toEqual([`write_test ${MAIN}:11`]);
+    expect(review).toMatchObject([{ what: "criterion_reworded", after: expect.stringContaining("500 items") }]);
+    expect((await repo.verdict("report")).stdout).toContain("| cart | 1 open |");
+  });
+});
+
+describe("branches that bind neighbouring criteria", () => {
+  it("merge, and bind --fix resolves the conflict where git is told not to keep both sides", async () => {
+    const repo = tempRepo({
+      "verdict.yaml": { doc: { include: ["cart/spec.md"] } },
+      "cart/spec.md": "## Acceptance Criteria\n- AC-1: Adds\n- AC-2: Removes\n",
+      "test/cart.test.mjs": TESTS,
+    });
+    for (const [branch, id] of [
+      ["a", "AC-1"],
+      ["b", "cart#ac-2"],
+    ]) {
+      repo.git("checkout", "-qb", branch, "main");
+      await repo.verdict("bind", id, "test/cart.test.mjs::one");
+      repo.commit(`Bind ${id}`);
+    }
+    const bound = async () => (await repo.verdict("criteria", "--json")).json.criteria.map(({ tests }) => tests.length);
+    repo.git("merge", "--no-edit", "a");
+    expect(await bound()).toEqual([1, 1]);
+
+    repo.git("reset", "--hard", "HEAD^");
+    repo.write({ ".git/info/attributes": "verdict.bindings.yaml merge=text\n" });
+    expect(() => repo.git("merge", "--no-edit", "a")).toThrow();
+    expect((await repo.verdict("bind", "--fix")).stdout).toContain("Resolved the conflict");
+    expect(await bound()).toEqual([1, 1]);
+  });
+});
