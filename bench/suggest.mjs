@@ -1,4 +1,5 @@
-// `node bench/suggest.mjs <clone>`: how often `bind --suggest` ranks a labelled test first, and among its five.
+// `node bench/suggest.mjs <clone>`: how often `bind --suggest` ranks a labelled test first, and among its five,
+// and how often it offers nothing for a criterion that is labelled as having no test.
 // The clone must be at a commit that suggest-labels.json names. Nothing in it is run. Build verdict first.
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
@@ -21,9 +22,13 @@ console.log(`${labels.repository}: ${suggestions.length} criteria in ${seconds.t
 
 const offered = new Map(suggestions.map(({ criterion, tests }) => [criterion, tests]));
 for (const set of ["tuning", "held-out"]) {
-  const links = labels.links.filter((link) => link.set === set);
+  const links = labels.links.filter((link) => link.set === set && link.tests.length > 0);
+  const untested = labels.links.filter((link) => link.set === set && link.tests.length === 0);
+  const abstained = untested.filter(({ criterion }) => offered.get(criterion)?.length === 0).length;
+  const lost = links.filter(({ criterion }) => offered.get(criterion)?.length === 0).length;
   const ranks = links.map(({ criterion, tests }) => offered.get(criterion)?.findIndex(({ id }) => tests.includes(id)));
   const count = (matches) => ranks.filter(matches).length;
   const [first, listed, absent] = [count((at) => at === 0), count((at) => at >= 0), count((at) => at === undefined)];
   console.log(`  ${set}: ${links.length} links, ${first} first, ${listed} in the top five, ${absent} not offered`);
+  console.log(`    no test fits: ${abstained} of ${untested.length} that have none, and ${lost} that have one`);
 }

@@ -1,5 +1,6 @@
 import { Refusal } from "../base/errors.ts";
 import { type Selection, splitSelection } from "../gates/select.ts";
+import type { Project } from "../repo/project.ts";
 import { declaredId } from "../specs/bindings/binding.ts";
 import { TestSources } from "../specs/bindings/sources.ts";
 import { type BoundSubject, findCriterion, isCriterionId, namesCriterion } from "./find-criterion.ts";
@@ -12,7 +13,7 @@ export interface Suggestion {
   text: string;
   /** `file:line`. */
   at?: string;
-  /** Up to five, best first. A score only orders them: a criterion that no test covers has candidates too. */
+  /** Up to five, best first, and none when no test fits. A score only orders them. */
   tests: { id: string; score: number; at: string }[];
 }
 
@@ -21,6 +22,9 @@ export interface Suggested {
   /** What looks like a criterion or a binding, and was not read as one. */
   unseen: string[];
 }
+
+const RECENT_COMMITS = 1_000;
+const LARGEST_COMMIT = 100;
 
 /** The likeliest tests for each unbound criterion, from the source alone. It runs nothing and binds nothing. */
 export async function suggest(options: CallOptions & Selection = {}): Promise<Suggested> {
@@ -47,8 +51,9 @@ export async function suggest(options: CallOptions & Selection = {}): Promise<Su
 
   const { TestRanker } = await import("../specs/bindings/suggest/rank.ts");
   const ranker = new TestRanker(await TestSources.open(await project.pins.workingTree()).parseAll());
+  const commits = await readRecentChanges(project);
   const suggestions = open.flatMap(({ subject: { target, found }, ids }) => {
-    const ranked = ranker.rank(found.criteria);
+    const ranked = ranker.rank(found.criteria, filesChangedWith(target.subject, commits));
     return found.criteria
       .filter(({ id }) => ids.has(id))
       .map(({ id, text, location }): Suggestion => {
@@ -61,6 +66,26 @@ export async function suggest(options: CallOptions & Selection = {}): Promise<Su
       });
   });
   return { suggestions, unseen };
+}
+
+/** The files of each recent commit. One that changed very many says nothing about any of them. */
+async function readRecentChanges({ repository }: Project): Promise<string[][]> {
+  const log = await repository.git.attempt([
+    "log",
+    "-z",
+    "--format=%x01",
+    "--name-only",
+    "--no-renames",
+    `-${RECENT_COMMITS}`,
+  ]);
+  const commits = (log ?? "").split("\x01").map((record) => record.split("\0").map((file) => file.trim()));
+  return commits.filter(({ length }) => length <= LARGEST_COMMIT);
+}
+
+/** A spec that has a folder of its own shares its history with the tasks beside it, and with its deltas. */
+function filesChangedWith(spec: string, commits: readonly string[][]): Set<string> {
+  const place = /[^/]+\/[^/]+\/(?=(?:spec|requirements|bugfix)\.md$)/.exec(spec)?.[0] ?? spec;
+  return new Set(commits.filter((files) => files.some((file) => file.includes(place))).flat());
 }
 
 function unboundIds({ found }: BoundSubject): Set<string> {

@@ -1,6 +1,6 @@
 import { bind } from "../../api/bind.ts";
 import { type Suggestion, suggest } from "../../api/suggest.ts";
-import { oneLine, plural, shellQuote, truncate } from "../../base/text.ts";
+import { listSome, oneLine, plural, shellQuote, truncate } from "../../base/text.ts";
 import { BINDINGS_FILE } from "../../specs/bindings/file.ts";
 import { EXIT, type Invocation } from "../command.ts";
 import { withKeys } from "../keys.ts";
@@ -12,6 +12,7 @@ const MOST_PRINTED = 2;
 const MOST_TEXT_LINES = 8;
 const TEXT_WIDTH = 200;
 const MOST_NOTES = 3;
+const WRITE_ONE = 'Write one, or search with "verdict tests <words>".';
 const SKIP = ["return", "enter", "space", "s"];
 const QUIT = ["q", "escape"];
 
@@ -26,9 +27,12 @@ export async function run(invocation: Invocation): Promise<number> {
   if (unseen.length > MOST_NOTES) terminal.log(`"verdict criteria" lists ${unseen.length - MOST_NOTES} more.`);
   const offered = suggestions.filter(({ tests }) => tests.length > 0);
   if (suggestions.length === 0) terminal.print("Every criterion is bound.");
-  else if (offered.length === 0) terminal.print(`No test shares a word with ${countUnbound(suggestions)}.`);
+  else if (offered.length === 0) terminal.print(`No test fits ${countUnbound(suggestions)}. ${WRITE_ONE}`);
   else if (terminal.isInteractive && process.stdout.isTTY) await pick(invocation, offered, suggestions.length);
   else terminal.print(listFirst(terminal, offered, suggestions));
+  const unfit = suggestions.filter(({ tests }) => tests.length === 0).map(({ criterion }) => criterion);
+  if (offered.length > 0 && unfit.length > 0)
+    terminal.print(terminal.paint(`No test fits the other ${unfit.length}: ${listSome(unfit, 2)}. ${WRITE_ONE}`));
   return EXIT.passed;
 }
 

@@ -1,5 +1,6 @@
 import type { ListItem, Span } from "../../base/markdown/document.ts";
 import { flattenItems } from "../../base/markdown/query.ts";
+import { findReferences } from "../tasks.ts";
 import { BACKGROUND, OUT_OF_SCOPE, REFERENCES } from "../titles.ts";
 import { isWholeScenario, storiesOf } from "./acceptance.ts";
 import type { Reading } from "./item.ts";
@@ -50,7 +51,11 @@ function noteItems(reading: Reading): void {
   const numbered = new Set(reading.items.filter(({ label }) => label).map(sectionOf));
   const outermost = new Set(items);
   const reasonToNote = (item: ListItem): string | undefined => {
-    if (hasBox(item)) return "a checkbox outside the criteria";
+    // A roadmap's phases and plans are read as claims.
+    if (hasBox(item))
+      return findReferences(item.text).some((name) => name.includes("phase "))
+        ? undefined
+        : "a checkbox outside the criteria";
     if (isWholeScenario(item)) return "a scenario outside the criteria";
     const label = labelOf(item.text);
     const isAside = isBackground(reading, item);

@@ -34,6 +34,14 @@ describe("suggestions", () => {
     await expect(suggest({ cwd: repo.root })).rejects.toThrow("No spec is known");
   });
 
+  it("offer nothing for a criterion that only shares a word with a test", async () => {
+    const repo = shop();
+    repo.write({
+      "spec.md": "## Acceptance Criteria\n- AC-1: A gift card's remaining balance is emailed monthly with the cart\n",
+    });
+    expect((await repo.verdict("bind", "--suggest", "spec.md")).stdout).toContain("No test fits 1 unbound criterion");
+  });
+
   it.runIf(process.platform === "linux")("take one key each on a terminal, and one to undo", async () => {
     const repo = shop();
     const command = `"${process.execPath}" "${PROJECT}/dist/verdict.js" bind --suggest spec.md`;

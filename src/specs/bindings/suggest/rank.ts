@@ -25,40 +25,71 @@ const CRITERION_WEIGHTS = { title: 1.5, words: 1, setting: 0.3, specPath: 1 };
 const PAIR_WEIGHT = 0.5;
 /** What a test gains for standing in the file that matches its spec most often. */
 const FILE_BONUS = 0.5;
+/** What a test gains when a commit changed its file together with the spec. */
+const HISTORY_BONUS = 0.1;
 const RESCORED = 50;
+/** A test may fit if its score, or the words that its code holds, reach this share of the criterion's weight. */
+const LEAST_SHARE = { score: 0.6, words: 0.5 };
 
 /** Ranks the tests of a repository by how much of a criterion's wording they share. */
 export class TestRanker {
   readonly #tests: Declaration[] = [];
+  readonly #bodies = new Map<Declaration, string[]>();
+  readonly #bodyIndex: SearchIndex;
   readonly #fields: { index: SearchIndex; weight: number }[];
 
   constructor(files: readonly TestFile[]) {
-    const bodies: string[][] = [];
     for (const { text, declarations } of files) {
       for (const test of declarations.filter(({ isGroup, expects }) => !isGroup && expects !== "placeholder")) {
         this.#tests.push(test);
-        bodies.push(unique(withPairs(text.slice(test.start, test.end))));
+        this.#bodies.set(test, unique(withPairs(text.slice(test.start, test.end))));
       }
     }
+    this.#bodyIndex = new SearchIndex([...this.#bodies.values()]);
     const field = (read: (test: Declaration) => string): SearchIndex =>
       new SearchIndex(this.#tests.map((test) => withPairs(read(test))));
     this.#fields = [
       { index: field(({ written }) => written), weight: TEST_WEIGHTS.name },
       { index: field(({ title }) => title.split(NESTING).slice(0, -1).join(" ")), weight: TEST_WEIGHTS.groups },
       { index: field(({ path }) => path.replace(/\.\w+$/, "")), weight: TEST_WEIGHTS.file },
-      { index: new SearchIndex(bodies), weight: TEST_WEIGHTS.body },
+      { index: this.#bodyIndex, weight: TEST_WEIGHTS.body },
     ];
   }
 
-  /** The best tests for each criterion of one spec. Give it all of them: they show which test files are that spec's. */
-  rank(criteria: readonly Worded[]): Map<string, Candidate[]> {
-    const scored = criteria.map((criterion) => ({ id: criterion.id, candidates: this.#search(criterion) }));
+  /**
+   * The best tests for each criterion of one spec, and none where no test fits. Give it all of the criteria: they show
+   * which test files are that spec's. `changedWithSpec` has the files that its commits changed.
+   */
+  rank(criteria: readonly Worded[], changedWithSpec: ReadonlySet<string>): Map<string, Candidate[]> {
+    const scored = criteria.map((criterion) => ({ criterion, candidates: this.#search(criterion) }));
     const shares = fileShares(scored.map(({ candidates }) => candidates.slice(0, SHOWN)));
     const boosted = ({ test, score }: Candidate): Candidate => ({
       test,
       score: score * (1 + FILE_BONUS * (shares.get(test.path) ?? 0)),
     });
-    return new Map(scored.map(({ id, candidates }) => [id, candidates.map(boosted).sort(bestFirst).slice(0, SHOWN)]));
+    const withHistory = ({ test, score }: Candidate): Candidate => ({
+      test,
+      score: score * (changedWithSpec.has(test.path) ? 1 + HISTORY_BONUS : 1),
+    });
+    return new Map(
+      scored.map(({ criterion, candidates }) => {
+        const best = candidates.map(boosted).sort(bestFirst).slice(0, SHOWN);
+        return [criterion.id, this.#hasFit(criterion, best) ? best.map(withHistory).sort(bestFirst) : []];
+      }),
+    );
+  }
+
+  /** A word weighs most when no test has it, which is the sign of a criterion that nothing tests. */
+  #hasFit({ text, words = text }: Worded, candidates: readonly Candidate[]): boolean {
+    const title = withoutLabel(text.slice(0, Math.max(0, text.indexOf(words))));
+    const terms = unique(toStems(`${title} ${words}`));
+    const weigh = (some: readonly string[]): number =>
+      some.reduce((sum, term) => sum + this.#bodyIndex.rarity(term), 0);
+    const weight = weigh(terms);
+    return candidates.some(({ test, score }) => {
+      const held = terms.filter((term) => this.#bodies.get(test)?.includes(term));
+      return score >= LEAST_SHARE.score * weight || weigh(held) >= LEAST_SHARE.words * weight;
+    });
   }
 
   #search(criterion: Worded): Candidate[] {

@@ -7,8 +7,10 @@ const LENGTH_DISCOUNT = 0.75;
 /** BM25 over one field. Scores go into one array for all documents, so that a thousand long queries take a second. */
 export class SearchIndex {
   readonly #postings = new Map<string, { documents: number[]; scores: number[] }>();
+  readonly #size: number;
 
   constructor(documents: readonly (readonly string[])[]) {
+    this.#size = documents.length;
     const meanLength = documents.reduce((sum, { length }) => sum + length, 0) / documents.length;
     for (const [document, terms] of documents.entries()) {
       const counts = new Map<string, number>();
@@ -20,11 +22,16 @@ export class SearchIndex {
         posting.scores.push((count * (SATURATION + 1)) / (count + norm));
       }
     }
-    for (const posting of this.#postings.values()) {
-      const { length } = posting.documents;
-      const rarity = Math.log(1 + (documents.length - length + 0.5) / (length + 0.5));
+    for (const [term, posting] of this.#postings) {
+      const rarity = this.rarity(term);
       posting.scores = posting.scores.map((score) => score * rarity);
     }
+  }
+
+  /** Highest for a term that no document has. */
+  rarity(term: string): number {
+    const count = this.#postings.get(term)?.documents.length ?? 0;
+    return Math.log(1 + (this.#size - count + 0.5) / (count + 0.5));
   }
 
   /** Adds each document's score for the query, whose terms have weights, to `totals`. */
