@@ -28,6 +28,8 @@ export default defineConfig({
   fixedExtension: false,
   dts: process.env.VERDICT_SKIP_TYPES === undefined,
   deps: { onlyBundle: false },
+  // Our internal types name this package. Its declarations are ambient, and would be copied whole into ours.
+  inputOptions: { external: (id, importer) => id === "web-tree-sitter" && /\.d\.ts$/.test(importer ?? "") },
   // The default entry of this package loads its parts by a `require` that cannot be bundled.
   alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   outputOptions: { codeSplitting: { groups } },
