@@ -64,8 +64,12 @@ export async function claimsOfSubject(project: Project, target: Target, state: S
   const { name: gate, subject } = target;
   const { now, receipt, freshness, damaged } = state;
   if (!now) return [];
+  // Where git ignores a spec, it ignores the tasks beside it too.
+  const isIgnored =
+    now.pin !== (await project.pins.workingTree()) && asSpecSource(target.gate)?.documents !== undefined;
+  const pin = isIgnored ? await project.pins.workingTree([subject.split("/", 1)[0] ?? subject]) : now.pin;
   const ticks = await orRefusal(async () =>
-    asSpecSource(target.gate)?.documents?.claimedByTasks(now.pin, subject, now.criteria),
+    asSpecSource(target.gate)?.documents?.claimedByTasks(pin, subject, now.criteria),
   );
   const claimedBy = new Map((ticks instanceof Refusal ? [] : ticks)?.map(({ criterion, at }) => [criterion, at]));
   const commits = await remember(commitClaims, project, () => claimsAtHead(project.repository, project.cache));

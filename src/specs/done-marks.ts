@@ -113,7 +113,7 @@ function numberAcceptanceCriteria(document: MarkdownDocument, items: readonly It
     const listed = document.items.find(({ line, end }) => line <= item.line && item.line <= end);
     if (!listed || listed !== previous) position++;
     previous = listed;
-    return Number(/^AC-?(\d+)/i.exec(item.label ?? "")?.[1] ?? listed?.number ?? position);
+    return Number(/^AC-?(?:\d+\.)*(\d+)/i.exec(item.label ?? "")?.[1] ?? listed?.number ?? position);
   });
 }
 

@@ -88,7 +88,7 @@ export function findReferences(line: string): string[] {
     // In a language that we cannot tell, an italic list of dotted numbers is taken for one.
     return /^\s?_/.test(whole) && /^(?:\d+\.\d+[,、，\s–-]*)+$/.test(list) ? findNumbers(list) : [];
   });
-  const accepted = [...line.matchAll(AC_LIST)].flatMap(([, list = ""]) =>
+  const accepted = [...line.replace(/\b(?:\d+\.)+(?=\d)/g, "").matchAll(AC_LIST)].flatMap(([, list = ""]) =>
     [...list.matchAll(/(all|\d+)(?: ?[–-] ?(?:AC|#)*(\d+))?/g)].flatMap(([, first = "", last]) =>
       last ? countUp(first, last) : first,
     ),

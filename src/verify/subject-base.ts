@@ -16,6 +16,7 @@ import type { Target } from "./targets.ts";
 export async function findSubjectBase(project: Project, target: Target, prepared: Prepared): Promise<Pin> {
   const { pin } = prepared;
   const { git } = project.repository;
+  if (!(await project.repository.head())) return pin;
   const found = await orRefusal(() => findBase(project));
   const ofBranch = found instanceof Refusal ? undefined : found;
   const usual = (ofBranch && (await findMergeBase(git, ofBranch.mergeBase, pin.revision))) ?? pin.revision;

@@ -17,6 +17,8 @@ interface Layout {
   specs: Record<string, string>;
   /** Files which show that the workflow is in use before it has a spec. */
   signs?: string[];
+  /** Specs whose names are too common to show that the workflow is in use. */
+  others?: string[];
 }
 
 const LAYOUTS: Layout[] = [
@@ -49,6 +51,7 @@ const LAYOUTS: Layout[] = [
   {
     specs: { "docs/{stories,sprint-artifacts}/**/{[0-9],story-}*.md": "BMAD story" },
     signs: [".bmad-core/core-config.yaml", ".bmad/bmm/config.yaml"],
+    others: ["docs/{prd,PRD,epics}.md", "docs/prd/**/*.md"],
   },
   { specs: { "specs/*/spec.md": "spec-kit spec" }, signs: [".specify/{memory,templates}/*.md"] },
 ];
@@ -94,7 +97,7 @@ function findInLayouts(files: Iterable<string>): Found[] {
 async function searchLayouts(root: string): Promise<Found[]> {
   const { glob } = await import("tinyglobby");
   const patterns = LAYOUTS.flatMap(({ specs, signs = [] }) => [...Object.keys(specs), ...signs]);
-  const options = { cwd: root, ignore: ["**/node_modules/**"], followSymbolicLinks: false };
+  const options = { cwd: root, dot: true, ignore: ["**/{node_modules,.git,.venv}/**"], followSymbolicLinks: false };
   return findInLayouts(
     (
       await glob(
@@ -140,7 +143,7 @@ export async function suggest({ root, ledger }: Project): Promise<{ settings: ob
   const { features, plain } = await otherSpecs(root);
   const globs = unique([
     ...(await searchLayouts(root)).flatMap(({ layout, home }) =>
-      Object.keys(layout.specs).map((glob) => globOfHome(home) + glob),
+      [...Object.keys(layout.specs), ...(layout.others ?? [])].map((glob) => globOfHome(home) + glob),
     ),
     ...(features.length > 0 ? [FEATURES] : []),
     ...plain,

@@ -40,6 +40,21 @@ describe("an OpenSpec project", () => {
   });
 });
 
+describe("init", () => {
+  it("covers Kiro in the root and in packages, and counts ticks that git ignores", async () => {
+    const spec = "### Requirement 1\n#### Acceptance Criteria\n1. WHEN a THEN it SHALL add\n";
+    const repo = tempRepo({
+      ".gitignore": "/.kiro\n",
+      ".kiro/specs/v2/tax/requirements.md": spec,
+      ".kiro/specs/v2/tax/tasks.md": "- [x] 1. Add\n  - _Requirements: 1.1_\n",
+      "apps/web/.kiro/specs/cart/requirements.md": spec,
+    });
+    expect((await repo.verdict("init", "--no-trial", "--json")).json.claims).toMatchObject({ total: 1, open: 1 });
+    repo.write({ "apps/api/.kiro/specs/cart/bugfix.md": "### Expected Behavior\n2.1 WHEN a THEN b\n" });
+    expect((await repo.verdict("criteria", "--json")).json.criteria).toHaveLength(3);
+  });
+});
+
 describe("branches that bind neighbouring criteria", () => {
   it("merge, and bind --fix resolves the conflict where git is told not to keep both sides", async () => {
     const repo = tempRepo({

@@ -23,7 +23,8 @@ function cartRepo(files = {}) {
 }
 const ids = async (repo, subject) =>
   (await repo.verdict("criteria", subject, "--json")).json.criteria.map(({ id }) => id);
-const verify = async (repo, ...words) => (await repo.verdict("verify", ...words, "--json")).json.receipts[0];
+const verify = async (repo, ...words) =>
+  (await repo.verdict("verify", ...words, "--no-prove", "--json")).json.receipts[0];
 const verdicts = ({ criteria }) => criteria.map(({ verdict }) => verdict);
 
 describe("verdict bind", () => {
@@ -114,7 +115,7 @@ it("shares bindings and decisions with a delta, and keeps them when it is archiv
 
   repo.write({ [DELTA.replace("add-tax", "archive/2026-01-02-add-tax")]: repo.read(DELTA), [DELTA]: null });
   repo.write({ [MAIN]: spec(requirement("Items", ADDS, TAX, looks)) });
-  const { stdout } = await repo.verdict("verify", MAIN);
+  const { stdout } = await repo.verdict("verify", MAIN, "--no-prove");
   expect(stdout).toMatch(/2 passed.*\n(.*\n)*.*waived.*\n.*A matter of taste/);
   expect((await repo.verdict("status", "--json")).json).toMatchObject({
     subjects: [{ subject: MAIN, freshness: "current" }],
@@ -138,10 +139,10 @@ it("verifies one criterion without making its spec pass, and folds the specs tha
     "test/slow.test.mjs": tests(passing(`${MAIN}#taxing`, 0)),
     ...Object.fromEntries(others),
   });
-  const one = await repo.verdict("verify", `${MAIN}#adding`);
+  const one = await repo.verdict("verify", `${MAIN}#adding`, "--no-prove");
   expect(one).toMatchObject({ code: 0, stderr: expect.not.stringContaining("slow.test") });
   expect((await repo.verdict("check", MAIN)).stdout).toContain("only some of its criteria");
-  const all = await repo.verdict("verify", "--all");
+  const all = await repo.verdict("verify", "--all", "--no-prove");
   expect(all.code).toBe(2);
   expect(all.stderr.split("\n").filter((line) => line.includes("no test is bound"))).toHaveLength(1);
   expect((await repo.verdict("status")).stdout).toMatch(
