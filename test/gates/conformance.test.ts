@@ -18,7 +18,11 @@ const NODE_TEST = {
 };
 
 const testFile = (names, extra = "") =>
-  `import test from "node:test";\n${names.map((name) => `test("${name} holds", () => {});\n`).join("")}${extra}`;
+  [
+    'import assert from "node:assert";\nimport test from "node:test";\nimport { slug } from "./src/slug.js";',
+    ...names.map((name) => `test("${name} holds", () => assert.equal(slug("a"), "a"));`),
+    extra,
+  ].join("\n");
 const checksFor = ({ id }, ...commands) => Object.fromEntries(commands.map((each, index) => [id(index + 1), each]));
 
 /** A judge that gives one reply about every criterion, and another to every review. */

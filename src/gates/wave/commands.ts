@@ -78,11 +78,12 @@ export async function runSuites(context: Context): Promise<CheckResult | undefin
 export async function recheckEarlierWaves(context: Context): Promise<void> {
   const { run, sheet, task, pin } = context;
   const built = task.waves.filter(({ number }) => number <= context.wave.number);
-  const deleted = built.flatMap(({ outputs }) => outputs.filter(({ action }) => action === "delete"));
   const files = await pin.files();
   for (const wave of built.slice(0, -1)) {
     const [id, description] = [`wave-${wave.number}`, `Wave ${wave.number} still holds`];
-    const kept = wave.outputs.filter(({ path }) => !deleted.some((gone) => covers(gone.path, path)));
+    const made = wave.outputs.filter(({ action }) => action !== "delete");
+    const later = built.filter(({ number }) => number > wave.number).flatMap(({ outputs }) => outputs);
+    const kept = made.filter(({ path }) => !later.some((each) => each.action === "delete" && covers(each.path, path)));
     const lost = kept.find(({ path }) => filesUnder(files, path).length === 0)?.path;
     if (lost) {
       const summary = `${lost}, an output of wave ${wave.number}, is gone.`;
@@ -90,7 +91,7 @@ export async function recheckEarlierWaves(context: Context): Promise<void> {
     }
     const receipt = verdictsOf(run.project, task, wave.number).at(-1);
     // A command describes a state that is gone once the plan has deleted one of its files.
-    if (lost || !receipt || !passedByCommand(receipt) || kept.length < wave.outputs.length) continue;
+    if (lost || !receipt || !passedByCommand(receipt) || kept.length < made.length) continue;
     const earlier = { ...context, wave, thresholds: modesOf(wave).includes("Measurement") ? thresholdsOf(wave) : [] };
     if (!wave.command || !(await isReady(earlier))) continue;
     recordCommand(earlier, id, description, readOutput(earlier, await exec(earlier, wave.command)));

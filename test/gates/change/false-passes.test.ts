@@ -1,20 +1,28 @@
 import { describe, expect, it } from "vitest";
+import { attestReview } from "../../../src/index.ts";
 import { changeRepo, findingsOf, verifyChange } from "../../support/change.ts";
 import { scriptedJudge } from "../../support/judge.ts";
 
 const LENIENT = { tests: { run: "true" }, source: { ignore: ["src/stray.js"] } };
 const SWITCHED_OFF = { "verdict.yaml": LENIENT, "src/stray.js": "stray\n" };
+const MOVED = "blocker/moved-goal/review";
 const paths = ({ details }) => details.files.map(({ path }) => path).filter((path) => !path.startsWith("docs/"));
 
 describe("a branch's own settings", () => {
-  it("block, with the files that they hide, unless a task claims them", async () => {
+  it("block, with the files that they hide, unless a task claims them and a person accepts them", async () => {
     const unclaimed = await verifyChange(changeRepo({ settings: { tests: { run: "false" } }, files: SWITCHED_OFF }));
-    expect([unclaimed.code, findingsOf(unclaimed.receipt)]).toEqual([1, ["blocker/sweep/plan", "blocker/sweep/plan"]]);
+    expect([unclaimed.code, findingsOf(unclaimed.receipt)]).toEqual([
+      1,
+      ["blocker/sweep/plan", "blocker/sweep/plan", MOVED, MOVED],
+    ]);
     expect(paths(unclaimed.receipt)).toEqual(["src/slug.js", "src/stray.js", "verdict.yaml"]);
 
     const repo = changeRepo({ plan: { files: ["Modify: `src/`, `verdict.yaml`"] }, files: SWITCHED_OFF });
+    const claimed = await verifyChange(repo);
+    expect([claimed.code, findingsOf(claimed.receipt)]).toEqual([3, [MOVED, MOVED]]);
+    await attestReview({ cwd: repo.root, confirm: async () => true });
     const { code, stdout, receipt } = await verifyChange(repo);
-    expect([code, findingsOf(receipt)]).toEqual([0, ["warn/sweep"]]);
+    expect([code, findingsOf(receipt)]).toEqual([0, []]);
     expect(stdout).toMatch(/^ src\/stray.js +\| \+1 -0\n verdict.yaml +\| /m);
     expect((await repo.verdict("check", "change")).code).toBe(0);
     repo.commit("Edit what is hidden", { "src/stray.js": "edited\n" });
@@ -26,7 +34,7 @@ describe("a branch's own settings", () => {
     const committed = repo.read("verdict.yaml");
     repo.write({ "verdict.yaml": { ...LENIENT, source: { ignore: ["notes.txt"] } } });
     const { code, receipt } = await verifyChange(repo);
-    expect([code, findingsOf(receipt)]).toEqual([1, ["blocker/sweep/settings"]]);
+    expect([code, findingsOf(receipt)]).toEqual([1, ["blocker/sweep/settings", MOVED]]);
     expect(paths(receipt)).toEqual(["src/slug.js", "verdict.yaml"]);
 
     repo.write({ "verdict.yaml": committed });

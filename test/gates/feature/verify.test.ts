@@ -345,7 +345,7 @@ describe("refusals", () => {
 
   it("widens the statuses by feature.statuses", async () => {
     const repo = passingRepo({ feature: { statuses: ["Implemented"] } });
-    repo.commit("Done", { [CART]: featureText(["adds"], "Implemented") });
+    repo.commit("Done", { [CART]: featureText(["adds", "totals"], "Implemented") });
     expect((await repo.verdict("verify", "shop/cart")).code).toBe(0);
   });
 

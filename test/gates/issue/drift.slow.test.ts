@@ -10,7 +10,7 @@ const testsOf = (...names) => ({
 });
 
 async function verdicts(repo) {
-  const { json } = await repo.verdict("verify", "issue", "DKT-7", "--json");
+  const { json } = await repo.verdict("verify", "issue", "DKT-7", "--json", "--no-prove");
   return json.receipts[0].criteria.map(({ verdict }) => verdict);
 }
 

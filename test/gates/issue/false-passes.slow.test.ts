@@ -16,7 +16,7 @@ it("lets the judge fail a criterion whatever its words, and --no-judge does not 
   const judge = scriptedJudge(new Function("{ task }", `if (task === "criterion") return ${JSON.stringify(FAIL)}`));
   const repo = issueRepo({ issues: [{ criteria }], settings: { judge: judge.settings } });
   expect(await verify(repo)).toMatchObject({ label: "BLOCK", verdicts: ["pass/check", "fail/judge", "fail/judge"] });
-  expect((await verify(repo, "--no-judge")).verdicts).toEqual(["pass/check", "error/none", "fail/judge"]);
+  expect((await verify(repo, "--no-judge")).verdicts).toEqual(["pass/check", "fail/judge", "fail/judge"]);
 });
 
 it("passes by reading only what reading can show", async () => {
@@ -39,8 +39,11 @@ it("accepts no issue of which nothing was verified, until a person has seen it",
 });
 
 it("runs the suite that the project has, and says when none ran or no judge read the code", async () => {
-  const repo = issueRepo({ settings: { issue: {}, judge: scriptedJudge().settings } });
-  const withScript = (test) => repo.commit("Script", { "package.json": { scripts: { test } } });
+  const settings = { issue: {}, judge: scriptedJudge().settings };
+  let repo = issueRepo({ settings });
+  const withScript = (test) => {
+    repo = issueRepo({ settings, files: { "package.json": { scripts: { test } } } });
+  };
   expect(await verify(repo)).toMatchObject({
     label: "ACCEPT WITH CAVEATS",
     unseen: [expect.stringContaining("No test suite ran")],

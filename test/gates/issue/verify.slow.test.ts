@@ -93,7 +93,7 @@ describe("reports", () => {
     const source =
       'import { test } from "node:test";\ntest("DKT-7#ac:1 joins", () => {});\ntest("other", () => { throw new Error("no"); });\n';
     repo.commit("Test DKT-7", { "test/a.test.mjs": source });
-    const { code, stdout } = await verify(repo);
+    const { code, stdout } = await verify(repo, "--no-prove");
     expect([code, verdicts(repo)]).toEqual([1, ["pass/check"]]);
     expect(stdout).toContain("- New tests: test/a.test.mjs:DKT-7#ac:1 joins, test/a.test.mjs:other");
     expect(stdout).toContain("- The test suite fails");

@@ -34,7 +34,8 @@ describe("the combined status", () => {
     expect(repo.exists(CRAFT_FILE)).toBe(tasks.length === 2);
     expect(result.stderr).toContain("Running Stage 1");
     expect(result.stderr.includes("Stage 1 passed. Running Stage 2")).toBe(tasks.length === 2);
-    expect(result.stdout.trimEnd()).toMatch(new RegExp(`Suggested ticket status: ${code ? "escalate" : "done"}\\.$`));
+    const suggested = { approved: "done", approved_with_notes: "in_progress", escalate: "escalate" }[status];
+    expect(result.stdout.trimEnd()).toMatch(new RegExp(`Suggested ticket status: ${suggested}\\.$`));
   });
 
   it("escalates on a failed exit criterion, whatever the reviewer says", async () => {

@@ -10,10 +10,10 @@ describe("with no judge, a ticket", () => {
   it("needs its produced files, committed", async () => {
     const produced_files = ["./src/slug.js (new)", "test/", "docs/*.md", "old.js (deleted)"];
     const repo = ticketRepo({ files: { [TICKET]: ticketText({ produced_files }) } });
-    const { code, stdout } = await verify(repo.write({ "test/slug.js": "" }));
+    const { code, stdout } = await verify(repo.write({ "test/slug.js": "tests\n" }));
     expect(code).toBe(1);
     expect(stdout).toMatch(/test is among.*not committed.*docs\/\*.md is among.*does not exist.*status: escalate/s);
-    repo.commit("Add the rest", { "docs/slug.md": "" });
+    repo.commit("Add the rest", { "docs/slug.md": "Words.\n" });
     expect((await verify(repo)).stdout).toMatch(/no reviewer has read the code.*status: done/s);
   });
 

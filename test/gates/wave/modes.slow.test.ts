@@ -149,7 +149,8 @@ describe("before a pass", () => {
       reviewed("Audit", { findings: [] }, { verification_command: undefined }).write(claim),
     );
     expect(unbacked.view.failure_reason).toMatch(/I10, question 1/);
-    expect((await verify(waveRepo().write(claim))).view).toMatchObject({ verdict: "PASS", severity_max: "P2" });
+    const backed = waveRepo({ wave: { verification_command: "`node src/greet.js | grep hello`" } });
+    expect((await verify(backed.write(claim))).view).toMatchObject({ verdict: "PASS", severity_max: "P2" });
   });
 
   it("fails question 4 when there is no evidence at all", async () => {

@@ -136,6 +136,7 @@ async function consult(
         return { ...(await judge.review(question)), lens };
       });
   const review = await readAnswers(plan.pin, stage, briefing, answers);
+  if (review.outage) return review;
 
   // A finding ends with a fix or a person's decision. Neither asking again nor leaving the judge out is a fix.
   const source = await plan.pin.sourceDigest();
