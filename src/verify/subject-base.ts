@@ -30,11 +30,11 @@ export async function findSubjectBase(project: Project, target: Target, prepared
 /** The verdicts since the subject last passed, oldest first. */
 export function listSinceLastPass(
   { ledger }: Project,
-  { name, subject }: Target,
+  { name, gate, subject }: Target,
 ): { pass?: Receipt; later: Receipt[] } {
   const later: Receipt[] = [];
   for (const receipt of ledger.history(name, subject).newestVerdicts()) {
-    if (isSettled(receipt)) return { pass: receipt, later };
+    if (isSettled(receipt) && (gate.kind === "spec" || receipt.outcome === "pass")) return { pass: receipt, later };
     later.unshift(receipt);
   }
   return { later };
