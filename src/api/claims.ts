@@ -1,6 +1,6 @@
-import { flatMapInTurn, groupBy, remember } from "../base/collections.ts";
+import { flatMapInTurn, groupBy, remember, unique } from "../base/collections.ts";
 import { orRefusal, Refusal } from "../base/errors.ts";
-import { oneLine } from "../base/text.ts";
+import { firstLine, oneLine } from "../base/text.ts";
 import type { Selection } from "../gates/select.ts";
 import { claimsAtHead } from "../repo/git/claims.ts";
 import type { Project } from "../repo/project.ts";
@@ -48,21 +48,29 @@ const commitClaims = new WeakMap<Project, ReturnType<typeof claimsAtHead>>();
  */
 export async function claims(
   options: CallOptions & Selection = {},
-): Promise<{ claims: ListedClaim[]; unlisted: string[] }> {
+): Promise<{ claims: ListedClaim[]; unlisted: string[]; unreadable: string[] }> {
   const project = await openProject(options);
   const unlisted = options.gate || options.subjects?.length ? [] : await findUnlistedTargets(project);
   const targets = new Map(
     [...(await knownTargets(project, options)), ...unlisted].map((target) => [keyOf(target), target]),
   );
+  const unreadable: string[] = [];
   const listed = await flatMapInTurn([...targets.values()], async (target) =>
-    claimsOfSubject(project, target, await safeSubjectState(project, target)),
+    claimsOfSubject(project, target, await safeSubjectState(project, target), unreadable),
   );
-  return { claims: listed, unlisted: describeUnlisted(unlisted) };
+  return { claims: listed, unlisted: describeUnlisted(unlisted), unreadable: unique(unreadable) };
 }
 
-export async function claimsOfSubject(project: Project, target: Target, state: SubjectState): Promise<ListedClaim[]> {
+/** Adds to `unreadable` why a spec or its tasks could not be read, since claims may hide there. */
+export async function claimsOfSubject(
+  project: Project,
+  target: Target,
+  state: SubjectState,
+  unreadable: string[] = [],
+): Promise<ListedClaim[]> {
   const { name: gate, subject } = target;
   const { now, receipt, freshness, damaged } = state;
+  if (state.refusal && state.refusal.code !== "NO_CRITERIA") unreadable.push(firstLine(state.refusal.message));
   if (!now) return [];
   // Where git ignores a spec, it ignores the tasks beside it too.
   const isIgnored =
@@ -71,6 +79,7 @@ export async function claimsOfSubject(project: Project, target: Target, state: S
   const ticks = await orRefusal(async () =>
     asSpecSource(target.gate)?.documents?.claimedByTasks(pin, subject, now.criteria),
   );
+  if (ticks instanceof Refusal) unreadable.push(firstLine(ticks.message));
   const claimedBy = new Map((ticks instanceof Refusal ? [] : ticks)?.map(({ criterion, at }) => [criterion, at]));
   const commits = await remember(commitClaims, project, () => claimsAtHead(project.repository, project.cache));
   // A commit may name a criterion by an id that it had before.

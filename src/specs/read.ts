@@ -84,7 +84,10 @@ function readFeature(file: string, text: string): Spec {
 function openDocument(file: string, text: string): Reading {
   const underlinedHeadings =
     !/^#{1,6}\s/m.test(text) || /^[ \t]*acceptance criteria:?[ \t]*\n(?:-{3}|={3})/im.test(text);
-  const document = parseWithLooseBullets(text, file, { underlinedHeadings });
+  const document = parseWithLooseBullets(text, file, {
+    underlinedHeadings,
+    allowUnclosed: hasOnlyNotesAfterCriteria(text, file),
+  });
   const blocks = document.headings.length + document.paragraphs.length + flattenItems(document.items).length;
   if (blocks > MOST_BLOCKS) {
     const message = `${file} has ${blocks} headings, paragraphs and list items; the limit is ${MOST_BLOCKS}. Split it.`;
@@ -96,6 +99,16 @@ function openDocument(file: string, text: string): Reading {
   for (const heading of headings)
     if (criteria && heading.line > criteria.line && STORY_RECORD.test(heading.title)) reading.take(heading);
   return reading;
+}
+
+/** Agents nest code fences in a BMAD story's notes. One that is left open there hides no criterion. */
+function hasOnlyNotesAfterCriteria(text: string, file: string): boolean {
+  const [story = "", ...notes] = text.split(/^(?=## Dev Notes\s*$)/m);
+  const criteria = /^#+ Acceptance Criteria\s*$/m;
+  if (notes.length === 0 || !criteria.test(story) || criteria.test(notes.join(""))) return false;
+  // This throws if a fence is left open above the notes.
+  parseWithLooseBullets(story, file);
+  return true;
 }
 
 /** Gives each form its turn, the most definite first, and says which of them found criteria. */

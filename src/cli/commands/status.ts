@@ -110,7 +110,7 @@ async function printClaims({ words, call, terminal }: Invocation): Promise<numbe
     ...(has("unverified") ? ["Run their tests with: verdict verify --stale"] : []),
   ];
   terminal.print(sorted.length > 0 ? lines.join("\n") : "No task is ticked, and no commit claims a criterion.");
-  for (const note of result.unlisted) terminal.log(`Warning: ${note}`);
+  for (const note of [...result.unlisted, ...result.unreadable]) terminal.log(`Warning: ${note}`);
   terminal.json(result);
   return EXIT.passed;
 }

@@ -43,13 +43,12 @@ export async function claimedByTasks(pin: Pin, file: string, criteria: readonly 
 export async function findUnlistedClaims(settings: Settings, pin: Pin, changed: readonly string[]): Promise<string[]> {
   if (!changed.some((file) => /\.(?:md|yaml)$/.test(file))) return [];
   const files = await pin.projectFiles();
+  const edited = new Set(changed);
   const folders = changed.filter((file) => TRACKER.test(file)).map((file) => file.replace(/[^/]*$/, ""));
   const touched = [...files.keys()].filter(
-    (file) => changed.includes(file) || folders.some((folder) => file.startsWith(folder)),
+    (file) => edited.has(file) || folders.some((folder) => file.startsWith(folder)),
   );
-  const unmerged = changed.filter(
-    (file) => isInArchive(file) && files.has(file) && !changed.includes(specOfOwner(file)),
-  );
+  const unmerged = changed.filter((file) => isInArchive(file) && files.has(file) && !edited.has(specOfOwner(file)));
   const candidates = findUnlisted(settings, touched).map(({ subject }) => subject);
   for (const file of unmerged) if (findUnlisted({}, [specOfOwner(file)]).length > 0) candidates.push(file);
   const claimed: string[] = [];

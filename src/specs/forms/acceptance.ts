@@ -11,7 +11,7 @@ import { hasBox, readList } from "./lists.ts";
 
 const LEAD_IN = /^([^\p{L}\p{N}]{0,6}\p{L}[^:：(（]{0,50}?)(?: ?[(（][^)）]*[)）])? ?(?:$|[:：](.*))/u;
 /** Kiro also writes a criterion's whole number, as in "1.2 WHEN …", which Markdown takes for prose. */
-const DOTTED = /^\*{0,2}(\d+(?:\.\d+){1,2})\.?\*{0,2}:? /;
+const DOTTED = /^\*{0,2}(\d+(?:\.\d+){1,2})\.?\*{0,2}:?\s/;
 const NOT_CRITERIA = /^\W*(?:out of scope|non-goals?|notes?|open questions)\W*$/i;
 const STORY = /\bstory \d|^US ?\d|[(（][^()（）]{1,20}[:：] ?P\d/i;
 const BOLD_STEPS = /^(?:\*\*[\p{L}\p{M}' ]{1,16}\*\*(?![:：])[^*]+){3}/u;

@@ -135,6 +135,8 @@ describe("the makers' templates", () => {
     [`\`\`\`gherkin\n${first}\n${second}\`\`\`\n`, ["it-adds-tax", "it-rounds-up"]],
     [`## Acceptance Criteria\n${first}${second}`, ["it-adds-tax", "it-rounds-up"]],
     ["## Acceptance Criteria\nWHEN a THEN it adds tax\nWHEN b THEN it rounds up\n", ["it-adds-tax", "it-rounds-up"]],
+    [`${CRITERIA}## Dev Notes\n\`\`\`md\n## Example\n- a\n`, BOTH],
+    ["### Unchanged Behavior\n3.1\u00a0WHEN a THEN b\n", ["3.1"]],
     ["## Capabilities\n- **CAP-1**\n  - **intent:** Pay.\n  - **success:** It is paid.\n", ["cap-1"]],
     ["## Requirements\n1. **Adds tax**: a\n   - Current: b\n   - Acceptance: c\n", ["adds-tax"]],
     [
