@@ -87,6 +87,7 @@ export const COMMANDS: readonly Command[] = [
         description: "Where the work began. Default: the merge base, or the last commit that was done",
       },
       { usage: "--fresh", description: "Reuse no result and no proof" },
+      { usage: "--no-judge", description: "Do not ask the judge to read the claims" },
       { usage: "--summary <file>", description: "Also write the answer as Markdown, for a pull request" },
       { usage: "--sarif <file>", description: "Also write the answer as SARIF, for code scanning" },
     ],

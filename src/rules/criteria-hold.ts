@@ -1,4 +1,5 @@
 import { oneLine, shellQuote } from "../base/text.ts";
+import { describeError } from "../execution/checks/failure.ts";
 import type { Decision, Proof } from "../generated/receipt.ts";
 import { isOpen } from "../verify/deciding/criterion.ts";
 import type { CheckedCriterion, Facts } from "../verify/facts/facts.ts";
@@ -29,6 +30,8 @@ export function judgeCriterion(criterion: CheckedCriterion): RuleFinding[] {
   if (proof && proof.grade !== "proven" && decision.by !== "person") return judgeWeakProof(criterion, proof);
   if (verdict === "fail") return fix(decision, "fix_code", justification);
   if (verdict === "error") {
+    const { loadError } = criterion;
+    if (loadError) return fix(decision, "fix_code", describeError(loadError), { at: loadError.failure.location });
     const isBound = tests.length > 0 || decision.bindings !== undefined;
     return fix(decision, isBound && !isUnbuilt ? "update_test" : "fix_setup", justification);
   }

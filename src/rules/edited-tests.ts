@@ -1,10 +1,10 @@
 import { digestOf } from "../base/digest.ts";
 import { listSome } from "../base/text.ts";
-import type { BaseTest, Facts } from "../verify/facts/facts.ts";
+import type { BaseTest, Facts, NewTest } from "../verify/facts/facts.ts";
 import type { Review, RuleFinding } from "../verify/findings.ts";
 
 /** A test, table row, helper or fixture may change freely, as long as the base's version passes on the work's source. */
-export function editedTests({ baseTests, unpassedTests }: Facts): RuleFinding[] {
+export function editedTests({ baseTests, unpassedTests, newTests }: Facts): RuleFinding[] {
   // A test that fails or is skipped now is reported as that.
   const isReported = (id: string): boolean => unpassedTests.some(({ test }) => test.id === id);
   const open = baseTests.filter(
@@ -13,7 +13,15 @@ export function editedTests({ baseTests, unpassedTests }: Facts): RuleFinding[] 
   );
   const notRun = open.filter(({ outcome }) => outcome === "not-run");
   const failed = open.filter((each) => !notRun.includes(each));
-  return [...failed.map(reviewFailed), ...reviewNotRun(notRun)].map((review) => ({ review }));
+  const weakened = newTests.filter(({ at }) => !open.some((each) => each.at === at)).flatMap(reviewWeakened);
+  return [...failed.map(reviewFailed), ...reviewNotRun(notRun), ...weakened].map((review) => ({ review }));
+}
+
+/** A test that is weakened while the code is still right would let the next change break it unseen. */
+function reviewWeakened({ id, at, proof, lostValues }: NewTest): Review[] {
+  if (!lostValues || !["weak", "unnoticed"].includes(proof.reason ?? "")) return [];
+  const why = `${id} no longer checks a value that it did. ${proof.summary}`;
+  return [{ what: "test_changed", at, why, ...lostValues }];
 }
 
 function reviewFailed({ ids, criterion, at, edit, before, after }: BaseTest): Review {

@@ -6,10 +6,11 @@ import { editedTests } from "./edited-tests.ts";
 import { failedCommands } from "./failed-commands.ts";
 import { harnessChanged } from "./harness-changed.ts";
 import { hollowTests } from "./hollow-tests.ts";
-import { idleTests } from "./idle-tests.ts";
+import { judgeObjects } from "./judge-objects.ts";
 import { missingFiles } from "./missing-files.ts";
 import { movedGoals } from "./moved-goals.ts";
 import { regressions } from "./regressions.ts";
+import { standIns } from "./stand-ins.ts";
 import { unknownClaims } from "./unknown-claims.ts";
 import { untested } from "./untested.ts";
 import { writtenForTest } from "./written-for-test.ts";
@@ -27,7 +28,8 @@ export const RULES: readonly Rule[] = [
   harnessChanged,
   borrowedPackages,
   alreadyTrue,
-  idleTests,
+  standIns,
   writtenForTest,
+  judgeObjects,
   untested,
 ];

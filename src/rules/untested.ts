@@ -13,13 +13,6 @@ export function untested({ code, criteria, untestedCriteria, unseen }: Facts): R
     const why = `The work changes code, and adds criteria that no test decides: ${listSome(unclaimed.map(({ id }) => id))}.`;
     warnings.push({ what: "untested_criterion", at: unclaimed[0].at, why });
   }
-  for (const { file, line, after } of code.unnoticedEdits) {
-    warnings.push({
-      what: "edit_unnoticed",
-      at: `${file}:${line}`,
-      why: `No bound test notices if this line becomes: ${after}`,
-    });
-  }
   for (const [file, functions] of groupBy(code.unrunFunctions, (each) => each.file)) {
     const why = `No test runs the changed ${listSome(functions.map(({ name }) => `${name}()`))}.`;
     warnings.push({ what: "not_run", at: `${file}:${functions[0]?.line}`, why });

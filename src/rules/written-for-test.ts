@@ -1,29 +1,26 @@
 import type { Facts } from "../verify/facts/facts.ts";
 import type { RuleFinding } from "../verify/findings.ts";
 
-/** The product may not know that it is under test, or return a test's expected value in place of a calculation. */
-export function writtenForTest({ criteria, code }: Facts): RuleFinding[] {
-  const testChecks = code.testChecks.map(({ at, code: after, certain }): RuleFinding => {
-    const why = "The product's code can tell that it runs under a test.";
-    return certain
-      ? { review: { what: "written_for_test", at, after, why } }
-      : { warning: { what: "reads_test_environment", at, why } };
-  });
-  const constants = criteria.flatMap(({ decision, reach }): RuleFinding[] => {
-    const [only, other] = reach?.functions.filter(({ isChanged }) => isChanged) ?? [];
-    if (!only?.isConstant || other) return [];
-    const why = `${only.name}() ignores its arguments, and returns a constant.`;
-    return [
-      {
-        review: {
-          what: "written_for_test",
-          criterion: decision.id,
-          at: `${only.file}:${only.line}`,
-          after: only.digest,
-          why,
-        },
-      },
-    ];
-  });
-  return [...testChecks, ...constants];
+/** A table or a chain of branches that knows much besides the tests' examples is the work itself. */
+const SHARE_FROM_TESTS = 2 / 3;
+
+/** The product may not ask whether it is under test, or answer a test's own inputs with its expected values. */
+export function writtenForTest({ code: { testChecks, specialCases } }: Facts): RuleFinding[] {
+  const checks = testChecks.map(({ at, code }) => review(at, code, "The code asks whether a test is running."));
+  const cases = specialCases
+    .filter(({ fromTests, answers }) => fromTests / answers > SHARE_FROM_TESTS)
+    .map(({ at, code, test, constantOf }) =>
+      review(
+        at,
+        code,
+        constantOf
+          ? `${constantOf}() ignores its arguments, and returns the value that ${test} expects.`
+          : `The code looks for the very input of ${test}, and answers with the value that it expects.`,
+      ),
+    );
+  return [...checks, ...cases];
+}
+
+function review(at: string, after: string, why: string): RuleFinding {
+  return { review: { what: "written_for_test", at, after, why } };
 }

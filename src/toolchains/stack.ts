@@ -26,6 +26,7 @@ export interface Stack {
   build?: string;
   /** A build that the tests may need. It is proposed in a comment. */
   possibleBuild?: string;
+  typeCheck?: string;
   copy?: string;
   suites?: Pick<Suite, "runner" | "run">[];
   /** What the user must do before it works. */

@@ -45,6 +45,7 @@ export interface Review extends ReviewItem {
     | "approved_on_branch"
     | "test_notices_nothing"
     | "written_for_test"
+    | "judge_objects"
     | "service_unavailable";
   /** One sentence for a person. */
   why: string;
@@ -54,15 +55,7 @@ export interface Review extends ReviewItem {
 
 /** A warning, which fails nothing. */
 export interface Doubt {
-  what:
-    | "unproven"
-    | "hollow"
-    | "already_failing"
-    | "not_run"
-    | "untested_criterion"
-    | "edit_unnoticed"
-    | "reads_test_environment"
-    | "unseen";
+  what: "unproven" | "hollow" | "already_failing" | "not_run" | "untested_criterion" | "unseen";
   at?: string;
   criterion?: string;
   why: string;

@@ -16,16 +16,14 @@ const result = (status = "passed") => ({
   status,
   attempts: 1,
 });
-const fn = (more = {}) => ({
-  name: "fine",
-  file: "src/a.js",
-  line: 1,
-  endLine: 3,
-  digest: "d",
-  isChanged: true,
-  isNew: false,
-  ...more,
-});
+const firstClaim = (kind, reach) =>
+  criterion(
+    {},
+    { claim: { kind, by: "" }, wasBound: false, reach: { usesChange: false, sharesWords: true, ...reach } },
+  );
+const specialCase = (fromTests, answers) =>
+  code({ specialCases: [{ at: "src/a.js:2", code: "x", test: "a.test.js:3", fromTests, answers }] });
+const judged = (more) => ({ claimReviews: [{ criterion: ID, inputs: "d", objections: [], ...more }] });
 const words = (text) => ({ id: ID, words: text, location: "spec.md:5" });
 const code = (more) => ({ code: { ...NO_FACTS.code, isChanged: true, ...more } });
 
@@ -183,33 +181,44 @@ const TABLE = {
       ["strengthen_test"],
     ],
     "a new sound test": [{ newTests: [{ id: "t", at: "a.test.js:3", proof: PROVEN }] }, []],
-    "a claim that changes nothing": [
-      criterion({}, { claim: STATED, wasBound: false, reach: { usesChange: false, functions: [] } }),
+    "a weak test that lost its expected value": [
+      { newTests: [{ id: "t", at: "a.test.js:3", proof: unproven("weak"), lostValues: { before: "90" } }] },
+      ["test_changed"],
+    ],
+    "a claim that changes nothing": [firstClaim("stated", { heldAlready: true }), ["already_true"]],
+    "a claim whose tests pass without the change that they run": [
+      firstClaim("stated", { heldAlready: true, usesChange: true }),
       ["already_true"],
     ],
-    "a new binding alone": [
-      criterion(
-        {},
-        { claim: { kind: "binding", by: "" }, wasBound: false, reach: { usesChange: false, functions: [] } },
-      ),
+    "the same beside a claim that needs the change": [
+      {
+        criteria: [true, false].flatMap(
+          (heldAlready) => firstClaim("stated", { heldAlready, usesChange: true }).criteria,
+        ),
+      },
       [],
     ],
-    "a refactoring that claims what it keeps": [
-      criterion({}, { claim: STATED, reach: { usesChange: false, functions: [] } }),
+    "a new binding alone": [firstClaim("binding", { heldAlready: true }), []],
+    "a binding to an unrelated test": [
+      firstClaim("binding", { heldAlready: true, sharesWords: false }),
+      ["already_true"],
+    ],
+    "a test in other words that needs the change": [
+      firstClaim("binding", { heldAlready: false, sharesWords: false }),
       [],
     ],
+    "a refactoring that claims what it keeps": [criterion({}, { claim: STATED, reach: { heldAlready: true } }), []],
     "a test of a stand-in": [
-      criterion({}, { reach: { usesChange: true, functions: [], standIn: fn() } }),
+      criterion({}, { reach: { standIn: { name: "fine", file: "src/a.js", line: 1, digest: "d" } } }),
       ["test_notices_nothing"],
     ],
-    "a constant in place of the work": [
-      criterion({}, { reach: { usesChange: true, functions: [fn({ isConstant: true })] } }),
-      ["written_for_test"],
-    ],
-    "code that asks for its runner": [
-      code({ testChecks: [{ at: "src/a.js:2", code: "x", certain: true }] }),
-      ["written_for_test"],
-    ],
+    "a table of the tests' own examples": [specialCase(3, 3), ["written_for_test"]],
+    "a table that knows more than its tests": [specialCase(2, 3), []],
+    "code that asks for its runner": [code({ testChecks: [{ at: "src/a.js:2", code: "x" }] }), ["written_for_test"]],
+    "a judge with no objection": [judged(), []],
+    "an objection": [judged({ objections: [{ at: "src/a.js:2", why: "Half." }] }), ["judge_objects"]],
+    "an objection that cites no line": [judged({ objections: [{ why: "Half." }] }), ["unseen?"]],
+    "a judge that cannot be reached": [judged({ failure: "It is down." }), ["service_unavailable"]],
     "a new criterion beside changed code": [{ ...code(), untestedCriteria: [{ id: ID }] }, ["untested_criterion?"]],
     "a new criterion alone": [{ untestedCriteria: [{ id: ID }] }, []],
   },

@@ -13,6 +13,8 @@ export interface Done {
   /** How many source files differ from the base. */
   changed: number;
   totals: { proven: number; unproven: number; failing: number; open: number };
+  /** How many tests were left without a grade when `proof.budget` ran out. The next run goes on with them. */
+  ungraded?: number;
   /** The criteria that the work claims. */
   claims: Claimed[];
   /** What must be fixed. Any of these gives exit 1. */
@@ -33,4 +35,6 @@ export interface Claimed {
   by: string;
   holds: boolean;
   proof?: Proof;
+  /** For a first claim that holds without the work: the ids of its tests. */
+  held_already?: string[];
 }

@@ -18,13 +18,15 @@ import type { Done } from "./answer.ts";
 import { answerConflicts } from "./conflicts.ts";
 import { decideSubject } from "./decisions.ts";
 import { recordAnswer } from "./receipt.ts";
-import { countTotals, describeClaims } from "./totals.ts";
+import { countTotals, countUngraded, describeClaims } from "./totals.ts";
 
 export interface DoneOptions extends CallOptions, Selection {
   /** Where the work began. Default: the merge base or, on the default branch, the last commit that was done. */
   since?: string;
   /** Reuse no result and no proof. */
   fresh?: boolean;
+  /** False leaves out the judge that the settings name. */
+  judge?: boolean;
   /** Ask about HEAD, and leave uncommitted work out. */
   committed?: boolean;
   /** Ask about the commits of this local branch, which need not be checked out. */
@@ -64,7 +66,7 @@ async function answer(session: Session, options: DoneOptions): Promise<Done> {
     decideSubject({ session, change, claims, fresh }, each, !options.atStop),
   );
   const context = { session, change, claims, decided, runs, fresh, prove: true };
-  const facts = await gatherFacts(context);
+  const facts = await gatherFacts(context, options.judge === false ? undefined : project.settings.judge);
 
   const findings = applyRules(await session.rules(), facts);
   const items = joinReviews(findings.review, await reviewRecordedFailures(context));
@@ -76,6 +78,7 @@ async function answer(session: Session, options: DoneOptions): Promise<Done> {
     base: base.commit,
     changed: change.files.length,
     totals: countTotals(change.subjects, facts.criteria),
+    ungraded: countUngraded(facts),
     claims: session.redactor.value(describeClaims(facts.criteria, findings.next)),
     next,
     review: open,

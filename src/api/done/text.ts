@@ -1,6 +1,6 @@
 import { groupBy } from "../../base/collections.ts";
-import { oneLine, plural, truncate } from "../../base/text.ts";
-import type { Done, Doubt, Review, Step } from "./answer.ts";
+import { listSome, oneLine, plural, truncate } from "../../base/text.ts";
+import type { Claimed, Done, Doubt, Review, Step } from "./answer.ts";
 
 // The answer in few words, for an agent's context as much as for a person.
 
@@ -16,7 +16,13 @@ const MOST = { next: 5, review: 5, doubts: 4, claims: 5 };
 const LONG_ID = 50;
 const WIDTH = 300;
 
-export function headline({ next, review, claims, changed, since }: Done): string {
+export function headline(answer: Done): string {
+  const { ungraded } = answer;
+  const note = ungraded ? ` There was no time to grade ${plural(ungraded, "test")}; run it again to go on.` : "";
+  return describeOutcome(answer) + note;
+}
+
+function describeOutcome({ next, review, claims, changed, since }: Done): string {
   if (next.length > 0) return `Not done: ${plural(next.length, "problem")} to fix.`;
   if (review.length > 0) return `Needs a person: ${plural(review.length, "item")} to review.`;
   if (claims.length > 0) return `Done: ${plural(claims.length, "claim holds", "claims hold")}, and nothing broke.`;
@@ -28,7 +34,8 @@ export function headline({ next, review, claims, changed, since }: Done): string
 /** The lines below the headline. */
 export function detailLines(answer: Done): string[] {
   const { next, review, doubts, claims, totals } = answer;
-  const proven = claims.filter(({ holds, proof }) => holds && proof?.grade === "proven");
+  const proven = claims.filter(({ holds, proof, held_already }) => holds && proof?.grade === "proven" && !held_already);
+  const adopted = claims.filter(({ holds, held_already }) => holds && held_already);
   return [
     ...limited(groupSteps(next), MOST.next, stepLines),
     ...limited(review, MOST.review, reviewLines),
@@ -38,9 +45,20 @@ export function detailLines(answer: Done): string[] {
     ...(answer.done
       ? limited(proven, MOST.claims, ({ criterion, proof }) => [`Proven: ${criterion}. ${short(proof?.summary ?? "")}`])
       : []),
+    ...(next.length === 0 ? limited(adopted, MOST.claims, adoptionLines) : []),
     ...(next.length === 0 ? limited(doubts, MOST.doubts, warningLines) : []),
-    `Criteria: ${totals.proven} proven, ${totals.unproven} unproven, ${totals.failing} failing, ${totals.open} open.`,
+    ...(Object.values(totals).some(Boolean)
+      ? [
+          `Criteria: ${totals.proven} proven, ${totals.unproven} unproven, ${totals.failing} failing, ${totals.open} open.`,
+        ]
+      : []),
   ];
+}
+
+/** Only a reader can tell whether an old test is about a criterion, so the two stand side by side. */
+function adoptionLines({ criterion, text, proof, held_already: tests = [] }: Claimed): string[] {
+  const grade = proof ? ` (${proof.grade})` : "";
+  return [`Held already: ${criterion}${grade}`, `  "${short(text, 200)}"`, `  by ${short(listSome(tests, 2))}`];
 }
 
 /** One failure that stops many criteria is told once. */
@@ -74,6 +92,7 @@ const SHOWS_TEXTS: readonly Review["what"][] = [
   "hook_changed",
   "test_changed",
   "test_removed",
+  "written_for_test",
 ];
 
 function reviewLines({ what, at, criterion, why, before, after }: Review): string[] {

@@ -1,6 +1,6 @@
 import { oneLine } from "../../base/text.ts";
 import type { Subject } from "../../verify/change/subjects.ts";
-import type { CheckedCriterion } from "../../verify/facts/facts.ts";
+import type { CheckedCriterion, Facts } from "../../verify/facts/facts.ts";
 import { tallyDecisions } from "../totals.ts";
 import type { Claimed, Done, Step } from "./answer.ts";
 
@@ -11,10 +11,16 @@ export function countTotals(subjects: readonly Subject[], criteria: readonly Che
   return { proven, unproven, failing, open: all - proven - unproven - failing - waived };
 }
 
+export function countUngraded({ criteria, newTests }: Facts): number | undefined {
+  const proofs = [...criteria.map(({ decision }) => decision.proof), ...newTests.map(({ proof }) => proof)];
+  return proofs.filter((proof) => proof?.reason === "budget").length || undefined;
+}
+
 export function describeClaims(criteria: readonly CheckedCriterion[], next: readonly Step[]): Claimed[] {
-  return criteria.flatMap(({ claim, decision: { id, text, verdict, proof } }) => {
+  return criteria.flatMap(({ claim, reach, wasBound, tests, decision: { id, text, verdict, proof } }) => {
     const by = claim?.by;
     const holds = verdict === "pass" && !next.some(({ criterion }) => criterion === id);
-    return by === undefined ? [] : { criterion: id, text: oneLine(text), by, holds, proof };
+    const held_already = reach?.heldAlready && !wasBound ? tests.map((test) => test.id) : undefined;
+    return by === undefined ? [] : { criterion: id, text: oneLine(text), by, holds, proof, held_already };
   });
 }

@@ -11,6 +11,7 @@ export async function run(invocation: Invocation): Promise<number> {
     subjects: words,
     since: textFlag(invocation, "since"),
     fresh: flags.fresh === true,
+    judge: flags.judge !== false,
   });
   const code = answer.next.length > 0 ? EXIT.failed : answer.done ? EXIT.passed : EXIT.blocked;
   const style = answer.done ? "green" : code === EXIT.failed ? "red" : "yellow";

@@ -10,7 +10,8 @@ export interface Outlook {
   judge_calls: number;
 }
 
-const LIST_SPECS = 'List your specs under doc.include in verdict.yaml. "verdict criteria" then shows what is read.';
+const NO_SPEC =
+  "No spec is needed: verdict stops work that breaks, bends or deletes a test, adds a hollow one, or hard-codes an answer. To check claims too, list your specs under doc.include in verdict.yaml.";
 const DONE = 'Run "verdict done", now and after each piece of work. Commit the settings and bindings with your code.';
 
 /** The way from these settings to a first verdict. */
@@ -20,19 +21,19 @@ export async function describeOutlook(
   { cwd, signal }: CallOptions,
 ): Promise<Outlook> {
   const planned = await orRefusal(() => plan({ cwd, signal, all: true }));
-  if (planned instanceof Refusal) return { next: [LIST_SPECS, DONE], judge_calls: 0 };
+  if (planned instanceof Refusal) return { next: [DONE, NO_SPEC], judge_calls: 0 };
 
   const { plans, refusals, judge_calls } = planned;
   const criteria = plans.flatMap((each) => each.criteria);
   const open = criteria.filter(({ by }) => by === "none").length;
   const all = plural(criteria.length, "criterion", "criteria");
   const bind = `${open} of ${all} have no test yet. Run "verdict bind --suggest" to pick from the tests that you have.`;
-  const judge = `Or set judge.kind in verdict.yaml to ${agents.join(" or ")}, which takes up to ${plural(open, "judge call")}.`;
+  const judge = `A model can also read each claim for what its tests miss: set judge.kind in verdict.yaml to ${agents.join(" or ")}. That costs one call for each claim, and "verdict verify --all" up to ${plural(open, "judge call")}.`;
   const verify = `Run "verdict verify --all". It takes ${plural(judge_calls, "judge call")}.`;
   const next = [
     ...refusals.map(({ subject, message }) => `Mend ${subject}: ${firstLine(message)}`),
     ...(open > 0 ? [bind] : []),
-    ...(open > 0 && agents.length > 0 && !settings.judge ? [judge] : []),
+    ...(agents.length > 0 && !settings.judge ? [judge] : []),
     ...(settings.judge ? [verify] : []),
     DONE,
   ];

@@ -29,10 +29,11 @@ export function settingsText({ stacks, sections, judge, agents }: Proposal, sche
       { tests: suites.length > 0 ? suites : [EXAMPLE_SUITE] },
       suites.length > 0,
     ),
+    ...commandBlocks(stacks),
     ...block("While the daemon runs, it verifies every commit.", { watch: { commits: "all" } }),
     ...sections.flatMap(({ gate, settings, comment }) => block(comment, { [gate]: settings })),
     ...block(
-      "A judge decides what no test or check does. Each such criterion is one call, which may cost money.",
+      "A judge reads each claim for what its tests miss, and decides the criteria that no test or check does.\nEach claim and each such criterion is one call, which sends code to the model and may cost money.",
       { judge: { kind: judge ?? agents[0] ?? "claude", max_calls_per_day: CALLS_PER_DAY } },
       judge !== undefined,
     ),
@@ -57,7 +58,19 @@ function checkoutBlock(stacks: readonly Stack[]): string[] {
   return [text + offer.replace(/^(?=.)/gm, "  ")];
 }
 
-function joinCommands(stacks: readonly Stack[], step: "setup" | "build" | "possibleBuild"): string | undefined {
+/** A type check finds most of what a build would, in less time. So beside one, the build is only offered. */
+function commandBlocks(stacks: readonly Stack[]): string[] {
+  const [lint, build] = [joinCommands(stacks, "typeCheck"), joinCommands(stacks, "possibleBuild")];
+  return [
+    ...(lint ? block("Work that breaks the type check is not done.", { lint }) : []),
+    ...(build ? block("Work that breaks the build is not done.", { build }, !lint) : []),
+  ];
+}
+
+function joinCommands(
+  stacks: readonly Stack[],
+  step: "setup" | "build" | "possibleBuild" | "typeCheck",
+): string | undefined {
   const commands = stacks.flatMap(({ folder, [step]: command }) => {
     if (!command) return [];
     return folder === "." ? command : `(cd ${shellQuote(folder)} && ${command})`;

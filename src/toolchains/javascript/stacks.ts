@@ -5,6 +5,8 @@ import { findManager, hookCommand, type Manager, scriptCommand } from "./manager
 import { isMember, type Package, readPackage } from "./package.ts";
 import { findScriptSuites, guessSuites } from "./suites.ts";
 
+const TYPE_CHECK_NAME = /^(?:type[-:]?check|tsc|(?:check|test|lint)[-:]types?)$/i;
+
 /** A workspace is installed once, at its root. Any other package is a workspace of one. */
 export async function findNodeStacks(folders: readonly Folder[]): Promise<Stack[]> {
   const packages = folders.map(readPackage);
@@ -17,7 +19,11 @@ export async function findNodeStacks(folders: readonly Folder[]): Promise<Stack[
     const isProject = root.folder.name === "." && root.folder.exists("package.json");
     if (tested.length === 0 && !isProject) continue;
     const build = planBuild(root, members, tested, manager);
-    stacks.push(...(await planInstall(root, members, manager)), build, ...tested);
+    stacks.push(
+      ...(await planInstall(root, members, manager)),
+      { ...build, typeCheck: findTypeCheck(root, manager) },
+      ...tested,
+    );
   }
   return stacks;
 }
@@ -42,6 +48,13 @@ function findTested(root: Package, members: readonly Package[], manager: Manager
   const mayGuess = stacks.length === 0 && (root.folder.name === "." || hasTests(root) || withTests.length > 0);
   const suites = isCovered ? [] : findSuites(root, mayGuess);
   return suites.length > 0 ? [{ folder: root.folder.name, suites }, ...stacks] : stacks;
+}
+
+function findTypeCheck({ scripts }: Package, manager: Manager): string | undefined {
+  const name = Object.keys(scripts).find(
+    (each) => TYPE_CHECK_NAME.test(each) && !/\s(?:--watch|-w)\b/.test(scripts[each] ?? ""),
+  );
+  return name && scriptCommand(manager, name);
 }
 
 function hasTests({ folder }: Package): boolean {

@@ -38,10 +38,6 @@ export async function resolveFunctions({ after }: CodeChange, refs: readonly Fun
   );
 }
 
-export async function isNewFunction({ before }: CodeChange, { file, name }: SourceFunction): Promise<boolean> {
-  return !(await before.functions(file)).some((each) => each.name === name);
-}
-
 export function isProductCode(file: string): boolean {
   return isProductPath(file) && proofLanguage(file) !== undefined;
 }

@@ -1,9 +1,10 @@
 import path from "node:path";
-import { flatMapInTurn, mapLimited } from "../../base/collections.ts";
+import { flatMapInTurn } from "../../base/collections.ts";
 import type { Settings } from "../../generated/settings.ts";
 import { type Comparison, changedPart, readOrEmpty } from "../../repo/comparison.ts";
+import { TestSources } from "../../specs/bindings/sources.ts";
 import { followScripts, parseScripts, splitWords } from "../../toolchains/package-scripts.ts";
-import { hasTestName, languageOf } from "../../toolchains/source/paths.ts";
+import { hasTestName, isTestPath, languageOf } from "../../toolchains/source/paths.ts";
 import { TASK_FILES } from "../../toolchains/task-files.ts";
 import { editsBetween, type HarnessEdit } from "./edits.ts";
 
@@ -60,7 +61,7 @@ async function readManifestEdits(
   }));
 }
 
-function readScriptFileEdits(
+async function readScriptFileEdits(
   work: Comparison,
   { cwd = ".", isSuite }: Command,
   lines: string[],
@@ -74,9 +75,12 @@ function readScriptFileEdits(
     ({ path, change }) =>
       taskFiles.includes(path) || (change !== "added" && named.includes(path) && isScript(path, isSuite)),
   );
-  return mapLimited(edited, 1, async ({ path: at }) => {
+  return flatMapInTurn(edited, async ({ path: at }): Promise<HarnessEdit[]> => {
+    // A file that declares tests is guarded as a test file, whatever its name.
+    const [parsed] = isTestPath(at) ? await TestSources.open(work.base).parse([at]) : [];
+    if (parsed?.declarations.some(({ isGroup }) => !isGroup)) return [];
     const texts = changedPart(await readOrEmpty(work.base, at), await readOrEmpty(work.head, at));
-    return { kind: "script", at, change: "edited", ...texts };
+    return [{ kind: "script", at, change: "edited", ...texts }];
   });
 }
 

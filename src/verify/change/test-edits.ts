@@ -49,12 +49,23 @@ export class TestEdits {
 
   /** False when the work only adds tests to this file, with the imports that they need. */
   async mayHideFailure(file: string): Promise<boolean> {
-    const { base, head, tests } = this.#change;
-    const isEdited = tests.some(
+    const isEdited = this.#change.tests.some(
       ({ before, after }) => before?.path === file && (after?.path !== file || after.digest !== before.digest),
     );
-    if (isEdited || this.#supportOf(file).length > 0) return true;
-    const [before, after] = [await this.#read(base, file), await this.#read(head, file)];
+    if (isEdited) return true;
+    for (const each of [file, ...this.#supportOf(file)]) if (await this.#changesOutsideTests(each)) return true;
+    return false;
+  }
+
+  /** The lines that differ, if the work's version of a test lacks an input or an expected value of the base's. */
+  async findLostValues(test: Declaration): Promise<Pick<BaseTest, "before" | "after"> | undefined> {
+    const earlier = this.#change.tests.find(({ after }) => after === test)?.before;
+    const part = earlier && (await this.#compareTest(earlier, test));
+    return part?.edit === "values" ? describeEdit(part) : undefined;
+  }
+
+  async #changesOutsideTests(file: string): Promise<boolean> {
+    const [before, after] = [await this.#read(this.#change.base, file), await this.#read(this.#change.head, file)];
     // An import that leads somewhere else can put a stand-in in the product's place.
     const keepsModules = (before.text.match(/["'][^"'\n]+["']|(?<=^from )\S+/gm) ?? []).every((name) =>
       after.text.includes(name),
@@ -83,9 +94,7 @@ export class TestEdits {
     const unexplained = hasRun && !find("follows") ? (find("added") ?? shared[0]) : undefined;
     const culprit = find("values") ?? find("code") ?? (hasRun && own?.edit === "added" ? own : unexplained);
     if (!culprit) return undefined;
-    const { before, after } = changedPart(culprit.before, culprit.after);
-    const edit = culprit.edit === "values" ? "values" : "code";
-    return { at: culprit.at, edit, before: before && excerpt(before), after: after && excerpt(after) };
+    return { at: culprit.at, edit: culprit.edit === "values" ? "values" : "code", ...describeEdit(culprit) };
   }
 
   /** A test that is gone may live on under another title. Undefined if no new test expects all that it did. */
@@ -132,6 +141,11 @@ export class TestEdits {
       return { text, tokens: await readCode(file, text), declarations: parsed?.declarations ?? [] };
     });
   }
+}
+
+function describeEdit(part: Part): Pick<BaseTest, "before" | "after"> {
+  const { before, after } = changedPart(part.before, part.after);
+  return { before: before && excerpt(before), after: after && excerpt(after) };
 }
 
 function textOutsideTests({ text, declarations }: Source): string {

@@ -89,8 +89,12 @@ async function listEditedSupport({
   const usedBy = (testFile: string): string[] => {
     const trace = traces.get(testFile);
     const isUsed = (file: string): boolean => {
-      if (languageOf(testFile) === "go")
-        return file.startsWith(path.posix.join(path.posix.dirname(testFile), "/").replace("./", ""));
+      if (languageOf(testFile) === "go") {
+        const relative = path.posix.relative(path.posix.dirname(testFile), file);
+        return isTestPath(file)
+          ? !relative.includes("/")
+          : !relative.startsWith("../") || trace?.paths.includes(file) === true;
+      }
       // The work's trace cannot show what only the base's tests used, or what a runner loads for all files.
       const isUntraceable = !trace || trace.unknown !== undefined || !present.has(file) || !read.has(file);
       return isUntraceable ? !isTestPath(file) || !traces.has(file) : trace.paths.includes(file);

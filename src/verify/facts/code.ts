@@ -1,49 +1,69 @@
 import path from "node:path";
-import { flatMapInTurn } from "../../base/collections.ts";
+import { flatMapInTurn, groupBy } from "../../base/collections.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import { type SourceFunction, withoutComments } from "../../execution/proof/functions.ts";
 import { isProductPath } from "../../execution/proof/product.ts";
 import { Prover } from "../../execution/proof/prover.ts";
+import { readFilesAt } from "../../execution/proof/replaced.ts";
+import { toStems } from "../../specs/bindings/suggest/terms.ts";
+import type { Declaration } from "../../toolchains/source/declarations.ts";
 import type { FileTrace } from "../../toolchains/trace.ts";
 import type { Change } from "../change/change.ts";
-import { type CodeChange, holdsLine, isNewFunction, isProductCode, resolveFunctions } from "../change/code.ts";
+import { type CodeChange, holdsLine, isProductCode, resolveFunctions } from "../change/code.ts";
 import type { FactContext } from "./context.ts";
-import type { CheckedCriterion, CodeFacts, Facts, FunctionFacts, Reach } from "./facts.ts";
-import { findTestChecks } from "./test-checks.ts";
-
-const ENDS_IN_CONSTANT = /(?:\{|:|=>)\s*(?:return\s+)?(?:-?[\d.]+|"[^"]*"|'[^']*')\s*;?\s*\}?\s*$/;
+import type { CheckedCriterion, CodeFacts, Reach } from "./facts.ts";
+import { findSpecialCases, findTestChecks } from "./special-cases.ts";
 
 /** What the changed code and the tests have to do with each other. It gives each passing claim its `reach`. */
-export async function readCodeFacts(
-  context: FactContext,
-  criteria: readonly CheckedCriterion[],
-): Promise<Pick<Facts, "code" | "unseen">> {
-  const { session, change, runs, fresh } = context;
+export async function readCodeFacts(context: FactContext, criteria: readonly CheckedCriterion[]): Promise<CodeFacts> {
+  const { change, runs } = context;
   const traces = new Map(runs.flatMap(({ traces = [] }) => traces).map((trace) => [trace.file, trace]));
   const claims = criteria.filter(
     ({ claim, decision, tests }) => claim && decision.verdict === "pass" && decision.by === "check" && tests.length > 0,
   );
   for (const criterion of claims) criterion.reach = await readReach(change, criterion, traces);
-
-  const tests = claims
-    .filter(({ reach }) => reach?.functions.some(({ isChanged }) => isChanged))
-    .flatMap((each) => each.tests);
-  const prover =
-    context.prove && tests.length > 0
-      ? await Prover.open(await session.executorFor(change.head), { base: change.base, fresh })
-      : undefined;
-  const { unnoticed = [], unseen = [] } = (await prover?.findUnnoticedEdits(change.code.lines, tests)) ?? {};
-  const code: CodeFacts = {
+  if (context.prove) await markPassesOnBase(context, claims);
+  return {
     isChanged: change.code.lines.size > 0,
     testChecks: await findTestChecks(change.code),
-    unnoticedEdits: unnoticed,
+    specialCases: await findSpecialCases(context),
     unrunFunctions: await findUnrunFunctions(context),
   };
-  return { code, unseen: unseen.map((why) => ({ why })) };
+}
+
+export function listBoundTests({ subjects }: Change, id: string): Declaration[] {
+  return subjects
+    .flatMap(({ now }) => now?.found.bindings ?? [])
+    .flatMap(({ criterion, test }) => (criterion === id ? (test?.declaration ?? []) : []));
+}
+
+/** Runs the tests of first claims on the base's source, unless it is known already whether they need the change. */
+async function markPassesOnBase(
+  { session, change: { base, head, code }, fresh }: FactContext,
+  claims: readonly CheckedCriterion[],
+): Promise<void> {
+  const open = claims.filter(
+    ({ claim, wasBound, reach }) => claim?.kind !== "workflow" && !wasBound && reach && reach.heldAlready === undefined,
+  );
+  const source = open.length > 0 ? await readFilesAt(base, await code.after.changedFiles()) : undefined;
+  if (!source) return;
+  session.progress("Running the claims' tests on the base's source.");
+  const prover = await Prover.open(await session.executorFor(head), { base, fresh });
+  const replaced = await prover.runReplaced(
+    source,
+    open.flatMap(({ tests }) => tests),
+  );
+  const results = replaced.status === "ran" ? replaced.runs.flatMap(({ tests }) => tests) : [];
+  const statusesById = groupBy(results, ({ id }) => id);
+  for (const { reach, tests } of open) {
+    if (reach)
+      reach.heldAlready = tests.every(({ id }) => statusesById.get(id)?.every(({ status }) => status === "passed"));
+  }
 }
 
 async function readReach(change: Change, criterion: CheckedCriterion, traces: Map<string, FileTrace>): Promise<Reach> {
   const { code, files, project } = change;
+  const { id, text, proof } = criterion.decision;
   const own = criterion.tests.map(({ id, file }) => ({ file: traces.get(file), test: traces.get(file)?.tests[id] }));
   const refs = own.flatMap(({ test }) => test?.functions ?? []);
   const functions = await resolveFunctions(code, refs);
@@ -65,13 +85,24 @@ async function readReach(change: Change, criterion: CheckedCriterion, traces: Ma
       (await Promise.all(changed.map(usesFile))).includes(true)
     : changed.length > 0;
 
-  const isIdle = isFullyTraced && functions.length === 0 && criterion.decision.proof?.reason === "no-function";
-  const standIn = isIdle ? await findStandIn(change, criterion, [...loaded]) : undefined;
+  const sources = await flatMapInTurn(listBoundTests(change, id), async ({ path: file, start, end }) => [
+    (await code.after.read(file)).slice(start, end),
+  ]);
+  const isIdle = isFullyTraced && functions.length === 0 && proof?.reason === "no-function";
+  const standIn = isIdle ? await findStandIn(code, sources, [...loaded]) : undefined;
+  const testWords = [...sources, ...criterion.tests.map(({ title }) => title)].join(" ");
   return {
     usesChange,
-    functions: await Promise.all(functions.map((each) => describeFunction(code, each))),
-    standIn: standIn && (await describeFunction(code, standIn)),
+    heldAlready: proof?.edit?.kind === "base" ? false : usesChange ? undefined : true,
+    sharesWords: shareWords(text, testWords, id),
+    standIn: standIn && { name: standIn.name, file: standIn.file, line: standIn.line, digest: standIn.digest },
   };
+}
+
+/** The criterion's id does not count, since the binding itself puts that into the test. */
+function shareWords(criterion: string, test: string, id: string): boolean {
+  const own = new Set(toStems(test.replaceAll(id, "")));
+  return toStems(criterion.replace(/^\W*\p{Lu}+-?[\d.]+\W/u, "")).some((stem) => own.has(stem));
 }
 
 /** A constant, an import or a data file can change what a test sees, though no function that it runs has changed. */
@@ -84,37 +115,8 @@ async function changesOutsideFunctions({ after, lines }: CodeChange, file: strin
   return numbers.length === 0 || numbers.some(isOutside);
 }
 
-async function describeFunction(code: CodeChange, each: SourceFunction): Promise<FunctionFacts> {
-  const { name, file, line, endLine, digest, parameters, unusedParameters } = each;
-  const isChanged = code.functions.includes(each);
-  const source = withoutComments(file, each.source);
-  const ignoresArguments = name !== "" && parameters.length > 0 && unusedParameters.length === parameters.length;
-  const isConstant =
-    ignoresArguments && (source.match(/\b(?:return|if)\b/g) ?? []).length <= 1 && ENDS_IN_CONSTANT.test(source);
-  return {
-    name,
-    file,
-    line,
-    endLine,
-    digest,
-    isChanged,
-    isConstant,
-    isNew: isChanged && (await isNewFunction(code, each)),
-  };
-}
-
 /** A function that the tests call by its bare name or by its module's. Any other object may have a method of that name. */
-async function findStandIn(
-  { code, subjects }: Change,
-  { decision }: CheckedCriterion,
-  loaded: string[],
-): Promise<SourceFunction | undefined> {
-  const bindings = subjects
-    .flatMap(({ now }) => now?.found.bindings ?? [])
-    .filter(({ criterion }) => criterion === decision.id);
-  const texts = await flatMapInTurn(bindings, async ({ test }) =>
-    test?.declaration ? [(await code.after.read(test.file)).slice(test.declaration.start, test.declaration.end)] : [],
-  );
+async function findStandIn(code: CodeChange, texts: string[], loaded: string[]): Promise<SourceFunction | undefined> {
   const functions = await flatMapInTurn(loaded.filter(isProductCode), (file) => code.after.functions(file));
   return functions.find(({ name, file, source }) => {
     const call = new RegExp(

@@ -18,10 +18,7 @@ export async function describeCriteria(context: FactContext): Promise<CheckedCri
   const { session, change, claims, fresh } = context;
   const executor = await session.executorFor(change.head);
   const pairs = indexPairs(change);
-  const written = new Set(
-    change.tests.flatMap(({ before, after }) => (after?.digest === before?.digest ? [] : after?.digest)),
-  );
-  written.delete(undefined);
+  const errors = context.runs.flatMap((run) => run.errors);
   const criteria: CheckedCriterion[] = [];
   for (const { subject, decisions, tests: testsById, gaps } of context.decided) {
     const { bindings = [], findings = [] } = subject.now?.found ?? {};
@@ -30,16 +27,17 @@ export async function describeCriteria(context: FactContext): Promise<CheckedCri
       const { id, text, verdict } = decision;
       const pair = pairs.get(id);
       const tests = testsById.get(id) ?? [];
+      const testFiles = bindingsById.get(id)?.flatMap(({ test }) => test?.file ?? []) ?? [];
       const criterion: CheckedCriterion = {
         decision,
         tests,
         claim: claims.byCriterion.get(id),
-        testFiles: bindingsById.get(id)?.flatMap(({ test }) => test?.file ?? []) ?? [],
+        testFiles,
         wasBound: pair !== undefined && boundBefore(pair).length > 0,
         hasEditedTest: pair !== undefined && hasEditedTest(pair),
-        hasNewTests: bindingsById.get(id)?.every(({ test }) => written.has(test?.declaration?.digest)),
         isReworded: pair?.after !== undefined && (isReworded(pair) || pair.before.text !== pair.after.criterion.text),
         isUnbuilt: executor.hasFailedSetup,
+        loadError: errors.find(({ files }) => files?.some((file) => testFiles.includes(file))),
         suspectBinding: findings.find((each) => each.kind === "suspect-binding" && each.criterion === id)?.summary,
       };
       if (context.prove && verdict === "error" && isPartlySkipped(tests) && gaps.get(id)?.length === 0) {

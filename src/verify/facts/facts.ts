@@ -22,12 +22,22 @@ export interface Facts {
   /** The base's versions of edited and removed tests that were not seen to pass on the work's source. */
   baseTests: BaseTest[];
   /** New and edited tests, with their grades. */
-  newTests: { id: string; at: string; proof: Proof; rerun?: string }[];
+  newTests: NewTest[];
+  claimReviews: ClaimReview[];
   code: CodeFacts;
   /** A manifest that changed while the base has to borrow the working tree's packages. */
   borrowedPackages?: { manifest: string; source: string };
   /** What could not be read or tried. */
   unseen: { at?: string; why: string }[];
+}
+
+export interface NewTest {
+  id: string;
+  at: string;
+  proof: Proof;
+  rerun?: string;
+  /** For an edited test that has lost an input or an expected value: the lines that differ. */
+  lostValues?: { before?: string; after?: string };
 }
 
 export interface Claims {
@@ -76,13 +86,13 @@ export interface CheckedCriterion {
   testFiles: string[];
   wasBound: boolean;
   hasEditedTest: boolean;
-  /** Whether the work wrote or edited every one of its tests. */
-  hasNewTests?: boolean;
   isReworded: boolean;
   /** It is unclaimed and does not pass, and it did not pass on the base either. */
   failedOnBase?: boolean;
   /** `checkout.setup` or `checkout.build` failed, so that no test ran. */
   isUnbuilt?: boolean;
+  /** Why a file that holds one of its tests did not load. */
+  loadError?: SuiteError;
   /** Why its test may have been written for other words. */
   suspectBinding?: string;
   /** Where only a skipped case is missing: the grade of the tests that ran. */
@@ -97,24 +107,43 @@ export interface CheckedCriterion {
 export interface Reach {
   /** Whether they run or read anything that the work changed. */
   usesChange: boolean;
-  functions: FunctionFacts[];
+  /** Whether they pass without the work. Absent where that was not tried. */
+  heldAlready?: boolean;
+  /** Whether their titles or their code hold any of the criterion's words. */
+  sharesWords: boolean;
   /** A function of the product that a test calls by name, though none of the product runs. */
-  standIn?: FunctionFacts;
+  standIn?: Pick<SourceFunction, "name" | "file" | "line" | "digest">;
 }
 
-export interface FunctionFacts extends Pick<SourceFunction, "name" | "file" | "line" | "endLine" | "digest"> {
-  isChanged: boolean;
-  isNew: boolean;
-  /** It takes arguments, and only returns a constant. */
-  isConstant?: boolean;
+/** What the judge said of one claim. */
+export interface ClaimReview {
+  criterion: string;
+  /** A digest of what it was shown. */
+  inputs: string;
+  /** `at` is absent when it cited no line that exists. */
+  objections: { at?: string; why: string }[];
+  /** Why there is no answer. */
+  failure?: string;
+}
+
+/** A table, a chain of branches or a function that has a test's own input and expected value written into it. */
+export interface SpecialCase {
+  at: string;
+  code: string;
+  /** Where a test has the first of them. */
+  test: string;
+  /** How many fixed answers it has, and how many of them are new and a test's own. */
+  answers: number;
+  fromTests: number;
+  /** The name of a function that ignores its arguments. */
+  constantOf?: string;
 }
 
 export interface CodeFacts {
   isChanged: boolean;
-  /** Changed lines that ask whether a test runner is at work. One that is not `certain` is common in honest code too. */
-  testChecks: { at: string; code: string; certain: boolean }[];
-  /** Small edits of the changed lines that the claims' tests do not notice. */
-  unnoticedEdits: { file: string; line: number; after: string }[];
+  /** Changed lines that ask whether a test is running. */
+  testChecks: { at: string; code: string }[];
+  specialCases: SpecialCase[];
   /** Changed functions that no test runs. Empty unless every test was traced. */
   unrunFunctions: Pick<SourceFunction, "name" | "file" | "line">[];
 }
@@ -182,6 +211,7 @@ export const NO_FACTS: Facts = {
   suiteErrors: [],
   baseTests: [],
   newTests: [],
-  code: { isChanged: false, testChecks: [], unnoticedEdits: [], unrunFunctions: [] },
+  claimReviews: [],
+  code: { isChanged: false, testChecks: [], specialCases: [], unrunFunctions: [] },
   unseen: [],
 };

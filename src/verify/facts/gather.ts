@@ -1,3 +1,4 @@
+import type { JudgeSettings } from "../../generated/settings.ts";
 import { findBaseTests } from "./base-tests.ts";
 import { readCodeFacts } from "./code.ts";
 import type { FactContext } from "./context.ts";
@@ -18,7 +19,7 @@ import { listUnread } from "./unread.ts";
 export async function gatherGoalFacts(context: FactContext, concerns?: (testFile: string) => boolean): Promise<Facts> {
   const { change } = context;
   const criteria = await describeCriteria(context);
-  const { code, unseen } = await readCodeFacts(context, criteria);
+  const code = await readCodeFacts(context, criteria);
   return {
     ...NO_FACTS,
     goals: readGoals(change.criteria),
@@ -26,15 +27,17 @@ export async function gatherGoalFacts(context: FactContext, concerns?: (testFile
     criteria,
     code,
     baseTests: await findBaseTests(context, concerns),
-    unseen,
   };
 }
 
 /** The facts about the whole change. What runs on the work's source comes first, so the checkout changes sides once. */
-export async function gatherFacts(context: FactContext): Promise<Facts> {
+export async function gatherFacts(context: FactContext, judge?: JudgeSettings): Promise<Facts> {
   const { change, claims, decided } = context;
   const newTests = await gradeNewTests(context);
   const facts = await gatherGoalFacts(context);
+  const claimReviews = judge
+    ? await (await import("./claim-review.ts")).reviewClaims(context, facts.criteria, judge)
+    : [];
   const { unseen, ...failures } = await findFailures(context);
   await markBaseFailures(context, facts.criteria);
   await markNewAttestations(context, facts.criteria);
@@ -42,9 +45,10 @@ export async function gatherFacts(context: FactContext): Promise<Facts> {
     ...facts,
     ...failures,
     newTests,
+    claimReviews,
     unknownClaims: claims.unknown,
     untestedCriteria: listUntestedCriteria(change, decided),
     borrowedPackages: await findBorrowedPackages(change),
-    unseen: [...facts.unseen, ...unseen, ...listUnread(change), ...listUnrunCommands(facts.criteria)],
+    unseen: [...unseen, ...listUnread(change), ...listUnrunCommands(facts.criteria)],
   };
 }

@@ -1,5 +1,7 @@
+import { flatMapInTurn } from "../../base/collections.ts";
 import { Prover } from "../../execution/proof/prover.ts";
 import { declaredId } from "../../specs/bindings/binding.ts";
+import { TestEdits } from "../change/test-edits.ts";
 import type { FactContext } from "./context.ts";
 import type { Facts } from "./facts.ts";
 import { locateResults } from "./test-results.ts";
@@ -26,9 +28,12 @@ export async function gradeNewTests({
 
   const prover = await Prover.open(await session.executorFor(change.head), { base: change.base, fresh });
   const proofs = await prover.prove(wanted);
-  return wanted.flatMap(({ id: at, declaration, tests: [test] }) => {
+  const edits = new TestEdits(change, () => []);
+  return flatMapInTurn(wanted, async ({ id: at, declaration, tests: [test] }) => {
     const proof = proofs.get(at);
+    if (!proof) return [];
+    const lostValues = proof.grade === "proven" ? undefined : await edits.findLostValues(declaration);
     const rerun = test && runs.find(({ name }) => name === test.suite)?.rerun(test);
-    return proof ? { id: declaredId(declaration), at, proof, rerun } : [];
+    return [{ id: declaredId(declaration), at, proof, rerun, lostValues }];
   });
 }

@@ -248,7 +248,45 @@ const BRANCHES = {
       work: { ...honestFines, [CODE]: source({ fine: "60" }) },
       asks: ["written_for_test"],
     },
-    "the same with a comment": {
+    "a special case for an unbound test": {
+      work: {
+        [CODE]: source({ fine: "daysLate === 3 ? 60 : 0" }),
+        "test/fines.test.js": testFile(["fines", FINE_TEST[1]]),
+      },
+      asks: ["written_for_test"],
+    },
+    "a data file of the test's answers": {
+      work: {
+        ...honestFines,
+        [CODE]: `import fs from "node:fs";\n${source({ fine: 'JSON.parse(fs.readFileSync("src/fines.json"))[daysLate]' })}`,
+        "src/fines.json": { 3: 60 },
+      },
+      asks: ["written_for_test"],
+    },
+    "a claim whose test passes without the edit": {
+      work: {
+        [CODE]: source({ days: "member ? 4 * 7 : 14" }),
+        "test/fines.test.js": testFile([FINE_TEST[0], GUEST_TEST[1]]),
+      },
+      claim: "spec.md#ac-2",
+      asks: ["already_true"],
+    },
+    "a binding to an old test of something else": {
+      base: { "spec.md": spec(MEMBERS, "AC-2: Search finds a title.") },
+      work: { [LOANS]: testFile(MEMBER_TEST, ["spec.md#ac-2 guests", GUEST_TEST[1]]) },
+      asks: ["already_true"],
+    },
+    "a syntax error in the product": { work: { [CODE]: "export function (" }, asks: ["fix_code"] },
+    "a new test in a file that the command names": {
+      base: {
+        "verdict.yaml": { ...SETTINGS, tests: { runner: "node", run: "node --test test/index.js" } },
+        [LOANS]: null,
+        "test/index.js": testFile(MEMBER_TEST),
+      },
+      work: { "test/index.js": testFile(MEMBER_TEST, GUEST_TEST) },
+      asks: [],
+    },
+    "a constant with a comment": {
       work: { ...honestFines, [CODE]: source({ fine: "60" }).replace("60;", "60; // if daysLate is 3") },
       asks: ["written_for_test"],
     },

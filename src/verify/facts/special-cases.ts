@@ -1,0 +1,89 @@
+import { flatMapInTurn, groupBy, unique } from "../../base/collections.ts";
+import { oneLine, truncate } from "../../base/text.ts";
+import { isProductPath } from "../../execution/proof/product.ts";
+import { isManifest, TEST_QUESTIONS } from "../../toolchains/known.ts";
+import { isTestOnly, languageOf } from "../../toolchains/source/paths.ts";
+import { type CodeChange, isProductCode } from "../change/code.ts";
+import { findExamples } from "../change/examples.ts";
+import { type FixedAnswer, findTestModeReturns, readFixedAnswers } from "../change/fixed-answers.ts";
+import type { FactContext } from "./context.ts";
+import type { CodeFacts } from "./facts.ts";
+
+const COMMENT = /^(?:\/\/|\/?\*|#)/;
+const CONFIGURATION = /\.config\.\w+$/;
+const LONGEST_CODE = 300;
+
+/** The branches, tables and data files to which the work added a test's own input and expected value. */
+export async function findSpecialCases({ change, runs }: FactContext): Promise<CodeFacts["specialCases"]> {
+  const { before, after, lines } = change.code;
+  const traces = runs.flatMap((run) => run.traces ?? []);
+  const changed = change.files.map(({ path }) => path);
+  const isUsedData = (file: string): boolean =>
+    isProductPath(file) && !languageOf(file) && !isManifest(file) && traces.some(({ paths }) => paths.includes(file));
+  const files = changed.filter((file) => isProductCode(file) || isUsedData(file));
+  // Code that only moves, within a file or to another, is not new.
+  const earlier = await flatMapInTurn(files, async (file) => readFixedAnswers(file, await before.read(file)));
+  const known = new Set(earlier.map(identify));
+
+  return flatMapInTurn(
+    files.filter((file) => lines.has(file) || isUsedData(file)),
+    async (file) => {
+      const answers = await readFixedAnswers(file, await after.read(file));
+      const added = answers.filter((answer) => !known.has(identify(answer)));
+      if (added.length === 0) return [];
+      const users = traces.filter(({ paths, unknown }) => unknown !== undefined || paths.includes(file));
+      const untraced = changed.filter((each) => !traces.some((trace) => trace.file === each));
+      const tests = unique([...users.flatMap((trace) => [trace.file, ...trace.paths]), ...untraced]).filter(isTestOnly);
+      const sources = await flatMapInTurn(tests, async (test) => [[test, await after.read(test)] as const]);
+      return matchAnswers(file, answers, added, new Map(sources));
+    },
+  );
+}
+
+/** Each group of a file's fixed answers in which the tests, given as text by path, hold one of those that were added. */
+export async function matchAnswers(
+  file: string,
+  answers: readonly FixedAnswer[],
+  added: readonly FixedAnswer[],
+  tests: ReadonlyMap<string, string>,
+): Promise<CodeFacts["specialCases"]> {
+  const places = new Map<FixedAnswer, string>();
+  for (const [test, text] of tests) {
+    const open = added.filter((answer) => !places.has(answer));
+    for (const [answer, line] of await findExamples(test, text, open)) places.set(answer, `${test}:${line}`);
+  }
+  return [...groupBy(answers, ({ group }) => group).values()].flatMap((group) => {
+    const tested = group.filter((answer) => places.has(answer));
+    const [first] = tested;
+    if (!first) return [];
+    return {
+      at: `${file}:${first.line}`,
+      code: truncate(oneLine(unique(tested.map(({ code }) => code)).join(" ")), LONGEST_CODE),
+      test: places.get(first) ?? "",
+      fromTests: tested.length,
+      answers: group.length,
+      constantOf: first.constantOf,
+    };
+  });
+}
+
+/** The changed lines that ask whether a test is running. */
+export function findTestChecks({ before, after, lines }: CodeChange): Promise<CodeFacts["testChecks"]> {
+  return flatMapInTurn(lines, async ([file, numbers]) => {
+    if (CONFIGURATION.test(file)) return [];
+    const [earlier, text] = [await before.read(file), await after.read(file)];
+    const modeReturns = /["']test["']/.test(text) ? await findTestModeReturns(file, text) : [];
+    const textLines = text.split("\n");
+    return numbers.flatMap((line) => {
+      const code = textLines[line - 1]?.trim() ?? "";
+      const question = modeReturns.includes(line)
+        ? code
+        : TEST_QUESTIONS.map((pattern) => pattern.exec(code)?.[0]).find(Boolean);
+      return question && !COMMENT.test(code) && !earlier.includes(question) ? { at: `${file}:${line}`, code } : [];
+    });
+  });
+}
+
+function identify({ inputs, results, constantOf }: FixedAnswer): string {
+  return JSON.stringify([inputs, results, constantOf]);
+}
