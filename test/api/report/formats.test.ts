@@ -147,7 +147,17 @@ function subjectWith(state, decisions, findings = []) {
     criteria: criteria.map(({ decision }) => decision),
     findings,
   };
-  return { gate: "any", subject: "a", state, freshness: "current", reasons: [], criteria, receipt };
+  return {
+    gate: "any",
+    subject: "a",
+    name: "a",
+    claims: [],
+    state,
+    freshness: "current",
+    reasons: [],
+    criteria,
+    receipt,
+  };
 }
 
 it("fails a subject whose criteria pass when its gate failed on something else", () => {

@@ -30,6 +30,8 @@ const HISTORY_BONUS = 0.1;
 const RESCORED = 50;
 /** A test may fit if its score, or the words that its code holds, reach this share of the criterion's weight. */
 const LEAST_SHARE = { score: 0.6, words: 0.5 };
+/** A smaller suite lacks most words anyway, so less is asked of its tests. */
+const SMALL_SUITE = 20;
 
 /** Ranks the tests of a repository by how much of a criterion's wording they share. */
 export class TestRanker {
@@ -85,7 +87,7 @@ export class TestRanker {
     const terms = unique(toStems(`${title} ${words}`));
     const weigh = (some: readonly string[]): number =>
       some.reduce((sum, term) => sum + this.#bodyIndex.rarity(term), 0);
-    const weight = weigh(terms);
+    const weight = weigh(terms) * Math.min(1, Math.sqrt(this.#tests.length / SMALL_SUITE));
     return candidates.some(({ test, score }) => {
       const held = terms.filter((term) => this.#bodies.get(test)?.includes(term));
       return score >= LEAST_SHARE.score * weight || weigh(held) >= LEAST_SHARE.words * weight;
