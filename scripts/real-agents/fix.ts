@@ -12,7 +12,7 @@ const settings = JSON.parse((await pin.read("verdict.yaml")) ?? "");
 const shared = { pin, redactor: new Redactor(), signal: undefined, progress: console.error };
 const workspace = await openWorkspace({ ...shared, repository, settings });
 const judge = createJudge({
-  ...{ ...shared, settings: settings.judge, workspace: async () => workspace, scope: "fix" },
+  ...{ ...shared, settings: settings.judge, workspace: async () => workspace, scope: "fix", outages: new Map() },
   ...{ stateDir: repository.stateDir, commonDir: repository.commonDir, evidence: new EvidenceBox(shared.redactor) },
 });
 const answer = await judge.fix("Create fixed.txt.");

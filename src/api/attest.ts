@@ -48,24 +48,12 @@ export async function attest(options: AttestOptions): Promise<Receipt> {
   if (options.confirm && !(await options.confirm(shown.summary)))
     throw new Refusal("DECLINED", "Nothing was recorded.");
   return withSession(project, options, async (session) => {
-    const {
-      target,
-      now,
-      current,
-      result,
-      attestation,
-      summary,
-      options: gateOptions,
-    } = await propose(session.project, options);
+    const proposal = await propose(session.project, options);
+    const { target, now, current, result, attestation, summary } = proposal;
     if (summary !== shown.summary)
       throw new Refusal("CHANGED", `${keyOf(target)} changed meanwhile. Look at it, then attest again.`);
-    const facts = {
-      pin: now.pin,
-      inputs: now.inputs,
-      options: gateOptions,
-      attestation,
-      started_at: new Date().toISOString(),
-    };
+    const started_at = new Date().toISOString();
+    const facts = { pin: now.pin, inputs: now.inputs, options: proposal.options, attestation, started_at };
     const draft = await draftReceipt(target, result, facts, session.redactor);
     const kept = attestation.standalone ? {} : { terms: current?.terms, approved: current?.approved };
     const receipt = await record(session, target.gate, { ...draft, ...kept });
@@ -201,20 +189,17 @@ async function attestable(
   const { criteria, bindings } = await subjectBindings(project, target, now);
   const criterion = criteria.find((candidate) => candidate.id === id);
   if (!criterion) {
-    const hint = didYouMean(
-      id,
-      criteria.map((candidate) => candidate.id),
-    );
+    const ids = criteria.map((candidate) => candidate.id);
     throw new Refusal(
       "UNKNOWN_CRITERION",
-      `There is no criterion ${id}.${hint} "verdict criteria ${target.name} ${shellQuote(target.subject)}" lists the ids.`,
+      `There is no criterion ${id}.${didYouMean(id, ids)} "verdict criteria ${target.name} ${shellQuote(target.subject)}" lists the ids.`,
     );
   }
   if (criterion.problem) throw new Refusal("UNDECIDABLE", `${id} cannot be attested as written: ${criterion.problem}`);
   const decided = decisions?.find((decision) => decision.id === id);
   if (decided?.proof?.grade === "hollow") return criterion;
   const wasChecked = decided?.by === "check" || decided?.evidence.some(({ kind }) => kind === "test");
-  // Where no run has looked for its tests, their source tells.
+  // If no run has looked for its tests yet, the test source shows whether any is bound.
   const isUntried = project.settings.tests !== undefined && (!decided || decided.verdict === "unmapped");
   const isBound = bindings.some((binding) => binding.criterion === id && (isUntried || !binding.test));
   if (!wasChecked && !isBound) return criterion;

@@ -1,4 +1,4 @@
-import { mapLimited, unique } from "../base/collections.ts";
+import { mapInTurn, unique } from "../base/collections.ts";
 import { orRefusal, Refusal } from "../base/errors.ts";
 import { readText, replaceUserFile, resolveInside } from "../base/files.ts";
 import { acquireLock } from "../base/lock.ts";
@@ -111,7 +111,7 @@ async function addTests(
     const message = `Name a test for ${criterion}, by its id or as file:line. "verdict bind --suggest" proposes some.`;
     throw new Refusal("USAGE", message);
   }
-  const added = await mapLimited(words, 1, tests.find);
+  const added = await mapInTurn(words, tests.find);
   return [...had.map(({ now }) => now), ...added.map(tests.toEntry)];
 }
 
@@ -122,7 +122,7 @@ async function removeTests(
   had: readonly FollowedTest[],
   words: readonly string[],
 ): Promise<EntryTest[]> {
-  const unwanted = await mapLimited(words, 1, async (word) => {
+  const unwanted = await mapInTurn(words, async (word) => {
     const named = had.find(({ written, now }) => written.id === word || now.id === word);
     const id = named?.now.id ?? declaredId(await tests.find(word));
     if (had.some(({ now }) => now.id === id)) return id;
@@ -146,7 +146,7 @@ export async function fixBindings(options: CallOptions = {}): Promise<FixedBindi
     const suspect = findSuspectCriteria(subjects);
 
     const followed: FixedBindings["followed"] = [];
-    const fixed = await mapLimited(entries, 1, async (entry): Promise<Entry> => {
+    const fixed = await mapInTurn(entries, async (entry): Promise<Entry> => {
       const meant = meanings.get(entry);
       if (!meant) return entry;
       const { criterion, siblings } = meant;
@@ -217,7 +217,7 @@ async function openTests(project: Project): Promise<Tests> {
 /** A test that is gone stays as it is written. */
 function followTests({ sources, toEntry }: Tests, entries: readonly Entry[]): Promise<FollowedTest[]> {
   const all = entries.flatMap(({ tests }) => tests);
-  return mapLimited(all, 1, async (written) => {
+  return mapInTurn(all, async (written) => {
     const [found] = await followTest(written, sources);
     return { written, now: found ? toEntry(found) : written };
   });

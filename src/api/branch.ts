@@ -1,5 +1,5 @@
-import { mapLimited, unique } from "../base/collections.ts";
-import { orRefusal, Refusal } from "../base/errors.ts";
+import { mapInTurn, unique } from "../base/collections.ts";
+import { unlessRefused } from "../base/errors.ts";
 import { SPEC_SOURCES } from "../gates/list.ts";
 import type { Selection } from "../gates/select.ts";
 import { type Comparison, compareWithBase } from "../repo/comparison.ts";
@@ -41,7 +41,7 @@ export async function readBranch(
 /** The subjects that changed tests or the bindings file name, on either side. They need not be listed. */
 async function listBoundTargets({ project, base, head, files: changes }: Comparison): Promise<Target[]> {
   const paths = changes.map(({ path }) => path);
-  const ids = await mapLimited([base, head], 1, async (pin) => {
+  const ids = await mapInTurn([base, head], async (pin) => {
     const sources = TestSources.open(pin);
     const files = await sources.parseWhere(
       (text, file) =>
@@ -54,8 +54,6 @@ async function listBoundTargets({ project, base, head, files: changes }: Compari
   const firstByOwner = new Map(
     unique([...ids.flat(), ...Object.keys(project.settings.checks ?? {})]).map((id) => [ownerOf(id), id]),
   );
-  const targets = await mapLimited([...firstByOwner.values()], 1, (id) =>
-    orRefusal(() => findCriterionTarget(project, id)),
-  );
-  return targets.flatMap((target) => (target instanceof Refusal ? [] : target));
+  const targets = await mapInTurn(firstByOwner.values(), (id) => unlessRefused(() => findCriterionTarget(project, id)));
+  return targets.flatMap((target) => target ?? []);
 }

@@ -11,6 +11,7 @@ import type { Target } from "../verify/targets.ts";
 import { keyOf } from "../verify/targets.ts";
 import { passedAt } from "./baseline.ts";
 import type { Branch } from "./branch.ts";
+import { verifyCommand } from "./hints.ts";
 import { type CallOptions, openProject, progressOf } from "./open.ts";
 import { describeSkipped } from "./skipped.ts";
 import { ChangeNamer, safeSubjectState } from "./status.ts";
@@ -81,13 +82,8 @@ export async function check(options: CheckOptions = {}): Promise<Checked> {
             ...(signatureProblems?.(target.gate, state.receipt) ?? []),
           ]
         : [notCurrent(target, state, await changes.of(state)), ...damageIn(project, state)];
-    subjects.push({
-      gate: target.name,
-      subject: target.subject,
-      ok: problems.length === 0,
-      freshness: state.freshness,
-      problems,
-    });
+    const { freshness } = state;
+    subjects.push({ gate: target.name, subject: target.subject, ok: problems.length === 0, freshness, problems });
   }
   return { ok: subjects.every(({ ok }) => ok), subjects };
 }
@@ -138,18 +134,20 @@ function leftOut(
 ): string[] {
   const decisions = freshness === "current" ? (receipt?.criteria ?? []) : [];
   const failing = decisions.filter(({ id, verdict }) => !scope.has(id) && (verdict === "fail" || verdict === "error"));
-  const stray = unknown.map(({ id }) => id).filter((id) => ownerOf(id) === subject);
+  const unknownIds = unknown.map(({ id }) => id).filter((id) => ownerOf(id) === subject);
   return [
     ...(failing.length > 0
       ? [`Not counted, since no receipt shows a pass at the base: ${listSome(failing.map(({ id }) => id))}.`]
       : []),
-    ...(stray.length > 0 ? [`Claimed on this branch, but there is no such criterion: ${listSome(stray)}.`] : []),
+    ...(unknownIds.length > 0
+      ? [`Claimed on this branch, but there is no such criterion: ${listSome(unknownIds)}.`]
+      : []),
   ];
 }
 
 function notCurrent({ name, subject }: Target, { freshness }: SubjectState, changed: string[]): Problem {
   const state = freshness === "never" ? "It has never been verified" : "Its verdict is stale";
-  const rerun = `verdict verify ${name} ${shellQuote(subject)}`;
+  const rerun = verifyCommand({ gate: name, subject });
   return { message: changed.length > 0 ? `${state} (${changed.join("; ")})` : state, rerun };
 }
 
@@ -204,6 +202,6 @@ function findUnproven({ gate, subject, criteria }: Receipt): Problem[] {
       criterion: id,
       message: proof ? `unproven: ${proof.summary}` : "a pass with no proof, which --proven does not accept",
       location,
-      rerun: `verdict verify ${gate} ${shellQuote(subject)} --prove`,
+      rerun: `${verifyCommand({ gate, subject })} --prove`,
     }));
 }

@@ -47,7 +47,9 @@ interface Choice {
 /** The subjects that a call of `verify` is about. */
 export async function chooseTargets(request: Request, options: ChoiceOptions): Promise<Choice> {
   const choice = await requestedTargets(request, options);
-  const shard = await takeShard(request.project, choice.targets, options);
+  const shard = options.shard
+    ? await (await import("./shard.ts")).selectShard(request.project, choice.targets, options.shard)
+    : choice.targets;
   const targets: ChosenTarget[] = [];
   const refusals = await forEachTarget(shard, options, async (target) => {
     const state = options.stale ? await subjectState(request.project, target) : undefined;
@@ -55,10 +57,6 @@ export async function chooseTargets(request: Request, options: ChoiceOptions): P
       targets.push(target);
   });
   return { targets, refusals: [...choice.refusals, ...refusals], skipped: choice.skipped };
-}
-
-async function takeShard(project: Project, targets: ChosenTarget[], { shard }: ChoiceOptions): Promise<ChosenTarget[]> {
-  return shard ? (await import("./shard.ts")).selectShard(project, targets, shard) : targets;
 }
 
 function lacksProof({ verdict, proof, evidence }: Decision): boolean {

@@ -1,10 +1,10 @@
 import path from "node:path";
-import { acquireLock } from "../base/lock.ts";
 import { listAbandonedTempFolders } from "../base/temp.ts";
 import { lstat, remove, walk } from "../execution/checkout/folders.ts";
 import { dropSlot, listSlots } from "../execution/checkout/slots.ts";
-import { Repository } from "../repo/git/repository.ts";
-import { type CallOptions, progressOf } from "./open.ts";
+import type { Repository } from "../repo/git/repository.ts";
+import { type CallOptions, openRepository } from "./open.ts";
+import { lockWorktree } from "./session.ts";
 
 export interface Cleaned {
   removed: { path: string; bytes: number }[];
@@ -19,10 +19,9 @@ const SHARED_CACHES = ["results", "proofs"];
 
 /** Removes this repository's caches, snapshots and checkouts. It never touches the ledger, and needs no valid settings. */
 export async function clean(options: CallOptions = {}): Promise<Cleaned> {
-  const repository = await Repository.open(path.resolve(options.cwd ?? "."));
+  const repository = await openRepository(options);
   const { stateDir, commonDir } = repository;
-  const onWait = (): void => progressOf(options)("Waiting for another run in this worktree to finish.");
-  const lock = await acquireLock(path.join(stateDir, "lock"), { signal: options.signal, onWait });
+  const lock = await lockWorktree(repository, options);
   try {
     const removed: Cleaned["removed"] = [];
     const inUse: string[] = [];

@@ -1,5 +1,5 @@
 import { unique } from "../base/collections.ts";
-import { orRefusal, Refusal } from "../base/errors.ts";
+import { unlessRefused } from "../base/errors.ts";
 import { ownerOf } from "../repo/git/claims.ts";
 import type { Project } from "../repo/project.ts";
 import type { DeadBinding } from "../specs/bindings/binding.ts";
@@ -17,11 +17,8 @@ export async function findDeadBindings(project: Project, subjects: readonly Boun
     ...writtenIds(files).filter(({ id }) => DOCUMENT_ID.test(id)),
     ...(await pinnedEntries(pin)).map(({ id }) => ({ id, at: BINDINGS_FILE })),
   ];
-  const all = await withNamedSubjects(
-    project,
-    subjects,
-    written.map(({ id }) => id),
-  );
+  const ids = written.map(({ id }) => id);
+  const all = await withNamedSubjects(project, subjects, ids);
   const live = new Set(
     all.flatMap(({ found }) => [...found.names.keys(), ...[...found.entries.keys()].map(({ id }) => id)]),
   );
@@ -57,8 +54,8 @@ export async function withNamedSubjects(
   for (const id of unique(ids)) {
     if (tried.has(ownerOf(id))) continue;
     tried.add(ownerOf(id));
-    const subject = await orRefusal(async () => readBoundSubject(project, await findCriterionTarget(project, id)));
-    if (!(subject instanceof Refusal)) all.push(subject);
+    const subject = await unlessRefused(async () => readBoundSubject(project, await findCriterionTarget(project, id)));
+    if (subject) all.push(subject);
   }
   return all;
 }

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { orRefusal, Refusal } from "../base/errors.ts";
+import { orRefusal, Refusal, unlessRefused } from "../base/errors.ts";
 import { listSome, shellQuote } from "../base/text.ts";
 import { GATES, isSpecSource } from "../gates/list.ts";
 import { gateRecognising, listedTargets, singleTarget } from "../gates/select.ts";
@@ -92,8 +92,8 @@ export async function findCriterion(project: Project, word: string, gate?: GateE
 
 /** For a command that takes subjects and knows none by this name: what to say if the word is a criterion. */
 export async function explainCriterionWord(project: Project, word: string): Promise<string | undefined> {
-  const found = namesCriterion(project, word) ? await orRefusal(() => findCriterion(project, word)) : undefined;
-  if (!found || found instanceof Refusal) return undefined;
+  const found = namesCriterion(project, word) ? await unlessRefused(() => findCriterion(project, word)) : undefined;
+  if (!found) return undefined;
   const history = `verdict log ${shellQuote(found.criterion.id)}`;
   return `${word} is a criterion. Name its subject, ${found.target.subject}, or run "${history}" for its history.`;
 }
@@ -115,15 +115,8 @@ function pickCriterion(subject: BoundSubject, word: string): FoundCriterion {
   const id = [word, ...spellings].map((each) => names.get(each)).find(Boolean);
   const criterion = criteria.find((each) => each.id === id);
   if (criterion) return { ...subject, criterion };
-  throw unknownCriterion(
-    word,
-    nearestIds(
-      word,
-      name,
-      criteria.map((each) => each.id),
-    ),
-    subject.target,
-  );
+  const ids = criteria.map((each) => each.id);
+  throw unknownCriterion(word, nearestIds(word, name, ids), subject.target);
 }
 
 function unknownCriterion(word: string, nearest: readonly string[], target?: Target): Refusal {

@@ -22,6 +22,11 @@ export interface ProjectInfo {
   settings: Settings;
 }
 
+/** For calls that must work while the settings are broken. */
+export function openRepository({ cwd = "." }: CallOptions): Promise<Repository> {
+  return Repository.open(path.resolve(cwd));
+}
+
 export async function openProject({ cwd = ".", onProgress }: CallOptions, readOnly = false): Promise<Project> {
   const folder = path.resolve(cwd);
   const repository = await Repository.open(folder);

@@ -1,10 +1,11 @@
-import { acquireLock } from "../base/lock.ts";
+import { acquireLock, type Lock } from "../base/lock.ts";
 import { learnIgnoredFiles } from "../execution/checkout/secrets.ts";
 import { GATES, SPEC_SOURCES } from "../gates/list.ts";
+import type { Repository } from "../repo/git/repository.ts";
 import type { Project } from "../repo/project.ts";
 import { recover } from "../verify/protocol.ts";
 import { type Engine, lockFolder, Session, type SessionOptions } from "../verify/session.ts";
-import { progressOf, readProject } from "./open.ts";
+import { readProject } from "./open.ts";
 
 export const ENGINE: Engine = {
   gates: GATES,
@@ -14,13 +15,11 @@ export const ENGINE: Engine = {
 
 /** Takes the worktree's lock, finishes what a crash left, and does `work` on the project as it is by then. */
 export async function withSession<T>(
-  opened: Project,
+  { repository, cwd }: Project,
   options: SessionOptions,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
-  const { repository, cwd } = opened;
-  const onWait = (): void => progressOf(options)("Waiting for another run in this worktree to finish.");
-  const lock = await acquireLock(lockFolder(opened), { signal: options.signal, onWait });
+  const lock = await lockWorktree(repository, options);
   let session: Session | undefined;
   try {
     session = new Session(await readProject(repository, cwd), ENGINE, options);
@@ -33,4 +32,9 @@ export async function withSession<T>(
     await session?.close().catch(() => {});
     await lock.release();
   }
+}
+
+export function lockWorktree(repository: Repository, options: SessionOptions): Promise<Lock> {
+  const onWait = (): void => options.onProgress?.("Waiting for another run in this worktree to finish.");
+  return acquireLock(lockFolder({ repository }), { signal: options.signal, onWait });
 }

@@ -1,5 +1,5 @@
-import { mapLimited } from "../base/collections.ts";
-import { orRefusal, Refusal } from "../base/errors.ts";
+import { mapInTurn } from "../base/collections.ts";
+import { unlessRefused } from "../base/errors.ts";
 import { divideWork, type Work } from "../execution/reuse/shards.ts";
 import type { Project } from "../repo/project.ts";
 import { filesToRun } from "../specs/bindings/find.ts";
@@ -15,7 +15,7 @@ export async function selectShard<T extends Target>(
   { index, count }: { index: number; count: number },
 ): Promise<T[]> {
   const durations = await readDurations(project, targets);
-  const work = await mapLimited(targets, 1, (target) => listWork(project, target, [...durations.keys()]));
+  const work = await mapInTurn(targets, (target) => listWork(project, target, [...durations.keys()]));
   const division = divideWork(work, durations, count);
   return targets.filter((_, position) => division[position] === index - 1);
 }
@@ -24,14 +24,16 @@ export async function selectShard<T extends Target>(
 async function readDurations({ repository, pins }: Project, targets: readonly Target[]): Promise<Map<string, number>> {
   if (!(await repository.head())) return new Map();
   const head = await pins.head();
-  const receipts = await mapLimited(targets, 1, (target) => verdictAt(head, target));
+  const receipts = await mapInTurn(targets, (target) => verdictAt(head, target));
   return new Map(receipts.flatMap((receipt) => Object.entries(receipt?.durations ?? {})));
 }
 
 async function listWork(project: Project, target: Target, knownFiles: readonly string[]): Promise<Work> {
-  const found = await orRefusal(async () => subjectBindings(project, target, await inspectSubject(project, target)));
+  const found = await unlessRefused(async () =>
+    subjectBindings(project, target, await inspectSubject(project, target)),
+  );
   // Its own shard reports the refusal.
-  if (found instanceof Refusal) return [];
+  if (!found) return [];
   const ids = found.criteria.map(({ id }) => id);
   const commands = found.bindings.flatMap(({ test }, position) => (test ? [] : `${keyOf(target)} ${position}`));
   return [...(filesToRun(found, ids) ?? ["the whole suite", ...knownFiles]), ...commands];

@@ -1,3 +1,4 @@
+import { remember } from "../base/collections.ts";
 import { explain, Refusal } from "../base/errors.ts";
 import { listSome } from "../base/text.ts";
 import { listedTargets, namedTargets, recordedTargets, type Selection, splitSelection } from "../gates/select.ts";
@@ -112,7 +113,7 @@ function describe(
 
 /** Says what made receipts stale, comparing each pair of commits once. */
 export class ChangeNamer {
-  readonly #files = new Map<string, ChangedFile[]>();
+  readonly #files = new Map<string, Promise<ChangedFile[]>>();
 
   async of({ freshness, receipt, now, refusal, outdated }: SubjectState): Promise<string[]> {
     if (refusal) return [refusal.message];
@@ -129,33 +130,21 @@ export class ChangeNamer {
   async #describeSource(receipt: Receipt, now: Now): Promise<string[]> {
     const { footprint, inputs } = receipt;
     const changes = await this.#changedFiles(receipt, now);
-    const source = named(
-      "source",
-      changes.map(({ path }) => path),
-    );
+    const paths = changes.map(({ path }) => path);
+    const source = named("source", paths);
     if (!footprint) return [source];
     if (footprint.unknown) return [`${source} (any change counts, as ${footprint.unknown})`];
     const { explainFootprint, hasSameContent } = await import("../verify/footprint.ts");
     if (!(await hasSameContent(now, footprint)))
       return [(await explainFootprint(now.pin, footprint, changes)) ?? source];
     const isExplained = now.inputs.criteria !== inputs.criteria || now.inputs.settings !== inputs.settings;
-    return isExplained
-      ? []
-      : [
-          named(
-            "bindings",
-            changes.map(({ path }) => path),
-          ),
-        ];
+    return isExplained ? [] : [named("bindings", paths)];
   }
 
-  async #changedFiles(receipt: Receipt, { pin }: Now): Promise<ChangedFile[]> {
+  #changedFiles(receipt: Receipt, { pin }: Now): Promise<ChangedFile[]> {
     const base = receipt.snapshot ?? receipt.revision;
-    const key = `${base} ${pin.commit}`;
     // After a squash, or in another clone, the verified commit may be gone.
-    const files = this.#files.get(key) ?? (await pin.changesSince(base).catch(() => []));
-    this.#files.set(key, files);
-    return files;
+    return remember(this.#files, `${base} ${pin.commit}`, () => pin.changesSince(base).catch(() => []));
   }
 }
 

@@ -1,4 +1,4 @@
-import { orRefusal, Refusal } from "../base/errors.ts";
+import { unlessRefused } from "../base/errors.ts";
 import { isSpecSource } from "../gates/list.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import type { Project } from "../repo/project.ts";
@@ -59,8 +59,8 @@ export async function categoriseSubject(
   if (!now) return new Map();
   const decided = new Set(receipt?.criteria.filter((decision) => !isOpen(decision)).map(({ id }) => id));
   const isAnyUndecided = now.criteria.some(({ id }) => !decided.has(id));
-  const found = isAnyUndecided ? await orRefusal(() => subjectBindings(project, target, now)) : undefined;
-  const bound = new Set(found instanceof Refusal ? [] : found?.bindings.map(({ criterion }) => criterion));
+  const found = isAnyUndecided ? await unlessRefused(() => subjectBindings(project, target, now)) : undefined;
+  const bound = new Set(found?.bindings.map(({ criterion }) => criterion));
   return new Map(now.criteria.map(({ id }) => [id, decided.has(id) || bound.has(id) ? "unverified" : "open"]));
 }
 

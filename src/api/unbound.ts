@@ -28,14 +28,8 @@ export async function unbound(options: CallOptions & Selection = {}): Promise<{ 
     const example = bindings.find(({ test }) => test)?.test?.file;
     for (const { id, text, location } of now.criteria) {
       if (bound.has(id) || observed?.some((decision) => decision.id === id)) continue;
-      found.push({
-        gate: target.name,
-        subject: target.subject,
-        id,
-        text,
-        location,
-        comment: bindingComment(id, example),
-      });
+      const comment = bindingComment(id, example);
+      found.push({ gate: target.name, subject: target.subject, id, text, location, comment });
     }
   }
   return { unbound: found };

@@ -11,20 +11,15 @@ export async function findUnlistedTargets(project: Project): Promise<UnlistedTar
   const files = [...(await (await project.pins.workingTree()).projectFiles()).keys()];
   return flatMapInTurn(SPEC_SOURCES, async (entry) => {
     const gate = await entry.load();
-    return (gate.documents?.findUnlisted(project.settings, files) ?? []).map((spec) => ({
-      name: entry.name,
-      gate,
-      ...spec,
-    }));
+    const specs = gate.documents?.findUnlisted(project.settings, files) ?? [];
+    return specs.map((spec) => ({ name: entry.name, gate, ...spec }));
   });
 }
 
 export function describeUnlisted(targets: readonly UnlistedTarget[]): string[] {
   if (targets.length === 0) return [];
-  const specs = `${plural(targets.length, "spec")} (${listSome(
-    targets.map(({ subject }) => subject),
-    2,
-  )})`;
+  const names = targets.map(({ subject }) => subject);
+  const specs = `${plural(targets.length, "spec")} (${listSome(names, 2)})`;
   const patterns = unique(targets.map(({ pattern }) => JSON.stringify(pattern))).join(", ");
   return [`doc.include in verdict.yaml misses ${specs}. Add ${patterns} to it, or leave one out with a "!" before it.`];
 }

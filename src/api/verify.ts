@@ -64,13 +64,8 @@ export async function verify(options: VerifyOptions): Promise<Verified> {
     if (!full && chosen.targets.length > 1) await expectTests(session, chosen.targets);
     const refusals = await forEachTarget(chosen.targets, options, async (target) => {
       const prepared = await prepareRun(readingRequest(request, chosen.targets), target);
-      const { receipt } = await performRun(session, request, target, prepared, {
-        fresh,
-        judge,
-        full,
-        prove,
-        only: target.only,
-      });
+      const { only } = target;
+      const { receipt } = await performRun(session, request, target, prepared, { fresh, judge, full, prove, only });
       receipts.push(receipt);
       await options.onReceipt?.(receipt, session.project);
     });
@@ -106,14 +101,8 @@ export async function plan(options: VerifyOptions): Promise<Planned> {
     const { name, subject, only } = target;
     const prepared = await prepareRun(readingRequest(request, chosen.targets), target);
     const { pin, rules, reviews = 0 } = prepared;
-    const planning = {
-      pin,
-      rules,
-      settings,
-      history: ledger.history(name, subject),
-      hasJudge,
-      fresh: options.fresh === true,
-    };
+    const history = ledger.history(name, subject);
+    const planning = { pin, rules, settings, history, hasJudge, fresh: options.fresh === true };
     const found = await subjectBindings(project, target, prepared);
     const suites = await configuredSuites(pin, settings);
     const planned = await planDecisions(
@@ -154,7 +143,7 @@ async function forecastTests(
   return executor.forecast({ tests: filesToRun(found, target.only ?? found.criteria.map(({ id }) => id)), trace });
 }
 
-/** How each of many specs was read would fill the screen. */
+/** With many specs, a line of progress on how each was read would fill the screen. */
 function readingRequest(request: Request, targets: readonly ChosenTarget[]): Request {
   return targets.length > MOST_ANNOUNCED ? { ...request, progress: () => {} } : request;
 }

@@ -22,6 +22,6 @@ export function planAddition(
   return changed === text ? undefined : { file, bytes: Buffer.from(changed, "latin1") };
 }
 
-export function ended(text: string, newline: string): string {
+export function withFinalNewline(text: string, newline: string): string {
   return text === "" || text.endsWith("\n") ? text : text + newline;
 }

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
+import { attempt, bestEffort } from "./errors.ts";
 
 /**
  * Disposable JSON under one folder. An entry is returned only if it is undamaged and was stored under the same `key`,
@@ -16,25 +17,23 @@ export class Cache {
   }
 
   get<T>(name: string, key: string): T | undefined {
-    try {
+    return attempt(() => {
       const bytes = fs.readFileSync(path.join(this.#folder, name));
       const body = bytes.subarray(65);
       const isSealed = bytes.toString("latin1", 0, 64) === seal(name, key, body);
       return isSealed ? (JSON.parse(body.toString()) as T) : undefined;
-    } catch {
-      return undefined;
-    }
+    });
   }
 
   set(name: string, key: string, value: unknown): void {
     if (!this.#writable) return;
     const file = path.join(this.#folder, name);
     const body = Buffer.from(JSON.stringify(value));
-    try {
+    bestEffort(() => {
       fs.mkdirSync(path.dirname(file), { recursive: true });
       // Written in place: a reader that meets a torn entry sees a broken seal and computes the value itself.
       fs.writeFileSync(file, Buffer.concat([Buffer.from(`${seal(name, key, body)}\n`), body]));
-    } catch {}
+    });
   }
 
   delete(name: string): void {

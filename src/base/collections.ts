@@ -65,11 +65,16 @@ export async function mapLimited<T, R>(items: readonly T[], limit: number, map: 
   return results;
 }
 
+/** Like `map`, but waits for each item before it starts the next. */
+export async function mapInTurn<T, R>(items: Iterable<T>, map: (item: T) => Promise<R>): Promise<R[]> {
+  const results: R[] = [];
+  for (const item of items) results.push(await map(item));
+  return results;
+}
+
 /** Like `flatMap`, one item at a time. */
 export async function flatMapInTurn<T, R>(items: Iterable<T>, map: (item: T) => Promise<readonly R[]>): Promise<R[]> {
-  const results: R[] = [];
-  for (const item of items) results.push(...(await map(item)));
-  return results;
+  return (await mapInTurn(items, map)).flat();
 }
 
 /** Like `filter`, one item at a time. */

@@ -70,7 +70,7 @@ export function explain(error: unknown): { code: ErrorCode; message: string } {
   return { code: "UNEXPECTED", message: `${messageOf(error)} (set VERDICT_DEBUG=1 for details)` };
 }
 
-/** The value, or the refusal that stood in its way. Other errors still throw. */
+/** The result of `work`, or the `Refusal` that it threw. Other errors still throw. */
 export async function orRefusal<T>(work: () => Promise<T> | T): Promise<T | Refusal> {
   try {
     return await work();
@@ -80,9 +80,20 @@ export async function orRefusal<T>(work: () => Promise<T> | T): Promise<T | Refu
   }
 }
 
-/** For tidying that something later does again, and whose failure must not hide the error that led to it. */
-export function bestEffort(tidy: () => void): void {
-  try {
-    tidy();
-  } catch {}
+/** The result of `work`, or undefined if it threw a `Refusal`. Other errors still throw. */
+export async function unlessRefused<T>(work: () => Promise<T> | T): Promise<T | undefined> {
+  const result = await orRefusal(work);
+  return result instanceof Refusal ? undefined : result;
 }
+
+/** The result of `read`, or undefined if it threw anything at all. */
+export function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/** Runs a clean-up that will be repeated later anyway, and whose failure must not hide the error that led to it. */
+export const bestEffort: (cleanUp: () => void) => void = attempt;

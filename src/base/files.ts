@@ -5,7 +5,7 @@ import { bestEffort, errorCode, Refusal } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 import { assertSize, decodeFile, truncate } from "./text.ts";
 
-const ASIDE_PREFIX = ".verdict-tmp-";
+const TEMP_PREFIX = ".verdict-tmp-";
 const NO_SUCH_PATH = ["ELOOP", "ENAMETOOLONG", "ERR_INVALID_ARG_VALUE"];
 const sweptFolders = new Set<string>();
 
@@ -21,6 +21,14 @@ export function ifPresent<T>(operation: () => T): T | undefined {
 
 export function listFolder(folder: string): fs.Dirent[] {
   return ifPresent(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+}
+
+/** The paths from `root` of all that is not a folder, at any depth below `folder`. Symlinks are not followed. */
+export function listFilesUnder(root: string, folder: string): string[] {
+  return listFolder(path.join(root, folder)).flatMap((entry) => {
+    const file = path.join(folder, entry.name);
+    return entry.isDirectory() ? listFilesUnder(root, file) : [file];
+  });
 }
 
 export function isInside(folder: string, target: string): boolean {
@@ -63,18 +71,18 @@ export function readText(root: string, relative: string, limit: number = LIMITS.
 
 /** Replaces a file so that a crash or a full disk leaves the old content or the new. Its mode and owner stay. */
 export function replaceFile(file: string, data: string | Uint8Array): void {
-  removeOrphanedAsides(path.dirname(file));
+  removeOrphanedTempFiles(path.dirname(file));
   const old = ifPresent(() => fs.lstatSync(file));
   const kept = old?.isFile() ? old : undefined;
-  const publish = (aside: string): void => {
+  const publish = (temporary: string): void => {
     if (kept) {
       // Only root may give a file away, and some file systems have no modes.
-      bestEffort(() => fs.chownSync(aside, kept.uid, kept.gid));
-      bestEffort(() => fs.chmodSync(aside, kept.mode));
+      bestEffort(() => fs.chownSync(temporary, kept.uid, kept.gid));
+      bestEffort(() => fs.chmodSync(temporary, kept.mode));
     }
-    fs.renameSync(aside, file);
+    fs.renameSync(temporary, file);
   };
-  writeThen(file, data, publish, kept?.mode);
+  writeAtomically(file, data, publish, kept?.mode);
 }
 
 /** `replaceFile` for a file that belongs to the user: a symlink stays, and the file that it leads to is replaced. */
@@ -84,18 +92,23 @@ export function replaceUserFile(file: string, data: string | Uint8Array): void {
 
 /** Creates a file whole or not at all. It never overwrites: an existing file gives EEXIST. */
 export function createFile(file: string, data: string | Uint8Array): void {
-  writeThen(file, data, (aside) => fs.linkSync(aside, file));
+  writeAtomically(file, data, (temporary) => fs.linkSync(temporary, file));
 }
 
-function writeThen(file: string, data: string | Uint8Array, publish: (aside: string) => void, mode?: number): void {
+function writeAtomically(
+  file: string,
+  data: string | Uint8Array,
+  publish: (temporary: string) => void,
+  mode?: number,
+): void {
   const folder = path.dirname(file);
   makeFolder(folder);
-  const aside = path.join(folder, `${ASIDE_PREFIX}${process.pid}-${randomBytes(6).toString("hex")}`);
+  const temporary = path.join(folder, `${TEMP_PREFIX}${process.pid}-${randomBytes(6).toString("hex")}`);
   try {
-    fs.writeFileSync(aside, data, { flag: "wx", flush: true, mode });
-    publish(aside);
+    fs.writeFileSync(temporary, data, { flag: "wx", flush: true, mode });
+    publish(temporary);
   } finally {
-    fs.rmSync(aside, { force: true });
+    fs.rmSync(temporary, { force: true });
   }
   syncFolder(folder);
 }
@@ -133,20 +146,20 @@ export function syncFolder(folder: string): void {
 
 /** True for a half-written file of ours. Only a crash leaves one behind. */
 export function isTempFile(name: string): boolean {
-  return name.startsWith(ASIDE_PREFIX);
+  return name.startsWith(TEMP_PREFIX);
 }
 
-export function removeAsides(folder: string): void {
+export function removeTempFiles(folder: string): void {
   for (const { name } of listFolder(folder)) if (isTempFile(name)) fs.rmSync(path.join(folder, name), { force: true });
 }
 
-/** A writer that keeps no note, such as `rebuild`, leaves its aside to whoever next replaces a file there. */
-function removeOrphanedAsides(folder: string): void {
+/** A command that keeps no record of its pending writes, such as `rebuild`, relies on this to clean up after its crash. */
+function removeOrphanedTempFiles(folder: string): void {
   if (sweptFolders.has(folder)) return;
   sweptFolders.add(folder);
   bestEffort(() => {
     for (const name of fs.readdirSync(folder).filter(isTempFile)) {
-      if (hasEnded(Number.parseInt(name.slice(ASIDE_PREFIX.length), 10))) fs.rmSync(path.join(folder, name));
+      if (hasEnded(Number.parseInt(name.slice(TEMP_PREFIX.length), 10))) fs.rmSync(path.join(folder, name));
     }
   });
 }

@@ -1,12 +1,9 @@
 import { isRecord } from "./collections.ts";
+import { attempt } from "./errors.ts";
 
 /** Undefined for text that is not JSON. */
 export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return attempt(() => JSON.parse(text));
 }
 
 /** Undefined for text that is not a JSON object. */

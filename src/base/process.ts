@@ -4,7 +4,7 @@ import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promi
 import { CappedOutput } from "./capped-output.ts";
 import { once } from "./collections.ts";
 import type { Environment } from "./environment.ts";
-import { throwIfInterrupted } from "./errors.ts";
+import { bestEffort, throwIfInterrupted } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
 
 export interface ProcessOptions {
@@ -44,7 +44,7 @@ const GRACE_MS = 2_000;
 const DRAIN_MS = 500;
 
 /** execa takes as long to load as Node to start, so it is loaded on first use, or while waiting for something else. */
-export const loadRunner: () => Promise<typeof import("execa")> = once(() => import("execa"));
+export const loadExeca: () => Promise<typeof import("execa")> = once(() => import("execa"));
 
 /** Runs a line of shell, verbatim. */
 export type Shell = (command: string, options: ProcessOptions) => Promise<ProcessResult>;
@@ -59,7 +59,7 @@ export function shellArguments(command: string): string[] {
 
 /** Runs a program in a process group of its own, which ends with it, with its time limit, or with this process. */
 export async function runProcess(argv: readonly string[], options: ProcessOptions): Promise<ProcessResult> {
-  const { execa } = await loadRunner();
+  const { execa } = await loadExeca();
   throwIfInterrupted(options.signal);
   if (argv.some((word) => word.includes("\0"))) return notStarted("The command holds a NUL character.");
   const started = performance.now();
@@ -119,7 +119,8 @@ async function waitForExit(
   pid: number,
   { timeoutMs, signal, outlivesUs }: ProcessOptions,
 ): Promise<{ exitCode: number | null; timedOut: boolean }> {
-  const signalGroup = groupSignaller(pid);
+  // Signalling fails if the group has already ended.
+  const signalGroup = (name: NodeJS.Signals): void => bestEffort(() => process.kill(-pid, name));
   let timedOut = false;
   let killer: NodeJS.Timeout | undefined;
   const stop = (): void => {
@@ -147,14 +148,4 @@ function notStarted(reason: string): ProcessResult {
 function endingOf(exitCode: number | null): ProcessResult["ending"] {
   if (exitCode === null) return "killed";
   return exitCode === 126 || exitCode === 127 ? "missing" : "exited";
-}
-
-function groupSignaller(leader: number): (signal: NodeJS.Signals) => void {
-  return (signal) => {
-    try {
-      process.kill(-leader, signal);
-    } catch {
-      // The group has already ended.
-    }
-  };
 }

@@ -1,4 +1,6 @@
+import fs from "node:fs";
 import { homedir } from "node:os";
+import path from "node:path";
 import { unique } from "./collections.ts";
 import { REDACTED, Secret, SecretPieces, SHORTEST_SECRET } from "./secret.ts";
 import { escapeRegExp } from "./text.ts";
@@ -8,7 +10,6 @@ import {
   findLabelledSecrets,
   findRandomWords,
   findSecretsInVariable,
-  isExistingPath,
   SECRECY,
   type Secrecy,
 } from "./variable-secrecy.ts";
@@ -19,7 +20,7 @@ const SHORT_PASSWORD = /^(?=.*[a-z])(?=.*[^a-z]).{6,}$/i;
 const OUTPUT_FIELD = /^(?:justification|summary|detail|message|failure|reason|actual|output|ref)$/;
 
 const MOST_LABELLED = 200;
-/** Its digest looks as random as a key does, and a receipt that lost it would lose its evidence. */
+/** The digest in an evidence path looks like a random key, but redacting it would cut a receipt off from its evidence. */
 const EVIDENCE_PATH = /(receipts\/evidence\/[\da-f/]+)/;
 
 interface Compiled {
@@ -128,7 +129,8 @@ export class Redactor {
   #compile(): Compiled {
     if (this.#compiled) return this.#compiled;
     const folders = [...this.#folders.keys()].sort(longestFirst);
-    const isPublic = (value: string): boolean => this.#projectPaths.includes(value) || isExistingPath(value, folders);
+    const isPublic = (value: string): boolean =>
+      this.#projectPaths.includes(value) || folders.some((folder) => fs.existsSync(path.resolve(folder, value)));
     const values = [...this.#values].filter(([value, { secrecy }]) => secrecy === "known" || !isPublic(value));
     const patterns = folders.map((folder) => `(?<![\\w.-])${escapeRegExp(folder)}(?![\\w-])`);
     this.#compiled = {

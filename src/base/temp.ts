@@ -25,6 +25,16 @@ export function makeTempFolder(purpose: string): string {
   );
 }
 
+/** Lends `use` an empty private folder, and removes it afterwards. */
+export async function withTempFolder<T>(purpose: string, use: (folder: string) => Promise<T>): Promise<T> {
+  const folder = makeTempFolder(purpose);
+  try {
+    return await use(folder);
+  } finally {
+    fs.rmSync(folder, { recursive: true, force: true });
+  }
+}
+
 /** This user's temporary folders whose process has ended. */
 export function listAbandonedTempFolders(): string[] {
   const abandoned: string[] = [];

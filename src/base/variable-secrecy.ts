@@ -1,6 +1,3 @@
-import fs from "node:fs";
-import path from "node:path";
-
 const SECRET_NAME =
   /(^|_)(API|AUTH|ACCESS)?(KEY|TOKEN|SECRET|PASSWD|PASS|PASSPHRASE|CREDENTIAL|COOKIE|DSN|PAT|AUTHORIZATION)S?($|_)|PASSWORD|_(AUTH|PWD)$/i;
 const NAMES_NO_SECRET = /_(FILE|PATH|DIR)$|^GIT_CONFIG_KEY|CACHE_KEY/;
@@ -91,9 +88,4 @@ export function findRandomWords(text: string): string[] {
   return (text.match(/[\w+-]{12,}/g) ?? []).filter(
     (word) => word.length <= 4000 && !/^(?:[\da-f]{40}|0x[\da-f]{1,16})$/.test(word) && isRandom(word),
   );
-}
-
-/** Whether a value is the path of something that exists, from any of `folders`. */
-export function isExistingPath(value: string, folders: readonly string[]): boolean {
-  return folders.some((folder) => fs.existsSync(path.resolve(folder, value)));
 }

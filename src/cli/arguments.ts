@@ -1,16 +1,19 @@
 import { type CAC, cac } from "cac";
 import { Refusal } from "../base/errors.ts";
+import { parseJson } from "../base/json.ts";
 import { didYouMean } from "../base/text.ts";
 import { type Command, commandName, flagKey, flagName, GLOBAL_FLAGS, type Invocation } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
-import { protectText, restoreText } from "./literal-text.ts";
+
+const FLAGS = [...GLOBAL_FLAGS, ...COMMANDS.flatMap((command) => command.flags ?? [])];
+const TAKES_VALUE = FLAGS.filter(({ usage }) => usage.includes("<")).map(flagName);
+const LONG_OPTION = /^--[a-z][\w-]*$/;
 
 /** Lets cac find the command, its words and its options. With no command, `command` is undefined. */
 export function parseCommandLine(argv: readonly string[]): { command?: Command; parsed: CAC } {
   const parsed = defineParser();
-  const flags = [...GLOBAL_FLAGS, ...COMMANDS.flatMap((command) => command.flags ?? [])];
-  parsed.parse(["node", "verdict", ...protectText(argv, flags)], { run: false });
-  parsed.args = [...parsed.args, ...parsed.options["--"]].map(restoreText);
+  parsed.parse(["node", "verdict", ...quoteText(argv)], { run: false });
+  parsed.args = [...parsed.args, ...parsed.options["--"]].map(unquote);
   const [word, topic] = parsed.args;
   if (!parsed.matchedCommand && word === "help") parsed.options.help = true;
   const name = parsed.matchedCommandName ?? (word === "help" ? topic : word);
@@ -21,7 +24,7 @@ export function parseCommandLine(argv: readonly string[]): { command?: Command; 
 }
 
 /** A command's words and flags. Unknown options, missing values and stray words are refused. */
-export function readArguments(command: Command, parsed: CAC): Pick<Invocation, "words" | "flags"> {
+export function readArguments(command: Command, parsed: CAC): Pick<Invocation, "words" | "flags" | "values"> {
   const known = [...(command.flags ?? []), ...GLOBAL_FLAGS];
   const names = known.map(flagName);
   const refusal = (cause: string) => new Refusal("USAGE", `${cause} See "verdict ${commandName(command)} --help".`);
@@ -37,11 +40,12 @@ export function readArguments(command: Command, parsed: CAC): Pick<Invocation, "
   const flags: Invocation["flags"] = {};
   for (const flag of known) {
     const given: (string | boolean)[] = [parsed.options[flagKey(flag)] ?? []].flat();
-    const values = given.map((value) => (typeof value === "string" ? restoreText(value) : value));
+    const values = given.map((value) => (typeof value === "string" ? unquote(value) : value));
     if (flag.usage.includes("<") && values.includes(true)) throw refusal(`Write that option as ${flag.usage}.`);
     if (values.length > 0) flags[flagKey(flag)] = flag.repeats ? values.map(String) : values.at(-1);
   }
-  return { words: [...parsed.args], flags };
+  const texts = Object.entries(flags).flatMap(([key, value]) => (typeof value === "string" ? [[key, value]] : []));
+  return { words: [...parsed.args], flags, values: Object.fromEntries(texts) };
 }
 
 function defineParser(): CAC {
@@ -56,4 +60,23 @@ function defineParser(): CAC {
     }
   }
   return parser;
+}
+
+/**
+ * cac turns `007` into a number, takes `false` for a switch's value, and reads a value that starts with a dash as options.
+ * Ids, commit hashes and notes must stay as typed, so cac gets all but the names of commands and options in quotes.
+ */
+function quoteText(argv: readonly string[]): string[] {
+  const end = argv.includes("--") ? argv.indexOf("--") : argv.length;
+  return argv.flatMap((word, index) => {
+    if (index === end || COMMANDS.some((command) => commandName(command) === word)) return word;
+    const isValue = TAKES_VALUE.includes(argv[index - 1] ?? "") && !LONG_OPTION.test(word);
+    if (index > end || isValue || !/^-./s.test(word)) return JSON.stringify(word);
+    const [, option = "", value] = /^(--[^=]+)=(.*)$/s.exec(word) ?? /^(-C)(.+)$/s.exec(word) ?? [];
+    return TAKES_VALUE.includes(option) ? [option, JSON.stringify(value)] : word;
+  });
+}
+
+function unquote(word: string): string {
+  return String(parseJson(word) ?? word);
 }

@@ -41,15 +41,11 @@ export interface Invocation {
   words: string[];
   /** The flags that were given, by camel-case name. `--no-x` gives `x: false`. */
   flags: Record<string, FlagValue | undefined>;
+  /** Those of the flags that take one value. */
+  values: Record<string, string | undefined>;
   /** The folder, the signal and the progress printer, ready to pass to the library. */
   call: CallOptions;
   terminal: Terminal;
-}
-
-/** The value of a flag that takes one. */
-export function textFlag({ flags }: Pick<Invocation, "flags">, name: string): string | undefined {
-  const value = flags[name];
-  return typeof value === "string" ? value : undefined;
 }
 
 /** Over several subjects a refusal outranks a failure, then a block, then a pass. */

@@ -51,26 +51,18 @@ function summaryRows(names: readonly string[]): string[][] {
   );
 }
 
-export function commandHelp({ usage, summary, flags = [], examples }: Command): string {
+export function commandHelp({ usage, summary, flags = [], examples = [] }: Command): string {
   const gates = GATES.filter(({ command }) => !command).map((gate) => [gate.name, gate.summary]);
+  const options = [...flags, ...GLOBAL_FLAGS].map((flag) => [flag.usage, flag.description]);
+  const exampleRows = examples.map((example) => [`verdict ${example}`]);
   return [
     `${summary}.`,
     `Usage: verdict ${spellOut(usage)} [options]`,
     ...(usage.includes("gate-and")
       ? [section("Gates (without one, a subject is a spec's path or a Feature's slug)", gates)]
       : []),
-    section(
-      "Options",
-      [...flags, ...GLOBAL_FLAGS].map((flag) => [flag.usage, flag.description]),
-    ),
-    ...(examples
-      ? [
-          section(
-            "Examples",
-            examples.map((example) => [`verdict ${example}`]),
-          ),
-        ]
-      : []),
+    section("Options", options),
+    ...(exampleRows.length > 0 ? [section("Examples", exampleRows)] : []),
   ].join("\n\n");
 }
 

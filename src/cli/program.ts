@@ -1,6 +1,6 @@
 import { errorCode, explain } from "../base/errors.ts";
 import { parseCommandLine, readArguments } from "./arguments.ts";
-import { type Command, commandName, EXIT, textFlag } from "./command.ts";
+import { type Command, commandName, EXIT } from "./command.ts";
 import { commandHelp, overview } from "./help.ts";
 import { Terminal } from "./terminal.ts";
 
@@ -22,9 +22,9 @@ export async function runProgram(argv: readonly string[], version: string): Prom
     if (!command && given.version) return print(version, EXIT.passed);
     if (!command) return print(overview(), given.help ? EXIT.passed : EXIT.refused);
     if (given.help) return print(commandHelp(command), EXIT.passed);
-    const { words, flags } = readArguments(command, line.parsed);
-    const call = { cwd: textFlag({ flags }, "C"), signal, onProgress: terminal.progress };
-    return await (await command.load()).run({ words, flags, call, terminal });
+    const { words, flags, values } = readArguments(command, line.parsed);
+    const call = { cwd: values.C, signal, onProgress: terminal.progress };
+    return await (await command.load()).run({ words, flags, values, call, terminal });
   } catch (error) {
     if (command && commandName(command) === "hook") return (await import("./commands/hook.ts")).reportFailure(error);
     if (!signal.aborted) return reportError(error, command, terminal);

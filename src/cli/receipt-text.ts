@@ -1,7 +1,8 @@
+import { suggestCommand, verifyCommand } from "../api/hints.ts";
 import { describeOutcome, describeRun, describeVerdict, isOpen } from "../api/totals.ts";
-import { oneLine, plural, shellQuote, truncate } from "../base/text.ts";
+import { oneLine, plural, truncate } from "../base/text.ts";
 import { gateNamed } from "../gates/list.ts";
-import type { Decision, Receipt } from "../generated/receipt.ts";
+import type { Decision, Proof, Receipt } from "../generated/receipt.ts";
 import { acceptedSince } from "../ledger/acceptances.ts";
 import { isDoneAnswer } from "../ledger/done.ts";
 import { DONE_GATE, receiptPath } from "../ledger/paths.ts";
@@ -9,8 +10,6 @@ import { isVerdict } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
 import { bindingComment } from "../specs/bindings/comment.ts";
 import { answerLines, reviewLines, summariseAnswer } from "./done-receipt-text.ts";
-import { suggestCommand } from "./hints.ts";
-import { countProofs, proofLines } from "./proof-text.ts";
 import type { Style, Terminal } from "./terminal.ts";
 
 export const STYLES: Record<string, Style> = {
@@ -141,7 +140,7 @@ function criteriaLines(terminal: Terminal, receipt: Receipt): string[] {
 }
 
 /** A failure gives the reason, the place, and a command that reruns it. */
-function decisionLines(terminal: Terminal, { gate, subject }: Receipt, decision: Decision): string[] {
+function decisionLines(terminal: Terminal, receipt: Receipt, decision: Decision): string[] {
   const { id, verdict, by, justification, evidence, location, rerun, proof } = decision;
   const word = describeVerdict(decision);
   const decider = by === "none" ? "" : terminal.paint(`  (${by})`, "dim");
@@ -155,9 +154,28 @@ function decisionLines(terminal: Terminal, { gate, subject }: Receipt, decision:
     truncate(justification, 1_000),
     ...(decision.cause === "unbound" ? [`or put this above its test: ${bindingComment(id)}`] : []),
     ...(places.size > 0 ? [`at ${[...places].join(", ")}`] : []),
-    `rerun: ${rerun ?? `verdict verify ${gate} ${shellQuote(subject)}`}`,
+    `rerun: ${rerun ?? verifyCommand(receipt)}`,
   ];
   const notes = word === "waived" ? [justification] : proof ? proofLines(proof) : [];
   const details = verdict === "fail" || verdict === "error" ? [...reasons, ...lost] : [...notes, ...lost];
   return [first, ...details.map((line) => DETAIL + terminal.paint(line))];
+}
+
+/** "3 proven, 1 unproven"; empty when nothing was graded. */
+function countProofs(criteria: readonly Decision[]): string {
+  return (["proven", "unproven", "hollow"] as const)
+    .map((grade) => [criteria.filter(({ proof }) => proof?.grade === grade).length, grade])
+    .filter(([count]) => count !== 0)
+    .map((pair) => pair.join(" "))
+    .join(", ");
+}
+
+/** The grade with its reason and, for a proven test, the edit and the assertion that caught it. */
+export function proofLines({ grade, summary, test, edit, failure }: Proof): string[] {
+  if (!edit || !failure) return [`${grade}: ${summary}`, ...(test ? [`test: ${test}`] : [])];
+  const withPlace = (text: string, location?: string): string => (location ? `${text} (${location})` : text);
+  return [
+    withPlace(`${grade}: it failed ${edit.description}`, edit.location),
+    withPlace(`assertion: ${failure.message}`, failure.location ?? test),
+  ];
 }

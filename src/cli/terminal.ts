@@ -31,6 +31,11 @@ export class Terminal {
     if (!this.isJson && text !== "") process.stdout.write(`${defuseText(text).replace(/\n$/, "")}\n`);
   }
 
+  /** The same for plain text, which it paints in one style. */
+  printText(text: string, style?: Style): void {
+    this.print(this.paint(text, style));
+  }
+
   /** Prints a result for programs, if JSON was asked for. */
   json(value: unknown): void {
     this.#ticker?.stop();

@@ -1,11 +1,13 @@
+import fs from "node:fs";
+import path from "node:path";
 import { flatMapInTurn, once, remember, unique } from "../base/collections.ts";
+import type { Settings } from "../generated/settings.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import type { Repository } from "../repo/git/repository.ts";
 import { SetupFailure, type Workspace } from "../repo/git/workspace.ts";
 import { type ConfiguredSuite, configuredSuites, reportsTests, suitesForFile } from "../toolchains/choose.ts";
 import type { TestResult } from "../toolchains/result.ts";
-import { isolateSettings } from "./checkout/isolate-settings.ts";
-import type { CheckContext, CheckResult } from "./checks/check.ts";
+import type { CheckContext, CheckResult, ProjectSuites } from "./checks/check.ts";
 import { type CommandOptions, type Observation, observe, reasonIn } from "./checks/command.ts";
 import type { SuiteRun } from "./checks/suites.ts";
 import type { SuiteForecast } from "./reuse/forecast.ts";
@@ -33,6 +35,8 @@ export class Executor {
   readonly context: ExecutorContext;
   /** Whether `checkout.setup` or `checkout.build` kept a check from running. */
   hasFailedSetup = false;
+  /** Kept by `runProjectSuites`, so that all subjects share one run. */
+  projectSuites: Promise<ProjectSuites> | undefined;
   readonly #created = Date.now();
   readonly #runs = new Map<ConfiguredSuite, SuiteRun[]>();
   /** The test files that later subjects will ask for. Undefined stands for all. */
@@ -211,4 +215,16 @@ export class Executor {
         this.pristine(work).catch((error) => runWithoutTests(suite, this.afterSetupFailure(error))),
     });
   });
+}
+
+/** Settings for an isolated checkout in place of the working tree. With no `setup`, it gets the tree's packages. */
+function isolateSettings(settings: Settings, root: string, suites: readonly ConfiguredSuite[]): Settings {
+  const { setup, copy } = settings.checkout ?? {};
+  const packages = unique([".", ...suites.map(({ cwd }) => cwd)])
+    .flatMap((folder) => ["node_modules", ".venv"].map((name) => path.posix.join(folder, name)))
+    .filter((folder) => fs.existsSync(path.join(root, folder)));
+  return {
+    ...settings,
+    checkout: { ...settings.checkout, in_place: false, copy: copy ?? (setup ? undefined : packages) },
+  };
 }

@@ -1,7 +1,6 @@
-import path from "node:path";
 import { groupBy, remember, unique } from "../base/collections.ts";
-import { messageOf } from "../base/errors.ts";
-import { isTempFile, listFolder } from "../base/files.ts";
+import { attempt, messageOf } from "../base/errors.ts";
+import { isTempFile, listFilesUnder } from "../base/files.ts";
 import type { Redactor } from "../base/redact.ts";
 import { listSome } from "../base/text.ts";
 import { redactTokens } from "../base/token-shapes.ts";
@@ -46,7 +45,7 @@ export interface LedgerAudit {
 /** Reads every receipt, evidence file and pack, trusting no cache. `gates` name the folders that are wholly ours. */
 export function auditLedger(root: string, gates: readonly string[], redactor: Redactor): LedgerAudit {
   const store = new Store(workingTree(root));
-  const loose = listFiles(root, LEDGER_FOLDER);
+  const loose = listFilesUnder(root, LEDGER_FOLDER).filter((file) => !isTempFile(splitPath(file).name));
   const packed = store.packedFiles();
   const files = unique([...packed.map(({ file }) => file), ...loose]);
   const isOurs = (file: string): boolean => gates.includes(file.split("/")[1] ?? "");
@@ -72,13 +71,6 @@ export function auditLedger(root: string, gates: readonly string[], redactor: Re
     ...[...receipts, ...results, ...evidence].flatMap((file) => findSecrets(store, file, redactor)),
   ];
   return { receipts: receipts.length, evidence: evidence.length, problems };
-}
-
-function listFiles(root: string, folder: string): string[] {
-  return listFolder(path.join(root, folder)).flatMap((entry) => {
-    if (entry.isDirectory()) return listFiles(root, `${folder}/${entry.name}`);
-    return isTempFile(entry.name) ? [] : [`${folder}/${entry.name}`];
-  });
 }
 
 /** The receipts of one folder, which are each other's only possible parents. Their evidence is added to `wanted`. */
@@ -132,7 +124,7 @@ function findDifferingCopies(store: Store, packed: { file: string; pack: string 
   const copies = groupBy(packed, ({ file }) => file);
   return packed.flatMap(({ file, pack }): Problem[] => {
     if (!loose.has(file) && copies.get(file)?.length === 1) return [];
-    const [copy, used] = [store.readPacked(file, pack), readIfPossible(store, file)];
+    const [copy, used] = [store.readPacked(file, pack), attempt(() => store.read(file))];
     if (!copy || !used || isSameContent(copy, used)) return [];
     return [{ path: file, code: "EDITED", message: `differs from its copy in ${pack}` }];
   });
@@ -143,7 +135,7 @@ function auditPacks(store: Store): Problem[] {
   const names = store.source.list(PACK_FOLDER).filter((name) => PACK_NAME.test(name));
   const edited = names.flatMap((name): Problem[] => {
     const file = `${PACK_FOLDER}/${name}`;
-    const bytes = readIfPossible(store, file);
+    const bytes = attempt(() => store.read(file));
     if (unreadable.some((damage) => damage.path === file) || (bytes && packPath(name, bytes) === file)) return [];
     return [{ path: file, code: "EDITED", message: "was edited: its content does not match its name" }];
   });
@@ -152,7 +144,7 @@ function auditPacks(store: Store): Problem[] {
 
 /** Earlier releases stored secrets that this one takes out. The message says which, and never quotes it. */
 function findSecrets(store: Store, file: string, redactor: Redactor): Problem[] {
-  const stored = readIfPossible(store, file)?.toString() ?? "";
+  const stored = attempt(() => store.read(file))?.toString() ?? "";
   if (stored.includes("\0")) return [];
   const strings: string[] = [];
   const collect = (_key: string, value: unknown): unknown => {
@@ -173,14 +165,6 @@ function findSecrets(store: Store, file: string, redactor: Redactor): Problem[] 
 }
 
 function looksLikeReceipt(store: Store, file: string): boolean {
-  const text = readIfPossible(store, file)?.toString("utf8", 0, 1 << 20) ?? "";
+  const text = attempt(() => store.read(file))?.toString("utf8", 0, 1 << 20) ?? "";
   return text.startsWith("{") && ['"parents"', '"event_uuid"', '"digest"'].every((key) => text.includes(key));
-}
-
-function readIfPossible(store: Store, file: string): Buffer | undefined {
-  try {
-    return store.read(file);
-  } catch {
-    return undefined;
-  }
 }

@@ -1,4 +1,5 @@
 import { sha256 } from "../base/digest.ts";
+import { attempt } from "../base/errors.ts";
 import { replaceFile, resolveInside } from "../base/files.ts";
 import type { Redactor } from "../base/redact.ts";
 import { printable } from "../base/text.ts";
@@ -52,7 +53,7 @@ export class EvidenceBox {
     return [...paths].filter((file) => this.#files.has(file) || store.locate(file)).sort();
   }
 
-  /** Writes the named files that this box holds and the ledger lacks. A damaged copy of one is mended on the way. */
+  /** Writes the named files that this box holds and the ledger lacks. A damaged copy of one is replaced. */
   store(paths: readonly string[], root: string): void {
     const store = new Store(workingTree(root));
     for (const relative of paths) {
@@ -76,10 +77,6 @@ export function matchesName(file: string, bytes: Buffer): boolean {
 
 /** Undefined when the file is missing, cannot be read, or is not what its name says. */
 export function readEvidence(store: Store, file: string): Buffer | undefined {
-  try {
-    const bytes = isLedgerFile(file) ? store.read(file) : undefined;
-    return bytes && matchesName(file, bytes) ? Buffer.from(bytes) : undefined;
-  } catch {
-    return undefined;
-  }
+  const bytes = isLedgerFile(file) ? attempt(() => store.read(file)) : undefined;
+  return bytes && matchesName(file, bytes) ? Buffer.from(bytes) : undefined;
 }

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { attempt } from "../base/errors.ts";
 import { ifPresent } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { assertSize } from "../base/text.ts";
@@ -25,14 +26,10 @@ export function workingTree(root: string): FileSource {
         return bytes.subarray(0, fs.readSync(descriptor, bytes, 0, length, start));
       }),
     stamp(file) {
-      try {
-        const stats = fs.lstatSync(`${root}/${file}`, { throwIfNoEntry: false });
-        // No program can set ctime back.
-        return stats && stats.ctimeMs + stats.size;
-      } catch {
-        // Reading it fails too, and says why.
-        return undefined;
-      }
+      // If this fails, reading the file fails too and says why.
+      const stats = attempt(() => fs.lstatSync(`${root}/${file}`, { throwIfNoEntry: false }));
+      // No program can set ctime back.
+      return stats && stats.ctimeMs + stats.size;
     },
   };
 }

@@ -195,9 +195,8 @@ export class History<Details = Receipt["details"]> {
   #select(choose: () => Entry[]): ReceiptOf<Details>[] {
     const intact = (entry: Entry): ReceiptOf<Details>[] => {
       const file = this.#read(entry.name);
-      return !isDamage(file) && shortened(file.digest) === entry.digest
-        ? [file as ReceiptOf<unknown> as ReceiptOf<Details>]
-        : [];
+      if (isDamage(file) || shortened(file.digest) !== entry.digest) return [];
+      return [file as ReceiptOf<unknown> as ReceiptOf<Details>];
     };
     const chosen = choose();
     const receipts = chosen.flatMap(intact);

@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Cache } from "../base/cache.ts";
 import { compareText, remember, unique } from "../base/collections.ts";
 import { bestEffort } from "../base/errors.ts";
-import { createFile, listFolder, removeAsides, resolveInside } from "../base/files.ts";
+import { createFile, listFolder, removeTempFiles, resolveInside } from "../base/files.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { type EvidenceBox, readEvidence } from "./evidence.ts";
 import { workingTree } from "./file-source.ts";
@@ -127,7 +127,7 @@ export class Ledger {
 
   /** Clears away the half-written file of a packing that was killed. The caller holds the lock. */
   removeUnfinishedPack(): void {
-    bestEffort(() => removeAsides(resolveInside(this.root, PACK_FOLDER)));
+    bestEffort(() => removeTempFiles(resolveInside(this.root, PACK_FOLDER)));
   }
 
   #foldersWithReceipts(folder: string): string[] {

@@ -1,4 +1,5 @@
-import { isRecord } from "../base/collections.ts";
+import { attempt } from "../base/errors.ts";
+import { parseJsonObject } from "../base/json.ts";
 import { decodeText } from "../base/text.ts";
 import type { Problem } from "./audit.ts";
 import type { Ledger } from "./ledger.ts";
@@ -17,17 +18,12 @@ export function isReceiptFile(file: string): boolean {
 /** What has become of a file that the ledger held at `ref`. One that was packed is not lost. */
 export function findLoss(ledger: Ledger, file: string, earlier: Buffer | undefined, ref: string): Problem[] {
   if (!ledger.has(file)) return [{ path: file, code: "REMOVED", message: `was removed since ${ref}` }];
-  const before = storedDigest(() => earlier);
-  const now = before && storedDigest(() => ledger.bytes(file));
+  const before = storedDigest(earlier);
+  const now = before && storedDigest(attempt(() => ledger.bytes(file)));
   if (now === undefined || now === before) return [];
   return [{ path: file, code: "EDITED", message: `was rewritten since ${ref}, digest and all` }];
 }
 
-function storedDigest(read: () => Buffer | undefined): unknown {
-  try {
-    const stored: unknown = JSON.parse(decodeText(read() ?? Buffer.alloc(0)));
-    return isRecord(stored) ? stored.digest : undefined;
-  } catch {
-    return undefined;
-  }
+function storedDigest(bytes: Buffer | undefined): unknown {
+  return bytes && parseJsonObject(decodeText(bytes))?.digest;
 }

@@ -1,4 +1,5 @@
 import { sha256 } from "../base/digest.ts";
+import { attempt } from "../base/errors.ts";
 import type { Receipt } from "../generated/receipt.ts";
 
 // Where everything in the ledger lies. docs/formats.md describes the files.
@@ -89,11 +90,7 @@ export function subjectFolder(gate: string, subject: string): string {
 
 /** The subject that a folder (below the gate's) stands for; undefined when its name had to be shortened. */
 export function subjectOfFolder(folder: string): string | undefined {
-  try {
-    return folder.includes("~") ? undefined : folder.split("/").map(decodeSegment).join("/");
-  } catch {
-    return undefined;
-  }
+  return folder.includes("~") ? undefined : attempt(() => folder.split("/").map(decodeSegment).join("/"));
 }
 
 function encodeSegment(segment: string): string {

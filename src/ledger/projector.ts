@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { once } from "../base/collections.ts";
+import { attempt } from "../base/errors.ts";
 import { readText, replaceUserFile, resolveInside } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { hasConflictMarkers } from "../base/markdown/write.ts";
@@ -36,14 +37,12 @@ const RECENT_VERSIONS = 25;
 
 /** One subject's views, compared with the files on disk. */
 export class Projection {
-  readonly #root: string;
   readonly #ledger: Ledger;
   readonly #gate: Renderer;
   readonly #receipts: () => readonly Receipt[];
 
   /** `receipts` gives the subject's verdicts, oldest first. It is not called until they are needed. */
   constructor(ledger: Ledger, gate: Renderer, receipts: () => readonly Receipt[]) {
-    this.#root = ledger.root;
     this.#ledger = ledger;
     this.#gate = gate;
     this.#receipts = once(receipts);
@@ -61,8 +60,10 @@ export class Projection {
 
   /** Under `force`, other tools' additions count as drift too. */
   compare({ path, content, keep }: View, force = false): Comparison {
-    const onDisk =
-      content !== null && this.#holdsExactly(path, content) ? content : readText(this.#root, path, LIMITS.receiptBytes);
+    // Most views are unchanged, and one plain read shows that. Any other file is located and decoded with all checks.
+    const { root } = this.#ledger;
+    const isExact = content !== null && attempt(() => readLedgerFile(root, path).toString()) === content;
+    const onDisk = isExact ? content : readText(root, path, LIMITS.receiptBytes);
     const found = (state: ViewState, wanted = content): Comparison => ({ path, state, onDisk, content: wanted });
     if (onDisk === (content ?? undefined)) return found("unchanged");
     if (onDisk === undefined) return found("missing");
@@ -74,18 +75,9 @@ export class Projection {
   }
 
   write({ path, content }: Comparison): void {
-    const file = resolveInside(this.#root, path);
+    const file = resolveInside(this.#ledger.root, path);
     if (content === null) fs.rmSync(file, { force: true });
     else replaceUserFile(file, content);
-  }
-
-  /** The usual case, at the cost of one read. Anything else is left to the careful reader. */
-  #holdsExactly(path: string, content: string): boolean {
-    try {
-      return readLedgerFile(this.#root, path).toString() === content;
-    } catch {
-      return false;
-    }
   }
 
   /** Whether overwriting a file would lose nothing: each of its lines is in some version that the receipts give. */

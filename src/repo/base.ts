@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { bestEffort, orRefusal, Refusal } from "../base/errors.ts";
+import { bestEffort, unlessRefused } from "../base/errors.ts";
 import { createFile, ifPresent } from "../base/files.ts";
 import { type DoneReceipt, doneHistory, isFinished } from "../ledger/done.ts";
 import { type BaseBranch, findSinceBase } from "./git/base.ts";
@@ -48,8 +48,8 @@ export async function findBase(project: Project, since?: string): Promise<BaseBr
 /** Remembers where verdict was first set up or hooked into this clone. Work begins there until some is done. */
 export async function noteAdoption(repository: Repository): Promise<void> {
   if (fs.existsSync(adoptionNote(repository))) return;
-  const base = await orRefusal(() => findSinceBase(repository));
-  if (!(base instanceof Refusal)) bestEffort(() => createFile(adoptionNote(repository), base.mergeBase));
+  const base = await unlessRefused(() => findSinceBase(repository));
+  if (base) bestEffort(() => createFile(adoptionNote(repository), base.mergeBase));
 }
 
 /** A repeated answer gets no new receipt, so this records that the old one holds for newer work too. */

@@ -1,4 +1,4 @@
-import { orRefusal } from "../base/errors.ts";
+import { unlessRefused } from "../base/errors.ts";
 import type { Settings } from "../generated/settings.ts";
 import { findBase } from "./base.ts";
 import type { ChangedFile, Pin } from "./git/pin.ts";
@@ -43,8 +43,7 @@ export async function compare(
 
 /** Empty for a file that is absent, or too large to have been written by hand. */
 export async function readOrEmpty(pin: Pin, file: string): Promise<string> {
-  const text = await orRefusal(() => pin.read(file));
-  return typeof text === "string" ? text : "";
+  return (await unlessRefused(() => pin.read(file))) ?? "";
 }
 
 /** Two texts without the lines with which both begin and end. */

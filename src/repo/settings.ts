@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Cache } from "../base/cache.ts";
 import { isRecord } from "../base/collections.ts";
-import { orRefusal, Refusal } from "../base/errors.ts";
+import { Refusal, unlessRefused } from "../base/errors.ts";
 import { readText } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { problemsWith } from "../base/schema.ts";
@@ -33,10 +33,7 @@ export async function loadSettings(root: string, cache: Cache): Promise<Settings
 
 /** The settings as a commit has them; undefined when they are not valid there. */
 export async function settingsAt(pin: Pin): Promise<Settings | undefined> {
-  const settings = await orRefusal(async () =>
-    parseSettings((await pin.read(SETTINGS_FILE, LIMITS.settingsBytes)) ?? ""),
-  );
-  return settings instanceof Refusal ? undefined : settings;
+  return unlessRefused(async () => parseSettings((await pin.read(SETTINGS_FILE, LIMITS.settingsBytes)) ?? ""));
 }
 
 async function parseSettings(text: string): Promise<Settings> {

@@ -1,5 +1,5 @@
 import { isRecord, stringsIn } from "../base/collections.ts";
-import { orRefusal, Refusal } from "../base/errors.ts";
+import { unlessRefused } from "../base/errors.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { canBeAccepted, findAcceptance } from "../ledger/acceptances.ts";
@@ -32,10 +32,8 @@ export async function splitAccepted<Item extends ReviewItem>(
   const accepted: (Item & { by: string })[] = [];
   if (items.length === 0) return { open, accepted };
 
-  const signers = await orRefusal(async () =>
-    readSigners(project, since ?? (await trustedRef(project, base)), base.commit),
-  );
-  const trusted = signers instanceof Refusal ? [] : signers;
+  const readTrusted = async () => readSigners(project, since ?? (await trustedRef(project, base)), base.commit);
+  const trusted = (await unlessRefused(readTrusted)) ?? [];
   const spent = trusted.length > 0 ? await readSpentApprovals(base) : undefined;
   for (const item of items) {
     if (!canBeAccepted(item)) {
@@ -65,8 +63,8 @@ export async function readSigners({ repository, pins }: Project, since: string, 
 }
 
 async function trustedRef({ repository }: Project, base: Pin): Promise<string> {
-  const found = await orRefusal(() => findSinceBase(repository));
-  return found instanceof Refusal || found.name === "HEAD" ? base.commit : found.name;
+  const found = await unlessRefused(() => findSinceBase(repository));
+  return !found || found.name === "HEAD" ? base.commit : found.name;
 }
 
 /** An approval that the base holds was for earlier work. The same change, made again, needs a new one. */

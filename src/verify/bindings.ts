@@ -1,5 +1,5 @@
-import { mapLimited, remember, unique } from "../base/collections.ts";
-import { orRefusal, Refusal } from "../base/errors.ts";
+import { flatMapInTurn, mapInTurn, remember, unique } from "../base/collections.ts";
+import { unlessRefused } from "../base/errors.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import type { Settings } from "../generated/settings.ts";
 import type { History } from "../ledger/history.ts";
@@ -99,11 +99,11 @@ async function earlierCriteria(
     : unique([subject, ...criteria.map(({ id }) => gate.subjectOfCriterion?.(id) ?? ownerOf(id))]);
   const receipts = subjects.flatMap((each) => lastReceipts(project, name, each));
   const newestFirst = receipts.sort((a, b) => b.finished_at.localeCompare(a.finished_at));
-  const versions = await mapLimited(newestFirst, 1, async (receipt) => {
+  const versions = await mapInTurn(newestFirst, async (receipt) => {
     if (receipt.format > 1) return receipt.criteria.map(rememberDecision);
     return bindingsAt(project, target, await pinOfReceipt(project, receipt), withOwnWords(receipt.criteria, criteria));
   });
-  const logged = await mapLimited((await rules?.earlierVersions?.()) ?? [], 1, (version) =>
+  const logged = await mapInTurn((await rules?.earlierVersions?.()) ?? [], (version) =>
     bindingsAt(project, target, version.pin, version.criteria),
   );
   return [...versions, ...logged];
@@ -173,11 +173,11 @@ async function otherVersions(
   const isNew = !subjects.includes(subject);
   const names = new Set(criteria.map(({ id }) => localName(id)));
 
-  const versions = await mapLimited(others, 1, async (other): Promise<OtherVersion[]> => {
+  return flatMapInTurn(others, async (other): Promise<OtherVersion[]> => {
     const isSameSpec = spec(other) === spec(subject);
     if (other === subject || !(isSameSpec || (isNew && subjects.includes(other)))) return [];
-    const now = await orRefusal(async () => gate.criteriaAt(pin, other));
-    if (now instanceof Refusal || (!isSameSpec && now.length > 0)) return [];
+    const now = await unlessRefused(() => gate.criteriaAt(pin, other));
+    if (!now || (!isSameSpec && now.length > 0)) return [];
     const last = project.ledger
       .history(name, other)
       .latest()
@@ -190,5 +190,4 @@ async function otherVersions(
       ...[archived.map(rememberCriterion), ...kept].map((each) => ({ criteria: each })),
     ];
   });
-  return versions.flat();
 }

@@ -14,7 +14,10 @@ export async function inputsOf(settings: Settings, gate: string, inspected: Insp
     source: alsoSource === undefined ? source : digestOf([source, alsoSource]),
     criteria: digestOf([criteria.map(({ id, text }) => [id, textDigest(text)]), alsoCriteria]),
     settings: digestOf({
-      ...{ tests, build, lint, timeout },
+      tests,
+      build,
+      lint,
+      timeout,
       checkout: { ...checkout, keep: undefined },
       checks: criteria.flatMap(({ id }) => (checks?.[id] === undefined ? [] : [[id, checks[id]]])),
       judge: judgeIdentity(settings),

@@ -2,7 +2,7 @@ import path from "node:path";
 import { unique } from "../base/collections.ts";
 import { sha256 } from "../base/digest.ts";
 import { bestEffort, explain, isStorageError } from "../base/errors.ts";
-import { removeAsides } from "../base/files.ts";
+import { removeTempFiles } from "../base/files.ts";
 import { Redactor } from "../base/redact.ts";
 import { learnIgnoredFiles } from "../execution/checkout/secrets.ts";
 import type { StrictEvent } from "../generated/event.ts";
@@ -78,7 +78,7 @@ function commit(project: Project, receipt: Receipt, evidence: EvidenceBox, pendi
     if (ledger.has(pending.receipt)) throw error;
     // The first error is the one to report. If these fail too, the note stays and the next writer clears it.
     bestEffort(() => {
-      for (const folder of pending.folders) removeAsides(path.join(root, folder));
+      for (const folder of pending.folders) removeTempFiles(path.join(root, folder));
       clearPending(repository);
     });
     throw error;
@@ -89,7 +89,7 @@ function commit(project: Project, receipt: Receipt, evidence: EvidenceBox, pendi
 export async function recover(writer: Writer): Promise<void> {
   const { project, progress } = writer;
   const { repository, root } = project;
-  removeAsides(repository.stateDir);
+  removeTempFiles(repository.stateDir);
   const pending = readPending(repository);
   if (pending === undefined) return;
   if (pending === "damaged") {
@@ -99,7 +99,7 @@ export async function recover(writer: Writer): Promise<void> {
     clearPending(repository);
     return;
   }
-  for (const folder of pending.folders) removeAsides(path.join(root, folder));
+  for (const folder of pending.folders) removeTempFiles(path.join(root, folder));
   if (pending.event) {
     // The receipt need not be here: it may have been committed on a branch that the user has since left.
     progress(`Finishing the interrupted run of ${pending.event.payload.gate} ${pending.event.payload.subject}.`);

@@ -171,7 +171,14 @@ async function openRun(
   const scope: TestScope = target.gate.kind === "workflow" ? "own" : options.full ? "full" : "bound";
   const { claimed } = options;
   const deciding = {
-    ...{ pin, executor, history, settings, judge, signal, progress, scope },
+    pin,
+    executor,
+    history,
+    settings,
+    judge,
+    signal,
+    progress,
+    scope,
     criteriaDigest: inputs.criteria,
     hasJudge: judge !== undefined,
     fresh: options.fresh === true,
@@ -181,7 +188,12 @@ async function openRun(
   };
   return {
     ...request,
-    ...{ subject: target.subject, executor, judge, evidence, signal, at: runAt },
+    subject: target.subject,
+    executor,
+    judge,
+    evidence,
+    signal,
+    at: runAt,
     earlier: () => history.verdicts(),
     same,
     async decide(criteria, rules) {
@@ -190,13 +202,9 @@ async function openRun(
         pin,
         criteria: including(prepared.criteria, criteria),
       });
+      const former = formerHistories(project, target, found.criteria);
       const result = await decide(
-        {
-          ...deciding,
-          found,
-          formerHistories: formerHistories(project, target, found.criteria),
-          rules: { ...prepared.rules, ...rules },
-        },
+        { ...deciding, found, formerHistories: former, rules: { ...prepared.rules, ...rules } },
         criteria,
       );
       remember(decided, pin, () => []).push(result);
@@ -207,7 +215,7 @@ async function openRun(
 
 /** Undefined when the settings name none. */
 async function openJudge(
-  { project, evidence, redactor, signal, progress }: Session,
+  { project, evidence, redactor, signal, progress, judgeOutages }: Session,
   target: Target,
   executor: Run["executor"],
   pin: Pin,
@@ -217,7 +225,7 @@ async function openJudge(
   const { createJudge } = await import("./judges/create.ts");
   const { stateDir, commonDir } = project.repository;
   const where = { pin, stateDir, commonDir, scope: keyOf(target), workspace: () => executor.workspace() };
-  return createJudge({ ...where, settings, evidence, redactor, signal, progress });
+  return createJudge({ ...where, outages: judgeOutages, settings, evidence, redactor, signal, progress });
 }
 
 /** A hollow grade stands until the test or the code changes, so a run without proofs grades those tests all the same. */

@@ -8,6 +8,7 @@ import type { Project } from "../repo/project.ts";
 import type { BaseTestRun } from "./facts/facts.ts";
 import type { Rule } from "./findings.ts";
 import type { GateEntry, SpecSource } from "./gate.ts";
+import type { JudgeContext } from "./judges/caller.ts";
 
 /** The parts above the core, which it is given and never imports. */
 export interface Engine {
@@ -31,6 +32,7 @@ export class Session implements Engine {
   readonly rules: Engine["rules"];
   /** What the base's version of a test file gave on the work's source, so that no subject runs it again. */
   readonly baseTestRuns = new Map<string, BaseTestRun>();
+  readonly judgeOutages: JudgeContext["outages"] = new Map();
   readonly signal: AbortSignal | undefined;
   readonly progress: (line: string) => void;
   readonly redactor = new Redactor();
@@ -69,6 +71,6 @@ export class Session implements Engine {
   }
 }
 
-export function lockFolder({ repository }: Project): string {
+export function lockFolder({ repository }: Pick<Project, "repository">): string {
   return path.join(repository.stateDir, "lock");
 }

@@ -44,13 +44,7 @@ function casesOf(subject: ReportedSubject): Case[] {
 
 function unmet(name: string, { state, word, message, locations, rerun }: Problem): Case {
   const body = [message, ...locations.map((location) => `at ${location}`), `rerun: ${rerun}`].join("\n");
-  return {
-    name,
-    result: state === "fail" ? "failure" : "error",
-    type: state,
-    message: `${word}: ${message}`,
-    body,
-  };
+  return { name, result: state === "fail" ? "failure" : "error", type: state, message: `${word}: ${message}`, body };
 }
 
 function totals(cases: readonly Case[]): Markup {

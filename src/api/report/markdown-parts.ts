@@ -1,5 +1,8 @@
 import { inlineCode, tableCell } from "../../base/markdown/write.ts";
 import { oneLine, plural, truncate } from "../../base/text.ts";
+import type { Proof } from "../../generated/receipt.ts";
+
+export const PROOF_HEADER = ["Proof", "The test failed", "On this assertion"];
 
 // Six full sections stay within the 65,536 characters of a GitHub comment.
 const SECTION_CHARACTERS = 10_000;
@@ -47,4 +50,16 @@ export function contrasted(before = "", now = ""): string[] {
   let shared = 0;
   while (shared < before.length && before[shared] === now[shared]) shared++;
   return [before, now].map((whole) => (shared > CELL_CHARACTERS / 2 ? `…${whole.slice(shared - 40)}` : whole));
+}
+
+/** The grade, the edit, and the assertion that caught it. Any other grade gives its reason. */
+export function proofCells(proof: Proof | undefined): string[] {
+  if (!proof) return ["not graded", "", ""];
+  const { grade, summary, test, edit, failure } = proof;
+  if (!edit || !failure) return [lines(`**${grade}**`, text(summary)), "", ""];
+  return [
+    grade,
+    lines(text(edit.description), code(edit.location)),
+    lines(code(failure.message), code(failure.location ?? test)),
+  ];
 }

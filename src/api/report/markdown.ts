@@ -6,10 +6,9 @@ import { describeClaims } from "../claims.ts";
 import type { BranchChanges, ChangedVerdict } from "./branch/changes.ts";
 import type { ChangedTest } from "./branch/tests.ts";
 import type { DoneHistory, Moment } from "./done-history.ts";
-import { code, contrasted, section, text } from "./markdown-parts.ts";
+import { code, contrasted, PROOF_HEADER, proofCells, section, text } from "./markdown-parts.ts";
 import type { ReportedCriterion, ReportedSubject } from "./overview.ts";
 import { problemsOf, reviewItemsOf } from "./problems.ts";
-import { PROOF_HEADER, proofCells } from "./proof-cells.ts";
 import { filesSection } from "./summary.ts";
 import { countStates, formatTime, headline, subjectStateName } from "./wording.ts";
 

@@ -1,7 +1,8 @@
 import type { RecordedReview } from "../../generated/receipt.ts";
+import { verifyCommand } from "../hints.ts";
 import { describeVerdict } from "../totals.ts";
 import type { ReportedCriterion, ReportedSubject, State } from "./overview.ts";
-import { explanation, subjectStateName, verifyCommand } from "./wording.ts";
+import { explanation, subjectStateName } from "./wording.ts";
 
 /** One reason that a subject is not shown to pass. */
 export interface Problem {

@@ -69,14 +69,6 @@ async function render(project: Project, { format, subjects, branch, done }: Omit
   if (format === "junit") return junitReport(subjects);
   if (format === "sarif") return sarifReport(subjects, project.root);
   const revision = await project.repository.head();
-  return htmlReport(
-    project,
-    subjects,
-    {
-      name: path.basename(project.root),
-      revision,
-      madeAt: new Date().toISOString(),
-    },
-    done,
-  );
+  const heading = { name: path.basename(project.root), revision, madeAt: new Date().toISOString() };
+  return htmlReport(project, subjects, heading, done);
 }

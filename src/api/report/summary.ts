@@ -2,8 +2,7 @@ import { plural } from "../../base/text.ts";
 import type { ChangedFile } from "../../repo/git/pin.ts";
 import type { Claimed, Done, Review, Step } from "../done/answer.ts";
 import { headline } from "../done/text.ts";
-import { code, contrasted, lines, section, text } from "./markdown-parts.ts";
-import { PROOF_HEADER, proofCells } from "./proof-cells.ts";
+import { code, contrasted, lines, PROOF_HEADER, proofCells, section, text } from "./markdown-parts.ts";
 
 /** The answer of `verdict done` for a pull request. `files` are the changed tests, fixtures, scripts and hooks. */
 export function doneSummary(answer: Done, files: readonly ChangedFile[]): string {
@@ -13,7 +12,7 @@ export function doneSummary(answer: Done, files: readonly ChangedFile[]): string
     `## ${text(headline(answer))}`,
     `${plural(changed, "file")} changed since ${code(since)}. ` +
       `Criteria: ${proven} proven, ${unproven} unproven, ${failing} failing, ${open} open.`,
-    ...section("To mend", ["Next step", "What", "Why", "Where"], next.map(stepRow)),
+    ...section("To fix", ["Next step", "What", "Why", "Where"], next.map(stepRow)),
     ...section("To review", ["Where", "Why", "Before", "After"], review.map(reviewRow)),
     ...section("Claims", ["Criterion", "Holds", ...PROOF_HEADER], claims.toSorted(weakestFirst).map(claimRow)),
     ...section(
@@ -22,7 +21,7 @@ export function doneSummary(answer: Done, files: readonly ChangedFile[]): string
       approved.map(({ at, why, by }) => [code(at), text(why), code(by)]),
     ),
     ...section(
-      "Doubts, which fail nothing",
+      "Warnings, which fail nothing",
       ["Where", "Why"],
       doubts.map(({ at, criterion, why }) => [lines(code(at), code(criterion)), text(why)]),
     ),

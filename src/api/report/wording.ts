@@ -1,5 +1,5 @@
 import { groupBy } from "../../base/collections.ts";
-import { plural, shellQuote } from "../../base/text.ts";
+import { plural } from "../../base/text.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import { describeOutcome } from "../totals.ts";
 import { type ReportedCriterion, type ReportedSubject, STATES, type State } from "./overview.ts";
@@ -49,10 +49,6 @@ export function explanation({ state, reasons, receipt }: ReportedSubject): strin
     pass: `The verdict is ${receipt?.label}.`,
   };
   return sentences[state];
-}
-
-export function verifyCommand({ gate, subject }: Pick<ReportedSubject, "gate" | "subject">): string {
-  return `verdict verify ${gate} ${shellQuote(subject)}`;
 }
 
 export function formatTime(iso: string): string {

@@ -74,8 +74,15 @@ export function parseMarkdown(text: string, path: string, options: ParseOptions 
   const prose = [...lines];
   const frontMatter = takeFrontMatter(prose);
   const document: MarkdownDocument = {
-    ...{ path, lines, prose, frontMatter },
-    ...{ headings: [], items: [], paragraphs: [], fences: [], tables: [] },
+    path,
+    lines,
+    prose,
+    frontMatter,
+    headings: [],
+    items: [],
+    paragraphs: [],
+    fences: [],
+    tables: [],
   };
   const parser = options.underlinedHeadings ? underlinedParser() : plainParser();
   // Pasted text brings no-break spaces, after which `##` and `-` would be plain words.

@@ -21,13 +21,14 @@ export async function run(invocation: Invocation): Promise<number> {
     `${bound.criterion} has ${plural(bound.tests.length, "test")} in ${bound.file}${bound.tests.length > 0 ? ":" : "."}`,
     ...bound.tests.map((test) => `  ${test}`),
   ];
-  terminal.print(terminal.paint(lines.join("\n")));
+  terminal.printText(lines.join("\n"));
   terminal.json(bound);
   return EXIT.passed;
 }
 
 async function fix({ words, call, terminal }: Invocation): Promise<number> {
-  if (words.length > 0) throw new Refusal("USAGE", "--fix mends the whole bindings file. Leave out the other words.");
+  if (words.length > 0)
+    throw new Refusal("USAGE", "--fix works on the whole bindings file. Leave out the other words.");
   const fixed = await fixBindings(call);
   const { followed, dead, suspect, file } = fixed;
   const lines = [
@@ -39,7 +40,7 @@ async function fix({ words, call, terminal }: Invocation): Promise<number> {
     ...(dead.length > 0 ? ['Bind each again, or drop it with "verdict bind --remove <criterion> [test]".'] : []),
     ...suspect.map((id) => `Reworded: if its tests still prove it, run: verdict bind ${shellQuote(id)}`),
   ];
-  terminal.print(terminal.paint(lines.join("\n")));
+  terminal.printText(lines.join("\n"));
   terminal.json(fixed);
   return dead.length + suspect.length > 0 ? EXIT.failed : EXIT.passed;
 }

@@ -1,14 +1,14 @@
 import { type CheckedSubject, check } from "../../api/check.ts";
+import { suggestCommand } from "../../api/hints.ts";
 import { listSome, plural } from "../../base/text.ts";
-import { EXIT, type Invocation, textFlag } from "../command.ts";
-import { suggestCommand } from "../hints.ts";
+import { EXIT, type Invocation } from "../command.ts";
 import type { Terminal } from "../terminal.ts";
 
 const MOST_LISTED = 5;
+const STYLES = { "ok  ": "green", OPEN: "yellow", FAIL: "red" } as const;
 
-export async function run(invocation: Invocation): Promise<number> {
-  const { words, flags, call, terminal } = invocation;
-  const since = textFlag(invocation, "since");
+export async function run({ words, flags, values, call, terminal }: Invocation): Promise<number> {
+  const { since } = values;
   const result = await check({
     ...call,
     subjects: words,
@@ -25,52 +25,33 @@ export async function run(invocation: Invocation): Promise<number> {
       : `Nothing since ${since} needs a verdict.`;
   const never = subjects.filter(({ freshness }) => freshness === "never");
   const folded = never.length > MOST_LISTED ? never : [];
-  const names = listSome(
-    folded.map(({ subject }) => subject),
-    2,
-  );
-  const rest =
-    folded.length > 0
-      ? [
-          `${terminal.paint("FAIL", "red")}  never verified: ${terminal.paint(names)}`,
-          "        run: verdict verify --stale",
-        ]
-      : [];
+  const names = folded.map(({ subject }) => subject);
   const summary = message ?? (ok ? passed : `${failing} of ${plural(subjects.length, "subject")} not shown to pass.`);
-  terminal.print(
-    [
-      ...subjects.flatMap((subject) => (folded.includes(subject) ? [] : lines(terminal, subject))),
-      ...rest,
-      terminal.paint(summary, ok ? "green" : "red"),
-    ].join("\n"),
-  );
+  for (const subject of subjects) if (!folded.includes(subject)) terminal.print(lines(terminal, subject).join("\n"));
+  if (folded.length > 0) {
+    terminal.print(`${terminal.paint("FAIL", "red")}  never verified: ${terminal.paint(listSome(names, 2))}`);
+    terminal.print("        run: verdict verify --stale");
+  }
+  terminal.printText(summary, ok ? "green" : "red");
   terminal.json(result);
   return ok ? EXIT.passed : EXIT.failed;
 }
 
 function lines(terminal: Terminal, { gate, subject, ok, problems }: CheckedSubject): string[] {
   const unbound = problems.filter(({ unbound }) => unbound);
-  const shown: CheckedSubject["problems"] =
-    unbound.length > MOST_LISTED
-      ? [
-          ...problems.filter(({ unbound }) => !unbound),
-          {
-            message: `${unbound.length} criteria have no test, and are open.`,
-            rerun: suggestCommand({ gate, subject }),
-          },
-        ]
-      : problems;
+  const shown = problems.filter((problem) => unbound.length <= MOST_LISTED || !problem.unbound);
+  if (unbound.length > MOST_LISTED) {
+    shown.push({
+      message: `${unbound.length} criteria have no test, and are open.`,
+      rerun: suggestCommand({ gate, subject }),
+    });
+  }
   const details = shown.flatMap(({ criterion, message, location, rerun }) => [
     criterion ? `${criterion}: ${message}` : message,
     ...(location ? [`  at ${location}`] : []),
     ...(rerun ? [`  run: ${rerun}`] : []),
   ]);
-  const isOnlyOpen = unbound.length === problems.length;
-  const [word, style] = ok
-    ? (["ok  ", "green"] as const)
-    : isOnlyOpen
-      ? (["OPEN", "yellow"] as const)
-      : (["FAIL", "red"] as const);
-  const headline = `${terminal.paint(word, style)}  ${terminal.paint(`${gate} ${subject}`)}`;
+  const word = ok ? "ok  " : unbound.length === problems.length ? "OPEN" : "FAIL";
+  const headline = `${terminal.paint(word, STYLES[word])}  ${terminal.paint(`${gate} ${subject}`)}`;
   return [headline, ...details.map((line) => `      ${terminal.paint(line)}`)];
 }

@@ -34,9 +34,7 @@ async function stop({ call, terminal }: Invocation): Promise<number> {
 
 async function status({ call, terminal }: Invocation): Promise<number> {
   const daemon = await daemonStatus(call);
-  terminal.print(
-    terminal.paint(daemon.running ? describe(daemon) : 'No daemon is running. "verdict daemon start" starts one.'),
-  );
+  terminal.printText(daemon.running ? describe(daemon) : 'No daemon is running. "verdict daemon start" starts one.');
   terminal.json(daemon);
   return daemon.running ? EXIT.passed : EXIT.failed;
 }

@@ -1,15 +1,15 @@
 import type { Done } from "../../api/done/answer.ts";
 import { done } from "../../api/done/done.ts";
 import { detailLines, headline } from "../../api/done/text.ts";
-import { EXIT, type Invocation, textFlag } from "../command.ts";
+import { EXIT, type Invocation } from "../command.ts";
 import { writeOutput } from "../output-file.ts";
 
 export async function run(invocation: Invocation): Promise<number> {
-  const { words, flags, call, terminal } = invocation;
+  const { words, flags, values, call, terminal } = invocation;
   const answer = await done({
     ...call,
     subjects: words,
-    since: textFlag(invocation, "since"),
+    since: values.since,
     fresh: flags.fresh === true,
     judge: flags.judge !== false,
   });
@@ -21,12 +21,12 @@ export async function run(invocation: Invocation): Promise<number> {
   return code;
 }
 
-async function writeReports(invocation: Invocation, answer: Done): Promise<void> {
-  const formats = (["summary", "sarif"] as const).filter((name) => textFlag(invocation, name) !== undefined);
+async function writeReports({ values, call }: Invocation, answer: Done): Promise<void> {
+  const formats = (["summary", "sarif"] as const).filter((name) => values[name] !== undefined);
   if (formats.length === 0) return;
   const { reportDone } = await import("../../api/report/done-report.ts");
-  const reports = await reportDone(answer, invocation.call);
+  const reports = await reportDone(answer, call);
   for (const name of formats) {
-    writeOutput(invocation.call.cwd, textFlag(invocation, name) ?? "", `--${name}`, reports[name]);
+    writeOutput(call.cwd, values[name] ?? "", `--${name}`, reports[name]);
   }
 }

@@ -2,13 +2,13 @@ import { explain, Refusal } from "../../base/errors.ts";
 import { hookStart, hookStop } from "../../hosts/hooks/hook.ts";
 import { readJson } from "../../hosts/hooks/input.ts";
 import { uncheckedNotice } from "../../hosts/hooks/reply.ts";
-import { EXIT, type Invocation, textFlag } from "../command.ts";
+import { EXIT, type Invocation } from "../command.ts";
 
 export async function run(invocation: Invocation): Promise<number> {
   const [action] = invocation.words;
   const call = { ...invocation.call, onProgress: invocation.terminal.log };
   if (action === "stop") {
-    const [host, deadline] = [textFlag(invocation, "host"), textFlag(invocation, "deadline")];
+    const { host, deadline } = invocation.values;
     return print(await hookStop(await readJson(process.stdin), { ...call, host, deadline }));
   }
   if (action === "start") return print(await hookStart(await readJson(process.stdin), call));

@@ -2,19 +2,17 @@ import { Refusal } from "../../base/errors.ts";
 import { listSome, oneLine, plural } from "../../base/text.ts";
 import { type Initialised, init, removeHooks } from "../../hosts/init/init.ts";
 import type { Trial } from "../../hosts/init/trial.ts";
-import { EXIT, type Invocation, textFlag } from "../command.ts";
+import { EXIT, type Invocation } from "../command.ts";
 import { table } from "../table.ts";
 import type { Terminal } from "../terminal.ts";
 
 const MOST_LISTED = 8;
 
 export async function run(invocation: Invocation): Promise<number> {
-  const { flags, call, terminal } = invocation;
-  const hooks = textFlag(invocation, "hooks")
-    ?.split(/[\s,]+/)
-    .filter(Boolean);
+  const { flags, values, call, terminal } = invocation;
+  const hooks = values.hooks?.split(/[\s,]+/).filter(Boolean);
   if (flags.remove) return remove(invocation, hooks);
-  const judge = textFlag(invocation, "judge");
+  const { judge } = values;
   const result = await init({ ...call, agents: flags.agents === true, hooks, judge, trial: flags.trial !== false });
   terminal.print(render(terminal, result));
   terminal.json(result);
@@ -25,9 +23,7 @@ async function remove({ call, terminal }: Invocation, hooks: string[] | undefine
   if (!hooks) throw new Refusal("USAGE", 'Name the hosts too, as in "verdict init --hooks claude --remove".');
   const result = await removeHooks({ ...call, hooks });
   const { changed } = result;
-  terminal.print(
-    terminal.paint(changed.length > 0 ? `Removed from ${changed.join(", ")}.` : "There was nothing to remove."),
-  );
+  terminal.printText(changed.length > 0 ? `Removed from ${changed.join(", ")}.` : "There was nothing to remove.");
   terminal.json(result);
   return EXIT.passed;
 }

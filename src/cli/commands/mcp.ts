@@ -1,7 +1,7 @@
 import { mcp } from "../../hosts/mcp/mcp.ts";
-import { EXIT, type Invocation, textFlag } from "../command.ts";
+import { EXIT, type Invocation } from "../command.ts";
 
-export async function run(invocation: Invocation): Promise<number> {
-  await mcp({ ...invocation.call, deadline: textFlag(invocation, "deadline") });
+export async function run({ call, values }: Invocation): Promise<number> {
+  await mcp({ ...call, deadline: values.deadline });
   return EXIT.passed;
 }

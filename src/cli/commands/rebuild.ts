@@ -19,10 +19,10 @@ export async function run({ flags, call, terminal }: Invocation): Promise<number
       terminal.paint(`${message}; restore it from git`),
     ]),
   ];
-  const mended = drift.filter((view) => view.mended).length;
+  const fixed = drift.filter((view) => view.mended).length;
   terminal.print(table(rows));
   terminal.print(
-    `${plural(unchanged, "view")} unchanged, ${check ? "" : `${mended} rebuilt, `}${drift.length - mended} ${check ? "drifted" : "left alone"}.`,
+    `${plural(unchanged, "view")} unchanged, ${check ? "" : `${fixed} rebuilt, `}${drift.length - fixed} ${check ? "drifted" : "left alone"}.`,
   );
   terminal.json(result);
   return result.ok ? EXIT.passed : EXIT.failed;
@@ -31,5 +31,5 @@ export async function run({ flags, call, terminal }: Invocation): Promise<number
 function noteOn({ state, mended, message }: Drift, check: boolean): string {
   if (mended) return state === "obsolete" ? "removed" : "rebuilt";
   if (state === "foreign") return 'holds text that no receipt knows; "verdict rebuild --force" overwrites it';
-  return message ?? (check ? '"verdict rebuild" mends it' : "left alone while a receipt is damaged");
+  return message ?? (check ? '"verdict rebuild" fixes it' : "left alone while a receipt is damaged");
 }

@@ -1,12 +1,11 @@
 import { type ReportFormat, report } from "../../api/report/report.ts";
-import { EXIT, type Invocation, textFlag } from "../command.ts";
+import { EXIT, type Invocation } from "../command.ts";
 import { writeOutput } from "../output-file.ts";
 
-export async function run(invocation: Invocation): Promise<number> {
-  const { words, call, terminal } = invocation;
-  const format = textFlag(invocation, "format")?.toLowerCase() as ReportFormat | undefined;
-  const output = textFlag(invocation, "output");
-  const { text, ...result } = await report({ ...call, subjects: words, format, since: textFlag(invocation, "since") });
+export async function run({ words, values, call, terminal }: Invocation): Promise<number> {
+  const format = values.format?.toLowerCase() as ReportFormat | undefined;
+  const { output, since } = values;
+  const { text, ...result } = await report({ ...call, subjects: words, format, since });
   if (output === undefined || output === "-") {
     terminal.print(text);
     terminal.json({ ...result, text });

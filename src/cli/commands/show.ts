@@ -1,16 +1,14 @@
 import { type Shown, show } from "../../api/browse.ts";
 import { openProject } from "../../api/open.ts";
 import type { Evidence } from "../../generated/receipt.ts";
-import { EXIT, type Invocation, textFlag } from "../command.ts";
-import { proofLines } from "../proof-text.ts";
-import { receiptText } from "../receipt-text.ts";
+import { EXIT, type Invocation } from "../command.ts";
+import { proofLines, receiptText } from "../receipt-text.ts";
 import type { Terminal } from "../terminal.ts";
 
 const TAIL_LINES = 20;
 
-export async function run(invocation: Invocation): Promise<number> {
-  const { words, flags, call, terminal } = invocation;
-  const shown = await show({ ...call, subjects: words, id: textFlag(invocation, "id") });
+export async function run({ words, flags, values, call, terminal }: Invocation): Promise<number> {
+  const shown = await show({ ...call, subjects: words, id: values.id });
   const { receipt, freshness } = shown;
   const heading = terminal.paint(`Run ${receipt.id}, finished ${receipt.finished_at}, ${freshness}`, "dim");
   const report = await receiptText(terminal, receipt, await openProject(call));

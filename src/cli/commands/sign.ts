@@ -1,13 +1,12 @@
 import { sign } from "../../api/sign.ts";
 import { Refusal } from "../../base/errors.ts";
 import { plural } from "../../base/text.ts";
-import { EXIT, type Invocation, textFlag } from "../command.ts";
+import { EXIT, type Invocation } from "../command.ts";
 import { STYLES } from "../receipt-text.ts";
 import { table } from "../table.ts";
 
-export async function run(invocation: Invocation): Promise<number> {
-  const { words, call, terminal } = invocation;
-  const key = textFlag(invocation, "key");
+export async function run({ words, values, call, terminal }: Invocation): Promise<number> {
+  const { key } = values;
   if (!key) throw new Refusal("USAGE", 'Name the private key, as in "verdict sign --key key.pem".');
   const signed = await sign({ ...call, subjects: words, key });
   const rows = signed.signatures.map(({ gate, subject, outcome, path }) => [

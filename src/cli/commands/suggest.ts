@@ -32,7 +32,7 @@ export async function run(invocation: Invocation): Promise<number> {
   else terminal.print(listFirst(terminal, offered, suggestions));
   const unfit = suggestions.filter(({ tests }) => tests.length === 0).map(({ criterion }) => criterion);
   if (offered.length > 0 && unfit.length > 0)
-    terminal.print(terminal.paint(`No test fits the other ${unfit.length}: ${listSome(unfit, 2)}. ${WRITE_ONE}`));
+    terminal.printText(`No test fits the other ${unfit.length}: ${listSome(unfit, 2)}. ${WRITE_ONE}`);
   return EXIT.passed;
 }
 
@@ -47,7 +47,7 @@ async function pick({ call, terminal }: Invocation, offered: readonly Suggestion
       if (earlier) await bind({ ...call, gate, criterion, tests: [earlier], remove: true });
       chosen.delete(index);
       terminal.print(`\n${index + 1}/${offered.length}  ${describe(terminal, suggestion)}`);
-      terminal.print(terminal.paint(`1-${tests.length} bind   enter skip   u undo   q quit`, "dim"));
+      terminal.printText(`1-${tests.length} bind   enter skip   u undo   q quit`, "dim");
 
       const known = [...SKIP, ...QUIT, ...tests.map((_, at) => String(at + 1)), ...(index > 0 ? ["u"] : [])];
       let key = await nextKey();
@@ -57,7 +57,7 @@ async function pick({ call, terminal }: Invocation, offered: readonly Suggestion
       if (test) {
         await bind({ ...call, gate, criterion, tests: [test.id] });
         chosen.set(index, test.id);
-        terminal.print(terminal.paint(`Bound to ${key}.`, "green"));
+        terminal.printText(`Bound to ${key}.`, "green");
       }
       index += key === "u" ? -1 : 1;
     }

@@ -8,13 +8,13 @@ import { GATES } from "../../gates/list.ts";
 import { splitSelection } from "../../gates/select.ts";
 import type { GateOptions } from "../../generated/receipt.ts";
 import type { Project } from "../../repo/project.ts";
-import { exitCodeOf, flagKey, flagName, type Invocation, textFlag } from "../command.ts";
+import { exitCodeOf, flagKey, flagName, type Invocation } from "../command.ts";
 import { receiptText } from "../receipt-text.ts";
 import { table } from "../table.ts";
 import type { Terminal } from "../terminal.ts";
 
 export async function run(invocation: Invocation): Promise<number> {
-  const { words, flags, call, terminal } = invocation;
+  const { words, flags, values, call, terminal } = invocation;
   const options: VerifyOptions = {
     ...call,
     subjects: words,
@@ -24,14 +24,14 @@ export async function run(invocation: Invocation): Promise<number> {
     fresh: flags.fresh === true,
     full: flags.full === true,
     judge: flags.judge !== false,
-    shard: shardOf(textFlag(invocation, "shard")),
+    shard: shardOf(values.shard),
     options: gateOptions(invocation),
     ask: terminal.isInteractive ? terminal.ask : undefined,
   };
   if (flags.dryRun) {
     const planned = await plan(options);
     terminal.print(planText(terminal, planned));
-    return finish(terminal, planned, [], planned.plans.length);
+    return finish(terminal, planned, planned.plans.length);
   }
   let printed = 0;
   const verified = await verify({
@@ -41,31 +41,24 @@ export async function run(invocation: Invocation): Promise<number> {
   });
   if (printed + verified.refusals.length === 0)
     terminal.print(flags.stale ? "Every verdict is current." : "This shard has no subjects.");
-  return finish(
-    terminal,
-    verified,
-    verified.receipts.map(({ outcome }) => outcome),
-    printed,
-  );
+  return finish(terminal, verified, printed);
 }
 
-function finish(terminal: Terminal, result: Verified | Planned, outcomes: string[], done: number): number {
+function finish(terminal: Terminal, result: Verified | Planned, done: number): number {
   const { skipped, refusals } = result;
   for (const line of describeSkipped(skipped)) terminal.log(`Skipped ${line}`);
   const unbound = refusals.filter(({ code }) => code === "NOTHING_DECIDES");
   const folded = unbound.length > 0 && refusals.length + done > 1 ? unbound : [];
   if (folded.length > 0) {
-    const names = listSome(
-      folded.map(({ subject }) => subject),
-      2,
-    );
-    terminal.log(`Not verified, as no test is bound: ${names}. Start with: verdict bind --suggest <spec>`);
+    const names = folded.map(({ subject }) => subject);
+    terminal.log(`Not verified, as no test is bound: ${listSome(names, 2)}. Start with: verdict bind --suggest <spec>`);
   }
   for (const { subject, message } of refusals.filter((refusal) => !folded.includes(refusal))) {
     const isClear = refusals.length + done === 1 || message.includes(subject);
     terminal.error(isClear ? message : `${message} (${subject})`);
   }
   terminal.json(result);
+  const outcomes = "receipts" in result ? result.receipts.map(({ outcome }) => outcome) : [];
   return exitCodeOf(outcomes, refusals.length);
 }
 

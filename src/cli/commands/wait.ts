@@ -2,14 +2,13 @@ import { openProject } from "../../api/open.ts";
 import { wait } from "../../api/wait.ts";
 import { toMilliseconds } from "../../base/duration.ts";
 import { readPresence } from "../../hosts/daemon/presence.ts";
-import { EXIT, exitCodeOf, type Invocation, textFlag } from "../command.ts";
+import { EXIT, exitCodeOf, type Invocation } from "../command.ts";
 import { receiptText } from "../receipt-text.ts";
 
 const NO_DAEMON = 'No daemon is running: start one with "verdict daemon start", or run "verdict verify <subject>".';
 
-export async function run(invocation: Invocation): Promise<number> {
-  const { words, call, terminal } = invocation;
-  const timeout = textFlag(invocation, "timeout") ?? "10m";
+export async function run({ words, values, call, terminal }: Invocation): Promise<number> {
+  const timeout = values.timeout ?? "10m";
   const { running } = await readPresence((await openProject({ cwd: call.cwd })).repository);
   const onProgress = (line: string): void =>
     terminal.progress(running || !line.startsWith("Waiting") ? line : `${line} ${NO_DAEMON}`);

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { isRecord } from "../../base/collections.ts";
+import { attempt } from "../../base/errors.ts";
 import { parseJsonObject } from "../../base/json.ts";
 import { hasDependencyFolderName } from "../../toolchains/known.ts";
 
@@ -32,9 +33,5 @@ export function namesLocalInstall(file: string, isOwn: (folder: string) => boole
 }
 
 function readJson(file: string): Record<string, unknown> {
-  try {
-    return parseJsonObject(fs.readFileSync(file, "utf8")) ?? {};
-  } catch {
-    return {};
-  }
+  return attempt(() => parseJsonObject(fs.readFileSync(file, "utf8"))) ?? {};
 }

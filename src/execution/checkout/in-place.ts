@@ -2,7 +2,7 @@ import { stringsIn, unique } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { globMatcher } from "../../base/glob.ts";
 import { listSome } from "../../base/text.ts";
-import { Git } from "../../repo/git/git.ts";
+import { alternatesEnvironment, Git } from "../../repo/git/git.ts";
 import type { Pin, TreeEntry } from "../../repo/git/pin.ts";
 import { Pins } from "../../repo/git/pins.ts";
 import type { Workspace } from "../../repo/git/workspace.ts";
@@ -108,7 +108,6 @@ class InPlaceWorkspace implements Workspace {
 
   #gitWith(objectFolders: readonly string[]): Git {
     this.#objectFolders = unique([...this.#objectFolders, ...objectFolders]);
-    const quoted = this.#objectFolders.map((folder) => JSON.stringify(folder));
-    return new Git(this.folder, { GIT_ALTERNATE_OBJECT_DIRECTORIES: quoted.join(":") });
+    return new Git(this.folder, alternatesEnvironment(this.#objectFolders));
   }
 }

@@ -4,8 +4,6 @@ import { openInPlace } from "./in-place.ts";
 import { openIsolated } from "./isolated.ts";
 import type { WorkspaceRequest } from "./request.ts";
 
-export type { WorkspaceRequest };
-
 /** The folder in which to run commands on a pin. Throws `SetupFailure`, or a `Refusal` of `copy` or `in_place`. */
 export async function openWorkspace(request: WorkspaceRequest): Promise<Workspace> {
   throwIfInterrupted(request.signal);

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { sha256 } from "../../base/digest.ts";
-import { isStorageError, Refusal } from "../../base/errors.ts";
+import { bestEffort, isStorageError, Refusal } from "../../base/errors.ts";
 import { isInside, listFolder } from "../../base/files.ts";
 import { type Lock, tryLock } from "../../base/lock.ts";
 import type { Repository } from "../../repo/git/repository.ts";
@@ -42,9 +42,7 @@ export function emptySlot(folder: string): void {
   // The record goes first, so that a crash never leaves one that describes half a checkout.
   fs.rmSync(path.join(folder, STATE), { force: true });
   for (const { name } of listFolder(folder)) {
-    try {
-      if (!name.startsWith("lock")) remove(path.join(folder, name));
-    } catch {}
+    if (!name.startsWith("lock")) bestEffort(() => remove(path.join(folder, name)));
   }
 }
 

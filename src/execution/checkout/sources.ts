@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../../base/errors.ts";
-import { Git } from "../../repo/git/git.ts";
+import { alternatesEnvironment, Git } from "../../repo/git/git.ts";
 import { SUBMODULE } from "../../repo/git/listing.ts";
 import { Pin, type TreeEntry } from "../../repo/git/pin.ts";
 import type { Repository } from "../../repo/git/repository.ts";
@@ -81,7 +81,7 @@ async function pinIn(
       // A store's own core.worktree may name a folder that is gone.
       GIT_WORK_TREE: root,
       GIT_NO_LAZY_FETCH: "1",
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: objectFolders.map((folder) => JSON.stringify(folder)).join(":"),
+      ...alternatesEnvironment(objectFolders),
     });
     if (!(await git.resolveCommit(commit))) continue;
     return { store, pin: new Pin({ git, commit, revision: commit, isSource: () => true, objectFolders }) };

@@ -3,7 +3,7 @@ import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { listFolder } from "../../base/files.ts";
-import { loadRunner } from "../../base/process.ts";
+import { loadExeca } from "../../base/process.ts";
 import { Git } from "../../repo/git/git.ts";
 import { foldersAbove, lstat, remove } from "./folders.ts";
 import { copyIndex, copyRefs, readIfPresent, writeAlternates, writeGitFolder } from "./git-folder.ts";
@@ -41,7 +41,7 @@ export class Tree {
     for (const file of this.#untracked(new Set(keep), true)) remove(path.join(this.folder, file));
     for (const part of this.sources.parts) {
       writeGitFolder(this.#privateFolder(part), part);
-      await Promise.all([this.#git(part).bytes(["read-tree", "--reset", "-u", part.commit]), loadRunner()]);
+      await Promise.all([this.#git(part).bytes(["read-tree", "--reset", "-u", part.commit]), loadExeca()]);
     }
     this.renewGitFolders();
   }

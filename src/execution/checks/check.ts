@@ -36,6 +36,13 @@ export interface CheckResult {
   missing?: string[];
 }
 
+/** What all of the suites of a project showed. */
+export interface ProjectSuites {
+  runs: { name: string; command: string; result: CheckResult }[];
+  /** Sentences for the receipt's `unseen`: that no suite ran, or why one that was found gave no result. */
+  unseen: string[];
+}
+
 const SEVERITY: readonly CheckResult["status"][] = ["failed", "unobserved", "unavailable", "passed"];
 
 /** Several checks as one: the worst status, with the reasons for it and all of the evidence. */

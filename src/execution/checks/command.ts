@@ -73,12 +73,8 @@ export async function observe(
   }[result.ending];
   await learnNamedFiles(context, command, startedAt, options.cwd);
   context.redactor.addPrinted(printable(result.output));
-  const evidence = context.evidence.addCommand(
-    command,
-    result.output,
-    ended,
-    result.ending === "exited" && result.exitCode === 0,
-  );
+  const succeeded = result.ending === "exited" && result.exitCode === 0;
+  const evidence = context.evidence.addCommand(command, result.output, ended, succeeded);
   return { ...result, command, ended, evidence };
 }
 
@@ -95,8 +91,8 @@ export function byExitCode(observation: Observation): CheckResult {
   return { status, summary: `\`${command}\` ${ended}${reason && `: ${reason}`}`, evidence: [evidence], rerun: command };
 }
 
-/** Like `byExitCode`, for a command that is to prove something: a test runner that exits 0 over no test proves nothing. */
-export function byProof(observation: Observation): CheckResult {
+/** Like `byExitCode`, but a test runner that exits 0 without running any test has shown nothing. */
+export function byExitCodeIfTestsRan(observation: Observation): CheckResult {
   const result = byExitCode(observation);
   if (result.status !== "passed" || !ranNoTest(observation)) return result;
   return { ...result, status: "unobserved", summary: `${result.summary}, but no test ran` };

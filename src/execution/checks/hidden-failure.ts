@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { ifPresent } from "../../base/files.ts";
 import type { ProcessResult } from "../../base/process.ts";
-import { makeTempFolder } from "../../base/temp.ts";
+import { withTempFolder } from "../../base/temp.ts";
 import { oneLine, shellQuote, truncate } from "../../base/text.ts";
 import { detectRunners } from "../../toolchains/detect.ts";
 import { isTestPath } from "../../toolchains/source/paths.ts";
@@ -42,8 +42,7 @@ export async function runWatched(
   if (!/[|;!\n]/.test(withoutQuotes(command).trim()) && !command.includes("$(")) return start(command);
   const logging = await addStatusLogging(command);
   if (!logging) return { ...(await start(command)), untraced: true };
-  const folder = makeTempFolder("shell");
-  try {
+  return withTempFolder("shell", async (folder): Promise<WatchedResult> => {
     const file = path.join(folder, "failures");
     const logger = `__verdict_log() { [ "$1" = 0 ] || echo "$1 $2" >>${shellQuote(file)}; return "$1"; }`;
     const result = await start(`${logger}; : >${shellQuote(file)}; ${logging.script}`, folder);
@@ -62,9 +61,7 @@ export async function runWatched(
     if (!hidden) return { ...result, stages };
     const ending = hidden.status === 126 || hidden.status === 127 ? "missing" : result.ending;
     return { ...result, ending, exitCode: hidden.status, hidden, stages };
-  } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 function findHiddenFailure(failures: ReadonlyMap<Step, number>, stderr: string): HiddenFailure | undefined {

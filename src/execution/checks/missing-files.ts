@@ -47,10 +47,8 @@ function namesFile(text: string, file: string): boolean {
 export function addMissingFiles<T extends SuiteResult>(result: T, findMissing: FindMissing): T {
   const traces = new Map(result.traces?.map((trace) => [trace.file, [...trace.paths, ...trace.folders]]));
   const explain = (failure: Failure, files: readonly string[] = []): Failure => {
-    const missing = findMissing(
-      `${failure.message}\n${failure.detail}`,
-      files.flatMap((file) => traces.get(file) ?? []),
-    );
+    const lookedFor = files.flatMap((file) => traces.get(file) ?? []);
+    const missing = findMissing(`${failure.message}\n${failure.detail}`, lookedFor);
     return missing.length > 0 ? { ...failure, missing } : failure;
   };
   return {

@@ -1,33 +1,27 @@
-import { mapLimited } from "../../base/collections.ts";
+import { mapInTurn } from "../../base/collections.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import { LANGUAGES } from "../../toolchains/list.ts";
 import type { Executor } from "../executor.ts";
-import type { CheckResult } from "./check.ts";
-import { byProof } from "./command.ts";
-
-export interface ProjectSuites {
-  runs: { name: string; command: string; result: CheckResult }[];
-  /** Sentences for the receipt's `unseen`: that no suite ran, or why one that was found gave no result. */
-  unseen: string[];
-}
+import type { ProjectSuites } from "./check.ts";
+import { byExitCodeIfTestsRan } from "./command.ts";
 
 const HINT = 'Set "tests" in verdict.yaml, or run "verdict init".';
 
 const PYTEST_TESTS_FAILED = 1;
 
-const results = new WeakMap<Executor, Promise<ProjectSuites>>();
-
 /**
  * Runs the project's whole suites, once for each pin: those of the settings, else the ones that its files declare.
  * A suite that was only found, and gives no result here, is named in `unseen` and left out of `runs`.
  */
-export function runProjectSuites(run: {
+export function runProjectSuites({
+  executor,
+  progress,
+}: {
   executor: Executor;
   progress: (line: string) => void;
 }): Promise<ProjectSuites> {
-  const result = results.get(run.executor) ?? findAndRun(run.executor, run.progress);
-  results.set(run.executor, result);
-  return result;
+  executor.projectSuites ??= findAndRun(executor, progress);
+  return executor.projectSuites;
 }
 
 async function findAndRun(executor: Executor, progress: (line: string) => void): Promise<ProjectSuites> {
@@ -35,12 +29,12 @@ async function findAndRun(executor: Executor, progress: (line: string) => void):
   if (configured.length > 0) return { runs: configured, unseen: [] };
   const commands = await findTestCommands(executor.pin);
   if (commands.length === 0) return { runs: [], unseen: [`No test suite ran, because none was found. ${HINT}`] };
-  const runs = await mapLimited(commands, 1, async (command) => {
+  const runs = await mapInTurn(commands, async (command) => {
     const name = commands.length === 1 ? "tests" : command;
     progress(`Running ${name}: ${command}`);
     await executor.reset();
     const observed = await executor.exec(command);
-    const result = byProof(observed);
+    const result = byExitCodeIfTestsRan(observed);
     // The system's Python may lack the project's packages, and pytest then stops before any test.
     const neverBegan = command.endsWith("pytest") && (observed.exitCode ?? 0) > PYTEST_TESTS_FAILED;
     return { name, command, result: neverBegan ? { ...result, status: "unobserved" as const } : result };

@@ -30,11 +30,8 @@ export async function redactResults<T extends SuiteResult>(
 ): Promise<T> {
   const { redactor } = context;
   const footprints = [...(result.traces ?? []), ...(result.sharedTrace ? [result.sharedTrace] : [])];
-  await learnFiles(
-    context,
-    footprints.flatMap(({ paths, outside = [] }) => [...paths, ...outside]),
-    { hasFailed, startedAt },
-  );
+  const read = footprints.flatMap(({ paths, outside = [] }) => [...paths, ...outside]);
+  await learnFiles(context, read, { hasFailed, startedAt });
   const failing = result.tests.filter(({ failure }) => failure).map(({ file }) => file);
   await learnNamedFiles(context, unique(failing).join(" "), startedAt);
 

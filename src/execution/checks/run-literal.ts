@@ -14,7 +14,7 @@ interface Run extends Observation {
   statuses: number[];
 }
 
-interface Outcome {
+interface Assessment {
   status: CheckResult["status"];
   seen: string;
 }
@@ -72,7 +72,7 @@ function missingScript(folder: string, command: string): string | undefined {
   return wanted.find((name) => !name.includes("$") && !Object.hasOwn(parseScripts(manifest), name));
 }
 
-function assess({ expectations, expected }: LiteralCommand, run: Run): Outcome {
+function assess({ expectations, expected }: LiteralCommand, run: Run): Assessment {
   if (run.ending !== "exited") return unobserved(withReason(run.hidden ? "could not start" : run.ended, run));
   if (run.untraced) return unobserved("could not be followed, so a failure inside it would not show");
   const wantsSuccess = expectations.some((item) => item.kind === "exit" && String(item.codes) === "0");
@@ -96,8 +96,10 @@ function assess({ expectations, expected }: LiteralCommand, run: Run): Outcome {
   if (/pass|green/i.test(expected) && ranNoTest(run)) return unobserved(`${run.ended}, but no test ran`);
   if (run.hidden && wantsSuccess) return outcome(false, withReason(run.hidden.description, run));
   if (run.hidden && !run.hidden.showsInOutput) return unobserved(run.hidden.description);
-  const doubt = isPlainSuccess && wantsSuccess ? undefined : errorInDisguise(expectations, run);
-  return doubt ? unobserved(doubt) : { status: "passed", seen: outcomes.map(({ seen }) => seen).join(" and ") };
+  const hiddenError = isPlainSuccess && wantsSuccess ? undefined : errorInDisguise(expectations, run);
+  return hiddenError
+    ? unobserved(hiddenError)
+    : { status: "passed", seen: outcomes.map(({ seen }) => seen).join(" and ") };
 }
 
 /** Why an expectation that seems met may have been met by an error: nothing is also what a missing file holds. */
@@ -120,7 +122,7 @@ function errorInDisguise(expectations: readonly Expectation[], run: Run): string
     : undefined;
 }
 
-function compare(expectation: Expectation, run: Run): Outcome {
+function compare(expectation: Expectation, run: Run): Assessment {
   if (expectation.kind === "exit") {
     const { codes } = expectation;
     if (codes === "non-zero" && holds(SIGNALLED, run.exitCode ?? 0)) return unobserved("was killed by a signal");
@@ -136,7 +138,7 @@ function compare(expectation: Expectation, run: Run): Outcome {
   return outcome(holds(expectation, lines.length), `printed ${plural(lines.length, "line")}`);
 }
 
-function checkPrinted(text: string, only: boolean, run: Run): Outcome {
+function checkPrinted(text: string, only: boolean, run: Run): Assessment {
   const printed = oneLine(run.stdout);
   if (only) return outcome(printed === oneLine(text), `printed "${truncate(printed, 120)}"`);
   // `pass 8` is not in "pass 80", nor `ok` in "broken".
@@ -146,7 +148,7 @@ function checkPrinted(text: string, only: boolean, run: Run): Outcome {
   return run.truncated ? unobserved("printed too much to search") : outcome(false, `did not print "${text}"`);
 }
 
-function comparePassing(range: Range, output: string): Outcome {
+function comparePassing(range: Range, output: string): Assessment {
   const summaries =
     /^(?:#|ℹ) pass (\d+)$|^(?! *Test (?:Files|Suites))(?:.{0,80}?[ =])?(\d+) (?:tests? )?pass(?:ed|ing)\b/gm;
   const counts = [...output.matchAll(summaries)].map(([, tap, other]) => Number(tap ?? other));
@@ -156,7 +158,7 @@ function comparePassing(range: Range, output: string): Outcome {
   return outcome(holds(range, total), `reported ${plural(total, "passed test")}`);
 }
 
-function compareNumber(range: Range, lines: readonly string[], run: Run): Outcome {
+function compareNumber(range: Range, lines: readonly string[], run: Run): Assessment {
   const stage = lastStage(run.command);
   const counts = isCounter(stage);
   const form =
@@ -185,11 +187,11 @@ function holds({ min, max }: Range, value: number): boolean {
   return value >= min && value <= max;
 }
 
-function outcome(met: boolean, seen: string): Outcome {
+function outcome(met: boolean, seen: string): Assessment {
   return { status: met ? "passed" : "failed", seen };
 }
 
-function unobserved(seen: string): Outcome {
+function unobserved(seen: string): Assessment {
   return { status: "unobserved", seen };
 }
 

@@ -67,12 +67,8 @@ export async function addStatusLogging(command: string): Promise<LoggingCommand 
 
 /** The grammar sometimes reads the next line as more words of a command, as after a long pipeline. A `;` corrects it. */
 function findMissedLineEnd(root: Node, command: string): number | undefined {
-  for (const node of root.descendantsOfType([
-    "command",
-    "declaration_command",
-    "file_redirect",
-    "redirected_statement",
-  ])) {
+  const types = ["command", "declaration_command", "file_redirect", "redirected_statement"];
+  for (const node of root.descendantsOfType(types)) {
     const words = node.children.filter(({ type }) => type !== "comment");
     const last = words.slice(0, -1).find(({ endIndex }) => /^(?:[ \t]*|[ \t]+#.*)\n/.test(command.slice(endIndex)));
     if (last && !/[;&|]$/.test(last.text)) return last.endIndex;

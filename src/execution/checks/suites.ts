@@ -8,7 +8,7 @@ import { type ConfiguredSuite, loadRunner, reportsTests } from "../../toolchains
 import { countTests, type TestResult } from "../../toolchains/result.ts";
 import type { RunRequest, SuiteCheckout, SuiteResult, TestRunner } from "../../toolchains/runner.ts";
 import type { CheckContext, CheckResult } from "./check.ts";
-import { byExitCode, byProof, type Observation, observe, reasonIn } from "./command.ts";
+import { byExitCode, byExitCodeIfTestsRan, type Observation, observe, reasonIn } from "./command.ts";
 import { describeError, summariseFailures } from "./failure.ts";
 import { addMissingFiles, describeMissing, missingFileFinder } from "./missing-files.ts";
 import { redactResults } from "./redact-results.ts";
@@ -19,7 +19,7 @@ export interface SuiteRun extends Omit<SuiteResult, "incomplete"> {
   name: string;
   /** As a person would type it at the root. */
   command: string;
-  /** Whether it tells of each test. One that does not binds nothing. */
+  /** Whether it reports a result for each test. Without those, none of its tests can be bound. */
   reports: boolean;
   /** The test files that it was narrowed to. */
   only?: readonly string[];
@@ -67,7 +67,7 @@ export async function runSuite(
   if (!runner) {
     const observed = await observe(context, suite.run, options);
     const result = {
-      ...(await withMissingFiles(context, byProof(observed), observed)),
+      ...(await withMissingFiles(context, byExitCodeIfTestsRan(observed), observed)),
       rerun: fromRoot(cwd, suite.run),
     };
     return { ...runWithoutTests(configured, result), complete: observed.ending === "exited" };
@@ -148,7 +148,11 @@ async function runReporting(
   let observed: Observation | undefined;
   let finished = 0;
   const checkout: SuiteCheckout = {
-    ...{ name, suite, cwd, scratch, workspace: context.workspace },
+    name,
+    suite,
+    cwd,
+    scratch,
+    workspace: context.workspace,
     env: context.repoint?.(inherited) ?? inherited,
     async exec(command, options = {}) {
       observed = await observe({ ...context, sandbox: context.sandbox?.sharing(scratch) }, command, {

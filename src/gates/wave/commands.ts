@@ -1,6 +1,6 @@
 import { printable } from "../../base/text.ts";
 import { type CheckResult, combineChecks } from "../../execution/checks/check.ts";
-import { byExitCode, byProof, type Observation } from "../../execution/checks/command.ts";
+import { byExitCode, byExitCodeIfTestsRan, type Observation } from "../../execution/checks/command.ts";
 import { runProjectSuites } from "../../execution/checks/project-suites.ts";
 import { filesUnder, passedByCommand, verdictsOf } from "./files.ts";
 import { figuresIn, meets, modesOf, suiteMayFail, thresholdsOf } from "./read/demands.ts";
@@ -125,7 +125,7 @@ async function exec({ run, task }: Context, command: string, folder = task.layou
 }
 
 function readOutput({ wave, thresholds }: Context, observed: Observation): CheckResult {
-  const result = byProof(observed);
+  const result = byExitCodeIfTestsRan(observed);
   const output = printable(observed.output);
   if (result.status !== "passed") return result;
   const but = (status: CheckResult["status"], what: string): CheckResult => ({

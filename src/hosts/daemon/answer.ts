@@ -37,11 +37,8 @@ export async function answerJob(
   try {
     // The log has lost these answers, but the ledger has not.
     for (const receipt of project.ledger.history(target.name, target.subject).answering(new Set(waiting.keys()))) {
-      await answer(
-        "verify.skipped",
-        receipt.triggers.filter((id) => waiting.has(id)),
-        skipped("answered", receipt),
-      );
+      const ids = receipt.triggers.filter((id) => waiting.has(id));
+      await answer("verify.skipped", ids, skipped("answered", receipt));
     }
     for (const commit of await lackedCommits(project, [...waiting.values()])) {
       const ids = [...waiting].flatMap(([id, wanted]) => (wanted === commit ? [id] : []));
@@ -62,8 +59,12 @@ export async function answerJob(
     progress(`Verifying ${keyOf(target)}`);
     const isAsked = target.gate.kind === "workflow" || [...waiting.keys()].some((id) => !commits.has(id));
     const claimed = isAsked ? undefined : new Set([...commits.values()].flat());
-    const receipt = await supersession.guard(project, { target, triggers: waiting, commits }, prepared, async () =>
-      (await performRun(session, request, target, prepared, { triggers: [...waiting.keys()], claimed })).receipt,
+    const receipt = await supersession.guard(
+      project,
+      { target, triggers: waiting, commits },
+      prepared,
+      async () =>
+        (await performRun(session, request, target, prepared, { triggers: [...waiting.keys()], claimed })).receipt,
     );
     progress(
       `${keyOf(target)} at ${receipt.short_revision}: ${describeOutcome(receipt)} (${describeRun(receipt.criteria)})`,
@@ -71,7 +72,7 @@ export async function answerJob(
     return receipt;
   } catch (error) {
     if (error instanceof Interrupted || session.signal?.aborted) throw new Interrupted();
-    // These triggers stay open: the disk will be mended, and a pending run may yet answer them.
+    // These triggers stay open: the disk may be fixed, and a pending run may yet answer them.
     if (isStorageError(error) || fs.existsSync(pendingFile(project.repository))) throw error;
     await answer("verify.refused", [...waiting.keys()], explain(error));
     return undefined;

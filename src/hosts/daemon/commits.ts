@@ -4,8 +4,8 @@ import { safeSubjectState } from "../../api/status.ts";
 import { categoriseSubject } from "../../api/totals.ts";
 import { unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
-import { orRefusal, Refusal } from "../../base/errors.ts";
-import { ifPresent, removeAsides, replaceFile } from "../../base/files.ts";
+import { unlessRefused } from "../../base/errors.ts";
+import { ifPresent, removeTempFiles, replaceFile } from "../../base/files.ts";
 import { SPEC_SOURCES } from "../../gates/list.ts";
 import { listedTargets } from "../../gates/select.ts";
 import { claimsIn } from "../../repo/git/claims.ts";
@@ -33,8 +33,7 @@ export class CommitWatch {
   async collect(project: Project, queue: Queue, now: boolean): Promise<void> {
     // What an earlier call queued may never have been answered: only this call's queue counts.
     this.#queued = undefined;
-    const pin = await orRefusal(() => project.pins.head());
-    const head = pin instanceof Refusal ? undefined : pin.commit;
+    const head = (await unlessRefused(() => project.pins.head()))?.commit;
     this.#seen ??= readSeen(project) ?? saveSeen(project, head ? [head] : []);
     if (head === undefined || head === this.#seen[0] || project.repository.operationUnderWay()) {
       this.#candidate = undefined;
@@ -69,7 +68,7 @@ function readSeen(project: Project): string[] | undefined {
 }
 
 function saveSeen(project: Project, tips: string[]): string[] {
-  removeAsides(path.dirname(seenFile(project)));
+  removeTempFiles(path.dirname(seenFile(project)));
   replaceFile(seenFile(project), tips.join("\n"));
   return tips;
 }

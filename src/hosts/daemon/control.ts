@@ -1,7 +1,6 @@
 import path from "node:path";
 import { fileURLToPath } from "node:url";
-import { type CallOptions, readProject } from "../../api/open.ts";
-import { Repository } from "../../repo/git/repository.ts";
+import { type CallOptions, openRepository, readProject } from "../../api/open.ts";
 import { startInBackground, stopDaemon as stopProcess } from "./background.ts";
 import { LogFile } from "./log-file.ts";
 import { type DaemonStatus, readPresence } from "./presence.ts";
@@ -40,9 +39,4 @@ export async function daemonStatus(options: CallOptions = {}): Promise<DaemonSta
 export async function daemonLogs(options: CallOptions = {}): Promise<{ lines: string[] }> {
   const text = new LogFile(await openRepository(options)).read();
   return { lines: text.split("\n").filter(Boolean) };
-}
-
-/** Settings are not read: a daemon must be stoppable while they are broken. */
-function openRepository({ cwd = "." }: CallOptions): Promise<Repository> {
-  return Repository.open(path.resolve(cwd));
 }

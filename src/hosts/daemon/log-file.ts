@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { bestEffort } from "../../base/errors.ts";
 import { ifPresent } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Repository } from "../../repo/git/repository.ts";
@@ -13,13 +14,12 @@ export class LogFile {
   }
 
   readonly write = (line: string): void => {
-    try {
+    // A full disk must not stop the daemon from carrying on once there is room.
+    bestEffort(() => {
       const size = ifPresent(() => fs.statSync(this.path).size) ?? 0;
       if (size > LIMITS.daemonLogBytes) fs.renameSync(this.path, `${this.path}.1`);
       fs.appendFileSync(this.path, `${line}\n`);
-    } catch {
-      // A full disk must not stop the daemon from carrying on once there is room.
-    }
+    });
   };
 
   read(): string {

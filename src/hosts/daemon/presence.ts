@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { attempt, bestEffort } from "../../base/errors.ts";
 import { listFolder } from "../../base/files.ts";
 import { isLocked } from "../../base/lock.ts";
 import { pidNamespace } from "../../base/temp.ts";
@@ -47,12 +48,11 @@ export class Presence {
   }
 
   note(activity: Activity): void {
-    try {
+    // The file is only for `daemon status`, so failing to write it must never stop a run.
+    bestEffort(() => {
       fs.writeFileSync(`${this.#file}.new`, JSON.stringify({ ...this.#identity, ...activity }));
       fs.renameSync(`${this.#file}.new`, this.#file);
-    } catch {
-      // It is only for `daemon status`, and must never stop a run.
-    }
+    });
   }
 }
 
@@ -70,12 +70,10 @@ export function runsElsewhere(repository: Repository): boolean {
 }
 
 function readNote(repository: Repository): Partial<Identity & Activity> | undefined {
-  try {
+  return attempt(() => {
     const note: Identity & Activity = JSON.parse(fs.readFileSync(presenceFile(repository), "utf8"));
     return note.holder === holderOf(repository) ? note : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 function holderOf(repository: Repository): string {

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { attempt } from "../../base/errors.ts";
 import { listFolder } from "../../base/files.ts";
 import { GATES } from "../../gates/list.ts";
 import { isRunRecord, LEDGER_FOLDER } from "../../ledger/paths.ts";
@@ -8,10 +9,11 @@ import { SETTINGS_FILE } from "../../repo/settings.ts";
 import type { GateEntry } from "../../verify/gate.ts";
 
 // How the daemon learns that something may have changed. Both ways are only hints to catch up from disk.
+// A path that cannot be read gives no hint here; the pass that reads it reports why.
 
 /** The size and time of everything that can start a run, bar the ledger. It costs a few dozen `stat` calls. */
 export function diskSignature(project: Project): string {
-  const triggerFiles = gateFolders(project).flatMap((folder) => attempt(() => filesIn(folder), []));
+  const triggerFiles = gateFolders(project).flatMap((folder) => attempt(() => filesIn(folder)) ?? []);
   return [...[...watchedFiles(project), ...triggerFiles].map(stamp), headSignature(project)].join();
 }
 
@@ -23,13 +25,13 @@ export function headSignature(project: Project): string {
 }
 
 function stamp(file: string): string | undefined {
-  const stats = attempt(() => fs.statSync(file, { throwIfNoEntry: false }), undefined);
+  const stats = attempt(() => fs.statSync(file, { throwIfNoEntry: false }));
   return stats && `${file} ${stats.size} ${stats.ctimeMs}`;
 }
 
 /** False when a gate's folders are known to hold no file. One that cannot be listed is left to the gate to report. */
 export function mayHoldTriggers(project: Project, entry: GateEntry): boolean {
-  return foldersOf(project, entry).some((folder) => attempt(() => filesIn(folder).length > 0, true));
+  return foldersOf(project, entry).some((folder) => attempt(() => filesIn(folder).length > 0) ?? true);
 }
 
 /** Calls `hint` on file notifications, which make the daemon prompt. The poll behind them makes it reliable. */
@@ -63,7 +65,7 @@ function watchedFiles({ root, events, repository: { gitDir } }: Project): string
 
 /** A commit does not touch `HEAD`, and the reflog may be off. */
 function branchFiles({ repository: { gitDir, commonDir } }: Project): string[] {
-  const ref = attempt(() => /^ref: (.+)/.exec(fs.readFileSync(path.join(gitDir, "HEAD"), "utf8"))?.[1], undefined);
+  const ref = attempt(() => /^ref: (.+)/.exec(fs.readFileSync(path.join(gitDir, "HEAD"), "utf8"))?.[1]);
   return [ref ?? "HEAD", "packed-refs", "reftable/tables.list"].map((name) => path.join(commonDir, name));
 }
 
@@ -78,14 +80,5 @@ function filesIn(folder: string): string[] {
 }
 
 function foldersOf(project: Project, entry: GateEntry): string[] {
-  return attempt(() => entry.folders?.(project) ?? [], []).map((folder) => path.join(project.root, folder));
-}
-
-/** A path that cannot be read gives no hint. The pass that reads it reports why. */
-function attempt<T>(read: () => T, otherwise: T): T {
-  try {
-    return read();
-  } catch {
-    return otherwise;
-  }
+  return (attempt(() => entry.folders?.(project)) ?? []).map((folder) => path.join(project.root, folder));
 }

@@ -143,13 +143,8 @@ export class Worker {
 
   async #answer(session: Session, queue: Queue, { skip }: PassMode, supersession: Supersession): Promise<void> {
     for (const [message, group] of groupBy(queue.unreadable.values(), (trigger) => trigger.message)) {
-      await appendAnswer(
-        session,
-        "verify.refused",
-        undefined,
-        group.map(({ id }) => id),
-        { code: group[0]?.code, message },
-      );
+      const ids = group.map(({ id }) => id);
+      await appendAnswer(session, "verify.refused", undefined, ids, { code: group[0]?.code, message });
     }
     const jobs = [...queue.jobs.values()];
     const failures: unknown[] = [];

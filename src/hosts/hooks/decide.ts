@@ -65,8 +65,9 @@ export function decideStop(turn: Counts, finding: Finding, circumstances: Circum
     if (mayBlock && changedSource) return block(fixReason(answer, blocks + 1 === MOST_BLOCKS));
     return { ...allow(notDoneNotice(answer)), isUnfinished: true };
   }
-  const untold = answer.review.filter((item) => !told.includes(reviewKey(item)));
-  if (mayBlock && untold.length > 0) return block(reviewReason({ ...answer, review: untold }), untold.map(reviewKey));
+  const unreported = answer.review.filter((item) => !told.includes(reviewKey(item)));
+  if (mayBlock && unreported.length > 0)
+    return block(reviewReason({ ...answer, review: unreported }), unreported.map(reviewKey));
 
   // The user is shown each item once. Repeated at every stop, it would teach them to skip our notices.
   const unshown = answer.review.filter((item) => !told.includes(shownKey(item)));

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { orRefusal, Refusal } from "../../base/errors.ts";
+import { unlessRefused } from "../../base/errors.ts";
 import { Repository } from "../../repo/git/repository.ts";
 import { SETTINGS_FILE } from "../../repo/settings.ts";
 import { HookState } from "./state.ts";
@@ -22,6 +22,6 @@ export async function findSessionRepository(cwd: string, session: string): Promi
 /** A linked worktree often lies inside the main one, but it is where the work is. */
 async function openOuter({ root, gitDir, commonDir }: Repository): Promise<Repository | undefined> {
   if (gitDir !== commonDir || root === path.dirname(root)) return undefined;
-  const outer = await orRefusal(() => Repository.open(path.dirname(root)));
-  return outer instanceof Refusal || outer.root.length >= root.length ? undefined : outer;
+  const outer = await unlessRefused(() => Repository.open(path.dirname(root)));
+  return outer && outer.root.length < root.length ? outer : undefined;
 }

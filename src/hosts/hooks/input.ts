@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { parseJson } from "../../base/json.ts";
 import { decodeText } from "../../base/text.ts";
 
 const PATIENCE_MS = 5_000;
@@ -11,7 +12,7 @@ export async function readJson(input: Readable & { isTTY?: boolean }): Promise<u
   try {
     for await (const chunk of input) {
       chunks.push(chunk);
-      const value = parseOrUndefined(decodeText(Buffer.concat(chunks)));
+      const value = parseJson(decodeText(Buffer.concat(chunks)));
       if (value !== undefined) return value;
     }
   } catch {
@@ -20,12 +21,4 @@ export async function readJson(input: Readable & { isTTY?: boolean }): Promise<u
     clearTimeout(timer);
   }
   return undefined;
-}
-
-function parseOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

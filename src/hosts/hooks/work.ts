@@ -1,5 +1,5 @@
 import { openProject, readProject } from "../../api/open.ts";
-import { orRefusal, Refusal } from "../../base/errors.ts";
+import { unlessRefused } from "../../base/errors.ts";
 import { findBase } from "../../repo/base.ts";
 import { findMergeBase } from "../../repo/git/base.ts";
 import type { Repository } from "../../repo/git/repository.ts";
@@ -16,15 +16,17 @@ export interface Question {
 /** The working tree, unless it is its own base, and each branch that the agent committed to and left again. */
 export async function listQuestions(repository: Repository, turn: Turn, tree: TreeState): Promise<Question[]> {
   const project = await openProject({ cwd: repository.root });
-  const found = await orRefusal(() => findBase(project));
+  const found = await unlessRefused(() => findBase(project));
   // Where no default branch is known, the turn's own work can still be checked.
-  const since = found instanceof Refusal ? await findMergeBase(repository.git, turn.head ?? "HEAD", "HEAD") : undefined;
-  const base = found instanceof Refusal ? since : found.mergeBase;
+  const since = found ? undefined : await findMergeBase(repository.git, turn.head ?? "HEAD", "HEAD");
+  const base = found?.mergeBase ?? since;
   const questions: Question[] = tree.isClean && tree.head === base ? [] : [{ since }];
 
   for (const [branch, tip] of await listBranchesLeft(repository, turn, tree)) {
-    const its = await orRefusal(async () => findBase(await readProject(repository.atBranch(branch), repository.root)));
-    if (!(its instanceof Refusal) && its.mergeBase !== tip) questions.push({ branch });
+    const its = await unlessRefused(async () =>
+      findBase(await readProject(repository.atBranch(branch), repository.root)),
+    );
+    if (its && its.mergeBase !== tip) questions.push({ branch });
   }
   return questions;
 }

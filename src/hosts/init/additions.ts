@@ -1,4 +1,4 @@
-import { type Addition, ended, planAddition } from "../../base/additions.ts";
+import { type Addition, planAddition, withFinalNewline } from "../../base/additions.ts";
 import { Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { LEDGER_FOLDER } from "../../ledger/paths.ts";
@@ -22,7 +22,9 @@ export function attributesAddition(root: string): Addition | undefined {
   const decided = new RegExp(String.raw`^[ \t]*/?${LEDGER_FOLDER}/\S*[ \t].*linguist-generated`, "m");
   return planAddition(root, ".gitattributes", (text, newline) =>
     withMergeAttribute(
-      decided.test(text) ? text : `${ended(text, newline)}${LEDGER_FOLDER}/** linguist-generated=true${newline}`,
+      decided.test(text)
+        ? text
+        : `${withFinalNewline(text, newline)}${LEDGER_FOLDER}/** linguist-generated=true${newline}`,
       newline,
     ),
   );
@@ -34,7 +36,7 @@ export async function ignoreAddition({ root, repository, events }: Project): Pro
   if (tracked !== "" || (await repository.git.isIgnored(events.name))) return undefined;
   const pattern = Buffer.from(`/${events.name.replace(/[\\*?[]/g, "\\$&")}`).toString("latin1");
   return planAddition(root, ".gitignore", (text, newline) =>
-    text.split(newline).includes(pattern) ? text : `${ended(text, newline)}${pattern}${newline}`,
+    text.split(newline).includes(pattern) ? text : `${withFinalNewline(text, newline)}${pattern}${newline}`,
   );
 }
 
@@ -45,9 +47,10 @@ export function agentsAddition(root: string): Addition | undefined {
   return planAddition(root, file, (text, newline) => {
     const block = AGENT_BLOCK.replaceAll("\n", newline);
     const [before = "", ...rest] = text.split(BEGIN);
-    if (rest.length === 0 && !text.includes(END)) return `${ended(text, newline)}${text && newline}${block}${newline}`;
+    if (rest.length === 0 && !text.includes(END))
+      return `${withFinalNewline(text, newline)}${text && newline}${block}${newline}`;
     const [, after, extra] = rest[0]?.split(END) ?? [];
     if (rest.length === 1 && after !== undefined && extra === undefined) return before + block + after;
-    throw new Refusal("BAD_BLOCK", `${file} must have one ${BEGIN} and one ${END} after it. Mend or remove them.`);
+    throw new Refusal("BAD_BLOCK", `${file} must have one ${BEGIN} and one ${END} after it. Fix or remove them.`);
   });
 }

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import path from "node:path";
 import { claims, describeClaims } from "../../api/claims.ts";
-import { type CallOptions, openProject } from "../../api/open.ts";
+import { type CallOptions, openProject, openRepository } from "../../api/open.ts";
 import { unique } from "../../base/collections.ts";
-import { orRefusal, Refusal, throwIfInterrupted } from "../../base/errors.ts";
+import { Refusal, throwIfInterrupted, unlessRefused } from "../../base/errors.ts";
 import { createFile, replaceUserFile, resolveInside } from "../../base/files.ts";
 import { isOnPath } from "../../base/programs.ts";
 import { didYouMean } from "../../base/text.ts";
@@ -11,13 +11,11 @@ import { explainMissingSandbox } from "../../execution/sandbox/find.ts";
 import { SPEC_SOURCES } from "../../gates/list.ts";
 import type { Settings, Suite } from "../../generated/settings.ts";
 import { noteAdoption } from "../../repo/base.ts";
-import { Repository } from "../../repo/git/repository.ts";
 import type { Project } from "../../repo/project.ts";
 import { describeUnreadSettings, listNestedSettings, SETTINGS_FILE } from "../../repo/settings.ts";
 import { RUNNERS } from "../../toolchains/list.ts";
 import { agentsAddition, attributesAddition, ignoreAddition } from "./additions.ts";
-import { listHookNotes, planHooks, writeEdits } from "./hooks/install.ts";
-import { offerHooks } from "./hooks/offer.ts";
+import { listHookNotes, offerHooks, planHooks, writeEdits } from "./hooks/install.ts";
 import { describeOutlook, type Outlook } from "./next-steps.ts";
 import { SCHEMA_COPY, schemaLink } from "./schema-link.ts";
 import { listSuites, type Proposal, settingsText } from "./settings-text.ts";
@@ -106,7 +104,7 @@ export async function init(options: InitOptions = {}): Promise<Initialised> {
 
 /** Takes out what `init` added for these hosts, and gives the files that it edited or deleted. */
 export async function removeHooks(options: CallOptions & { hooks: readonly string[] }): Promise<{ changed: string[] }> {
-  const repository = await Repository.open(path.resolve(options.cwd ?? "."));
+  const repository = await openRepository(options);
   const edits = await planHooks(repository, options.hooks, "remove");
   writeEdits(repository.root, edits);
   return { changed: edits.map(({ file }) => file) };
@@ -131,10 +129,10 @@ async function askGates(project: Project): Promise<{ workflows: string[]; sectio
   for (const entry of SPEC_SOURCES) {
     const gate = await entry.load();
     // A workflow's files that cannot be read are for `verify` to report.
-    const found = await orRefusal(async () => gate.detect(project));
-    if (typeof found === "string") workflows.push(found);
-    const section = await orRefusal(async () => gate.suggest(project));
-    if (section && !(section instanceof Refusal)) sections.push({ gate: entry.name, ...section });
+    const found = await unlessRefused(() => gate.detect(project));
+    if (found !== undefined) workflows.push(found);
+    const section = await unlessRefused(() => gate.suggest(project));
+    if (section) sections.push({ gate: entry.name, ...section });
   }
   return { workflows, sections };
 }
@@ -181,7 +179,7 @@ function listRepairs(settings: Settings, { stacks, judge, agents }: Proposal, tr
   if (failed.some(({ tests }) => tests === 0)) {
     steps.push(`Correct checkout: or tests: in ${SETTINGS_FILE}, then run "verdict init" to try them again.`);
   } else if (failed.length > 0) {
-    steps.push("Mend the failing tests or, if they pass outside a checkout, give it what they lack under checkout:.");
+    steps.push("Fix the failing tests or, if they pass outside a checkout, give it what they lack under checkout:.");
   }
   if (judge && settings.judge?.kind !== judge) steps.push(`Set judge.kind to ${judge} in ${SETTINGS_FILE} yourself.`);
   if (judge && !agents.includes(judge)) steps.push(`Install ${judge}: it is not on your PATH.`);

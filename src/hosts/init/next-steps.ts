@@ -1,6 +1,6 @@
 import type { CallOptions } from "../../api/open.ts";
 import { plan } from "../../api/verify.ts";
-import { orRefusal, Refusal } from "../../base/errors.ts";
+import { unlessRefused } from "../../base/errors.ts";
 import { firstLine, plural } from "../../base/text.ts";
 import type { Settings } from "../../generated/settings.ts";
 
@@ -20,8 +20,8 @@ export async function describeOutlook(
   agents: readonly string[],
   { cwd, signal }: CallOptions,
 ): Promise<Outlook> {
-  const planned = await orRefusal(() => plan({ cwd, signal, all: true }));
-  if (planned instanceof Refusal) return { next: [DONE, NO_SPEC], judge_calls: 0 };
+  const planned = await unlessRefused(() => plan({ cwd, signal, all: true }));
+  if (!planned) return { next: [DONE, NO_SPEC], judge_calls: 0 };
 
   const { plans, refusals, judge_calls } = planned;
   const criteria = plans.flatMap((each) => each.criteria);
@@ -31,7 +31,7 @@ export async function describeOutlook(
   const judge = `A model can also read each claim for what its tests miss: set judge.kind in verdict.yaml to ${agents.join(" or ")}. That costs one call for each claim, and "verdict verify --all" up to ${plural(open, "judge call")}.`;
   const verify = `Run "verdict verify --all". It takes ${plural(judge_calls, "judge call")}.`;
   const next = [
-    ...refusals.map(({ subject, message }) => `Mend ${subject}: ${firstLine(message)}`),
+    ...refusals.map(({ subject, message }) => `Fix ${subject}: ${firstLine(message)}`),
     ...(open > 0 ? [bind] : []),
     ...(agents.length > 0 && !settings.judge ? [judge] : []),
     ...(settings.judge ? [verify] : []),

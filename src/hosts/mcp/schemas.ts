@@ -37,7 +37,7 @@ export const DONE = {
   claims: list(record({ criterion: text(), by: text("Where it is claimed"), holds: flag(), proof: text("Its grade") })),
   next: list(
     record({ do: text(), criterion: text(), text: text(), at: PLACE, why: text(), run: text("A command to run") }),
-    "What you must mend",
+    "What you must fix",
   ),
   review: list(
     record({ what: text(), at: text(), why: text(), before: text(), after: text() }),

@@ -50,7 +50,7 @@ export const TOOLS: readonly Tool[] = [
   {
     name: "done",
     description:
-      "Is the work done? Runs the tests on the working tree: each claimed criterion needs a passing test that can fail, nothing may break, and no goal may move. Call it before you say that work is done, and mend what next lists.",
+      "Is the work done? Runs the tests on the working tree: each claimed criterion needs a passing test that can fail, nothing may break, and no goal may move. Call it before you say that work is done, and fix what next lists.",
     input: {
       subjects: list(text(), "Criterion ids or specs to claim, beside those that the work claims itself"),
       since: text(

@@ -1,5 +1,6 @@
 import { isRecord } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
+import { attempt } from "../../base/errors.ts";
 import { decodeText } from "../../base/text.ts";
 import type { Ledger } from "../ledger.ts";
 import { isValidSignature, type Signer } from "./keys.ts";
@@ -59,7 +60,7 @@ export function sealEnvelope(
 /** The envelope; or what is wrong with it; or undefined when there is no such file. */
 export function readEnvelope(ledger: Ledger, file: string): Opened | string | undefined {
   if (!ledger.has(file)) return undefined;
-  const opened = parseEnvelope(() => ledger.bytes(file));
+  const opened = attempt(() => parseEnvelope(ledger.bytes(file)));
   if (!opened) return "is not a signature that verdict wrote, or is truncated";
   const data = signedBytes(Buffer.from(opened.payload, "base64"));
   const holds = ({ public_key, sig }: Signature): boolean =>
@@ -69,7 +70,7 @@ export function readEnvelope(ledger: Ledger, file: string): Opened | string | un
 
 /** Names the statement in an envelope, however its file is laid out. Undefined for what is no envelope. */
 export function payloadDigest(envelope: Buffer | undefined): string | undefined {
-  const opened = parseEnvelope(() => envelope);
+  const opened = attempt(() => parseEnvelope(envelope));
   return opened && statementDigest(opened);
 }
 
@@ -77,23 +78,20 @@ export function statementDigest({ payload }: Opened): string {
   return sha256(Buffer.from(payload, "base64"));
 }
 
-function parseEnvelope(read: () => Buffer | undefined): Opened | undefined {
-  try {
-    const { payloadType, payload, signatures } = JSON.parse(decodeText(read() ?? Buffer.alloc(0)));
-    const statement = JSON.parse(Buffer.from(payload, "base64").toString());
-    const isStatement =
-      statement._type === STATEMENT_TYPE &&
-      typeof statement.subject[0].name === "string" &&
-      isRecord(statement.subject[0].digest) &&
-      isRecord(statement.predicate);
-    const isSigned =
-      signatures.length > 0 &&
-      signatures.length <= MOST_SIGNATURES &&
-      signatures.every(({ sig, public_key }: Signature) => typeof sig === "string" && typeof public_key === "string");
-    return payloadType === PAYLOAD_TYPE && isStatement && isSigned ? { statement, payload, signatures } : undefined;
-  } catch {
-    return undefined;
-  }
+/** Throws, or gives undefined, for anything that is not an envelope of ours. */
+function parseEnvelope(bytes: Buffer | undefined): Opened | undefined {
+  const { payloadType, payload, signatures } = JSON.parse(decodeText(bytes ?? Buffer.alloc(0)));
+  const statement = JSON.parse(Buffer.from(payload, "base64").toString());
+  const isStatement =
+    statement._type === STATEMENT_TYPE &&
+    typeof statement.subject[0].name === "string" &&
+    isRecord(statement.subject[0].digest) &&
+    isRecord(statement.predicate);
+  const isSigned =
+    signatures.length > 0 &&
+    signatures.length <= MOST_SIGNATURES &&
+    signatures.every(({ sig, public_key }: Signature) => typeof sig === "string" && typeof public_key === "string");
+  return payloadType === PAYLOAD_TYPE && isStatement && isSigned ? { statement, payload, signatures } : undefined;
 }
 
 /** DSSE's pre-authentication encoding. */

@@ -1,6 +1,6 @@
 import { createHash, createPrivateKey, createPublicKey, type KeyObject, sign, verify } from "node:crypto";
 import fs from "node:fs";
-import { messageOf, Refusal } from "../../base/errors.ts";
+import { attempt, messageOf, Refusal } from "../../base/errors.ts";
 import { decodeText } from "../../base/text.ts";
 import { signWithSsh, verifyWithSsh } from "./ssh.ts";
 
@@ -44,12 +44,8 @@ function readKeyFile(file: string): string {
 export function isValidSignature(publicKey: string, data: Buffer, signature: Buffer): boolean {
   if (SSH_KEY.test(publicKey)) return verifyWithSsh(publicKey, data, signature);
   const key = decodePublicKey(publicKey);
-  try {
-    return key !== undefined && verify(hashAlgorithm(key), data, key, signature);
-  } catch {
-    // Some keys, such as X25519, cannot sign at all.
-    return false;
-  }
+  // Verifying throws for a key that cannot sign at all, such as X25519.
+  return key !== undefined && attempt(() => verify(hashAlgorithm(key), data, key, signature)) === true;
 }
 
 /** The keys that `signers:` lists. */
@@ -79,11 +75,7 @@ export function signersEntry(publicKey: string): string {
 }
 
 function decodePublicKey(base64: string): KeyObject | undefined {
-  try {
-    return createPublicKey({ key: Buffer.from(base64, "base64"), format: "der", type: "spki" });
-  } catch {
-    return undefined;
-  }
+  return attempt(() => createPublicKey({ key: Buffer.from(base64, "base64"), format: "der", type: "spki" }));
 }
 
 function publicKeyLine(key: KeyObject): string {

@@ -1,3 +1,4 @@
+import { attempt } from "../../base/errors.ts";
 import type { Receipt } from "../../generated/receipt.ts";
 import type { Ledger } from "../ledger.ts";
 import { isLedgerFile, receiptPath, signaturePath } from "../paths.ts";
@@ -50,10 +51,6 @@ export function findSignatureFault(ledger: Ledger, receipt: Receipt, trusted: re
 /** The path of the receipt that a statement is about, if that is still as it was signed. */
 export function signedReceipt(ledger: Ledger, { predicateType, subject: [about] }: Statement): string | undefined {
   if (predicateType !== TEST_RESULT || !about || !isLedgerFile(about.name)) return undefined;
-  try {
-    const hash = hashStoredFile(ledger, about.name);
-    return hash !== undefined && hash === about.digest.sha256 ? about.name : undefined;
-  } catch {
-    return undefined;
-  }
+  const hash = attempt(() => hashStoredFile(ledger, about.name));
+  return hash !== undefined && hash === about.digest.sha256 ? about.name : undefined;
 }

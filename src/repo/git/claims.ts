@@ -1,7 +1,6 @@
 import type { Cache } from "../../base/cache.ts";
 import { remember, unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
-import { orRefusal, Refusal } from "../../base/errors.ts";
 import type { Git } from "./git.ts";
 import { type Commit, readCommits } from "./history.ts";
 import type { Repository } from "./repository.ts";
@@ -67,8 +66,7 @@ export async function claimsAtHead(repository: Repository, cache: Cache): Promis
   const head = await repository.head();
   if (head === undefined) return new Map();
   // The cache would keep a shallow clone's answer after its history has been fetched.
-  const isShallow = (await orRefusal(async () => repository.assertFullHistory("claims"))) instanceof Refusal;
-  return isShallow ? claimsIn(repository.git, [head]) : claimsAt(repository.git, head, cache);
+  return repository.isShallow() ? claimsIn(repository.git, [head]) : claimsAt(repository.git, head, cache);
 }
 
 async function claimingCommits(git: Git, revisions: readonly string[]): Promise<Commit[]> {

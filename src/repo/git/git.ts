@@ -44,6 +44,11 @@ const SETTINGS = [
   "diff.relative=false",
 ].flatMap((setting) => ["-c", setting]);
 
+/** The environment that lets git read these object folders besides its own. */
+export function alternatesEnvironment(objectFolders: readonly string[]): Environment {
+  return { GIT_ALTERNATE_OBJECT_DIRECTORIES: objectFolders.map((folder) => JSON.stringify(folder)).join(":") };
+}
+
 /** git in one folder. It uses Node's own spawn, since loading execa would cost `status` more than git does. */
 export class Git {
   readonly cwd: string;

@@ -1,4 +1,5 @@
 import { StringDecoder } from "node:string_decoder";
+import { toLf } from "../../base/text.ts";
 import type { Git } from "./git.ts";
 
 export interface Commit {
@@ -31,13 +32,7 @@ export async function readCommits(git: Git, revisions: readonly string[], contai
 
 function toCommit(record: string): Commit {
   const end = record.indexOf(" ");
-  return {
-    sha: record.slice(0, end),
-    message: record
-      .slice(end + 1)
-      .replace(/\r\n?/g, "\n")
-      .trimEnd(),
-  };
+  return { sha: record.slice(0, end), message: toLf(record.slice(end + 1)).trimEnd() };
 }
 
 /** The paths that each commit changed against its first parent. Commits that no longer exist are left out. */

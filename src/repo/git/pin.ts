@@ -113,8 +113,7 @@ export class Pin {
       if (!entry || entry.mode === SUBMODULE) return undefined;
       await this.preload([target], limit);
       const bytes = this.#texts.get(entry.id);
-      if (!bytes) assertSize(file, Number(await this.git.text(["cat-file", "-s", entry.id])), limit);
-      else assertSize(file, bytes.length, limit);
+      assertSize(file, bytes?.length ?? Number(await this.git.text(["cat-file", "-s", entry.id])), limit);
       if (entry.mode !== SYMLINK || !bytes) return bytes;
       target = path.posix.join(path.posix.dirname(target), bytes.toString());
       if (bytes[0] === 0x2f || target.startsWith("../")) break;
@@ -134,16 +133,8 @@ export class Pin {
   /** The source files that differ from a commit; with no base, all of them. A rename is a deletion and an addition. */
   async changesSince(base: string | undefined): Promise<ChangedFile[]> {
     const from = base ?? (await this.git.text(["hash-object", "-t", "tree", "--stdin"], { input: "" }));
-    const records = await this.git.records([
-      "diff-tree",
-      "-r",
-      "-z",
-      "--no-renames",
-      "--name-status",
-      "--ignore-submodules=none",
-      from,
-      this.commit,
-    ]);
+    const diff = ["diff-tree", "-r", "-z", "--no-renames", "--name-status", "--ignore-submodules=none"];
+    const records = await this.git.records([...diff, from, this.commit]);
     const changes: ChangedFile[] = [];
     for (let index = 0; index < records.length; index += 2) {
       const [status, file = ""] = [records[index], records[index + 1]];

@@ -11,6 +11,7 @@ import { Repository } from "./repository.ts";
 import { pruneTrees, SnapshotStore } from "./snapshot-store.ts";
 import { assertSnapshotFits, listUncommitted } from "./uncommitted.ts";
 
+const LIST_IGNORED = ["--literal-pathspecs", "ls-files", "-z", "--others", "--ignored", "--exclude-standard"];
 // A fixed identity and time give the same content the same snapshot commit.
 const SNAPSHOT_IDENTITY = Object.fromEntries(
   ["AUTHOR", "COMMITTER"].flatMap((role) => [
@@ -70,19 +71,11 @@ export class Pins {
   workingTree(include: readonly string[] = []): Promise<Pin> {
     return remember(this.#snapshots, include.join("\0"), async () => {
       const { git, root } = this.#repository;
-      const listIgnored = [
-        "--literal-pathspecs",
-        "ls-files",
-        "-z",
-        "--others",
-        "--ignored",
-        "--exclude-standard",
-        "--",
-      ];
+
       const [head, { paths, untracked, removed }, included] = await Promise.all([
         this.#headCommit(),
         listUncommitted(git),
-        include.length > 0 ? git.records([...listIgnored, ...include]) : ([] as string[]),
+        include.length > 0 ? git.records([...LIST_IGNORED, "--", ...include]) : ([] as string[]),
       ]);
       assertSnapshotFits(root, untracked.filter(this.#isSource));
       const changed = unique([...paths, ...included]).filter((file) => !file.endsWith("/") && this.#isSource(file));

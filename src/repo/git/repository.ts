@@ -3,6 +3,7 @@ import path from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { ifPresent } from "../../base/files.ts";
 import { Git } from "./git.ts";
+import { STATUS } from "./uncommitted.ts";
 
 const OPERATIONS = {
   "rebase-merge": "rebase",
@@ -92,9 +93,13 @@ export class Repository {
     return [...new Set(records.map((record) => record.slice(record.indexOf("\t") + 1)))];
   }
 
+  isShallow(): boolean {
+    return fs.existsSync(path.join(this.commonDir, "shallow"));
+  }
+
   /** Refuses a shallow clone, where `hidden` (such as "claims") may lie beyond the cut. */
   assertFullHistory(hidden: string): void {
-    if (!fs.existsSync(path.join(this.commonDir, "shallow"))) return;
+    if (!this.isShallow()) return;
     throw new Refusal(
       "SHALLOW_CLONE",
       `${path.basename(this.root)} is a shallow clone, so ${hidden} may be hidden. Run "git fetch --unshallow" (in GitHub Actions, set fetch-depth: 0), then verify again.`,
@@ -103,8 +108,7 @@ export class Repository {
 
   /** Paths that are staged, changed or untracked, and not ignored. */
   async dirtyPaths(): Promise<string[]> {
-    const status = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none"];
-    return (await this.git.records(status)).map((record) => record.slice(3));
+    return (await this.git.records(STATUS)).map((record) => record.slice(3));
   }
 
   /** A path that a user typed in `cwd`, relative to the root. */

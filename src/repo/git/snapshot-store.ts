@@ -3,7 +3,7 @@ import path from "node:path";
 import { bestEffort } from "../../base/errors.ts";
 import { ifPresent, listFolder } from "../../base/files.ts";
 import { makeTempFolder } from "../../base/temp.ts";
-import { Git } from "./git.ts";
+import { alternatesEnvironment, Git } from "./git.ts";
 import type { Repository } from "./repository.ts";
 
 const KEEP_TREES_MS = 14 * 24 * 3_600_000;
@@ -41,7 +41,7 @@ export class SnapshotStore {
       GIT_DIR: gitDir,
       GIT_WORK_TREE: root,
       GIT_OBJECT_DIRECTORY: this.contents,
-      GIT_ALTERNATE_OBJECT_DIRECTORIES: readable.map((folder) => JSON.stringify(folder)).join(":"),
+      ...alternatesEnvironment(readable),
     });
     if (contents !== undefined) return;
     liveFolders.add(this.contents);

@@ -15,7 +15,14 @@ export interface Uncommitted {
   removed: string[];
 }
 
-const STATUS = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=none"];
+export const STATUS = [
+  "status",
+  "--porcelain",
+  "-z",
+  "--untracked-files=all",
+  "--no-renames",
+  "--ignore-submodules=none",
+];
 
 export async function listUncommitted(git: Git): Promise<Uncommitted> {
   const [status, index] = await Promise.all([git.records(STATUS), git.records(["ls-files", "-z", "-v"])]);

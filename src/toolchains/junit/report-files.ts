@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { glob, isDynamicPattern } from "tinyglobby";
-import { mapLimited } from "../../base/collections.ts";
+import { mapInTurn } from "../../base/collections.ts";
 import { messageOf } from "../../base/errors.ts";
 import { ifPresent, resolveInside } from "../../base/files.ts";
 import type { Workspace } from "../../repo/git/workspace.ts";
@@ -34,7 +34,7 @@ export async function watchReports(workspace: Workspace, pattern: string): Promi
     const written = found.filter((file) => stampOf(path.join(folder, file)) !== before.stamps.get(file));
     if (written.length === 0) throw new Error(`it wrote no report at ${pattern}`);
     try {
-      return await mapLimited(written, 1, (file) => readReport(folder, file));
+      return await mapInTurn(written, (file) => readReport(folder, file));
     } finally {
       if (workspace.inPlace) await restoreTree(workspace, written, before);
     }

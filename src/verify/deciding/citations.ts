@@ -1,5 +1,5 @@
 import { unique } from "../../base/collections.ts";
-import { orRefusal } from "../../base/errors.ts";
+import { unlessRefused } from "../../base/errors.ts";
 import { oneLine, truncate } from "../../base/text.ts";
 import type { Evidence } from "../../generated/receipt.ts";
 import type { Pin } from "../../repo/git/pin.ts";
@@ -25,8 +25,8 @@ async function citedFile(pin: Pin, citation: string): Promise<string | undefined
   for (const { file, line } of placesIn(citation)) {
     if (!files.has(file)) continue;
     if (line === undefined) return file;
-    const text = await orRefusal(() => pin.read(file));
-    const lineCount = typeof text === "string" ? text.replace(/\n$/, "").split("\n").length : 0;
+    const text = await unlessRefused(() => pin.read(file));
+    const lineCount = text?.replace(/\n$/, "").split("\n").length ?? 0;
     return Number(line) >= 1 && Number(line) <= lineCount ? `${file}:${line}` : undefined;
   }
   return undefined;

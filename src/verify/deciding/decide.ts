@@ -1,7 +1,7 @@
-import { groupBy, mapLimited } from "../../base/collections.ts";
+import { groupBy, mapInTurn, mapLimited } from "../../base/collections.ts";
 import { Refusal, throwIfInterrupted } from "../../base/errors.ts";
 import { type CheckResult, combineChecks } from "../../execution/checks/check.ts";
-import { byProof, observe } from "../../execution/checks/command.ts";
+import { byExitCodeIfTestsRan, observe } from "../../execution/checks/command.ts";
 import type { Executor } from "../../execution/executor.ts";
 import type { ProofOptions } from "../../execution/proof/proof-runs.ts";
 import type { NoSandbox } from "../../execution/sandbox/find.ts";
@@ -66,7 +66,7 @@ export async function decide(deciding: Deciding, given: readonly Criterion[]): P
   const ids = checkable.map(({ id }) => id);
   const tests = await observeTests(executor, found, ids, scope, deciding.prove !== undefined);
   const bindings = groupBy(tests.bindings, ({ criterion }) => criterion);
-  const checked = await mapLimited(criteria, 1, async (criterion): Promise<Checked> => {
+  const checked = await mapInTurn(criteria, async (criterion): Promise<Checked> => {
     if (!checkable.includes(criterion)) return { criterion };
     return check(deciding, criterion, bindings.get(criterion.id) ?? [], tests.results.get(criterion.id));
   });
@@ -176,11 +176,11 @@ async function runCommands(
   progress(`Checking ${id}`);
   try {
     return await executor.pristine(async (context) => ({
-      configured: await mapLimited(entries, 1, async ({ target, problem }): Promise<CheckResult> => {
-        if (problem === undefined) return byProof(await observe(context, target));
+      configured: await mapInTurn(entries, async ({ target, problem }): Promise<CheckResult> => {
+        if (problem === undefined) return byExitCodeIfTestsRan(await observe(context, target));
         return { status: "unobserved", summary: `Not observed: the check ${problem}`, evidence: [], rerun: target };
       }),
-      literal: await mapLimited(commands, 1, async (command) => {
+      literal: await mapInTurn(commands, async (command) => {
         const { runLiteral } = await import("../../execution/checks/run-literal.ts");
         const result = await runLiteral({ ...context, sandbox }, command);
         if (result.status === "passed" || !sandbox || sandbox.isOff) return result;

@@ -50,14 +50,8 @@ export async function observeTests(
   const matched = matchResults(found, await filesToMatch(executor.pin, found, tests), tests);
   // A skip may depend on what no trace shows, such as a service that was down. Only a pass is taken from an earlier run.
   const bound = ids.flatMap((id) => [...(matched.tests.get(id)?.results.keys() ?? [])]);
-  if (
-    await executor.rerunReused(
-      bound.filter(({ status }) => status !== "passed"),
-      trace,
-    )
-  ) {
-    return observeTests(executor, found, ids, scope, trace);
-  }
+  const notPassed = bound.filter(({ status }) => status !== "passed");
+  if (await executor.rerunReused(notPassed, trace)) return observeTests(executor, found, ids, scope, trace);
   const results = new Map(ids.map((id) => [id, checkBoundTests(matched.tests.get(id) ?? NOTHING_MATCHED, runs)]));
   const asked = runs.map((run) => narrowRun(run, files));
   const deciding = ids.flatMap((id) => matched.tests.get(id) ?? []);

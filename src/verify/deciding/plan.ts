@@ -1,4 +1,4 @@
-import { groupBy, mapLimited } from "../../base/collections.ts";
+import { groupBy, mapInTurn } from "../../base/collections.ts";
 import type { Decider } from "../../generated/receipt.ts";
 import { decidingBindings } from "../../specs/bindings/binding.ts";
 import type { FoundBindings } from "../../specs/bindings/find.ts";
@@ -69,7 +69,7 @@ export async function planDecisions(
   reportsTests: boolean,
 ): Promise<PlannedCriterion[]> {
   const bindings = groupBy(found.bindings, ({ criterion }) => criterion);
-  return mapLimited(found.criteria, 1, async (criterion) => {
+  return mapInTurn(found.criteria, async (criterion) => {
     const own = decidingBindings(bindings.get(criterion.id) ?? []).filter(({ test }) => reportsTests || !test);
     const planned = {
       id: criterion.id,

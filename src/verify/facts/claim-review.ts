@@ -18,11 +18,11 @@ export async function reviewClaims(
   criteria: readonly CheckedCriterion[],
   settings: JudgeSettings,
 ): Promise<ClaimReview[]> {
-  const { evidence, redactor, signal, progress } = session;
+  const { evidence, redactor, signal, progress, judgeOutages: outages } = session;
   const { stateDir, commonDir } = session.project.repository;
   const executor = await session.executorFor(change.head);
   const where = { pin: change.head, stateDir, commonDir, scope: "done", workspace: () => executor.workspace() };
-  const judge = createJudge({ ...where, settings, evidence, redactor, signal, progress });
+  const judge = createJudge({ ...where, outages, settings, evidence, redactor, signal, progress });
   const cache = new Cache(path.join(stateDir, "answers", "claims"), true);
   const changed = await listChangedCode(change.code);
 

@@ -1,4 +1,3 @@
-import { remember } from "../../base/collections.ts";
 import { toMilliseconds } from "../../base/duration.ts";
 import { throwIfInterrupted } from "../../base/errors.ts";
 import type { Redactor } from "../../base/redact.ts";
@@ -25,6 +24,8 @@ export interface JudgeContext {
   commonDir: string;
   /** `<gate> <subject>`: whose answers `settle` drops. */
   scope: string;
+  /** The outages since the last reply, by `scope`. All subjects of one command, or one pass of the daemon, share it. */
+  outages: Map<string, CallResult>;
   evidence: EvidenceBox;
   redactor: Redactor;
   signal: AbortSignal | undefined;
@@ -42,10 +43,8 @@ const ADAPTERS: Record<JudgeSettings["kind"], () => Promise<Adapter>> = {
 const DEFAULT_TIMEOUT = "10m";
 // One outage may be the question's own fault, such as a time-out on a hard one. It must not starve other subjects.
 const MOST_OUTAGES = 2;
-/** The outages since the last reply, by subject. A command, or a pass of the daemon, has one evidence box. */
-const outagesInARow = new WeakMap<JudgeContext["evidence"], Map<string, Outcome>>();
 
-export type Outcome =
+export type CallResult =
   | ({ status: "replied" } & Reply)
   /** `text` is what the judge printed; it is absent when no call was made. */
   | { status: "unavailable" | "malformed"; reason: string; text?: string };
@@ -60,20 +59,18 @@ export class Caller {
   readonly #models = new Set<string>();
   /** The kept replies whose cost is in `#spends`, but not yet in a receipt. */
   readonly #uncounted = new Set<string>();
-  readonly #outages: Map<string, Outcome>;
-  #outage: Outcome | undefined;
+  #outage: CallResult | undefined;
 
   constructor(context: JudgeContext) {
     this.#context = context;
     this.concurrency = context.settings.concurrency ?? 1;
     this.#kept = new KeptReplies(context.stateDir, context.scope);
     this.#guard = new CheckoutGuard(this.concurrency);
-    this.#outages = remember(outagesInARow, context.evidence, () => new Map());
-    const others = [...this.#outages].filter(([scope]) => scope !== context.scope);
+    const others = [...context.outages].filter(([scope]) => scope !== context.scope);
     this.#outage = others[MOST_OUTAGES - 1]?.[1];
   }
 
-  async reply(request: Request, sample?: string): Promise<Outcome> {
+  async reply(request: Request, sample?: string): Promise<CallResult> {
     const { settings, pin, signal } = this.#context;
     throwIfInterrupted(signal);
     assertUsable(settings);
@@ -112,7 +109,7 @@ export class Caller {
     this.#kept.clear();
   }
 
-  #recall(key: string): Outcome | undefined {
+  #recall(key: string): CallResult | undefined {
     const reply = this.#kept.get(key);
     if (!reply) return undefined;
     this.#noteModels(reply);
@@ -123,7 +120,7 @@ export class Caller {
     return { status: "replied", ...reply };
   }
 
-  async #call(request: Request, workspace: Workspace, key: string | undefined): Promise<Outcome> {
+  async #call(request: Request, workspace: Workspace, key: string | undefined): Promise<CallResult> {
     const { settings, commonDir, signal } = this.#context;
     const limit = settings.max_calls_per_day;
     throwIfInterrupted(signal);
@@ -136,7 +133,7 @@ export class Caller {
     const result = await adapter({ ...request, settings, workspace, timeoutMs, signal });
     this.#spends.push(result.spend ?? {});
     if ("unavailable" in result) return this.#giveUp(result);
-    this.#outages.clear();
+    this.#context.outages.clear();
     this.#noteModels(result);
     // Agents cite files by their full path, and the checkout is elsewhere next time.
     const reply = { ...result, text: result.text.replaceAll(`${workspace.folder}/`, "") };
@@ -160,12 +157,12 @@ export class Caller {
   }
 
   /** The rest of the run's questions get the same answer at once, in place of each waiting out a time limit. */
-  #giveUp({ unavailable, output }: Outage): Outcome {
+  #giveUp({ unavailable, output }: Outage): CallResult {
     const reason = this.#context.redactor.text(`The judge is unavailable: ${unavailable.replace(/\.$/, "")}.`);
     if (!this.#outage) {
       this.#context.progress(reason);
       this.#outage = { status: "unavailable", reason };
-      this.#outages.set(this.#context.scope, this.#outage);
+      this.#context.outages.set(this.#context.scope, this.#outage);
     }
     return { status: "unavailable", reason, text: output };
   }

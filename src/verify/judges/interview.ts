@@ -1,6 +1,6 @@
 import type { Evidence } from "../../generated/receipt.ts";
 import type { Request } from "./adapters/adapter.ts";
-import type { Caller, JudgeContext, Outcome } from "./caller.ts";
+import type { Caller, CallResult, JudgeContext } from "./caller.ts";
 import {
   type Answer,
   type CriterionQuestion,
@@ -46,19 +46,19 @@ export class Interview {
     let prompt = question.prompt;
     for (let isRetry = false; ; isRetry = true) {
       const request = { task, criterion, prompt, mayEdit: false };
-      const outcome = await this.#caller.reply(request, sample);
-      evidence.push(...this.#record(request, outcome, isRetry));
-      if (outcome.status !== "replied") return { status: outcome.status, reason: outcome.reason, evidence };
+      const result = await this.#caller.reply(request, sample);
+      evidence.push(...this.#record(request, result, isRetry));
+      if (result.status !== "replied") return { status: result.status, reason: result.reason, evidence };
       try {
-        if (outcome.unfinished) throw new MalformedReply(`it was cut off: ${outcome.unfinished}`);
-        return { status: "answered", value: readReply(outcome.text, question), evidence };
+        if (result.unfinished) throw new MalformedReply(`it was cut off: ${result.unfinished}`);
+        return { status: "answered", value: readReply(result.text, question), evidence };
       } catch (error) {
         if (!(error instanceof MalformedReply)) throw error;
         const complaint = error.message.replace(/\.$/, "");
         if (isRetry)
           return { status: "malformed", reason: `The judge's reply was malformed twice: ${complaint}.`, evidence };
         this.#context.progress(`The judge's reply on ${criterion ?? task} was malformed; asking once more.`);
-        prompt = correctivePrompt(question.prompt, outcome.text, complaint);
+        prompt = correctivePrompt(question.prompt, result.text, complaint);
       }
     }
   }
@@ -69,13 +69,13 @@ export class Interview {
       return { status: "unavailable", reason, evidence: [] };
     }
     const request = { task: "fix", prompt: brief, mayEdit: true };
-    const outcome = await this.#caller.reply(request);
-    const evidence = this.#record(request, outcome, false);
-    if (outcome.status === "replied") return { status: "answered", value: outcome.text.trim(), evidence };
-    return { status: outcome.status, reason: outcome.reason, evidence };
+    const result = await this.#caller.reply(request);
+    const evidence = this.#record(request, result, false);
+    if (result.status === "replied") return { status: "answered", value: result.text.trim(), evidence };
+    return { status: result.status, reason: result.reason, evidence };
   }
 
-  #record({ task, criterion, prompt }: Request, { status, text }: Outcome, isRetry: boolean): Evidence[] {
+  #record({ task, criterion, prompt }: Request, { status, text }: CallResult, isRetry: boolean): Evidence[] {
     if (text === undefined) return [];
     const label = `${criterion ?? task}${isRetry ? " (retry)" : ""}`;
     const { evidence } = this.#context;

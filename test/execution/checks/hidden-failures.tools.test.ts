@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { byProof, observe } from "../../../src/execution/checks/command.ts";
+import { byExitCodeIfTestsRan, observe } from "../../../src/execution/checks/command.ts";
 import { readLiteral } from "../../../src/execution/checks/literal.ts";
 import { runLiteral } from "../../../src/execution/checks/run-literal.ts";
 import { bindingsOf, checkContext, GO_TEST, hasGo, hasPytest, mark, PYTEST, runAndBind, VITEST } from "./support.ts";
@@ -103,7 +103,7 @@ describe("a runner that exits 0", () => {
     ["/usr/bin/python3 -m pytest", "passed", hasPytest],
   ])("proves something only if a test ran: case %#", async ([command, status, isInstalled], { skip }) => {
     skip(!isInstalled);
-    expect(byProof(await observe(await checkContext(files), command)).status).toBe(status);
+    expect(byExitCodeIfTestsRan(await observe(await checkContext(files), command)).status).toBe(status);
   });
 
   it("does not meet a literal `passes` with no test", async () => {

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these strings are shell.
 import { beforeAll, describe, expect, it } from "vitest";
 import { runProcess } from "../../../src/base/process.ts";
-import { byProof, observe } from "../../../src/execution/checks/command.ts";
+import { byExitCodeIfTestsRan, observe } from "../../../src/execution/checks/command.ts";
 import { runWatched } from "../../../src/execution/checks/hidden-failure.ts";
 import { readLiteral } from "../../../src/execution/checks/literal.ts";
 import { runLiteral } from "../../../src/execution/checks/run-literal.ts";
@@ -17,7 +17,7 @@ beforeAll(async () => {
     "app/a.txt": "hello\n",
   });
 });
-const check = async (command, options) => byProof(await observe(context, command, options));
+const check = async (command, options) => byExitCodeIfTestsRan(await observe(context, command, options));
 
 describe("a shell hides no failure", () => {
   it.each([

@@ -38,6 +38,7 @@ export async function judgeBench({ checkout, prepare } = {}) {
       stateDir,
       commonDir,
       scope: "feature calc",
+      outages: new Map(),
     };
     /** The stored text of an answer's evidence. */
     const texts = (answer) => {

@@ -1,12 +1,13 @@
-import { oneLine, plural, shellQuote, truncate } from "../../../base/text.ts";
+import { oneLine, plural, truncate } from "../../../base/text.ts";
 import { isSpecSource } from "../../../gates/list.ts";
 import type { Decision, Receipt, RecordedReview } from "../../../generated/receipt.ts";
 import { describeClaims } from "../../claims.ts";
+import { suggestCommand, verifyCommand } from "../../hints.ts";
 import { countCategories, isOpen, tallyDecisions } from "../../totals.ts";
 import { type Markup, markup } from "../markup.ts";
 import { type ReportedCriterion, type ReportedSubject, stateOf } from "../overview.ts";
 import { reviewItemsOf } from "../problems.ts";
-import { DECIDERS, explanation, formatTime, subjectStateName, verifyCommand } from "../wording.ts";
+import { DECIDERS, explanation, formatTime, subjectStateName } from "../wording.ts";
 import type { Details } from "./details.ts";
 import { findGroup, hasOwnProblem } from "./groups.ts";
 import type { Runs } from "./runs.ts";
@@ -70,7 +71,7 @@ function summaryLine(subject: ReportedSubject, holds: boolean): Markup {
 function noteLine(subject: ReportedSubject, holds: boolean): Markup | false {
   if (holds) return hasOwnProblem(subject) && markup`<p class="note">${explanation(subject)}</p>`;
   const isUnbound = findGroup(subject) === "Nothing decided yet" && isSpecSource(subject.gate);
-  const command = isUnbound ? `verdict bind --suggest ${shellQuote(subject.subject)}` : verifyCommand(subject);
+  const command = isUnbound ? suggestCommand(subject) : verifyCommand(subject);
   return markup`<p class="note">${explanation(subject)} Run <code>${command}</code></p>`;
 }
 

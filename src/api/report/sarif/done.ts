@@ -17,7 +17,7 @@ const RULES = {
   ],
 } satisfies Record<string, Rule>;
 
-/** The answer of `done` as SARIF: an error for each thing to mend, a warning for each to review, a note for each doubt. */
+/** The answer of `done` as SARIF: an error for each problem, a warning for each review item, and a note for each warning. */
 export function doneSarif({ next, review, doubts }: Done, root: string): string {
   const alerts = [
     ...next.map((step): Alert => {
@@ -29,12 +29,8 @@ export function doneSarif({ next, review, doubts }: Done, root: string): string 
       return { rule: "needs-review", level: "warning", ...describe(what, criterion ?? at, at), message };
     }),
     ...doubts.map(({ what, at, criterion, why }): Alert => {
-      return {
-        rule: "doubt",
-        level: "note",
-        ...describe(what, criterion ?? why, at),
-        message: sentences(criterion, why),
-      };
+      const message = sentences(criterion, why);
+      return { rule: "doubt", level: "note", ...describe(what, criterion ?? why, at), message };
     }),
   ];
   return sarifLog(RULES, alerts, root);

@@ -72,7 +72,7 @@ function toResult({ rule, level, identity, message, places }: Alert, read: ReadS
 function locate(place: string, read: ReadSource): { physicalLocation: object; hash?: string } {
   const [suffix = "", written = 1] = /:(\d{1,9})(?:[:-]\d+)?$/.exec(place) ?? [];
   const line = Math.max(1, Number(written));
-  // The trip through bytes mends a lone surrogate, which cannot be encoded.
+  // Going through bytes replaces a lone surrogate, which cannot be encoded.
   const file = Buffer.from(place.slice(0, place.length - suffix.length)).toString();
   const source = read(file);
   const content = source?.split("\n", line)[line - 1];

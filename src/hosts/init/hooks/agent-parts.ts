@@ -1,4 +1,5 @@
 import { parse as parseToml, TomlError } from "smol-toml";
+import { withFinalNewline } from "../../../base/additions.ts";
 import { isRecord } from "../../../base/collections.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { type AgentHost, hasOurHook } from "./hosts.ts";
@@ -82,7 +83,7 @@ function tomlServerPart(file: string, command: string, args: readonly string[]):
     add(text, newline) {
       const { mcp_servers: servers } = readToml(file, text, "Correct it and try again.");
       if (isRecord(servers) && "verdict" in servers) return text;
-      const added = `${text}${text === "" || text.endsWith("\n") ? "" : newline}${markedBlock(lines, newline)}`;
+      const added = withFinalNewline(text, newline) + markedBlock(lines, newline);
       readToml(file, added, "Write each of mcp_servers as a [mcp_servers.<name>] table, and try again.");
       return added;
     },

@@ -3,6 +3,7 @@ import path from "node:path";
 import { filterInTurn, groupBy, unique } from "../../../base/collections.ts";
 import { bestEffort, Refusal } from "../../../base/errors.ts";
 import { ifPresent, readText, replaceUserFile, resolveInside } from "../../../base/files.ts";
+import { isOnPath } from "../../../base/programs.ts";
 import { didYouMean } from "../../../base/text.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
 import { hooksPart, serverPart } from "./agent-parts.ts";
@@ -118,4 +119,15 @@ export async function listHookNotes(
       : []),
     ...(written.length > 0 ? [`${firstStep} your agent again so that it reads them.`] : []),
   ];
+}
+
+/** A step for the agents that are installed or have settings here, and have no hook of ours yet. */
+export function offerHooks(root: string): string[] {
+  const names = Object.entries(AGENT_HOSTS).flatMap(([name, { programs, hooksFile }]) => {
+    const isUsed = programs.some(isOnPath) || fs.existsSync(path.join(root, `.${name}`));
+    const settings = ifPresent(() => fs.readFileSync(path.join(root, hooksFile), "utf8")) ?? "";
+    return isUsed && !hasOurHook(settings) ? name : [];
+  });
+  if (names.length === 0) return [];
+  return [`Run "verdict init --hooks ${names.join(",")}", so that an agent cannot stop on work that is not done.`];
 }

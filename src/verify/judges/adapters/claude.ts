@@ -4,10 +4,11 @@ import path from "node:path";
 import { isRecord, stringsIn } from "../../../base/collections.ts";
 import { ifPresent } from "../../../base/files.ts";
 import { parseJson } from "../../../base/json.ts";
+import { withTempFolder } from "../../../base/temp.ts";
 import { decodeText } from "../../../base/text.ts";
 import type { Call, Outage, Reply, Spend } from "./adapter.ts";
 import { at, jsonLines, sumAt, textAt } from "./json.ts";
-import { AGENT_OUTPUT_BYTES, agentOutage, keyAs, type ProgramRun, runProgram, withEmptyFolder } from "./program.ts";
+import { AGENT_OUTPUT_BYTES, agentOutage, keyAs, type ProgramRun, runProgram } from "./program.ts";
 
 // `--safe-mode` alone still takes the repository's model, and the user's allow rules would let the judge write.
 const ISOLATED = ["--safe-mode", "--restricted", "--strict-mcp-config", "--no-session-persistence"];
@@ -24,7 +25,7 @@ const ENVIRONMENT = {
 
 export function callClaude(call: Call): Promise<Reply | Outage> {
   const { command = ["claude"], model, max_turns, user_config, args = [] } = call.settings;
-  return withEmptyFolder(async (folder) => {
+  return withTempFolder("judge", async (folder) => {
     const argv = [
       ...[...command, "-p", "--output-format", "json", ...ISOLATED, ...(call.mayEdit ? FIXER : JUDGE)],
       ...(model ? ["--model", model] : []),

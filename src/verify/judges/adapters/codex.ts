@@ -1,3 +1,4 @@
+import { withTempFolder } from "../../../base/temp.ts";
 import type { Call, Outage, Reply } from "./adapter.ts";
 import { jsonLines, sumAt, textAt } from "./json.ts";
 import {
@@ -7,7 +8,6 @@ import {
   type ProgramRun,
   promptNamingCheckout,
   runProgram,
-  withEmptyFolder,
 } from "./program.ts";
 
 const ISOLATED = ["--ephemeral", "--ignore-rules", "--disable", "hooks", "--skip-git-repo-check"];
@@ -34,7 +34,7 @@ export function callCodex(call: Call): Promise<Reply | Outage> {
     input: promptNamingCheckout(call),
     outputBytes: AGENT_OUTPUT_BYTES,
   };
-  return withEmptyFolder(async (cwd) => readEvents(await runProgram(call, argv, { ...launch, cwd })));
+  return withTempFolder("judge", async (cwd) => readEvents(await runProgram(call, argv, { ...launch, cwd })));
 }
 
 function readEvents(run: ProgramRun): Reply | Outage {

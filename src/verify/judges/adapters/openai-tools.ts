@@ -43,11 +43,8 @@ const TOOLS: Record<string, Tool> = {
     description: "The lines that match a pattern, as path:line:text.",
     parameters: { pattern: "An extended regular expression.", path: WITHIN },
     async run({ pattern = "", path }, { pin }) {
-      const found = await gitOutput(
-        pin.git,
-        ["grep", "-n", "-I", "-E", "--no-textconv", "-e", pattern, pin.commit],
-        path,
-      );
+      const grep = ["grep", "-n", "-I", "-E", "--no-textconv", "-e", pattern, pin.commit];
+      const found = await gitOutput(pin.git, grep, path);
       return found.replaceAll(`${pin.commit}:`, "");
     },
   },

@@ -1,15 +1,9 @@
 import { isRecord } from "../../../base/collections.ts";
 import { parseJson } from "../../../base/json.ts";
+import { withTempFolder } from "../../../base/temp.ts";
 import type { Call, Outage, Reply } from "./adapter.ts";
 import { jsonLines, sumAt, textAt } from "./json.ts";
-import {
-  AGENT_OUTPUT_BYTES,
-  agentOutage,
-  type ProgramRun,
-  promptNamingCheckout,
-  runProgram,
-  withEmptyFolder,
-} from "./program.ts";
+import { AGENT_OUTPUT_BYTES, agentOutage, type ProgramRun, promptNamingCheckout, runProgram } from "./program.ts";
 
 const AGENT = "verdict-judge";
 const ENVIRONMENT = {
@@ -30,7 +24,7 @@ const SHELL = {
 /** Starts in an empty folder: inside the checkout it runs the repository's plugins, whatever its flags say. */
 export function callOpencode(call: Call): Promise<Reply | Outage> {
   const { command = ["opencode"], model, args = [] } = call.settings;
-  return withEmptyFolder(async (cwd) => {
+  return withTempFolder("judge", async (cwd) => {
     const argv = [
       // Without a title it pays for a further call to invent one.
       ...[...command, "run", "--format", "json", "--pure", "--agent", AGENT, "--title", "verdict", "--dir", cwd],
@@ -46,14 +40,20 @@ export function callOpencode(call: Call): Promise<Reply | Outage> {
 function configuration({ workspace, mayEdit, settings }: Call): object {
   const own = parseJson(process.env.OPENCODE_CONFIG_CONTENT ?? "");
   const permission = {
-    ...{ "*": "deny", read: "allow", grep: "allow", glob: "allow" },
+    "*": "deny",
+    read: "allow",
+    grep: "allow",
+    glob: "allow",
     ...(mayEdit && { edit: "allow" }),
     external_directory: { "*": "deny", [`${workspace.folder}/*`]: "allow" },
     bash: SHELL,
   };
   return {
     ...(isRecord(own) && own),
-    ...{ snapshot: false, lsp: false, formatter: false, share: "disabled" },
+    snapshot: false,
+    lsp: false,
+    formatter: false,
+    share: "disabled",
     agent: { [AGENT]: { mode: "primary", steps: settings.max_turns, permission } },
   };
 }
@@ -74,10 +74,8 @@ function readEvents(run: ProgramRun): Reply | Outage {
   }
   const lastStep = events.slice(events.findLastIndex(({ type }) => type === "step_start") + 1);
   const texts = lastStep.filter(({ type }) => type === "text").map((event) => textAt(event, "part.text"));
-  const reason = textAt(
-    lastStep.findLast(({ type }) => type === "step_finish"),
-    "part.reason",
-  );
+  const finish = lastStep.findLast(({ type }) => type === "step_finish");
+  const reason = textAt(finish, "part.reason");
   const unfinished = reason === "stop" ? undefined : `it stopped early (${reason ?? "no reason given"})`;
   return { text: texts.join("\n"), unfinished, spend };
 }

@@ -1,9 +1,7 @@
-import fs from "node:fs";
 import path from "node:path";
 import { formatDuration } from "../../../base/duration.ts";
 import { childEnvironment, type Environment } from "../../../base/environment.ts";
 import { type ProcessResult, runProcess } from "../../../base/process.ts";
-import { makeTempFolder } from "../../../base/temp.ts";
 import { oneLine, truncate } from "../../../base/text.ts";
 import type { Call, Outage } from "./adapter.ts";
 
@@ -56,16 +54,6 @@ export function agentOutage(name: string, run: ProgramRun, message: string | und
 export function keyAs(name: string, { settings }: Call): Environment {
   const key = settings.api_key_env && process.env[settings.api_key_env];
   return key ? { [name]: key } : {};
-}
-
-/** Lends an empty private folder outside the checkout. */
-export async function withEmptyFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = makeTempFolder("judge");
-  try {
-    return await use(folder);
-  } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
-  }
 }
 
 /** The prompt for an agent that starts outside the checkout. */

@@ -89,13 +89,8 @@ function blockAt(text: string, at: number, floor: number, key: string, flags: st
   const before = earliest < 0 ? [] : reach.slice(earliest);
   const lines = [...before, first, ...after];
   const start = at - before.reduce((length, line) => length + line.length + 1, 0);
-  const mapping = asAnswer(
-    parseLooseYaml(
-      lines.map((line) => line.slice(indent)),
-      key,
-    ),
-    key,
-  );
+  const unindented = lines.map((line) => line.slice(indent));
+  const mapping = asAnswer(parseLooseYaml(unindented, key), key);
   if (!mapping) throw new MalformedReply(`"${key}" is not written as a YAML key`);
   return { start, end: start + lines.join("\n").length, mapping };
 }

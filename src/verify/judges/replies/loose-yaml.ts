@@ -1,5 +1,5 @@
 import { parseDocument, visit } from "yaml";
-import { messageOf } from "../../../base/errors.ts";
+import { attempt, messageOf } from "../../../base/errors.ts";
 import { MalformedReply } from "../judge.ts";
 
 const ENTRY = /^( *(?:- +)*)([\w-]+ ?:(?: +|$))?(.*)$/s;
@@ -28,12 +28,12 @@ export function parseStrictYaml(source: string): unknown {
 /** YAML as models write it: a sentence is read whole, though it holds `: ` or ` #`, or opens with a backtick. */
 export function parseLooseYaml(lines: readonly string[], key: string): unknown {
   assertBounded(lines.join("\n"));
-  const mended: string[] = [];
+  const repaired: string[] = [];
   for (let index = 0, end = 1; index < lines.length; index = end, end++) {
     const line = lines[index] ?? "";
     const [, lead = "", name = "", value = ""] = ENTRY.exec(line) ?? [];
     if (value.trim() === "" || value.trim() === "-" || /^#(\s|$)/.test(value)) {
-      mended.push(line);
+      repaired.push(line);
       continue;
     }
     const isBlock = /^[|>][-+\d]{0,2}\s*$/.test(value);
@@ -46,10 +46,10 @@ export function parseLooseYaml(lines: readonly string[], key: string): unknown {
     };
     while (end < lines.length && continues(lines[end] ?? "")) end++;
     const rest = lines.slice(index + 1, end);
-    if (isBlock) mended.push([line, ...rest].join("\n"));
-    else mended.push(lead + name + asScalar([value, ...rest].map((part) => part.trim()).join(" ")));
+    if (isBlock) repaired.push([line, ...rest].join("\n"));
+    else repaired.push(lead + name + asScalar([value, ...rest].map((part) => part.trim()).join(" ")));
   }
-  return parseStrictYaml(mended.join("\n"));
+  return parseStrictYaml(repaired.join("\n"));
 }
 
 function assertBounded(source: string): void {
@@ -62,12 +62,7 @@ function asScalar(value: string): string {
   const closer = CLOSERS[value[0] ?? ""];
   if (closer === undefined) return /^[\w.]+$|^~$/.test(value) ? value : JSON.stringify(value);
   if (!value.includes(closer, 1)) throw new MalformedReply("it was cut off");
-  try {
-    parseStrictYaml(value);
-    return value;
-  } catch {
-    return JSON.stringify(value);
-  }
+  return attempt(() => parseStrictYaml(value)) === undefined ? JSON.stringify(value) : value;
 }
 
 export function indentOf(line: string): number {

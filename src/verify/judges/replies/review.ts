@@ -64,7 +64,7 @@ function readFinding(given: unknown, index: number): ReviewFinding {
   return { summary: text, location: asCitation(location), confidence: readConfidence(confidence), extra };
 }
 
-/** Gates drop findings of low confidence, so every doubt about the figure is settled upwards. */
+/** Gates drop findings of low confidence, so a figure that is unclear is read as the higher confidence. */
 function readConfidence(given: unknown): number {
   const written = typeof given === "number" || typeof given === "string" ? String(given).trim() : "";
   const [, digits, percent] = /^(\d+(?:\.\d+)?) ?(%|\/ ?100)?$/.exec(written) ?? [];
