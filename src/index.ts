@@ -40,7 +40,7 @@ export { type Planned, plan, type Verified, type VerifyOptions, verify } from ".
 export { wait } from "./api/wait.ts";
 export { Interrupted } from "./base/errors.ts";
 export { Refusal } from "./base/public-refusal.ts";
-export type { SuiteForecast } from "./execution/reuse/forecast.ts";
+export type { SuiteForecast } from "./execution/reuse/result-cache.ts";
 export type { Selection, Skipped } from "./gates/select.ts";
 export type { StrictEvent } from "./generated/event.ts";
 export type {

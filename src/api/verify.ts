@@ -1,5 +1,5 @@
 import { orRefusal } from "../base/errors.ts";
-import type { SuiteForecast } from "../execution/reuse/forecast.ts";
+import type { SuiteForecast } from "../execution/reuse/result-cache.ts";
 import type { Skipped } from "../gates/select.ts";
 import type { GateOptions, Receipt } from "../generated/receipt.ts";
 import type { Project } from "../repo/project.ts";

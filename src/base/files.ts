@@ -24,16 +24,26 @@ export function listFolder(folder: string): fs.Dirent[] {
 }
 
 /** The paths from `root` of all that is not a folder, at any depth below `folder`. Symlinks are not followed. */
-export function listFilesUnder(root: string, folder: string): string[] {
+export function listFilesUnder(root: string, folder: string, isSkipped?: (folder: string) => boolean): string[] {
   return listFolder(path.join(root, folder)).flatMap((entry) => {
     const file = path.join(folder, entry.name);
-    return entry.isDirectory() ? listFilesUnder(root, file) : [file];
+    if (!entry.isDirectory()) return [file];
+    return isSkipped?.(file) ? [] : listFilesUnder(root, file, isSkipped);
   });
 }
 
 export function isInside(folder: string, target: string): boolean {
   const relative = path.relative(folder, target);
   return relative !== ".." && !relative.startsWith(`..${path.sep}`) && !path.isAbsolute(relative);
+}
+
+export function isReadable(file: string): boolean {
+  try {
+    fs.accessSync(file, fs.constants.R_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** The absolute form of a path under `root` (a real path), refused if `..` or a symlink takes it outside. */

@@ -10,8 +10,7 @@ import type { TestResult } from "../toolchains/result.ts";
 import type { CheckContext, CheckResult, ProjectSuites } from "./checks/check.ts";
 import { type CommandOptions, type Observation, observe, reasonIn } from "./checks/command.ts";
 import type { SuiteRun } from "./checks/suites.ts";
-import type { SuiteForecast } from "./reuse/forecast.ts";
-import type { ResultCache } from "./reuse/result-cache.ts";
+import type { ResultCache, SuiteForecast } from "./reuse/result-cache.ts";
 
 export interface ExecutorContext extends Omit<CheckContext, "workspace"> {
   repository: Repository;

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { parse } from "shell-quote";
 import { unique } from "../base/collections.ts";
+import { attempt } from "../base/errors.ts";
 import { RUNNER_NAMES, RUNNERS } from "./list.ts";
 import { listRunScripts, type Scripts, scriptName } from "./package-scripts.ts";
 import type { RunnerName } from "./toolchain.ts";
@@ -84,9 +85,5 @@ function splitCalls(command: string): string[][] {
 }
 
 function parseLine(line: string): ReturnType<typeof parse> {
-  try {
-    return parse(line, (name) => `$${name}`);
-  } catch {
-    return [];
-  }
+  return attempt(() => parse(line, (name) => `$${name}`)) ?? [];
 }

@@ -42,6 +42,9 @@ export interface TestResult {
   durationMs?: number;
 }
 
+/** How a test ended. */
+export type TestOutcome = Pick<TestResult, "status" | "failure" | "reason">;
+
 /** An error that belongs to no test: a file that did not load, an unhandled rejection, a worker that died. */
 export interface SuiteError {
   /** The test files that it casts doubt on. Absent when it could be any of them. */
@@ -62,4 +65,13 @@ export function countTests(tests: readonly Pick<TestResult, "status">[]): string
   ]);
   for (const { status } of tests) counts.set(status, (counts.get(status) ?? 0) + 1);
   return [...counts].map(([status, count]) => `${count} ${status.replace("-", " ")}`).join(", ");
+}
+
+/** One result for a test that a command ran several times, such as under other flags or to retry a failure. */
+export function mergeAttempts(outcomes: readonly TestOutcome[]): TestOutcome & Pick<TestResult, "attempts"> {
+  const ran = outcomes.filter(({ status }) => status === "passed" || status === "failed");
+  const last = ran.at(-1) ?? outcomes[0] ?? { status: "not-run" };
+  const failure = ran.find((outcome) => outcome.failure)?.failure;
+  if (last.status !== "passed" || !failure) return { ...last, attempts: ran.length };
+  return { status: "flaky", failure, reason: "failed, and passed when it ran again", attempts: ran.length };
 }

@@ -3,7 +3,7 @@ import { type Planned, plan, type Verified, type VerifyOptions, verify } from ".
 import { groupBy } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { listSome, oneLine, plural } from "../../base/text.ts";
-import type { SuiteForecast } from "../../execution/reuse/forecast.ts";
+import type { SuiteForecast } from "../../execution/reuse/result-cache.ts";
 import { GATES } from "../../gates/list.ts";
 import { splitSelection } from "../../gates/select.ts";
 import type { GateOptions } from "../../generated/receipt.ts";

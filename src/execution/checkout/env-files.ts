@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { listFolder } from "../../base/files.ts";
+import { isReadable, listFolder } from "../../base/files.ts";
 import { isToolCache } from "../../toolchains/known.ts";
 import { isDependencyFolder } from "./dependencies.ts";
 
@@ -43,13 +43,4 @@ export function findEnvFiles(
 
 export function isReadableFile(file: string): boolean {
   return isReadable(file) && fs.statSync(file, { throwIfNoEntry: false })?.isFile() === true;
-}
-
-function isReadable(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

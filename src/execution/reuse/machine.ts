@@ -4,7 +4,7 @@ import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { checkEnvironment, type Environment } from "../../base/environment.ts";
-import { listFolder } from "../../base/files.ts";
+import { isReadable, listFolder } from "../../base/files.ts";
 import { findProgram } from "../../base/programs.ts";
 import { RUNNERS } from "../../toolchains/list.ts";
 import type { RunnerName } from "../../toolchains/toolchain.ts";
@@ -12,7 +12,8 @@ import { ALL_VARIABLES } from "../../toolchains/trace.ts";
 import { type Input, splitInput } from "./input.ts";
 import { shortDigest } from "./tree.ts";
 
-// The marks of what git does not hold. They go by content, so that all worktrees on a machine share results.
+// Fingerprints ("marks") of inputs that git does not track. They depend on content rather than on paths, so that all
+// worktrees on a machine share results.
 
 /** Where package managers note what they have installed. */
 const INSTALL_RECORDS = [".package-lock.json", ".pnpm/lock.yaml", ".yarn-state.yml", ".yarn-integrity"];
@@ -47,8 +48,8 @@ export function markPackages(folders: readonly string[], runner: RunnerName, env
 export function markFile(file: string): string {
   const stats = statOrNothing(file);
   if (!stats?.isFile()) return stats ? "folder" : "";
-  const isReadable = stats.size <= LARGEST_READ && mayRead(file);
-  const content = isReadable ? sha256(fs.readFileSync(file)) : [stats.size, stats.ctimeMs];
+  const isHashed = stats.size <= LARGEST_READ && isReadable(file);
+  const content = isHashed ? sha256(fs.readFileSync(file)) : [stats.size, stats.ctimeMs];
   return shortDigest([stats.mode & 0o100, content]);
 }
 
@@ -58,7 +59,7 @@ export function statOrNothing(file: string): fs.Stats | undefined {
 }
 
 export function listEntries(folder: string): string[] {
-  return statOrNothing(folder)?.isDirectory() && mayRead(folder) ? fs.readdirSync(folder).sort() : [];
+  return statOrNothing(folder)?.isDirectory() && isReadable(folder) ? fs.readdirSync(folder).sort() : [];
 }
 
 function describeNodeModules(folder: string): unknown {
@@ -91,33 +92,10 @@ function markEdits(folder: string, records: readonly string[]): unknown {
   const [newest = folder] = records.filter(time).sort((a, b) => time(b) - time(a));
   if (!fs.existsSync(folder)) return [];
   // Tools keep caches in hidden folders. `find` is several times quicker than a walk in Node.
-  const caches = [
-    "(",
-    "-name",
-    "__pycache__",
-    "-o",
-    "-name",
-    ".*",
-    "!",
-    "-name",
-    ".pnpm",
-    "!",
-    "-name",
-    ".prisma",
-    ")",
-  ];
+  const caches = "( -name __pycache__ -o -name .* ! -name .pnpm ! -name .prisma )".split(" ");
   const args = [".", "-mindepth", "1", ...caches, "-prune", "-o", "-type", "f", "-newer", newest, "-print0"];
   const { stdout } = spawnSync("find", args, { cwd: folder, encoding: "utf8", maxBuffer: Number.POSITIVE_INFINITY });
   const edited = (stdout ?? "").split("\0").filter(Boolean).sort();
   const mark = edited.length > MOST_EDITS_READ ? time : markFile;
   return edited.map((file) => [file, mark(path.join(folder, file))]);
-}
-
-function mayRead(file: string): boolean {
-  try {
-    fs.accessSync(file, fs.constants.R_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { remember } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
-import { listFolder } from "../../base/files.ts";
+import { listFilesUnder } from "../../base/files.ts";
 import { listSome, plural } from "../../base/text.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import type { Repository } from "../../repo/git/repository.ts";
@@ -10,7 +10,6 @@ import type { TestRunner } from "../../toolchains/runner.ts";
 import { isDependencyFolder } from "../checkout/dependencies.ts";
 import type { CheckContext } from "../checks/check.ts";
 import { runSuite, type SuiteRun } from "../checks/suites.ts";
-import type { SuiteForecast } from "./forecast.ts";
 import { type Keeping, keepListing, keepResults } from "./keep.ts";
 import { overlayRun, reusedRun } from "./merge.ts";
 import { type Selection, selectTests, type Wanted } from "./select.ts";
@@ -143,7 +142,10 @@ export class ResultCache {
     if (!isPinned) return overlayRun(reused, made);
     today.refresh();
     const keeping: Keeping = {
-      ...{ store: this.#store, suite: configured.name, today, hasFunctions: request.trace },
+      store: this.#store,
+      suite: configured.name,
+      today,
+      hasFunctions: request.trace,
       traced: new TracedInputs(context, today, { prepared: this.#host.since, started }),
       origin: this.#describeOrigin(),
     };
@@ -171,17 +173,22 @@ function chooseFiles({ workspace }: CheckContext, { today, request }: Job, selec
   return mayBuildTests ? undefined : listFiles(workspace.folder).filter((file) => !held.has(file));
 }
 
-function listFiles(root: string, folder = ""): string[] {
-  return listFolder(path.join(root, folder)).flatMap((entry) => {
-    const file = path.join(folder, entry.name);
-    if (!entry.isDirectory()) return file;
-    return entry.name === ".git" || (entry.name !== "vendor" && isDependencyFolder(root, file))
-      ? []
-      : listFiles(root, file);
+function listFiles(root: string): string[] {
+  return listFilesUnder(root, "", (folder) => {
+    const name = path.basename(folder);
+    return name === ".git" || (name !== "vendor" && isDependencyFolder(root, folder));
   });
 }
 
 function describeStale({ stale }: Selection): string {
   const files = [...stale.keys()].filter(Boolean);
   return listSome([...files, ...(stale.has(WHOLE_SUITE) ? ["any new test file"] : [])], 2);
+}
+
+/** What a run of a suite would do. */
+export interface SuiteForecast {
+  suite: string;
+  /** With no `file`, the reason is about the suite as a whole. */
+  run: { file?: string; reason: string }[];
+  reused: string[];
 }

@@ -2,7 +2,7 @@ import path from "node:path";
 import { once, remember, unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { globMatcher } from "../../base/glob.ts";
-import { digestFiles, type Listing, SUBMODULE } from "../../repo/git/listing.ts";
+import { digestFiles, type Listing, SUBMODULE, SYMLINK } from "../../repo/git/listing.ts";
 import { javascript } from "../../toolchains/javascript/toolchain.ts";
 import { isManifest } from "../../toolchains/known.ts";
 import { python } from "../../toolchains/python/toolchain.ts";
@@ -10,7 +10,6 @@ import { hasTestName, languageOf } from "../../toolchains/source/paths.ts";
 import { ANY_MODULE } from "../../toolchains/trace.ts";
 import { type Input, input, splitInput } from "./input.ts";
 
-const SYMLINK = "120000";
 const MARK_LENGTH = 20;
 // Prisma writes a client into node_modules from its schema.
 const SHAPES_CHECKOUT = /(^|\/)\.git(attributes|modules)$|\.prisma$/;

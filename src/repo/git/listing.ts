@@ -9,6 +9,8 @@ export interface TreeEntry {
 
 /** The mode of an entry that is another repository's commit. */
 export const SUBMODULE = "160000";
+/** The mode of a symbolic link. */
+export const SYMLINK = "120000";
 
 export type Listing = Map<string, TreeEntry>;
 

@@ -16,6 +16,7 @@ import {
   listWithoutRecords,
   type PartListing,
   SUBMODULE,
+  SYMLINK,
 } from "./listing.ts";
 
 export type { TreeEntry } from "./listing.ts";
@@ -35,7 +36,6 @@ export interface PinOptions {
   fetchMissing?: Pin["fetchMissing"];
 }
 
-const SYMLINK = "120000";
 const MOST_LINKS = 8;
 
 /** The exact content that a run is about: a commit, or a snapshot of uncommitted work kept as a private commit. */

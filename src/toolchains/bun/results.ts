@@ -3,7 +3,7 @@ import { groupBy } from "../../base/collections.ts";
 import { readText } from "../../base/files.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import { toFailure } from "../injection/failure.ts";
-import { type Failure, NESTING, type SuiteError, type TestResult, testId } from "../result.ts";
+import { type Failure, NESTING, type SuiteError, type TestOutcome, type TestResult, testId } from "../result.ts";
 import type { Declaration } from "../source/declarations.ts";
 import type { BunCase, BunProblem } from "./report.ts";
 import type { ExpectedFailure } from "./request.ts";
@@ -14,8 +14,6 @@ export interface Origin {
   cwd: string;
   suite: string;
 }
-
-type Outcome = Pick<TestResult, "status" | "failure">;
 
 const FAILED_HOOK = "(unnamed)";
 const BETWEEN_TESTS = "(unhandled error)";
@@ -63,7 +61,7 @@ function isUnder(test: BunCase, hook: BunCase): boolean {
   return hook.groups.every((group) => test.groups.includes(group));
 }
 
-function decideOutcome(test: BunCase, hook: BunProblem | undefined, isInverted: boolean, origin: Origin): Outcome {
+function decideOutcome(test: BunCase, hook: BunProblem | undefined, isInverted: boolean, origin: Origin): TestOutcome {
   if (test.failure) return { status: "failed", failure: describe(test.failure, origin) };
   if (test.skipped) return { status: test.skipped === "todo" ? "not-run" : "skipped" };
   if (hook) return { status: "failed", failure: describe(hook, origin, "error") };

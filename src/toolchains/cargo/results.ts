@@ -1,7 +1,6 @@
 import path from "node:path";
 import { groupBy } from "../../base/collections.ts";
-import { mergeAttempts, type Outcome } from "../attempts.ts";
-import { type SuiteError, type TestResult, testId } from "../result.ts";
+import { mergeAttempts, type SuiteError, type TestOutcome, type TestResult, testId } from "../result.ts";
 import type { SuiteCheckout, SuiteResult } from "../runner.ts";
 import { readTestFiles, type TestFile } from "../source/test-file.ts";
 import { readFailure } from "./failure.ts";
@@ -13,7 +12,7 @@ type Results = Pick<SuiteResult, "tests" | "errors" | "unseen">;
 /** "ok name", "failed name", or with a remark, which may span lines: "ignored: too slow name". */
 const LOG_ENTRY =
   /^(ok|failed|ignored)(?:: ([\s\S]*?)| \(time limit exceeded\))? (\S+)\n(?=(?:ok|failed|ignored)\b|(?![\s\S]))/gm;
-const LEFT_OUT: Outcome = { status: "not-run", reason: "was filtered out, or its test binary stopped before it" };
+const LEFT_OUT: TestOutcome = { status: "not-run", reason: "was filtered out, or its test binary stopped before it" };
 
 export async function readBinaries(
   checkout: SuiteCheckout,
@@ -40,8 +39,8 @@ export async function readBinaries(
   return results;
 }
 
-function readOutcomes({ ending }: BinaryRecord, files: readonly TestFile[]): Map<string, Outcome> {
-  const outcomes = new Map<string, Outcome>();
+function readOutcomes({ ending }: BinaryRecord, files: readonly TestFile[]): Map<string, TestOutcome> {
+  const outcomes = new Map<string, TestOutcome>();
   for (const [, word, remark = "", name = ""] of ending?.log.matchAll(LOG_ENTRY) ?? []) {
     if (word === "ok") outcomes.set(name, { status: "passed" });
     if (word === "ignored")

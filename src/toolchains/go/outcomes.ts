@@ -1,19 +1,18 @@
-import type { Outcome } from "../attempts.ts";
-import type { Failure } from "../result.ts";
+import type { Failure, TestOutcome } from "../result.ts";
 import { type FailureReader, lastMessage } from "./failure.ts";
 import type { PackageRun, TestRun } from "./report.ts";
 
 const CLOSING_LINE = /^(FAIL\b|ok\s|exit status \d|coverage: |\s*$)/;
 
 /** What became of each test in one run of a package. */
-export function decideOutcomes(run: PackageRun, reader: FailureReader): Map<TestRun, Outcome> {
+export function decideOutcomes(run: PackageRun, reader: FailureReader): Map<TestRun, TestOutcome> {
   const failures = readOwnFailures(run, reader);
   const failureBelow = (test: TestRun): Failure | undefined =>
     failures.get(test) ?? test.children.map(failureBelow).find(Boolean);
   const failureAbove = ({ parent }: TestRun): Failure | undefined =>
     parent && (failures.get(parent) ?? failureAbove(parent));
 
-  const decide = (test: TestRun): Outcome => {
+  const decide = (test: TestRun): TestOutcome => {
     const failure = failureBelow(test);
     if (failure) return { status: "failed", failure };
     if (test.ending === "skip") {

@@ -1,6 +1,14 @@
 import { groupBy, unique } from "../../base/collections.ts";
-import { mergeAttempts, type Outcome } from "../attempts.ts";
-import { type Failure, NESTING, type SuiteError, type TestResult, testId } from "../result.ts";
+import { attempt } from "../../base/errors.ts";
+import {
+  type Failure,
+  mergeAttempts,
+  NESTING,
+  type SuiteError,
+  type TestOutcome,
+  type TestResult,
+  testId,
+} from "../result.ts";
 import type { SuiteCheckout, SuiteResult } from "../runner.ts";
 import { ANY } from "../source/declarations.ts";
 import { type Declaration, readTestFiles, type TestFile } from "../source/test-file.ts";
@@ -12,7 +20,7 @@ import type { GoReport, PackageRun, TestRun } from "./report.ts";
 
 interface Attempt {
   test: TestRun;
-  outcome: Outcome;
+  outcome: TestOutcome;
 }
 
 /** `stderr` holds the compiler's messages before Go 1.24. */
@@ -122,9 +130,5 @@ function mayLackSubtests(test: TestRun, { run, skip }: Filter, declared: Readonl
 }
 
 function mayMatch(pattern: string, name: string): boolean {
-  try {
-    return new RegExp(pattern).test(name);
-  } catch {
-    return true;
-  }
+  return attempt(() => new RegExp(pattern).test(name)) ?? true;
 }

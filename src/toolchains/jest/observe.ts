@@ -1,9 +1,8 @@
 import type { ReportedFailure, ReportedTest, ReporterEvent } from "../injection/events.ts";
 import { describeError, newKey, report } from "../injection/reporter.ts";
 import { parseStack } from "../injection/stack.ts";
+import type { TestOutcome } from "../result.ts";
 import type { Block, CircusEvent, CircusState, CircusTest } from "./api.ts";
-
-type Outcome = Pick<ReportedTest, "status" | "failure" | "reason">;
 
 /** Reports the tests of one file from the events of jest-circus. */
 export class FileObserver {
@@ -36,10 +35,10 @@ export class FileObserver {
 
   finish(): void {
     const errors = this.state?.unhandledErrors.map(unwrap) ?? ["the project's testRunner is not jest-circus"];
-    const strays = errors.filter((error) => !this.hookErrors.has(error));
+    const otherErrors = errors.filter((error) => !this.hookErrors.has(error));
     report(
       ...[...this.declared.keys()].map((test) => this.describe(test)),
-      ...strays.map((error) => ({
+      ...otherErrors.map((error) => ({
         type: "error" as const,
         files: [this.file],
         failure: describeError(error, "error"),
@@ -65,7 +64,7 @@ export class FileObserver {
     };
   }
 
-  private decideOutcome(test: CircusTest): Outcome {
+  private decideOutcome(test: CircusTest): TestOutcome {
     if (test.status === "todo") return { status: "not-run", reason: "is a placeholder" };
     if (test.status === "skip") return { status: "skipped" };
     if (test.status !== "done") return { status: "not-run" };

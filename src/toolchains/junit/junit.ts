@@ -72,13 +72,13 @@ class JunitReader {
 
   finish(): ReportedCase[] {
     this.#parser.close();
-    this.#doubtUnlisted(this.#statedByRoot, this.#cases);
+    this.#distrustIfFailuresUnlisted(this.#statedByRoot, this.#cases);
     // Node writes a test with subtests as a suite, and drops its own failure. Only the totals show that there was one.
     const total = (name: string): number => this.#totals.get(name) ?? 0;
     const shown = this.#cases.filter(({ status }) => status === "failed").length;
     if (total("fail") + total("cancelled") > shown + Math.max(0, this.#redSuites - total("suites"))) {
       for (const testCase of this.#greenSuites.flat()) {
-        testCase.doubt = "a test with subtests failed, and the report does not say which";
+        testCase.unreliableBecause = "a test with subtests failed, and the report does not say which";
       }
     }
     return this.#cases;
@@ -124,7 +124,9 @@ class JunitReader {
       classname: detached(classname),
       suites: this.#suites.map((suite) => suite.name),
       reportedFile: file ? detached(file) : this.#suites.at(-1)?.file,
-      ...{ verifies: [], message: "", detail: "" },
+      verifies: [],
+      message: "",
+      detail: "",
     };
     if (this.#cases.push(testCase) > REPORT_LIMITS.cases) throw new Error(`it has over ${REPORT_LIMITS.cases} cases`);
     return testCase;
@@ -151,14 +153,14 @@ class JunitReader {
     for (const testCase of cases) testCase.verifies.push(...suite.verifies);
     if (cases.some(({ status }) => status === "failed")) this.#redSuites++;
     else this.#greenSuites.push(cases);
-    this.#doubtUnlisted(suite.stated, cases);
+    this.#distrustIfFailuresUnlisted(suite.stated, cases);
   }
 
   /** Failures that are counted and not listed may be any of these cases. Some runners count a skipped one as failed. */
-  #doubtUnlisted(stated: number, cases: readonly ReportedCase[]): void {
+  #distrustIfFailuresUnlisted(stated: number, cases: readonly ReportedCase[]): void {
     const skipped = cases.filter(({ status }) => status === "skipped").length;
     if (stated <= skipped || cases.some(({ status }) => status === "failed")) return;
-    for (const testCase of cases) testCase.doubt = `its suite counts ${stated} failed tests and lists none`;
+    for (const testCase of cases) testCase.unreliableBecause = `its suite counts ${stated} failed tests and lists none`;
   }
 }
 

@@ -76,11 +76,16 @@ async function expectReports({ name, suite, cwd, workspace }: SuiteCheckout): Pr
 }
 
 function toResult(suite: string, placed: PlacedCase): TestResult {
-  const { candidateFiles, title, flatTitle, status, doubt, message } = placed;
+  const { candidateFiles, title, flatTitle, status, unreliableBecause, message } = placed;
   const [file = "", other] = candidateFiles ?? [];
   const verifies = [...placed.verifies, ...[placed.classname, ...placed.suites].flatMap(idsIn)];
   const test: TestResult = {
-    ...{ id: testId(other ? "" : file, title), suite, file: other ? "" : file, title, status, attempts: 1 },
+    id: testId(other ? "" : file, title),
+    suite,
+    file: other ? "" : file,
+    title,
+    status,
+    attempts: 1,
     ...((other || !file) && { candidateFiles }),
     ...(flatTitle && { flatTitle }),
     ...(verifies.length > 0 && { verifies }),
@@ -88,7 +93,7 @@ function toResult(suite: string, placed: PlacedCase): TestResult {
   if (status === "failed") return { ...test, failure: toError(placed).failure };
   if (status === "skipped")
     return { ...test, reason: `was skipped${/^(Skipped|true|)$/.test(message) ? "" : `: ${message}`}` };
-  return doubt ? { ...test, status: "not-run", reason: `cannot be trusted: ${doubt}` } : test;
+  return unreliableBecause ? { ...test, status: "not-run", reason: `cannot be trusted: ${unreliableBecause}` } : test;
 }
 
 function toError({ candidateFiles, message, detail, location }: PlacedCase): SuiteError {

@@ -19,7 +19,7 @@ export interface ReportedCase {
   /** It is no test, but stands for a file or package that did not load, build or run to its end. */
   broken?: boolean;
   /** Why its "passed" cannot be trusted. */
-  doubt?: string;
+  unreliableBecause?: string;
 }
 
 /** A reported case, placed in the source. */

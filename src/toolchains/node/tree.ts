@@ -1,5 +1,6 @@
-import type { ReportedFailure, ReportedTest } from "../injection/events.ts";
+import type { ReportedFailure } from "../injection/events.ts";
 import { describeError } from "../injection/reporter.ts";
+import type { TestOutcome } from "../result.ts";
 
 /** Node's own record of a test, a suite or a hook. */
 export interface NodeTest {
@@ -25,8 +26,6 @@ export interface NodeTest {
   postRun(...args: unknown[]): void;
 }
 
-type Outcome = Pick<ReportedTest, "status" | "failure" | "reason">;
-
 export function isTest(test: NodeTest): boolean {
   return test.parent !== null && test.constructor.name === "Test";
 }
@@ -42,7 +41,7 @@ export function listTitles(test: NodeTest): string[] {
 }
 
 /** `noBody` is the function that Node gives to a test that has none. */
-export function decideOutcome(test: NodeTest, noBody: unknown): Outcome {
+export function decideOutcome(test: NodeTest, noBody: unknown): TestOutcome {
   const ancestry = listAncestry(test);
   if (ancestry.some(({ isTodo }) => isTodo)) return { status: "not-run", reason: "is a placeholder" };
   if (ancestry.some(({ filtered }) => filtered)) return { status: "not-run", reason: "was left out by a filter" };

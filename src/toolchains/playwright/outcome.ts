@@ -1,7 +1,6 @@
-import type { ReportedFailure, ReportedTest } from "../injection/events.ts";
+import type { ReportedFailure } from "../injection/events.ts";
+import type { TestOutcome } from "../result.ts";
 import type { Attempt, Step, Suite, TestCase, TestError } from "./types.ts";
-
-type Outcome = Pick<ReportedTest, "status" | "failure" | "reason">;
 
 /** The groups around a test, from its file inward. */
 export function listParents(test: TestCase): Suite[] {
@@ -14,7 +13,7 @@ export function listParents(test: TestCase): Suite[] {
 }
 
 /** What became of a test, after the attempts that have ended. */
-export function decideOutcome(test: TestCase): Outcome {
+export function decideOutcome(test: TestCase): TestOutcome {
   const attempt = test.results.at(-1);
   if (!attempt || attempt.status === "interrupted") return { status: "not-run" };
   if (attempt.status === "skipped") return explainSkip(test);
@@ -24,7 +23,7 @@ export function decideOutcome(test: TestCase): Outcome {
   return failed ? { status: "flaky", failure: describeAttempt(failed) } : { status: "passed" };
 }
 
-function explainSkip({ expectedStatus, annotations, results }: TestCase): Outcome {
+function explainSkip({ expectedStatus, annotations, results }: TestCase): TestOutcome {
   // A retry of a serial group skips what follows the group's first failure.
   const failed = results.find(({ status }) => status === "failed" || status === "timedOut");
   if (failed) return { status: "failed", failure: describeAttempt(failed) };

@@ -6,7 +6,7 @@ const SNAPSHOT_MATCHER = /toMatch(?:Aria)?Snapshot|toHaveScreenshot/;
 const UPDATING = ["all", "changed"];
 
 /** Why a test that passed may have compared nothing, if it checks a snapshot. */
-export function findSnapshotDoubt(test: TestCase, config: Config | undefined): string | undefined {
+export function explainUncheckedSnapshot(test: TestCase, config: Config | undefined): string | undefined {
   const { steps = [], attachments = [] } = test.results.at(-1) ?? {};
   const mode = config?.updateSnapshots ?? "";
   const isIgnored = test.parent.project()?.ignoreSnapshots;

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { unique } from "../../base/collections.ts";
+import { remember, unique } from "../../base/collections.ts";
 import { languageOf } from "./paths.ts";
 
 // A helper can declare tests, and a Python class can inherit them. Such a test runs under the file that imports it.
@@ -14,8 +14,7 @@ export class ImportGraph {
 
   constructor(texts: Iterable<readonly [file: string, text: string]>) {
     for (const [file, text] of texts) {
-      for (const name of listImports(file, text))
-        this.#importers.set(name, [...(this.#importers.get(name) ?? []), file]);
+      for (const name of listImports(file, text)) remember(this.#importers, name, () => []).push(file);
     }
   }
 

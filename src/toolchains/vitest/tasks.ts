@@ -1,8 +1,7 @@
-import type { ReportedFailure, ReportedTest, ReporterEvent } from "../injection/events.ts";
+import type { ReportedFailure, ReporterEvent } from "../injection/events.ts";
 import { describeError } from "../injection/reporter.ts";
+import type { TestOutcome } from "../result.ts";
 import type { FileTask, Task, TaskError } from "./api.ts";
-
-type Outcome = Pick<ReportedTest, "status" | "failure" | "reason">;
 
 /** With snapshots locked, vitest fails a file for those that no test uses. That says nothing against its tests. */
 export function forgiveObsoleteSnapshots({ result, tasks }: FileTask): void {
@@ -62,7 +61,7 @@ export function describeTaskError(error: TaskError, kind?: ReportedFailure["kind
   return describeError({ ...error, stack }, kind ?? (isMatcher ? "assertion" : undefined));
 }
 
-function decideOutcome(test: Task): Outcome {
+function decideOutcome(test: Task): TestOutcome {
   const { result } = test;
   const [error] = result?.errors ?? [];
   if (result?.state === "fail") {

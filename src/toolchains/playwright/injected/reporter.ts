@@ -1,7 +1,8 @@
-import type { ReportedFailure, ReportedTest } from "../../injection/events.ts";
+import type { ReportedFailure } from "../../injection/events.ts";
 import { isRequested, newKey, report } from "../../injection/reporter.ts";
+import type { TestOutcome } from "../../result.ts";
 import { decideOutcome, findFailedGroups, listAssertions, listParents, toReportedFailure } from "../outcome.ts";
-import { findSnapshotDoubt } from "../snapshots.ts";
+import { explainUncheckedSnapshot } from "../snapshots.ts";
 import type { Attempt, Config, Suite, TestCase, TestError } from "../types.ts";
 
 export default class Reporter {
@@ -62,12 +63,12 @@ export default class Reporter {
     if (!this.#hasLoadError) report({ type: "end", run: this.#run });
   }
 
-  #decideOutcome(test: TestCase): Pick<ReportedTest, "status" | "failure" | "reason"> {
+  #decideOutcome(test: TestCase): TestOutcome {
     const outcome = decideOutcome(test);
     if (outcome.status !== "passed") return outcome;
     const failure = this.#hookFailures.get(test);
     if (failure) return { status: "failed", failure };
-    const reason = findSnapshotDoubt(test, this.#config);
+    const reason = explainUncheckedSnapshot(test, this.#config);
     return reason ? { status: "not-run", reason } : outcome;
   }
 
