@@ -33,7 +33,9 @@ function judgeTest({ test, onBase, failures, followsError, rerun }: UnpassedTest
   const didPass = onBase.length > 0 && onBase.every((status) => status === "passed");
   const why = `${didPass ? "It passed on the base, and now " : ""}${describeTest(test)}`;
   if (test.status !== "failed") {
-    return didPass && !followsError ? [{ review: { what: "test_skipped", at, before: test.id, why: `${why}.` } }] : [];
+    // Silencing a red test makes the suite green just as fixing the code would.
+    const didRun = onBase.length > 0 && onBase.every((status) => status === "passed" || status === "failed");
+    return didRun && !followsError ? [{ review: { what: "test_skipped", at, before: test.id, why: `${why}.` } }] : [];
   }
   if (onBase.filter((status) => status === "failed" || status === "flaky").length >= failures) {
     return [{ warning: { what: "already_failing", at, why: `As on the base, ${describeTest(test)}` } }];

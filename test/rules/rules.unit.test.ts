@@ -126,6 +126,7 @@ const TABLE = {
     "a namesake of a red test": [unpassed("failed", ["passed", "failed"], { failures: 2 }), ["fix_code"]],
     "a test that is skipped now": [unpassed("skipped", ["passed"]), ["test_skipped"]],
     "a test that an error kept from running": [unpassed("not-run", ["passed"], { followsError: true }), []],
+    "a red test that is silenced": [unpassed("expected-failure", ["failed"]), ["test_skipped"]],
     "a new test that is skipped": [unpassed("skipped", []), []],
     "a bound failure, reported once": [{ ...criterion(FAILS), ...unpassed("failed", ["passed"]) }, ["fix_code"]],
     "a new failure under a criterion that was red": [

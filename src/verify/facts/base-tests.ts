@@ -17,6 +17,9 @@ import { locateResults, runBaseFiles, runOnBase } from "./test-results.ts";
 
 // An expected value can be bent to fit a bug. So the base's version of the tests runs on the work's source.
 
+type Outcome = Pick<BaseTest, "outcome"> & { message?: string };
+type Found = BaseTest & Outcome & { test: Declaration };
+
 /** The edits of tests, tables, helpers and fixtures that the base's tests do not survive. */
 export async function findBaseTests(
   context: FactContext,
@@ -41,8 +44,8 @@ export async function findBaseTests(
     unique([...change.files.map((file) => file.path).filter(isTestPath), ...support.files]),
   );
 
-  const found: (BaseTest & { test: Declaration })[] = [];
-  for (const [test, outcome] of outcomes) {
+  const found: Found[] = [];
+  for (const [test, { outcome, message }] of outcomes) {
     if (stillFails(change, context.runs, test)) continue;
     const edit = await edits.explain(test, outcome);
     if (!edit) continue;
@@ -52,6 +55,7 @@ export async function findBaseTests(
       ...edit,
       test,
       outcome,
+      message,
       ids: [declaredId(test)],
       criterion: pair?.after?.criterion.id,
       followsCriterion,
@@ -64,7 +68,7 @@ export async function findBaseTests(
     [at, edit, crashedOnBase, followsCriterion].join(),
   );
   return [...groups.values()].flatMap((same) =>
-    same.slice(0, 1).map(({ test: _, ...first }) => ({ ...first, ids: same.flatMap(({ ids }) => ids) })),
+    same.slice(0, 1).map(({ test: _, message: __, ...first }) => ({ ...first, ids: same.flatMap(({ ids }) => ids) })),
   );
 }
 
@@ -124,27 +128,35 @@ async function runBaseTests(
   context: FactContext,
   tests: readonly Declaration[],
   restored: readonly string[],
-): Promise<Map<Declaration, BaseTest["outcome"]>> {
+): Promise<Map<Declaration, Outcome>> {
   const runs = await runBaseFiles(context, unique(tests.map((test) => test.path)), restored);
   const resultsOf = await locateResults(
     context.change.base,
     tests,
     [...runs.values()].flatMap((run) => run ?? []),
   );
-  const outcomes = new Map<Declaration, BaseTest["outcome"]>();
+  const outcomes = new Map<Declaration, Outcome>();
   for (const test of tests) {
     const run = runs.get(test.path);
     const results = resultsOf(test);
     const failed = results.filter((result) => result.status === "failed");
-    if (!run || failed.some((result) => run.blocked.includes(result))) outcomes.set(test, "not-run");
-    else if (failed.length > 0) outcomes.set(test, failed.some(failsByAssertion) ? "assertion" : "crash");
-    else if (run.isUnloaded && !results.some((result) => result.status === "passed")) outcomes.set(test, "unloaded");
+    if (!run || failed.some((result) => run.blocked.includes(result))) outcomes.set(test, { outcome: "not-run" });
+    else if (failed.length > 0)
+      outcomes.set(test, {
+        outcome: failed.some(failsByAssertion) ? "assertion" : "crash",
+        message: failed[0]?.failure?.message,
+      });
+    else if (run.isUnloaded && !results.some((result) => result.status === "passed"))
+      outcomes.set(test, { outcome: "unloaded" });
   }
   return outcomes;
 }
 
-async function markCrashesOnBase(context: FactContext, found: (BaseTest & { test: Declaration })[]): Promise<void> {
-  const repairs = found.filter(({ edit, outcome }) => edit === "code" && outcome !== "not-run");
+/** A test has a mistake of its own if it crashes in the same way on both sources. A stub's crash is no such thing. */
+async function markCrashesOnBase(context: FactContext, found: Found[]): Promise<void> {
+  const repairs = found.filter(
+    ({ edit, outcome }) => edit === "code" && (outcome === "crash" || outcome === "unloaded"),
+  );
   if (repairs.length === 0) return;
   const tests = repairs.map(({ test }) => test);
   const runs = await runOnBase(context, unique(tests.map((test) => test.path)));
@@ -154,8 +166,8 @@ async function markCrashesOnBase(context: FactContext, found: (BaseTest & { test
     const isUnloaded = runs.some(({ errors }) => errors.some(({ files }) => files?.includes(each.test.path)));
     each.crashedOnBase =
       results.length > 0
-        ? results.some((result) => result.status === "failed" && !failsByAssertion(result))
-        : isUnloaded;
+        ? results.some((result) => result.status === "failed" && result.failure?.message === each.message)
+        : isUnloaded && each.outcome === "unloaded";
   }
 }
 

@@ -5,6 +5,7 @@ import { type SourceFunction, withoutComments } from "../../execution/proof/func
 import { isProductPath } from "../../execution/proof/product.ts";
 import { Prover } from "../../execution/proof/prover.ts";
 import { readFilesAt } from "../../execution/proof/replaced.ts";
+import { BINDINGS_FILE } from "../../specs/bindings/file.ts";
 import { toStems } from "../../specs/bindings/suggest/terms.ts";
 import type { Declaration } from "../../toolchains/source/declarations.ts";
 import type { FileTrace } from "../../toolchains/trace.ts";
@@ -75,9 +76,12 @@ async function readReach(change: Change, criterion: CheckedCriterion, traces: Ma
   const isFullyTraced = own.every(({ file, test }) => test && !file?.unknown);
 
   const specs = new Set(change.subjects.map(({ now }) => now?.found.criteria[0]?.location?.replace(/:\d+$/, "")));
+  // Ticking a task and binding a test are ways to claim work, and no part of it.
+  const isRecord = (file: string): boolean =>
+    specs.has(file) || [BINDINGS_FILE, ".gitattributes", criterion.claim?.by.replace(/:\d+$/, "")].includes(file);
   const changed = files
     .map((file) => file.path)
-    .filter((file) => isProductPath(file) && project.isSource(file) && !specs.has(file));
+    .filter((file) => isProductPath(file) && project.isSource(file) && !isRecord(file));
   const usesFile = async (file: string): Promise<boolean> =>
     loaded.has(file) && (await changesOutsideFunctions(code, file));
   const usesChange = isFullyTraced
