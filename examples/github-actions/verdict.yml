@@ -36,6 +36,14 @@ jobs:
         run: &install |
           npm install --prefix "$RUNNER_TEMP/verdict" "${VERDICT_PACKAGE:?Write the URL of verdict at the top of this workflow}"
           echo "$RUNNER_TEMP/verdict/node_modules/.bin" >> "$GITHUB_PATH"
+      # Proofs run broken code only in a sandbox, which needs user namespaces. Ubuntu 24.04 restricts those by default.
+      - name: Allow the sandbox
+        env:
+          MACHINE: ${{ runner.environment }}
+        run: |
+          if [ "$MACHINE" = github-hosted ] && ! unshare --map-root-user --mount --net true; then
+            sudo -n sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
+          fi
       # --fresh carries nothing from the branch's own receipts, which anyone who can push could have written.
       - name: Verify this shard
         env:
