@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { ifPresent } from "../../base/files.ts";
-import type { ProcessResult } from "../../base/process.ts";
+import { type ProcessResult, runProcess } from "../../base/process.ts";
 import { withTempFolder } from "../../base/temp.ts";
 import { oneLine, shellQuote, truncate } from "../../base/text.ts";
 import { detectRunners } from "../../toolchains/detect.ts";
@@ -27,6 +27,7 @@ export interface WatchedResult extends ProcessResult {
   untraced?: boolean;
 }
 
+const SYNTAX_CHECK_MS = 60_000;
 const BROKEN_PIPE = 141;
 /** Programs whose status answers a question. */
 const QUESTION = /^(?:(?:test|\[\[?|command|which|type|diff) |\(\()/;
@@ -41,7 +42,7 @@ export async function runWatched(
 ): Promise<WatchedResult> {
   if (!/[|;!\n]/.test(withoutQuotes(command).trim()) && !command.includes("$(")) return start(command);
   const logging = await addStatusLogging(command);
-  if (!logging) return { ...(await start(command)), untraced: true };
+  if (!logging || !(await isValidShell(logging.script))) return { ...(await start(command)), untraced: true };
   return withTempFolder("shell", async (folder): Promise<WatchedResult> => {
     const file = path.join(folder, "failures");
     const logger = `__verdict_log() { [ "$1" = 0 ] || echo "$1 $2" >>${shellQuote(file)}; return "$1"; }`;
@@ -62,6 +63,12 @@ export async function runWatched(
     const ending = hidden.status === 126 || hidden.status === 127 ? "missing" : result.ending;
     return { ...result, ending, exitCode: hidden.status, hidden, stages };
   });
+}
+
+/** Our grammar is not the shell's own. A script that the shell refuses half way would already have run its first lines. */
+async function isValidShell(script: string): Promise<boolean> {
+  const options = { cwd: "/", env: { PATH: process.env.PATH ?? "" }, input: script, timeoutMs: SYNTAX_CHECK_MS };
+  return (await runProcess(["/bin/sh", "-c", 'exec "$(command -v bash || echo sh)" -n'], options)).exitCode === 0;
 }
 
 function findHiddenFailure(failures: ReadonlyMap<Step, number>, stderr: string): HiddenFailure | undefined {

@@ -47,15 +47,20 @@ const READS_STATUS = /\$\{?\?|PIPESTATUS/;
 const STATEMENT =
   /^(?:command|list|pipeline|subshell|variable_assignments?|function_definition|\w+_(?:statement|command))$/;
 const BLOCK = /^(?:program|subshell|do_group|case_item|(?:compound|if|while)_statement|\w+_(?:clause|substitution))$/;
+/** These change how the shell reads or runs a step, so a wrapped one could do something else. */
+const CHANGES_SHELL = /\b(?:expand_aliases|lastpipe|BASH_SUBSHELL)\b|(?:^|[;&|\n])\s*(?:alias |trap ?\(\))/;
+/** A function that is handed to another shell would not find the logger there. */
+const SHARES_FUNCTIONS = /\b(?:export|declare|typeset) -\w*f|\bset -\w*a|allexport/;
 const HANDLED: Fate = { isHandled: true };
 
-/** Undefined for a line that cannot be parsed. */
+/** Undefined for a line that cannot be parsed, or whose steps cannot be wrapped without changing what they do. */
 export async function addStatusLogging(command: string): Promise<LoggingCommand | undefined> {
+  if (CHANGES_SHELL.test(command)) return undefined;
   const lineEnd = await readSyntaxAs("bash", command, (root) => findMissedLineEnd(root, command));
   if (lineEnd !== undefined) return addStatusLogging(`${command.slice(0, lineEnd)};${command.slice(lineEnd)}`);
   return readSyntaxAs("bash", command, (root) => {
     if (root.hasError) return undefined;
-    const wrapper = new StepWrapper();
+    const wrapper = new StepWrapper(SHARES_FUNCTIONS.test(command));
     wrapper.visit(root, {});
     let script = command;
     for (const [at, text] of wrapper.insertions.sort(([a], [b]) => a - b).reverse()) {
@@ -81,13 +86,24 @@ class StepWrapper {
   readonly insertions: [at: number, text: string][] = [];
   lastPipeline: Step[] = [];
   hasPipefail = false;
+  /** Setting a trap resets `$?`, which a function may begin by reading. */
+  #mayTrap = true;
+  readonly #sharesFunctions: boolean;
+
+  constructor(sharesFunctions: boolean) {
+    this.#sharesFunctions = sharesFunctions;
+  }
 
   /** `fate` is that of the node's own status, which its last statement gives it. */
   visit(node: Node, fate: Fate): void {
     if (node.type === "command" && /^set .*-\w*o pipefail/.test(node.text)) this.hasPipefail = true;
     // The grammar takes two substitutions in backticks, side by side, for one.
     if (node.type === "command_substitution" && /^\s*`.*`.*`/s.test(node.text)) return;
-    if (node.type === "function_definition") fate = HANDLED;
+    if (node.type === "function_definition") {
+      if (/^[^;\n]*\$\{?\?/.test(node.childForFieldName("body")?.firstNamedChild?.text ?? "")) this.#mayTrap = false;
+      if (this.#sharesFunctions) return;
+      fate = HANDLED;
+    }
     if (node.type.endsWith("_substitution")) fate = { ...fate, isCaptured: true };
     const all = children(node);
     const statements = BLOCK.test(node.type) ? all.filter(({ type }) => STATEMENT.test(type)) : [];
@@ -140,8 +156,9 @@ class StepWrapper {
       const step = node === last.node ? reader : { text: node.text, fate: { ...(coversStages && fate), reader } };
       const isSubshell = stages.length > 1 || node.type === "subshell";
       const isSimple = /^(?:test_)?command$/.test(node.type);
-      const isStep = isSubshell || isSimple || node.text.startsWith("((");
-      const close = isStep ? this.#open(step, node.startIndex, isSubshell && !READS_STATUS.test(node.text)) : undefined;
+      const isStep = (isSubshell || isSimple || node.text.startsWith("((")) && !needsOwnShell(node);
+      const byTrap = isSubshell && this.#mayTrap && !READS_STATUS.test(node.text);
+      const close = isStep ? this.#open(step, node.startIndex, byTrap) : undefined;
       // The status of a `$( )` among a command's arguments is lost.
       this.visit(node, isSimple || node.type === "declaration_command" ? {} : step.fate);
       close?.(end);
@@ -151,11 +168,14 @@ class StepWrapper {
     this.lastPipeline = steps;
   }
 
-  /** A subshell logs from a trap, as `exit` or `set -e` may end it early. The last word keeps `$_` as it was. */
+  /**
+   * A subshell logs from a trap, as `exit` or `set -e` may end it early. Elsewhere the last word keeps `$_` as it was,
+   * and the `&&` keeps the logger's own status from setting off `set -e` or a trap on ERR.
+   */
   #open(step: Step, start: number, byTrap: boolean): (end: number) => void {
     const log = `__verdict_log $? ${this.steps.push(step) - 1}`;
     this.insertions.push([start, byTrap ? ` ( trap '${log}' EXIT; ` : " { "]);
-    return (end) => this.insertions.push([end, byTrap ? " )" : `; ${log} "\${_-}"; }`]);
+    return (end) => this.insertions.push([end, byTrap ? " )" : `; ${log} "\${_-}" && : "\${_-}"; }`]);
   }
 }
 
@@ -180,6 +200,11 @@ function listPipelines(statement: Node): Pipeline[] {
   };
   read(statement);
   return pipelines;
+}
+
+/** A group around `exec 3<<END` would undo the redirection, and one around `jobs` in a pipeline would list none. */
+function needsOwnShell(node: Node): boolean {
+  return node.text === "exec" || node.descendantsOfType("command_name").some(({ text }) => text === "jobs");
 }
 
 function onlyPrints(node: Node): boolean {

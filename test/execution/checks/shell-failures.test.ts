@@ -1,6 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these strings are shell.
 import { beforeAll, describe, expect, it } from "vitest";
-import { runProcess } from "../../../src/base/process.ts";
+import { runProcess, runShell } from "../../../src/base/process.ts";
 import { byExitCodeIfTestsRan, observe } from "../../../src/execution/checks/command.ts";
 import { runWatched } from "../../../src/execution/checks/hidden-failure.ts";
 import { readLiteral } from "../../../src/execution/checks/literal.ts";
@@ -129,6 +129,22 @@ describe("a shell hides no failure", () => {
   ])("from the criterion %j", async (text, status) => {
     expect((await runLiteral(context, readLiteral(text).commands[0])).status).toBe(status);
   });
+});
+
+it.each([
+  "sleep 1 & jobs -p | wc -l; echo $(jobs -p) | wc -w",
+  "f() { echo hi; }; export -f f; bash -c f",
+  "set -e; ! true; echo after",
+  "trap 'echo caught' ERR; false; echo after",
+  "shopt -s lastpipe; echo a | read x; echo $x",
+  "echo first\ntime { echo a; echo b; }",
+  "! { false; }; echo $?",
+  "exec 3<<END\na\nEND\ncat <&3",
+  "f() { echo $?; }; false; f | cat",
+  "shopt -s expand_aliases\nalias e='echo a;'\ne\necho b",
+])("watching %j does not change what it does", async (command) => {
+  const start = (script) => runShell(script, { cwd: context.root, env: process.env, timeoutMs: 60_000 });
+  expect((await runWatched(command, start)).stdout).toBe((await start(command)).stdout);
 });
 
 it("a command runs in the folder that it is given", async () => {
