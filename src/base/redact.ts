@@ -19,6 +19,11 @@ const SHORT_PASSWORD = /^(?=.*[a-z])(?=.*[^a-z]).{6,}$/i;
 /** Fields that can hold a program's output even when that is one word. */
 const OUTPUT_FIELD = /^(?:justification|summary|detail|message|failure|reason|actual|output|ref)$/;
 
+/** Fields that name a test, by which a later run or a person finds it again. */
+const TEST_FIELD = /^(?:target|written|rerun)$/;
+/** The source of what is only guessed to be secret. */
+const PRINTED = "a command's output";
+
 const MOST_LABELLED = 200;
 /** The digest in an evidence path looks like a random key, but redacting it would cut a receipt off from its evidence. */
 const EVIDENCE_PATH = /(receipts\/evidence\/[\da-f/]+)/;
@@ -36,6 +41,7 @@ export class Redactor {
   readonly #folders = new Map<string, string>();
   readonly #printed = new Set<string>();
   #projectPaths = "";
+  readonly #testNames = new Set<string>();
   #compiled: Compiled | undefined;
 
   constructor() {
@@ -61,7 +67,11 @@ export class Redactor {
       const isLongEnough =
         value.length >= SHORTEST_SECRET || (isAtLeast(secrecy, "likely") && SHORT_PASSWORD.test(value));
       const before = this.#values.get(value);
-      if (!isLongEnough || (before && isAtLeast(before.secrecy, secrecy))) continue;
+      if (!isLongEnough) continue;
+      // A guess is dropped in some places, so it never stands in for having seen where a value comes from.
+      if (before && source === PRINTED && isAtLeast(before.secrecy, "private")) continue;
+      const isGuessed = before?.source === PRINTED && isAtLeast(secrecy, "private");
+      if (before && !isGuessed && isAtLeast(before.secrecy, secrecy)) continue;
       this.#values.set(value, { secrecy, source });
       this.#compiled = undefined;
     }
@@ -69,7 +79,7 @@ export class Redactor {
 
   /** Learns from a program's output what looks like a secret, for it may come from a place that nobody observed. */
   addPrinted(output: string): void {
-    this.add(findLabelledSecrets(output).slice(0, MOST_LABELLED), "a command's output");
+    this.add(findLabelledSecrets(output).slice(0, MOST_LABELLED), PRINTED);
     for (const word of findRandomWords(output)) {
       if (this.#printed.has(word) || (/[_-]/.test(word) && this.#projectPaths.includes(word))) continue;
       this.#printed.add(word);
@@ -88,8 +98,19 @@ export class Redactor {
     this.#compiled = undefined;
   }
 
+  /** Runners print the names of tests, which may hold a sample key or id. That alone does not make it a secret. */
+  addTestNames(names: readonly string[]): void {
+    for (const name of names) this.#testNames.add(name);
+    this.#compiled = undefined;
+  }
+
   text(text: string): string {
     return this.#redact(text, "possible");
+  }
+
+  /** For text that quotes committed source, which must stay readable. Nothing is taken out on a guess. */
+  source(text: string): string {
+    return this.#redact(text, "private");
   }
 
   /**
@@ -99,6 +120,7 @@ export class Redactor {
   value<T>(value: T): T {
     return JSON.parse(JSON.stringify(value), (key, member: unknown) => {
       if (typeof member !== "string" || /^[a-z_-]{1,12}$/i.test(member)) return member;
+      if (TEST_FIELD.test(key) && /\s/.test(member)) return this.source(member);
       const isProse = OUTPUT_FIELD.test(key) || (/\s/.test(member) && !["text", "id", "location"].includes(key));
       return this.#redact(member, isProse ? "possible" : "known");
     });
@@ -112,14 +134,14 @@ export class Redactor {
     return unique(found.map(({ source }) => source));
   }
 
-  #redact(text: string, least: "known" | "possible"): string {
+  #redact(text: string, least: Secrecy): string {
     const { secrets, pieces, folders } = this.#compile();
-    let rest = secrets.reduce(
-      (kept, { secret, secrecy }) => (isAtLeast(secrecy, least) ? secret.redact(kept) : kept),
-      text,
-    );
+    const takesGuesses = least === "possible";
+    let rest = secrets
+      .filter(({ secrecy, source }) => isAtLeast(secrecy, least) && (takesGuesses || source !== PRINTED))
+      .reduce((kept, { secret }) => secret.redact(kept), text);
     rest = redactTokens(rest.replace(folders, (found) => this.#folders.get(found) ?? REDACTED));
-    if (least === "known") return rest;
+    if (!takesGuesses) return rest;
     return rest
       .split(EVIDENCE_PATH)
       .map((part, index) => (index % 2 === 1 ? part : pieces.redact(part)))
@@ -131,14 +153,17 @@ export class Redactor {
     const folders = [...this.#folders.keys()].sort(longestFirst);
     const isPublic = (value: string): boolean =>
       this.#projectPaths.includes(value) || folders.some((folder) => fs.existsSync(path.resolve(folder, value)));
-    const values = [...this.#values].filter(([value, { secrecy }]) => secrecy === "known" || !isPublic(value));
+    const testNames = [...this.#testNames].join("\n");
+    const values = [...this.#values]
+      .filter(([value, { secrecy }]) => secrecy === "known" || !isPublic(value))
+      .filter(([value, { source }]) => source !== PRINTED || !testNames.includes(value));
     const patterns = folders.map((folder) => `(?<![\\w.-])${escapeRegExp(folder)}(?![\\w-])`);
     this.#compiled = {
       secrets: values
         .sort(([a], [b]) => longestFirst(a, b))
         .map(([value, facts]) => ({ ...facts, secret: new Secret(value) })),
       pieces: new SecretPieces([
-        ...this.#printed,
+        ...[...this.#printed].filter((word) => !testNames.includes(word)),
         ...values.flatMap(([value, { secrecy }]) => (secrecy === "possible" ? [] : value)),
       ]),
       folders: new RegExp(patterns.join("|") || "(?!)", "g"),

@@ -84,8 +84,21 @@ export function findSecretsInFile(name: string, text: string, everyValue: boolea
 /** Words in which letters and digits alternate as they do in generated keys, and hardly ever in names. Commit ids and addresses aside. */
 export function findRandomWords(text: string): string[] {
   const isRandom = (word: string): boolean =>
-    (word.match(/[a-z](?=\d)|\d(?=[a-z])/gi) ?? []).length >= 5 || /^(?=.*\d)(?=.*[a-z])[a-z\d]{20,}$/i.test(word);
-  return (text.match(/[\w+-]{12,}/g) ?? []).filter(
-    (word) => word.length <= 4000 && !/^(?:[\da-f]{40}|0x[\da-f]{1,16})$/.test(word) && isRandom(word),
-  );
+    word.length >= 12 &&
+    !/^(?:[\da-f]{40}|0x[\da-f]{1,16})$/.test(word) &&
+    ((word.match(/[a-z](?=\d)|\d(?=[a-z])/gi) ?? []).length >= 5 || /^(?=.*\d)(?=.*[a-z])[a-z\d]{20,}$/i.test(word)) &&
+    !readsAsName(word);
+  const words = (text.match(/[\w+-]{12,}/g) ?? []).filter(({ length }) => length <= 4000);
+  // A key may stand behind a long name.
+  return words.flatMap((word) => (isRandom(word) ? word : word.split(/[_-]/).filter(isRandom)));
+}
+
+/** Whether most of a word is made of parts that can be pronounced, as in `convertsUtf8ToBase64` or `test_sha256_v2`. */
+function readsAsName(word: string): boolean {
+  const parts = word.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g) ?? [];
+  const spoken = parts.filter((part) => part.length >= 3 && /[aeiouy]/i.test(part) && !/[^aeiouy]{4}/i.test(part));
+  if (/^[\da-f_-]+$/i.test(word)) return false;
+  const segments = word.split(/[_-]/);
+  if (segments.filter((segment) => spoken.includes(segment)).length >= 3) return true;
+  return spoken.length >= 2 && spoken.join("").length >= 0.65 * segments.join("").length;
 }

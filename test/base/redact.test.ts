@@ -118,6 +118,30 @@ it("takes what looks like a key out of output, and leaves commits, names and the
   expect(redactor.text(printed)).toBe(`${stays} [redacted] password: "[redacted]"`);
 });
 
+it.each([
+  "convertsUtf8StringToBase64",
+  "OAuth2AuthenticationError",
+  "TestParseHTTP2SettingsFrame",
+  "test_upload_to_s3_from_ec2_with_i18n_e2e",
+  "20240101120000AddUsersTableWithEmailAddressIndex",
+])("leaves the name %s in output, and not a key behind it", (name) => {
+  const redactor = new Redactor();
+  const printed = `${name} ${name}_for_the_shipping_service_account_q7w8e9r0t1y2`;
+  redactor.addPrinted(printed);
+  expect(redactor.text(printed)).toBe(printed.replace("q7w8e9r0t1y2", "[redacted]"));
+});
+
+it("keeps a test's name whole, unless a value in it is known to be private", () => {
+  const name = 'a.test.js::finds 550e8400-e29b-41d4-a716-446655440000 with token: "abc-12345"';
+  const redactor = new Redactor();
+  redactor.addPrinted(name);
+  expect(redactor.value({ target: name })).toEqual({ target: name });
+  redactor.addTestNames([name]);
+  expect(redactor.text(name)).toBe(name);
+  redactor.addVariables({ LOGIN: "abc-12345" }, ".env");
+  expect(redactor.value({ target: name }).target).toBe(name.replace("abc-12345", "[redacted]"));
+});
+
 describe("a token that no variable holds", () => {
   const random = (length) => "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7".repeat(9).slice(0, length);
   it.each([

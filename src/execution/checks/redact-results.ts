@@ -29,6 +29,7 @@ export async function redactResults<T extends SuiteResult>(
   { hasFailed, startedAt }: Run,
 ): Promise<T> {
   const { redactor } = context;
+  redactor.addTestNames(result.tests.map(({ id }) => id));
   const footprints = [...(result.traces ?? []), ...(result.sharedTrace ? [result.sharedTrace] : [])];
   const read = footprints.flatMap(({ paths, outside = [] }) => [...paths, ...outside]);
   await learnFiles(context, read, { hasFailed, startedAt });
