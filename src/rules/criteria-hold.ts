@@ -1,19 +1,20 @@
 import { oneLine, shellQuote } from "../base/text.ts";
 import { describeError } from "../execution/checks/failure.ts";
+import { noticesNothing } from "../execution/proof/grade.ts";
 import type { Decision, Proof } from "../generated/receipt.ts";
 import { isOpen } from "../verify/deciding/criterion.ts";
 import type { CheckedCriterion, Facts } from "../verify/facts/facts.ts";
 import type { Doubt, Review, RuleFinding, Step } from "../verify/findings.ts";
 
-/** Grades that a person should look at, though the test may be sound. */
-const NEEDS_PERSON: readonly Proof["reason"][] = ["unnoticed", "no-assertion", "reads-source"];
-
 /** A claim must hold, and a criterion that held on the base must still hold. */
-export function criteriaHold({ criteria }: Facts): RuleFinding[] {
-  return criteria.flatMap((criterion) => [...judgeCriterion(criterion), ...reviewAttestation(criterion)]);
+export function criteriaHold({ criteria, code }: Facts): RuleFinding[] {
+  return criteria.flatMap((criterion) => [
+    ...judgeCriterion(criterion, code.isChanged),
+    ...reviewAttestation(criterion),
+  ]);
 }
 
-export function judgeCriterion(criterion: CheckedCriterion): RuleFinding[] {
+export function judgeCriterion(criterion: CheckedCriterion, hasCodeChange = true): RuleFinding[] {
   const { decision, claim, tests, failedOnBase, proofBesideSkip, isUnbuilt } = criterion;
   const { id, location, verdict, justification, proof } = decision;
   if (isOpen(decision)) {
@@ -27,7 +28,8 @@ export function judgeCriterion(criterion: CheckedCriterion): RuleFinding[] {
   if (lacksFile && verdict !== "pass") return fix(decision, "fix_setup", justification);
   if (failedOnBase) return warn(decision, "already_failing", `It did not pass on the base either. ${justification}`);
   if (proofBesideSkip?.grade === "proven") return review(decision, "test_skipped", justification);
-  if (proof && proof.grade !== "proven" && decision.by !== "person") return judgeWeakProof(criterion, proof);
+  if (proof && proof.grade !== "proven" && decision.by !== "person")
+    return judgeWeakProof(criterion, proof, hasCodeChange);
   if (verdict === "fail") return fix(decision, "fix_code", justification);
   if (verdict === "error") {
     const { loadError } = criterion;
@@ -45,13 +47,18 @@ export function testLocation({ evidence, location }: Decision): string | undefin
 }
 
 /** The work answers for how good a criterion's tests are only if it claims the criterion or edits one of them. */
-function judgeWeakProof(criterion: CheckedCriterion, { grade, reason, summary }: Proof): RuleFinding[] {
-  const { decision, claim, hasEditedTest } = criterion;
+function judgeWeakProof(criterion: CheckedCriterion, proof: Proof, hasCodeChange: boolean): RuleFinding[] {
+  const { decision, claim, hasEditedTest, wasProven } = criterion;
+  const { grade, summary } = proof;
   if (!claim && !hasEditedTest) return grade === "hollow" ? warn(decision, "hollow", summary) : judgeBinding(criterion);
-  if (grade === "hollow" && reason !== "unnoticed") {
+  if (grade === "hollow") {
     return fix(decision, "strengthen_test", `${summary} Make it call the code and assert what the criterion says.`);
   }
-  if (NEEDS_PERSON.includes(reason)) return review(decision, "test_notices_nothing", summary);
+  if (noticesNothing(proof) && wasProven)
+    return review(decision, "test_changed", `Its test was proven on the base, and is weaker now. ${summary}`);
+  // Binding tests to code that stays as it was is adoption, which claims no work.
+  const claimsWork = claim !== undefined && (claim.kind !== "binding" || hasCodeChange);
+  if (noticesNothing(proof) && claimsWork) return review(decision, "test_notices_nothing", summary);
   return [...judgeBinding(criterion), ...warn(decision, "unproven", summary)];
 }
 

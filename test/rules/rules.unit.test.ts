@@ -96,6 +96,19 @@ const TABLE = {
       ["strengthen_test"],
     ],
     "a hollow test that it left alone": [criterion({ verdict: "error", proof: hollow("no-code") }), ["hollow?"]],
+    "a claim whose test is weak": [criterion({ proof: unproven("weak") }, { claim: STATED }), ["test_notices_nothing"]],
+    "a weak test that is only adopted": [
+      criterion({ proof: unproven("weak") }, { claim: { kind: "binding", by: "a.test.js:3" } }),
+      ["unproven?"],
+    ],
+    "a test that was edited from proven to weak": [
+      criterion({ proof: unproven("weak") }, { hasEditedTest: true, wasProven: true }),
+      ["test_changed"],
+    ],
+    "an edited test that was weak before": [
+      criterion({ proof: unproven("weak") }, { hasEditedTest: true }),
+      ["unproven?"],
+    ],
     "a claim whose test only reads source": [
       criterion({ proof: unproven("reads-source") }, { claim: STATED }),
       ["test_notices_nothing"],
@@ -178,7 +191,7 @@ const TABLE = {
   },
   "the work must be real": {
     "a new hollow test with no spec": [
-      { newTests: [{ id: "t", at: "a.test.js:3", proof: hollow("no-assertion") }] },
+      { newTests: [{ id: "t", at: "a.test.js:3", proof: hollow("unnoticed") }] },
       ["strengthen_test"],
     ],
     "a new sound test": [{ newTests: [{ id: "t", at: "a.test.js:3", proof: PROVEN }] }, []],

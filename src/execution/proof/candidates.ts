@@ -3,13 +3,16 @@ import { groupBy, unique } from "../../base/collections.ts";
 import { Locator } from "../../specs/bindings/locate.ts";
 import { loadRunner } from "../../toolchains/choose.ts";
 import { NESTING, type TestResult } from "../../toolchains/result.ts";
+import { isTestOnly, proofLanguage } from "../../toolchains/source/paths.ts";
 import { type Declaration, languageOf, readTestFiles, type TestFile } from "../../toolchains/source/test-file.ts";
-import type { FileTrace, FunctionRef } from "../../toolchains/trace.ts";
+import type { FileTrace, FunctionRef, TestTrace } from "../../toolchains/trace.ts";
 import type { SuiteRun } from "../checks/suites.ts";
 import { findFunction, type SourceFunction } from "./functions.ts";
 import { isProductPath, type Product } from "./product.ts";
 import type { ProofRuns } from "./proof-runs.ts";
 import { readTestCode, type TestCode } from "./test-code.ts";
+
+const MOST_FILES_SEARCHED = 50;
 
 /** A test that passed, with its source. */
 export interface DeclaredTest {
@@ -33,6 +36,10 @@ export interface Candidate extends DeclaredTest {
 export interface Usage {
   functions: SourceFunction[];
   reads: string[];
+  /** The names of the functions that it ran in the tests' own helper files. */
+  helpers: string[];
+  /** Whether it runs no function, and yet names one in a file that it loads. */
+  namesFunction: boolean;
   /** Whether it may have run code that `functions` lacks. */
   isPartial: boolean;
 }
@@ -109,24 +116,48 @@ async function runWhatIsMissing(context: ProofRuns, tests: readonly TestResult[]
 async function findUsage(
   product: Product,
   trace: FileTrace,
-  { test, source, code }: Pick<Candidate, "test" | "source" | "code">,
+  { test, source, declaration, code }: DeclaredTest & Pick<Candidate, "code">,
 ): Promise<Usage | undefined> {
   // Go traces a subtest as a part of its test.
   const own = trace.tests[test.id] ?? trace.tests[test.id.split(NESTING)[0] ?? ""];
   if (!own) return undefined;
   const isProduct = ({ file }: FunctionRef): boolean => isProductPath(file);
   const run = own.functions.filter(isProduct);
-  // A test may only check what its file worked out before any test began.
-  const before = (trace.setup?.functions ?? []).filter(isProduct);
-  const calledBefore = before.filter(({ name }) => name !== "" && source?.text.includes(`${name}(`));
+  // A test may only check what its file worked out before any test began, or what an earlier test left in a cache.
+  const listCalled = (traces: (TestTrace | undefined)[], isCalled: (name: string) => unknown) =>
+    traces.flatMap((each) => each?.functions ?? []).filter((ref) => isProduct(ref) && ref.name && isCalled(ref.name));
+  const calledBefore = listCalled([trace.setup], (name) => source?.text.includes(`${name}(`));
+  const text = declaration && source?.text.slice(declaration.start, declaration.end);
+  const isCached = (name: string) =>
+    code?.outsideNames.length && code.words.includes(name) && text?.includes(`${name}(`);
+  const refs = run.length > 0 ? run : [...calledBefore, ...listCalled(Object.values(trace.tests), isCached)];
   const functions: (SourceFunction | undefined)[] = [];
-  for (const ref of run.length > 0 ? run : calledBefore)
-    functions.push(findFunction(await product.functions(ref.file), ref));
+  for (const ref of refs) functions.push(findFunction(await product.functions(ref.file), ref));
   return {
     functions: unique(functions.flatMap((each) => each ?? [])),
     reads: unique([...own.reads, ...findModulesRead(trace, code)]).filter(isProductPath),
+    helpers: own.functions.filter(({ file }) => isTestOnly(file)).map(({ name }) => name),
+    namesFunction: refs.length === 0 && (await namesFunction(product, trace, code, text ?? "")),
     isPartial: trace.unknown !== undefined || functions.includes(undefined) || calledBefore.length > 0,
   };
+}
+
+/** A function that it calls and does not run may be answered from a cache, or be a mock. That shows nothing. */
+async function namesFunction(
+  product: Product,
+  { paths }: FileTrace,
+  code: TestCode | undefined,
+  text: string,
+): Promise<boolean> {
+  const mentioned = [...(code?.outsideNames ?? []), ...(text.match(/(?<=\.)[\w$]+/g) ?? [])];
+  const names = new Set(mentioned.filter((name) => !text.includes(`${name}(`)));
+  const changed = await product.changedFiles();
+  const files = paths.filter((file) => isProductPath(file) && (changed.length === 0 || changed.includes(file)));
+  for (const file of files.filter(proofLanguage).slice(0, MOST_FILES_SEARCHED)) {
+    const functions = await product.functions(file);
+    if (functions.some(({ name, isConstructor }) => !isConstructor && names.has(name))) return true;
+  }
+  return false;
 }
 
 /** A trace cannot tell reading a module as text from loading it, so the test's own words must. */

@@ -101,7 +101,12 @@ export class EditedCheckout {
     return this.#context.runInSandbox(this.#sandbox, suite, request, timeoutMs);
   }
 
-  /** The control run: those of these passing tests that do not pass in the sandbox, even with no edit. */
+  /** Records that these tests were seen to pass in the sandbox, which spares `findBlocked` a run. */
+  markConfinable(tests: readonly TestResult[]): void {
+    for (const test of tests) this.#passesConfined.set(test, true);
+  }
+
+  /** Those of these passing tests that do not pass in the sandbox, even with no edit. */
   async findBlocked(tests: readonly TestResult[]): Promise<TestResult[]> {
     if (!this.isConfined) return [];
     const untried = tests.filter((test) => !this.#passesConfined.has(test));

@@ -2,7 +2,7 @@ import type { SourceFunction } from "../../toolchains/proof-language.ts";
 import { toSpan } from "../../toolchains/source/declarations.ts";
 import { children, field, type Node, readSyntax } from "../../toolchains/source/grammars.ts";
 import { proofLanguage } from "../../toolchains/source/paths.ts";
-import { digestCode, readTokens, sliceCode } from "../../toolchains/source/tokens.ts";
+import { digestCode, readTokens } from "../../toolchains/source/tokens.ts";
 import type { FunctionRef } from "../../toolchains/trace.ts";
 
 export type { SourceFunction };
@@ -10,8 +10,17 @@ export type { SourceFunction };
 const PYTHON_COMMENT = /^\s*"""[\s\S]*?"""|("""[\s\S]*?"""|".*"|'.*')|#.*/gm;
 const COMMENT = /(`[^`]*`|".*"|'.*')|(?<!\S)\/\/.*|(?<!\S)\/\*[\s\S]*?\*\//g;
 
-/** The functions of a JavaScript, TypeScript, Python or Go file, outer ones first. Other files have none. */
+export function isComponent(file: string): boolean {
+  return file.endsWith(".vue");
+}
+
+/** The functions of a JavaScript, TypeScript, Vue, Python or Go file, outer ones first. Other files have none. */
 export async function readFunctions(file: string, text: string): Promise<SourceFunction[]> {
+  if (isComponent(file)) {
+    const { keepScripts, readComponent } = await import("../../toolchains/javascript/vue.ts");
+    const inner = await readFunctions("script.ts", keepScripts(text));
+    return [readComponent(file, text), ...inner.map((each) => ({ ...each, file }))];
+  }
   const language = await proofLanguage(file)?.load();
   if (!language) return [];
   return readSyntax(file, text, (root) => {
@@ -33,7 +42,6 @@ export async function readFunctions(file: string, text: string): Promise<SourceF
         digest: digestCode(tokens, toSpan(whole)),
         parameters,
         unusedParameters: words.has("arguments") ? [] : parameters.filter((name) => !words.has(name)),
-        throws: sliceCode(tokens, toSpan(body)).some((token) => language.throwing.test(token.text)),
       };
     });
   });

@@ -1,127 +1,119 @@
 import { listSome, oneLine, truncate } from "../../base/text.ts";
 import type { Proof, ProofEdit } from "../../generated/receipt.ts";
 import { languageOf } from "../../toolchains/source/paths.ts";
-import type { Break } from "./breaks.ts";
 import type { DeclaredTest, Usage } from "./candidates.ts";
-import type { Trial } from "./trial.ts";
+import type { Break } from "./search.ts";
+import { readTestLine, type Trial } from "./trial.ts";
 
-type Reason = NonNullable<Proof["reason"]>;
+type Reason = Exclude<NonNullable<Proof["reason"]>, "no-assertion">;
 
 const MESSAGE_CHARACTERS = 300;
-/** A criterion like this is met when nothing goes wrong, so its test needs no assertion. */
-const ABOUT_CRASHES =
-  /(?:\bnot|n't|\bnever|\bno|\bwithout)\W*(?:\w+\W+)?(?:panic|throw|crash|rais|error|exception|fail)/i;
-/** One like this guards against something that no break of ours does. */
-const ABOUT_ABSENCE =
-  /\b(?:not|no|never|nothing|without|still|same|unchanged|untouched|alone|intact|keeps?|preserves?|ignores?|idempotent|deterministic|stable)\b|n't\b/i;
-/** A broken function gives 0 or nothing, which keeps to any upper limit. */
-const ABOUT_LIMITS = /\b(?:at most|up to|under|below|within|(?:less|fewer) than|limit(?:s|ed)?|max(?:imum)?|capped)\b/i;
 
 const SUMMARIES: Record<Reason, string> = {
   "no-code": "The test runs none of the product's code, and reads none of its files.",
-  "no-assertion": "The test has no assertion.",
-  unnoticed: "The test still passed with each function that it runs broken.",
+  unnoticed: "The test passed whatever the code that it calls did, even when that threw.",
+  weak: "The test does not check what the code does.",
   "reads-source": "The test reads source code as text, and runs none of it.",
   "no-function": "The test runs no function of the product that can be replaced.",
   crashed: "The test only crashed when the code was broken; no assertion failed.",
-  "not-reached": "The test did not reach the edited code, or could not be run on it in an isolated checkout.",
+  "not-reached": "The test did not reach the edited code, or did not pass on it with the breaks switched off.",
   untraced: "The runner cannot tell which code the test runs.",
   "no-sandbox": "No broken code was run under the test.",
-  budget: "The test noticed none of the breaks that were tried, and there was no budget for the rest.",
+  budget: "The time for proofs (proof.budget) ended before the test was graded. The next run goes on with it.",
 };
 
 export function gradeTest(trial: Trial): Proof {
-  const { test, caught } = trial;
-  if (!caught) {
-    const [grade, reason] = explainMiss(trial);
-    return {
-      grade,
-      reason,
-      summary: reason === "no-sandbox" ? `${SUMMARIES[reason]} ${trial.noSandbox}` : SUMMARIES[reason],
-      test: test.id,
-    };
+  const { test, missed, noSandbox } = trial;
+  const caught = findCatch(trial);
+  if (caught) {
+    const { edit, location } = caught;
+    const failure = { message: quoteAssertion(trial, location), location };
+    const summary = `The test failed by assertion ${edit.description}.`;
+    return { grade: "proven", summary, test: test.id, edit, failure };
   }
-  const edit = describeEdit(caught.breaks);
-  const { location } = caught.failure;
-  const failure = { message: quoteAssertion(trial, location), location };
-  return {
-    grade: "proven",
-    summary: `The test failed by assertion ${edit.description}.`,
-    test: test.id,
-    edit,
-    failure,
-  };
+  const [grade, reason] = explainMiss(trial);
+  const summary =
+    reason === "weak" && missed.length > 0
+      ? `The test still passed ${listSome(missed.map((each) => describeBreak(each).description))}.`
+      : `${SUMMARIES[reason]}${reason === "no-sandbox" ? ` ${noSandbox}` : ""}`;
+  return { grade, reason, summary, test: test.id };
+}
+
+/** Failing on the base is proof too, unless that assertion was seen to accept any value, or only finds a name. */
+function findCatch(trial: Trial): { edit: ProofEdit; location?: string } | undefined {
+  const { finding, onBase, isCutShort } = trial;
+  const isLoose = finding?.is !== "proven" && (isCutShort || finding?.loose.includes(onBase?.location));
+  if (onBase?.outcome === "noticed" && !isLoose && !onlyNamesFunction(trial))
+    return { edit: { kind: "base", description: "on the base's source" }, location: onBase.location };
+  return finding?.is === "proven" ? { edit: describeBreak(finding.by), location: finding.location } : undefined;
 }
 
 /**
  * The line of the test that failed, as its source has it. What the test printed is never kept: under broken code it
  * shows values that no ordinary run does, such as a password that it compares.
  */
-export function quoteAssertion({ source }: DeclaredTest, location = ""): string {
-  const isInTest = source !== undefined && location.startsWith(`${source.path}:`);
-  const line = isInTest ? source.text.split("\n")[Number.parseInt(location.slice(source.path.length + 1), 10) - 1] : "";
-  return truncate(oneLine(line ?? ""), MESSAGE_CHARACTERS) || "An assertion failed.";
+export function quoteAssertion(declared: DeclaredTest, location?: string): string {
+  return truncate(oneLine(readTestLine(declared, location)), MESSAGE_CHARACTERS) || "An assertion failed.";
 }
 
-/** A test is hollow only when nothing about it is unknown. */
+/** A test is hollow only when nothing about it is unknown, and nothing that the product does can fail it. */
 function explainMiss(trial: Trial): ["hollow" | "unproven", Reason] {
-  const { code, usage, plan, reactions, crashedOnBase, isRepeatable } = trial;
+  const { code, usage, finding, onBase, isRepeatable } = trial;
   if (!isRepeatable) return ["unproven", "not-reached"];
+  if (trial.isCutShort) return ["unproven", "budget"];
   if (!usage) return ["unproven", trial.noSandbox ? "no-sandbox" : "untraced"];
-  if (crashedOnBase) return ["unproven", "crashed"];
   const isKnown = code !== undefined && !usage.isPartial && usage.reads.length === 0;
-  if (isKnown && code.isSelfContained && usage.functions.length === 0) return ["hollow", "no-code"];
+  if (isKnown && usage.functions.length === 0) {
+    if (code.outsideNames.length === 0 && !code.loadsCode) return ["hollow", "no-code"];
+    // It may be a sound test of a helper, or that a module loads. It is no test of what the product does.
+    if (code.outsideNames.every((name) => usage.helpers.includes(name))) return ["unproven", "no-code"];
+    if (onlyNamesFunction(trial)) return ["unproven", "weak"];
+  }
   if (trial.noSandbox) return ["unproven", "no-sandbox"];
-  if (plan.attempts.length === 0) return ["unproven", readsOnlySource(usage) ? "reads-source" : "no-function"];
-  if (reactions.includes("unreached")) return ["unproven", "not-reached"];
-  const hasNoAssertion = code?.mayAssert === false;
-  if (reactions.includes("crashed")) return ["unproven", hasNoAssertion ? "no-assertion" : "crashed"];
-  if (reactions.length < plan.attempts.length || !plan.isExhaustive) return ["unproven", "budget"];
-  // What only its hooks run may have nothing to do with it, as when it checks a constant.
-  const callsProduct = usage.functions.some(({ name }) => code?.words.includes(name));
-  if (!hasNoAssertion) return [isKnown && callsProduct && !code.expectsAbsence ? "hollow" : "unproven", "unnoticed"];
-  // Where the product itself throws on bad input, calling it is a check.
-  const mayThrow = usage.functions.some(({ throws }) => throws);
-  return [isKnown && !mayThrow ? "hollow" : "unproven", "no-assertion"];
+  if (!finding || finding.is === "proven") return ["unproven", readsOnlySource(usage) ? "reads-source" : "no-function"];
+  if (finding.is === "unreached") return ["unproven", "not-reached"];
+  // A test that a fix keeps from crashing has nothing else to check.
+  if (finding.is === "crashed" || (onBase?.outcome === "crashed" && finding.loose.length === 0))
+    return ["unproven", "crashed"];
+  const isAllTried = trial.subjects.length === usage.functions.length;
+  return finding.is === "deaf" && isKnown && isAllTried ? ["hollow", "unnoticed"] : ["unproven", "weak"];
+}
+
+/** That a function exists says nothing of what it does. */
+function onlyNamesFunction({ usage }: Trial): boolean {
+  return usage !== undefined && !usage.isPartial && usage.functions.length === 0 && usage.namesFunction;
 }
 
 export function readsOnlySource({ functions, reads, isPartial }: Usage): boolean {
   return !isPartial && functions.length === 0 && reads.length > 0 && reads.every((file) => languageOf(file));
 }
 
-/** One proven test proves a criterion, and it is hollow only if all of its tests are. */
-export function gradeCriterion(text: string, proofs: readonly Proof[]): Proof {
-  const weighed = proofs.map((proof) => allowForGuards(text, proof));
+/** One proven test proves a criterion. It is weak or hollow only if none of its tests may yet be sound. */
+export function gradeCriterion(proofs: readonly Proof[]): Proof {
+  const unproven = proofs.filter(({ grade }) => grade === "unproven");
   const best =
-    weighed.find(({ grade }) => grade === "proven") ??
-    weighed.find(({ grade }) => grade === "unproven") ??
-    weighed.find(({ reason }) => reason === "unnoticed") ??
-    weighed[0];
+    proofs.find(({ grade }) => grade === "proven") ??
+    unproven.find(({ reason }) => reason === "budget") ??
+    unproven.find((proof) => !noticesNothing(proof)) ??
+    unproven[0] ??
+    proofs[0];
   return best ?? { grade: "unproven", reason: "untraced", summary: SUMMARIES.untraced };
 }
 
-/** A test that guards against something can be sound, and still notice no break. */
-function allowForGuards(text: string, proof: Proof): Proof {
-  const title = proof.test?.slice(proof.test.indexOf("::") + 2) ?? "";
-  const words = `${text}\n${title.replace(/_|(?<=[a-z])(?=[A-Z])/g, " ")}`;
-  if (proof.reason === "no-assertion" && ABOUT_CRASHES.test(words)) {
-    return { ...proof, grade: "unproven", reason: "crashed", summary: "The test only checks that nothing crashes." };
-  }
-  const isGuard = ABOUT_ABSENCE.test(words) || ABOUT_LIMITS.test(words);
-  return proof.reason === "unnoticed" && isGuard ? { ...proof, grade: "unproven" } : proof;
+/** Whether a test was seen not to check what the product does. For other grades that is only unknown. */
+export function noticesNothing({ reason }: Proof): boolean {
+  return reason === "weak" || reason === "no-code" || reason === "unnoticed" || reason === "reads-source";
 }
 
-function describeEdit(breaks: readonly Break[] | undefined): ProofEdit {
-  const [first] = breaks ?? [];
-  if (!breaks || !first || first.kind === "mark") return { kind: "base", description: "on the base's source" };
-  const names = listSome(
-    breaks.map(({ function: { name, file, line } }) => (name ? `${name}()` : `the function at ${file}:${line}`)),
-  );
-  const descriptions = {
-    result: `when ${names} returned another value of the same type`,
-    body: first.function.returnsValue ? `when ${names} only returned a default value` : `when ${names} did nothing`,
-    throw: `when ${names} only failed`,
-  };
-  const { name, file, line } = first.function;
-  return { kind: first.kind, description: descriptions[first.kind], function: name, location: `${file}:${line}` };
+function describeBreak({ function: { name, file, line, returnsValue }, kind }: Break): ProofEdit {
+  const subject = name ? `${name}()` : `the function at ${file}:${line}`;
+  const [publicKind, what] = (
+    {
+      result: ["result", `${subject} gave a slightly different result`],
+      nothing: ["result", `${subject} returned nothing`],
+      body: ["body", returnsValue ? `${subject} only returned a default value` : `${subject} did nothing`],
+      throw: ["throw", `${subject} only failed`],
+    } as Record<string, [ProofEdit["kind"], string]>
+  )[kind] ?? ["condition", `a condition in ${subject} was flipped`];
+  return { kind: publicKind, description: `when ${what}`, function: name, location: `${file}:${line}` };
 }

@@ -8,11 +8,6 @@ import type { ProofRuns } from "./proof-runs.ts";
 import { readFilesAt } from "./replaced.ts";
 import { keepConfinable, readReaction, type Trial } from "./trial.ts";
 
-const NOT_WRITTEN_YET = /not.?implemented|\btodo\b|is not (?:a function|a constructor|defined)|has no attribute/i;
-/** That a name exists says nothing of what it does. */
-const ONLY_EXISTENCE =
-  /to ?be ?defined|\bundefined\b.*["']function["']|"function".*"undefined"|\b(?:hasattr|callable)\(/is;
-
 /** Runs the new and edited tests on the base's source. A test that does not load there proves nothing. */
 export async function tryOnBase(
   context: ProofRuns,
@@ -24,7 +19,10 @@ export async function tryOnBase(
   const changed = await product.changedFiles();
   if (!base || changed.length === 0) return;
   const earlier = await readEarlierDigests(pin, base, trials);
-  const wanted = trials.filter((trial) => trial.isRepeatable && isNew(trial, earlier) && mayNotice(trial, changed));
+  const wanted: Trial[] = [];
+  for (const trial of trials.filter((each) => each.isRepeatable && !each.isCutShort && isNew(each, earlier))) {
+    if (mayNotice(trial, changed) && !(await callsNewFunction(product, trial))) wanted.push(trial);
+  }
   const chosen = await keepConfinable(checkout, wanted);
   const edits = chosen.length > 0 ? await readFilesAt(base, changed) : undefined;
   if (!edits) return;
@@ -34,11 +32,18 @@ export async function tryOnBase(
   const outcomes = await checkout.run(chosen.map(({ test }) => test));
   for (const trial of chosen) {
     const outcome = outcomes.get(trial.test);
-    const failure = outcome?.failure;
-    if (!failure || NOT_WRITTEN_YET.test(failure.message) || ONLY_EXISTENCE.test(failure.message)) continue;
-    if (readReaction(trial, outcome) === "noticed") trial.caught = { failure };
-    else trial.crashedOnBase = trial.usage?.functions.some(({ file }) => failure.detail.includes(file));
+    const reaction = readReaction(trial, outcome);
+    const isInProduct = trial.changed.some(({ file }) => outcome?.failure?.detail.includes(file));
+    if (reaction?.outcome === "noticed" || isInProduct) trial.onBase = reaction;
   }
+}
+
+/** On the base such a test could only find that the function is missing, or is a stub that throws. */
+async function callsNewFunction(product: Product, { changed, code }: Trial): Promise<boolean> {
+  for (const each of changed.filter(({ name }) => code?.words.includes(name))) {
+    if (await product.isNew(each)) return true;
+  }
+  return false;
 }
 
 /** The digests of the base's tests, in the files that hold these tests and in those that were removed. */

@@ -44,6 +44,17 @@ export class Product {
     if (!(await this.changedFiles()).includes(file)) return false;
     return !(await this.#atBase()?.functions(file))?.some((earlier) => earlier.digest === digest);
   }
+
+  /** Whether no changed file held a function of this name on the base, other than one that only throws. */
+  async isNew({ name }: SourceFunction): Promise<boolean> {
+    for (const file of await this.changedFiles()) {
+      const namesakes = (await this.#atBase()?.functions(file))?.filter((each) => each.name === name);
+      const isStub = ({ conditions, source }: SourceFunction): boolean =>
+        conditions.length === 0 && /\b(?:throw|raise|panic)\b/.test(source);
+      if (namesakes?.some((each) => !isStub(each))) return false;
+    }
+    return true;
+  }
 }
 
 /** Whether an edit of source may reach these tests only through a build. */

@@ -1,11 +1,10 @@
-import { groupBy, remember, unique } from "../../base/collections.ts";
+import { flatMapInTurn, groupBy, remember, unique } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
 import type { Proof } from "../../generated/receipt.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import type { FileTrace } from "../../toolchains/trace.ts";
 import type { Executor } from "../executor.ts";
 import type { NoSandbox } from "../sandbox/find.ts";
-import { planBreaks } from "./breaks.ts";
 import { type Candidate, type DeclaredTest, examine, findDeclarations } from "./candidates.ts";
 import { EditedCheckout, type FileEdits } from "./checkout.ts";
 import type { SourceFunction } from "./functions.ts";
@@ -16,13 +15,12 @@ import { type ProofOptions, ProofRuns } from "./proof-runs.ts";
 import { type ReplacedRun, runReplaced, type TestFileRef } from "./replaced.ts";
 import { runRounds } from "./rounds.ts";
 import { ProofStore } from "./store.ts";
+import { findSubjects } from "./subjects.ts";
 import type { Trial } from "./trial.ts";
-import { type EditReport, tryOperatorEdits } from "./unnoticed-edits.ts";
 
 /** A criterion, with the bound tests that passed for it. */
 export interface Provable {
   id: string;
-  text: string;
   tests: readonly TestResult[];
 }
 
@@ -61,26 +59,11 @@ export class Prover {
       });
       for (const [test, proof] of graded) proofs.set(test, proof);
     }
-    const grade = ({ text, tests }: Provable): Proof => {
-      const proof = gradeCriterion(
-        text,
-        tests.flatMap((test) => proofs.get(test) ?? []),
-      );
+    const grade = ({ tests }: Provable): Proof => {
+      const proof = gradeCriterion(tests.flatMap((test) => proofs.get(test) ?? []));
       return proof.grade === "hollow" ? { ...proof, tests: digestTests(declared, tests) } : proof;
     };
     return new Map(criteria.map((criterion) => [criterion.id, grade(criterion)]));
-  }
-
-  /** Which small edits of these lines, given by file, none of these tests notices. */
-  async findUnnoticedEdits(
-    lines: ReadonlyMap<string, readonly number[]>,
-    tests: readonly TestResult[],
-  ): Promise<EditReport> {
-    const [context, product] = [this.#context, this.#product];
-    return this.#withCheckout(async (checkout) => {
-      const candidates = await examine(context, product, await findDeclarations(context, onlyPassed(tests)));
-      return tryOperatorEdits({ context, checkout, product }, lines, candidates);
-    });
   }
 
   /** Runs test files in the sandbox with some files replaced, such as the base's tests or the base's source. */
@@ -108,12 +91,24 @@ export class Prover {
       if (await this.#product.isChanged(each)) changed.add(each);
     }
     const sharesByTrace = new Map<FileTrace | undefined, Map<string, number>>();
-    return candidates.map((candidate) => {
+    return flatMapInTurn(candidates, async (candidate) => {
       const { test, code, usage, trace } = candidate;
+      const functions = usage?.functions ?? [];
       const shares = remember(sharesByTrace, trace, () => measureShares(trace));
-      const share = ({ file, line }: SourceFunction): number => shares.get(`${file}:${line}`) ?? 1;
-      const clues = { title: test.title, code, functions: usage?.functions ?? [], share };
-      return { ...candidate, plan: planBreaks({ ...clues, isChanged: (each) => changed.has(each) }), reactions: [] };
+      const subjects = findSubjects({
+        title: test.title,
+        words: code?.words ?? [],
+        functions,
+        neighbours: await flatMapInTurn(unique(functions.map(({ file }) => file)), (file) =>
+          this.#product.functions(file),
+        ),
+        isChanged: (each) => changed.has(each),
+        share: ({ file, line, bodyLine }) => shares.get(`${file}:${line}`) ?? shares.get(`${file}:${bodyLine}`) ?? 0.5,
+      });
+      const reactions = await this.#store.getReactions(candidate);
+      return [
+        { ...candidate, subjects, changed: functions.filter((each) => changed.has(each)), reactions, missed: [] },
+      ];
     });
   }
 
@@ -124,17 +119,18 @@ export class Prover {
   ): Promise<Map<TestResult, Proof>> {
     const [context, product] = [this.#context, this.#product];
     const byTest = new Map(trials.map((trial) => [trial.test, trial]));
+    const isProven = (test: TestResult): boolean => byTest.get(test)?.finding?.is === "proven";
     const isWanted = ({ test }: Trial): boolean =>
-      criteria.some(({ tests }) => tests.includes(test) && !tests.some((each) => byTest.get(each)?.caught));
-    await tryOnBase(context, checkout, product, trials);
+      criteria.some(({ tests }) => tests.includes(test) && !tests.some(isProven));
     await runRounds({ context, checkout, product, isWanted }, trials);
+    await tryOnBase(context, checkout, product, trials);
     const proofs = new Map<TestResult, Proof>();
     for (const trial of trials) {
       const proof = gradeTest(trial);
       proofs.set(trial.test, proof);
-      // A test that was left half way, or could not be run, may do better next time.
-      if (trial.caught || (trial.isRepeatable && !trial.noSandbox && isWanted(trial) && !checkout.isOutOfTime))
-        await this.#store.set(trial, proof);
+      // A test that was not needed, or could not be run, may do better next time.
+      const isOfUse = trial.isRepeatable && !trial.noSandbox && (trial.finding || isWanted(trial));
+      if (proof.grade === "proven" || isOfUse) await this.#store.set(trial, proof);
     }
     return proofs;
   }

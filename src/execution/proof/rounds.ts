@@ -1,15 +1,16 @@
 import { unique } from "../../base/collections.ts";
 import { plural } from "../../base/text.ts";
+import type { TestResult } from "../../toolchains/result.ts";
 import { proofLanguage } from "../../toolchains/source/paths.ts";
-import type { Break } from "./breaks.ts";
 import { findBuiltCopies } from "./build-output.ts";
 import type { EditedCheckout, FileEdits } from "./checkout.ts";
 import type { SourceFunction } from "./functions.ts";
 import { instrument } from "./instrument.ts";
 import type { Product } from "./product.ts";
 import type { ProofRuns } from "./proof-runs.ts";
-import { type Switches, WHOLE_RUN } from "./switchboard.ts";
-import { keepConfinable, type Reaction, readReaction, type Trial } from "./trial.ts";
+import { type Break, type Reaction, search } from "./search.ts";
+import { NO_TEST, type Notes, type Switches, WHOLE_RUN } from "./switchboard.ts";
+import { breakKey, keepConfinable, readReaction, type Trial } from "./trial.ts";
 
 export interface Rounds {
   context: ProofRuns;
@@ -19,137 +20,190 @@ export interface Rounds {
   isWanted(trial: Trial): boolean;
 }
 
-/** The breaks that are on for some tests in one run. */
+/** The checkout with a guard in each function. A function's number is its place in `functions`. */
+interface Stage {
+  checkout: EditedCheckout;
+  functions: SourceFunction[];
+  run(switches: Switches, tests: readonly TestResult[], alone: boolean): Promise<Run | undefined>;
+}
+
+interface Run {
+  outcomes: Map<TestResult, TestResult>;
+  notes: Notes;
+}
+
+/** The break that is on for a test in one run. */
 interface Assignment {
   key: string;
   trial: Trial;
-  breaks: Break[];
+  next: Break;
 }
+
+/** Beyond these, a test's functions get no guard. */
+const MOST_GUARDS = 12;
 
 /**
- * Builds every planned break into the checkout at once, switched off. Each run then switches on one break for each
- * test, while that test runs. So at most one build is needed, and one run tries every test.
+ * Builds every guard into the checkout at once. A control run breaks nothing, and watches what each function does.
+ * Each further run switches on one break for each test, while that test runs. So one run tries every test.
  */
 export async function runRounds(rounds: Rounds, trials: readonly Trial[]): Promise<void> {
-  const { context, checkout } = rounds;
-  if (checkout.isOutOfTime) return;
-  const wanted = trials.filter((trial) => rounds.isWanted(trial) && trial.plan.attempts.length > 0);
-  const open = await keepConfinable(checkout, wanted);
-  if (open.length === 0) return;
-  const functions = unique(open.flatMap(({ plan }) => plan.attempts.flat().map((each) => each.function)));
-  const { edits, mustBuild } = await prepareEdits(rounds, open, functions, checkout.switchboard.folder);
-  const play = async (assignments: Assignment[]): Promise<void> => {
-    context.progress(`Proving: breaking the code under ${plural(assignments.length, "test")}`);
-    const isBuilt = await checkout.apply(edits, mustBuild);
-    if (isBuilt) return runRound(checkout, functions, assignments);
-    for (const { trial } of assignments) {
-      trial.reactions.push("unreached");
-      trial.noSandbox = await checkout.explainBlockedBuild();
+  const { context, checkout, isWanted } = rounds;
+  const wanted = trials.filter((trial) => trial.isRepeatable && trial.subjects.length > 0 && isWanted(trial));
+  if (wanted.length === 0) return;
+  if (!checkout.isOutOfTime) {
+    const stage = await prepareStage(rounds, wanted);
+    context.progress(`Proving: running ${plural(wanted.length, "test")} with nothing broken`);
+    const { passed, notes, alone } = await runControl(stage, wanted);
+    // The first round is played whatever the time, so that every run gets further than the last.
+    for (let isFirst = true; ; isFirst = false) {
+      const next = passed.flatMap((trial) => planNext(stage, notes, trial));
+      const assignments = pickCompatible(next.filter(({ trial }) => isWanted(trial)));
+      if (assignments.length === 0 || (!isFirst && checkout.isOutOfTime)) break;
+      context.progress(`Proving: breaking the code under ${plural(assignments.length, "test")}`);
+      await runRound(stage, notes, assignments, alone);
     }
-  };
-  for (;;) {
-    const assignments = assignNextBreaks(open.filter(rounds.isWanted));
-    if (assignments.length === 0 || checkout.isOutOfTime) break;
-    await play(assignments);
+    const failed = wanted.filter((trial) => !passed.includes(trial));
+    for (const trial of await keepConfinable(checkout, failed)) trial.finding = { is: "unreached", loose: [] };
   }
-  const unreached = assignToWholeRun(open.filter(rounds.isWanted));
-  if (unreached.length > 0 && !checkout.isOutOfTime) await play(unreached);
+  for (const trial of wanted) trial.isCutShort = !trial.finding && !trial.noSandbox;
 }
 
-async function prepareEdits(
-  { context, product }: Rounds,
-  trials: readonly Trial[],
-  functions: readonly SourceFunction[],
-  folder: string,
-): Promise<{ edits: FileEdits; mustBuild: boolean }> {
+function listGuarded({ subjects, changed }: Trial): SourceFunction[] {
+  const unchanged = subjects.filter((each) => !changed.includes(each));
+  return unique([...subjects.slice(0, MOST_GUARDS), ...unchanged.slice(0, 1)]);
+}
+
+function keyOf({ test }: Trial): string {
+  return proofLanguage(test.file)?.testKey(test) ?? test.id;
+}
+
+async function prepareStage({ context, checkout, product }: Rounds, trials: readonly Trial[]): Promise<Stage> {
+  const { switchboard } = checkout;
   const workspace = await context.executor.workspace();
-  // The build output must be the pin's, and not that of the base's source.
   await workspace.reset();
+  const functions = unique(trials.flatMap(listGuarded));
   const numbered = [...functions.entries()];
   const copies = await findBuiltCopies(
     workspace.folder,
     trials.map(({ trace }) => trace),
     numbered,
   );
-  const read = async (file: string): Promise<string> => copies?.texts.get(file) ?? product.read(file);
-  const edits = await instrument({ functions: [...numbered, ...(copies?.functions ?? [])], folder, read });
-  return { edits, mustBuild: copies === undefined };
-}
-
-/** Tests that the guards cannot tell apart, such as Go's subtests, share the breaks of the first of them. */
-function assignNextBreaks(trials: readonly Trial[]): Assignment[] {
-  const byKey = new Map<string, Break[]>();
-  return trials.flatMap((trial) => {
-    const { test, plan, reactions } = trial;
-    const breaks = plan.attempts[reactions.length];
-    const mayBeHollow = plan.isExhaustive && reactions.every((reaction) => reaction === "passed");
-    const isSpent = reactions.includes("unreached") || (reactions.length >= plan.promising && !mayBeHollow);
-    if (!breaks || isSpent) return [];
-    const key = proofLanguage(test.file)?.testKey(test) ?? test.id;
-    const taken = byKey.get(key) ?? breaks;
-    byKey.set(key, taken);
-    return isSame(taken, breaks) ? { key, trial, breaks } : [];
+  const mustBuild = copies === undefined;
+  const edits: FileEdits = await instrument({
+    functions: [...numbered, ...(copies?.functions ?? [])],
+    folder: switchboard.folder,
+    read: async (file) => copies?.texts.get(file) ?? product.read(file),
+    mustBuild,
   });
+  const run: Stage["run"] = async (switches, tests, alone) => {
+    if (!(await checkout.apply(edits, mustBuild))) return undefined;
+    switchboard.set(switches);
+    return { outcomes: await checkout.run(tests, alone), notes: switchboard.collect() };
+  };
+  return { checkout, functions, run };
 }
 
-function isSame(one: readonly Break[], other: readonly Break[]): boolean {
-  const has = ({ function: broken, kind }: Break): boolean =>
-    other.some((each) => each.function === broken && each.kind === kind);
-  return one.length === other.length && one.every(has);
-}
-
-/** Code that runs before any test, or in a process that is not told the test, is reached only by a break that is always on. */
-function assignToWholeRun(trials: readonly Trial[]): Assignment[] {
-  return trials
-    .filter(({ reactions }) => reactions[0] === "unreached")
-    .map((trial) => ({ key: WHOLE_RUN, trial, breaks: trial.plan.attempts[0] ?? [] }));
-}
-
-async function runRound(
-  checkout: EditedCheckout,
-  functions: readonly SourceFunction[],
-  assignments: readonly Assignment[],
-): Promise<void> {
-  const { switchboard } = checkout;
+/** Only a test that passes with the guards in place and nothing broken can be said to notice a break. */
+async function runControl(
+  stage: Stage,
+  trials: readonly Trial[],
+): Promise<{ passed: Trial[]; notes: Notes; alone?: Set<TestResult> }> {
+  const { checkout, functions } = stage;
   const switches: Switches = {};
-  for (const { key, breaks } of assignments) {
-    const own = breaks.map((each) => [functions.indexOf(each.function), each.kind]);
-    switches[key] = { ...switches[key], ...Object.fromEntries(own) };
+  for (const trial of trials) {
+    const watched = Object.fromEntries(listGuarded(trial).map((each) => [functions.indexOf(each), "watch" as const]));
+    for (const key of [keyOf(trial), NO_TEST]) switches[key] = Object.assign(switches[key] ?? {}, watched);
   }
-  switchboard.set(switches);
-  const tests = assignments.map(({ trial }) => trial.test);
-  const alone = checkout.isQuickerAlone(tests);
-  const outcomes = await checkout.run(tests, alone);
-  const wasReached = switchboard.collect();
-  // A test that needs one of those that were left out fails with no break too.
-  const needsControl =
-    alone && assignments.some(({ trial }) => readReaction(trial, outcomes.get(trial.test)) === "noticed");
-  const control = needsControl ? await checkout.run(tests, alone) : undefined;
-
-  const results = assignments.map(({ key, trial, breaks }) => {
-    const reached = breaks.filter((each) => wasReached(key, functions.indexOf(each.function)));
-    const outcome = outcomes.get(trial.test);
-    const reaction = weighReaction(readReaction(trial, outcome), {
-      isReached: reached.length > 0,
-      failsAnyway: control !== undefined && control.get(trial.test)?.status !== "passed",
-      hasCrashed: wasReached(key, "crash") && breaks[0]?.kind !== "throw",
-    });
-    return { trial, reached, outcome, reaction };
-  });
-  const isStuck = results.every(({ reaction }) => reaction === undefined);
-  for (const { trial, reached, outcome, reaction } of results) {
-    if (reaction || isStuck) trial.reactions.push(reaction ?? "unreached");
-    if (reaction === "noticed" && outcome?.failure) trial.caught = { breaks: reached, failure: outcome.failure };
+  const tests = trials.map(({ test }) => test);
+  const listPassed = (run: Run | undefined): Trial[] =>
+    trials.filter(({ test }) => run?.outcomes.get(test)?.status === "passed");
+  let alone = checkout.isQuickerAlone(tests);
+  let run = await stage.run(switches, tests, alone);
+  // A test may need what one of those that were left out leaves behind.
+  if (alone && run && listPassed(run).length < trials.length) {
+    alone = false;
+    run = await stage.run(switches, tests, alone);
   }
+  if (!run) {
+    const reason = await checkout.explainBlockedBuild();
+    for (const trial of trials) trial.noSandbox = reason;
+  }
+  const passed = listPassed(run);
+  checkout.markConfinable(passed.map(({ test }) => test));
+  return { passed, notes: run?.notes ?? (() => new Set()), alone: alone ? new Set(tests) : undefined };
 }
 
-/** What a test's result says of its break. Undefined when the run never came to the test, which waits for the next round. */
-function weighReaction(
-  shown: Reaction | undefined,
-  { isReached, failsAnyway, hasCrashed }: Record<"isReached" | "failsAnyway" | "hasCrashed", boolean>,
-): Reaction | undefined {
-  if (!isReached) return shown || failsAnyway ? "unreached" : undefined;
-  // Without a result, a test that reached its break hung or died of it.
-  if (shown === undefined || failsAnyway) return "crashed";
-  return shown === "noticed" && hasCrashed ? "crashed" : shown;
+/** Replays the test's reactions so far. That gives either its next break, or its finding. */
+function planNext({ functions }: Stage, control: Notes, trial: Trial): Assignment[] {
+  const own = keyOf(trial);
+  const note = (key: string | undefined, each: SourceFunction) => control(key, functions.indexOf(each));
+  const guarded = listGuarded(trial);
+  // Code that runs before the test, fills a cache, or runs where its name is unknown needs a break that is always on.
+  const isShared = (each: SourceFunction): boolean => note(own, each).size === 0;
+  const watched = (each: SourceFunction) => note(isShared(each) ? undefined : own, each);
+  const steps = search({
+    subjects: guarded.filter((each) => watched(each).size > 0),
+    words: trial.code?.words ?? [],
+    watched,
+    isChanged: (each) => trial.changed.includes(each),
+  });
+  trial.missed = [];
+  let step = steps.next();
+  while (!step.done) {
+    const next = step.value;
+    const reaction = trial.reactions[breakKey(next)];
+    if (!reaction) return [{ key: isShared(next.function) ? WHOLE_RUN : own, trial, next }];
+    if (reaction.outcome === "passed") trial.missed.push(next);
+    step = steps.next(reaction);
+  }
+  trial.finding = step.value;
+  return [];
+}
+
+/**
+ * Tests with one key, such as Go's subtests, share the break of the first of them, and the others wait. A break that
+ * is always on waits until it has a run to itself.
+ */
+function pickCompatible(all: readonly Assignment[]): Assignment[] {
+  const keyed = all.filter(({ key }) => key !== WHOLE_RUN);
+  const pool = keyed.length > 0 ? keyed : all;
+  const taken = new Map(pool.toReversed().map(({ key, next }) => [key, breakKey(next)]));
+  return pool.filter(({ key, next }) => taken.get(key) === breakKey(next));
+}
+
+/** `controlled` holds the tests of the control run, if that left their neighbours out. */
+async function runRound(
+  stage: Stage,
+  control: Notes,
+  assignments: readonly Assignment[],
+  controlled: ReadonlySet<TestResult> | undefined,
+): Promise<void> {
+  const idOf = (next: Break): number => stage.functions.indexOf(next.function);
+  const switches: Switches = Object.fromEntries(assignments.map(({ key, next }) => [key, { [idOf(next)]: next.kind }]));
+  const tests = assignments.map(({ trial }) => trial.test);
+  const alone = controlled !== undefined || stage.checkout.isQuickerAlone(tests);
+  const run = await stage.run(switches, tests, alone);
+  const hasFailure = tests.some((test) => run?.outcomes.get(test)?.status === "failed");
+  // In other company than in the control run, a test may fail with no break too.
+  const again =
+    alone && hasFailure && controlled?.size !== tests.length ? await stage.run({}, tests, alone) : undefined;
+
+  const reactions = assignments.map(({ key, trial, next }): Reaction | undefined => {
+    const shown = readReaction(trial, run?.outcomes.get(trial.test));
+    const did = run?.notes(key, idOf(next)) ?? new Set();
+    if (again && again.outcomes.get(trial.test)?.status !== "passed") return { outcome: "unreached" };
+    if (!did.has(next.kind.startsWith("condition") ? next.kind : "reached")) return shown && { outcome: "unreached" };
+    // Without a result, a test that reached its break hung or died of it.
+    if (!shown) return { outcome: "crashed" };
+    const isNew = (id: number | "process", what: string): boolean =>
+      run?.notes(key, id).has(what) === true && !control(key === WHOLE_RUN ? undefined : key, id).has(what);
+    if (shown.outcome === "noticed" && isNew("process", "crashed")) return { ...shown, outcome: "crashed" };
+    return { ...shown, isBlunt: isNew("process", "failed") || isNew(idOf(next), "threw") };
+  });
+  // A test that the run never came to waits for the next round, unless that would go no better.
+  const isStuck = reactions.every((reaction) => reaction === undefined);
+  for (const [index, { trial, next }] of assignments.entries()) {
+    const reaction = reactions[index];
+    if (reaction || isStuck) trial.reactions[breakKey(next)] = reaction ?? { outcome: "unreached" };
+  }
 }

@@ -25,6 +25,8 @@ interface Stored {
   source?: string;
   /** For a test that is not proven: another base may prove it. */
   base?: string | null;
+  /** For a test that the budget cut short: what it has shown so far. */
+  reactions?: Trial["reactions"];
 }
 
 /** Keeps each test's grade. A proof holds while the test, its helpers and the broken function are unchanged. */
@@ -39,21 +41,31 @@ export class ProofStore {
   }
 
   async get(declared: DeclaredTest): Promise<Proof | undefined> {
-    const { cache, fresh, pin } = this.#context;
-    const stored = fresh ? undefined : cache.get<Stored>(...this.#cacheEntry(declared));
-    if (!stored || (stored.base !== undefined && stored.base !== (await this.#baseToTry(declared)))) return undefined;
-    if (stored.source !== undefined && stored.source !== (await pin.sourceDigest())) return undefined;
-    if (findChange(stored.marks, await this.#markNow()) !== undefined) return undefined;
+    const stored = await this.#findValid(declared);
+    if (!stored || stored.reactions) return undefined;
     const functions = await Promise.all(stored.functions.map((each) => this.#findUnchanged(declared, each)));
     return functions.includes(undefined) ? undefined : withCurrentLines(stored, declared, functions[0]);
   }
 
+  async getReactions(declared: DeclaredTest): Promise<Trial["reactions"]> {
+    return (await this.#findValid(declared))?.reactions ?? {};
+  }
+
+  async #findValid(declared: DeclaredTest): Promise<Stored | undefined> {
+    const { cache, fresh, pin } = this.#context;
+    const stored = fresh ? undefined : cache.get<Stored>(...this.#cacheEntry(declared));
+    if (!stored || (stored.base !== undefined && stored.base !== (await this.#baseToTry(declared)))) return undefined;
+    if (stored.source !== undefined && stored.source !== (await pin.sourceDigest())) return undefined;
+    return findChange(stored.marks, await this.#markNow()) === undefined ? stored : undefined;
+  }
+
   async set(trial: Trial, proof: Proof): Promise<void> {
     const { cache, pin } = this.#context;
-    const { trace, usage, caught, declaration } = trial;
-    const functions = caught
-      ? (caught.breaks?.map((each) => each.function) ?? (await this.#listChangedFunctions(trial)))
-      : [];
+    const { trace, usage, finding, changed, declaration } = trial;
+    const caught = proof.grade === "proven";
+    const broken = finding?.is === "proven" ? [finding.by.function] : [];
+    // Failing on the base is owed to the changed functions, so they must stay as they are too.
+    const functions = proof.edit?.kind === "base" ? [...broken, ...changed] : broken;
     const used = [...(trace?.paths ?? []), ...(usage?.functions.map(({ file }) => file) ?? [])];
     // A grade that rests on no function holds only while every file that the test used is unchanged.
     const files = used.filter((file) => file !== trial.test.file && (functions.length === 0 || isTestOnly(file)));
@@ -72,6 +84,7 @@ export class ProofStore {
       functions: functions.map(({ file, digest }) => ({ file, digest })),
       source: isWhole ? undefined : await pin.sourceDigest(),
       base: caught ? undefined : await this.#baseToTry(trial),
+      reactions: proof.reason === "budget" ? trial.reactions : undefined,
     } satisfies Stored);
   }
 
@@ -101,12 +114,6 @@ export class ProofStore {
       suites.length === 1 ? suites[0] : suites.find(({ name }, index) => (name ?? `tests ${index + 1}`) === test.suite);
     const accepted: readonly string[] = suite?.reuse_despite ?? [];
     return Object.keys(trace?.unrepeatable ?? {}).some((kind) => !accepted.includes(kind));
-  }
-
-  async #listChangedFunctions({ usage }: Trial): Promise<SourceFunction[]> {
-    const functions = usage?.functions ?? [];
-    const isChanged = await Promise.all(functions.map((each) => this.#product.isChanged(each)));
-    return functions.filter((_, index) => isChanged[index]);
   }
 
   /** The function as it is today, unless it changed or today's trace shows that the test no longer runs it. */

@@ -2,31 +2,22 @@ import { sha256 } from "../../base/digest.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import type { ProofLanguage } from "../../toolchains/proof-language.ts";
 import { type Declaration, type Span, toSpan } from "../../toolchains/source/declarations.ts";
-import { field, type Node, readSyntax } from "../../toolchains/source/grammars.ts";
+import { closest, field, type Node, readSyntax } from "../../toolchains/source/grammars.ts";
 import type { TestFile } from "../../toolchains/source/parse.ts";
 import { proofLanguage } from "../../toolchains/source/paths.ts";
 import { readTokens, sliceCode, type Tokens } from "../../toolchains/source/tokens.ts";
 
 /** What a test's source shows, with that of the helpers in its file that it calls. */
 export interface TestCode {
-  /** Its names and strings, in order. Helpers come first. */
+  /** Its names and strings in order, without the fields that it only reads. Helpers come first. */
   words: string[];
-  /** False only when nothing in it looks like a check. */
-  mayAssert: boolean;
-  /** It asserts that something does not throw, so a throw is the break that it looks for. */
-  expectsNoError: boolean;
-  /** It asserts that something is absent, which also holds when the code is broken. */
-  expectsAbsence: boolean;
-  /** It uses only its own values and the test library's, so that it cannot see the product. */
-  isSelfContained: boolean;
+  /** The names that it gets from elsewhere, other than the test library's. Through these it may see the product. */
+  outsideNames: string[];
+  /** Whether it loads a module itself. */
+  loadsCode: boolean;
 }
 
-const CHECK =
-  /assert|expect|should|must|require|check|verif|ensure|valid|throw|raise|fail|fatal|^error|panic|reject|^done$|snap|match|equal|^plan$|wait|exec|spawn|^run$/i;
-const NO_ERROR = /\bnot \. toThrow|doesNot(?:Throw|Reject)|\bresolves\b|\bnot \. throw|\berr\b|NoError/;
-const ABSENCE =
-  /\bnot \. (?:to \. )?(?:to)?(?:contain|include|match|have)|doesNotMatch|Not(?:In|Contains|Regex)\b|not_called|\bnot in\b/i;
-const LOADS_CODE = /import|require|^eval$/i;
+const LOADS_CODE = /^(?:_*import\w*|require\w*|eval)$/;
 const NAMES = ["identifier", "type_identifier", "shorthand_property_identifier"];
 const CONSTANTS = ["variable_declarator", "assignment", "const_spec"];
 const NOT_LITERALS = [...NAMES, "call_expression", "meta_property"];
@@ -70,14 +61,14 @@ function describeTest(test: Node, helpers: Map<string, Node>, tokens: Tokens, la
     }
   }
   const code = [...parts].reverse().flatMap((part) => sliceCode(tokens, toSpan(part)).map(({ text }) => text));
-  const ownName = (field(test, "definition") ?? test).childForFieldName("name")?.text;
-  const names = code.filter((text) => /^[\w$]+$/.test(text) && text !== ownName);
+  const loadsCode = code.some((text) => LOADS_CODE.test(text));
+  // Neither `assert.ok(…)` nor `response.ok` is a call of the product's own `ok`.
+  const isForeign = (index: number): boolean =>
+    code[index - 1] === "." && (code[index + 1] !== "(" || language.neutralNames.test(code[index - 2] ?? ""));
   return {
-    words: code.filter((text) => /\w/.test(text)),
-    mayAssert: names.some((name) => CHECK.test(name)),
-    expectsNoError: NO_ERROR.test(code.join(" ")),
-    expectsAbsence: ABSENCE.test(code.join(" ")),
-    isSelfContained: outside.length === 0 && !names.some((name) => LOADS_CODE.test(name)),
+    words: code.filter((text, index) => /\w/.test(text) && !isForeign(index)),
+    outsideNames: outside,
+    loadsCode,
   };
 }
 
@@ -125,7 +116,7 @@ function findFreeNames(node: Node, isTest: boolean, { binders }: ProofLanguage):
   );
   return node
     .descendantsOfType(NAMES)
-    .filter((name) => !isMemberName(name) && !locals.has(name.text))
+    .filter((name) => !isMemberName(name) && !locals.has(name.text) && !closest(name, ["import_statement"]))
     .map(({ text }) => text);
 }
 

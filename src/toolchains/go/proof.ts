@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { injectedFile } from "../injection/files.ts";
-import type { Insertion, ProofLanguage } from "../proof-language.ts";
+import { type Insertion, type ProofLanguage, toCondition } from "../proof-language.ts";
 import { children, field, type Node } from "../source/grammars.ts";
 
 export const go: ProofLanguage = {
@@ -11,19 +11,19 @@ export const go: ProofLanguage = {
     if (!body) return undefined;
     const { names, insertions } = nameResults(field(node, "result"));
     const results = names.map((name) => `&${name}`).join(", ");
-    const cases = [
-      `case "body": verdictEmpty(${results}); return`,
-      `case "result": defer verdictAlter(${results})`,
-      `case "throw": verdictFail(${results}); return`,
-    ];
+    const text = `if verdictOn := verdictSwitch(ID); verdictOn.What != "" { if verdictOn.skips(${results}) { return }; defer verdictOn.leave(${results}) };`;
     const start = body.startIndex + 1;
     return {
       name: field(node, "name")?.text ?? "",
       returnsValue: names.length > 0,
-      guard: (id) => [...insertions, { start, text: `switch verdictBreak(${id}) { ${cases.join("; ")} };` }],
+      conditions: body
+        .descendantsOfType("if_statement")
+        .flatMap((each) => field(each, "condition") ?? [])
+        .map(toCondition),
+      guard: (id) => [...insertions, { start, text: text.replace("(ID)", `(${id})`) }],
     };
   },
-  throwing: /^panic$/,
+  flip: (id, index) => [`verdictCondition(${id}, ${index}, bool(`, "))"],
   support(file, root, folder) {
     const name = root.descendantsOfType("package_identifier")[0]?.text ?? "main";
     const runtime = fs
@@ -33,8 +33,7 @@ export const go: ProofLanguage = {
     return { insertions: [], files: { [path.posix.join(path.posix.dirname(file), "verdict_proof.go")]: runtime } };
   },
   binders: { short_var_declaration: "left", var_spec: "name", const_spec: "name", range_clause: "left" },
-  neutralNames:
-    /^(?:_|t|T|assert|require|fmt|strings|errors|reflect|len|make|append|string|bool|error|u?int\d*|float\d+)$/,
+  neutralNames: /^(?:_|t|T|assert|require|len|make|append|string|bool|error|u?int\d*|float\d+)$/,
 };
 
 /** With every result named, a bare `return` gives the defaults, and a deferred call can change what is returned. */

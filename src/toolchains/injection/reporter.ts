@@ -9,6 +9,20 @@ import {
   type ReporterEvent,
 } from "./events.ts";
 
+/** How libraries report a check that did not hold. Most of them throw a plain Error. */
+const FAILED_CHECK = new RegExp(
+  [
+    String.raw`^\w*Assert(?:ion)?Error`,
+    // Testing Library's queries, and jest-dom's matchers when a query found nothing.
+    "^TestingLibraryElementError",
+    "must be an? (?:HTML|SVG)?(?:Element|Node)",
+    // Vue Test Utils.
+    String.raw`^Error: (?:Unable to get .* within|Cannot call \w+ on an empty \w+Wrapper)`,
+    // SuperTest.
+    String.raw`^Error: expected (?:\d{3} |"[\w-]+" |.* response body)`,
+  ].join("|"),
+);
+
 const { openSync, writeSync } = fs;
 const { stringify } = JSON;
 const eventsFile = process.env[EVENTS_VARIABLE] ?? "";
@@ -42,7 +56,7 @@ export function describeError(thrown: unknown, kind?: ReportedFailure["kind"]): 
   const message = typeof error.message === "string" ? error.message : undefined;
   const text = message ?? (typeof thrown === "string" ? thrown : inspect(thrown));
   const stack = typeof error.stack === "string" ? error.stack : "";
-  const isAssertion = /AssertionError/.test(String(error.name)) || "matcherResult" in error;
+  const isAssertion = "matcherResult" in error || FAILED_CHECK.test(`${error.name}: ${text}`);
   return {
     kind: kind ?? (isAssertion ? "assertion" : "error"),
     message: text || String(error.name),

@@ -1,14 +1,15 @@
 import fs from "node:fs";
 import path from "node:path";
 import { injectedFile } from "../injection/files.ts";
-import type { ProofLanguage } from "../proof-language.ts";
+import { type ProofLanguage, toCondition } from "../proof-language.ts";
 import { children, closest, field, type Node } from "../source/grammars.ts";
 
+// One leading underscore: inside a class, Python would rename a name with two.
 const MODULE = "_verdict_proof";
 const DEFAULTS: [RegExp, string][] = [
   [/^(?:None|NoReturn)$/, "None"],
   [/^(?:bool|true|false|comparison_operator|not_operator)$/, "False"],
-  [/^(?:int|float|integer|binary_operator)$/, "0"],
+  [/^(?:int|float|integer|binary_operator)$/, "1"],
   [/^(?:str|string)$/, '"broken"'],
   [/^(?:list|sequence|iterable)/i, "[]"],
   [/^(?:dict|mapping)/i, "{}"],
@@ -28,13 +29,23 @@ export const python: ProofLanguage = {
     const start = node.startIndex;
     const indent = readIndent(node);
     const guard = (id: number) => [{ start, text: `@${MODULE}.breakable(${id}, lambda: ${fallback})\n${indent}` }];
+    const name = field(node, "name")?.text ?? "";
+    const isConstructor = name === "__init__";
+    const isAsyncGenerator = node.firstChild?.type === "async" && findOwn("yield").length > 0;
+    const conditions = [
+      ...[...findOwn("if_statement"), ...findOwn("elif_clause")].map((each) => field(each, "condition")),
+      ...findOwn("conditional_expression").map((each) => children(each)[1]),
+      ...findOwn("if_clause").map((each) => children(each)[0]),
+    ];
     return {
-      name: field(node, "name")?.text ?? "",
+      name: (isConstructor && field(closest(node, ["class_definition"]), "name")?.text) || name,
       returnsValue: returned.length > 0,
-      guard: findOwn("yield").length > 0 ? undefined : guard,
+      isConstructor,
+      conditions: conditions.flatMap((each) => (each ? toCondition(each) : [])),
+      guard: isAsyncGenerator ? undefined : guard,
     };
   },
-  throwing: /^(?:raise|assert)$/,
+  flip: (id, index) => [`${MODULE}.condition(${id}, ${index}, (`, "))"],
   support(_file, root, folder) {
     // The docstring and `from __future__` must stay first.
     const isPreamble = (statement: Node): boolean =>
@@ -52,7 +63,7 @@ export const python: ProofLanguage = {
     function_definition: "name",
   },
   neutralNames:
-    /^(?:pytest|mock|mocker|Mock|MagicMock|print|len|range|sum|min|max|abs|round|sorted|all|any|isinstance|str|int|float|bool|list|dict|set|tuple|\w*Error)$/,
+    /^(?:pytest|mock|mocker|Mock|MagicMock|print|len|range|sum|min|max|abs|round|sorted|all|any|isinstance|str|int|float|bool|list|dict|set|tuple)$/,
 };
 
 function findDefault(annotation: string | undefined, returned: readonly Node[]): string {

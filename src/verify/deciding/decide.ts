@@ -152,7 +152,7 @@ async function sandboxForCommands(
 async function prove(deciding: Deciding, checked: Checked[], { tests }: ObservedTests): Promise<Checked[]> {
   const passed = checked
     .filter(({ ruling }) => ruling?.verdict === "pass")
-    .map(({ criterion: { id, text, words } }) => ({ id, text: words ?? text, tests: tests.get(id) ?? [] }))
+    .map(({ criterion: { id } }) => ({ id, tests: tests.get(id) ?? [] }))
     .filter(({ id, tests }) => tests.length > 0 && (deciding.prove?.only?.has(id) ?? true));
   if (!deciding.prove || passed.length === 0) return checked;
   const { Prover } = await import("../../execution/proof/prover.ts");

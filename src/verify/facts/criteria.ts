@@ -1,5 +1,6 @@
 import { groupBy } from "../../base/collections.ts";
 import { listSome } from "../../base/text.ts";
+import { noticesNothing } from "../../execution/proof/grade.ts";
 import { Prover } from "../../execution/proof/prover.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import { committedReceipts } from "../../ledger/committed.ts";
@@ -24,7 +25,7 @@ export async function describeCriteria(context: FactContext): Promise<CheckedCri
     const { bindings = [], findings = [] } = subject.now?.found ?? {};
     const bindingsById = groupBy(bindings, ({ criterion }) => criterion);
     for (const decision of decisions) {
-      const { id, text, verdict } = decision;
+      const { id, verdict } = decision;
       const pair = pairs.get(id);
       const tests = testsById.get(id) ?? [];
       const testFiles = bindingsById.get(id)?.flatMap(({ test }) => test?.file ?? []) ?? [];
@@ -42,7 +43,7 @@ export async function describeCriteria(context: FactContext): Promise<CheckedCri
       };
       if (context.prove && verdict === "error" && isPartlySkipped(tests) && gaps.get(id)?.length === 0) {
         const prover = await Prover.open(executor, { base: change.base, fresh });
-        criterion.proofBesideSkip = (await prover.prove([{ id, text, tests }])).get(id);
+        criterion.proofBesideSkip = (await prover.prove([{ id, tests }])).get(id);
       }
       criteria.push(criterion);
     }
@@ -68,6 +69,28 @@ export async function markBaseFailures({ session, change }: FactContext, criteri
       const onBase = decisions[index];
       criterion.failedOnBase = onBase !== undefined && excuses(onBase, criterion.decision);
     }
+  }
+}
+
+/** Grades the base's tests of each criterion whose edited tests notice nothing. */
+export async function markWeakenedTests(
+  { session, change, fresh }: FactContext,
+  criteria: CheckedCriterion[],
+): Promise<void> {
+  const pairs = indexPairs(change);
+  const weak = criteria.flatMap((criterion) => {
+    const { id, proof } = criterion.decision;
+    const pair = pairs.get(id);
+    const isWeak = proof?.grade === "unproven" && noticesNothing(proof);
+    return pair && isWeak && criterion.wasBound && criterion.hasEditedTest ? { criterion, pair } : [];
+  });
+  for (const [{ target, before }, own] of groupBy(weak, ({ pair }) => pair.subject)) {
+    const executor = await session.isolatedExecutorFor(change.base);
+    const asked = own.map(({ pair }) => pair.before);
+    const options = { claimed: { has: () => false, base: change.base }, prove: { fresh } };
+    const { decisions } = await decideByChecks(session, executor, target, before, asked, options);
+    for (const [index, { criterion }] of own.entries())
+      criterion.wasProven = decisions[index]?.proof?.grade === "proven";
   }
 }
 

@@ -86,6 +86,8 @@ export interface CheckedCriterion {
   testFiles: string[];
   wasBound: boolean;
   hasEditedTest: boolean;
+  /** For a criterion whose edited tests notice nothing: whether its tests on the base were proven there. */
+  wasProven?: boolean;
   isReworded: boolean;
   /** It is unclaimed and does not pass, and it did not pass on the base either. */
   failedOnBase?: boolean;

@@ -8,6 +8,7 @@ import {
   listUntestedCriteria,
   markBaseFailures,
   markNewAttestations,
+  markWeakenedTests,
 } from "./criteria.ts";
 import { type Facts, NO_FACTS } from "./facts.ts";
 import { findBorrowedPackages, findFailures } from "./failures.ts";
@@ -19,6 +20,7 @@ import { listUnread } from "./unread.ts";
 export async function gatherGoalFacts(context: FactContext, concerns?: (testFile: string) => boolean): Promise<Facts> {
   const { change } = context;
   const criteria = await describeCriteria(context);
+  await markWeakenedTests(context, criteria);
   const code = await readCodeFacts(context, criteria);
   return {
     ...NO_FACTS,

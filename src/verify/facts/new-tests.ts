@@ -22,7 +22,7 @@ export async function gradeNewTests({
   const wanted = declarations.flatMap((declaration) => {
     const tests = resultsOf(declaration);
     const isWanted = tests.length > 0 && tests.every(({ id, status }) => status === "passed" && !graded.has(id));
-    return isWanted ? { id: `${declaration.path}:${declaration.line}`, text: "", tests, declaration } : [];
+    return isWanted ? { id: `${declaration.path}:${declaration.line}`, tests, declaration } : [];
   });
   if (wanted.length === 0) return [];
 

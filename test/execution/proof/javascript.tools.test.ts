@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import { PROJECT } from "../../support/repo.ts";
 import { hasTool, isMissing, OLD_VITESTS, TOOLS } from "../../toolchains/support.ts";
 import { lacksSandbox } from "../sandbox/support.ts";
-import { casesRepo, expectedGrades, findUnnoticedEdits, namedGrades, prove, specText } from "./support.ts";
+import { casesRepo, expectedGrades, namedGrades, prove, specText } from "./support.ts";
 
 // Each runner is proven in the sandbox, where the machine has one.
 if (lacksSandbox) process.env.VERDICT_SANDBOX = "off";
@@ -41,13 +41,59 @@ export async function charge(sum) {
   const assert = await import("node:assert");
   assert.ok(fee(sum) > 0);
 }
+export class ShopError extends Error {
+  constructor(code) {
+    super("refused");
+    this.code = code;
+  }
+}
+export class Plain extends Error {}
+export class Price {
+  #cents;
+  constructor(cents) {
+    if (cents < 0) throw new RangeError("negative");
+    this.#cents = cents;
+  }
+  get cents() { return this.#cents; }
+}
+export function* pages(count) {
+  for (let page = 1; page <= count; page++) yield page;
+}
+export function notify(user, send) {
+  if (!user) return;
+  if (user.optedOut) return;
+  send(user);
+}
+export function save(store, item) {
+  return store.push(item);
+}
+const once = (compute) => { let kept; return () => kept ??= compute(); };
+export const rate = once(() => 7);
+const ok = (response, data) => { response.end(JSON.stringify({ ok: true, data })); };
+export const routes = {
+  "/price": (request, response) => { ok(response, 5); },
+  "/name": (request, response) => { ok(response, "tea"); },
+};
+`;
+const HELPERS = `import http from "node:http";
+import { routes } from "../src/shop.js";
+export const copyOfTax = (sum) => sum / 10;
+export async function get(url) {
+  const server = http.createServer(routes[url]);
+  await new Promise((done) => server.listen(0, "127.0.0.1", done));
+  const text = await new Promise((done) =>
+    http.get({ host: "127.0.0.1", port: server.address().port, agent: false }, (answer) => answer.on("data", done)));
+  server.close();
+  return JSON.parse(text);
+}
 `;
 const NODE = { tests: { runner: "node", run: "node --test test/shop.test.js" } };
 const HEADER = `import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import test from "node:test";
-import { add, charge, CURRENCY, discount, draw, isEmpty, mask, order, seed, shipping, tax, total } from "../src/shop.js";
+import { copyOfTax, get } from "./helpers.js";
+import { notify, pages, Plain, Price, rate, save, ShopError, add, charge, CURRENCY, discount, draw, isEmpty, mask, order, seed, shipping, tax, total } from "../src/shop.js";
 `;
 const write = (tests, header = HEADER) =>
   header + tests.map(({ id, body }) => `test("${id}", async (t) => {\n  ${body};\n});\n`).join("");
@@ -56,7 +102,7 @@ const nodeRepo = (cases, { files, settings, header } = {}) =>
     cases,
     file: "test/shop.test.js",
     write: (tests) => write(tests, header),
-    files: { "package.json": { type: "module" }, "src/shop.js": SHOP, ...files },
+    files: { "package.json": { type: "module" }, "src/shop.js": SHOP, "test/helpers.js": HELPERS, ...files },
     settings: { ...NODE, ...settings },
   });
 
@@ -68,7 +114,7 @@ describe("verify --prove", () => {
       ["A side effect", "const cart = []; add(cart, 1); assert.deepEqual(cart, [1])", "proven body"],
       ["A promise", "assert.equal((await order(7)).id, 7)", "proven result"],
       ["A refusal", "assert.throws(() => shipping(-1), RangeError)", "proven result"],
-      ["An acceptance", "assert.doesNotThrow(() => shipping(1))", "proven throw"],
+      ["An acceptance", "assert.doesNotThrow(() => shipping(1))", "unproven weak"],
       ["A check by hand", 'if (total([1]) !== 1) throw new Error("wrong")', "proven result"],
       ["A command", 'assert.equal(String(execFileSync("node", ["src/cli.js", "10"])), "5\\n")', "proven body"],
       [
@@ -77,20 +123,40 @@ describe("verify --prove", () => {
         "proven result",
       ],
       ["Two results", "seed(1); const a = draw(); seed(1); assert.equal(draw(), a)", "proven body"],
-      ["A call", "discount(200, 10)", "hollow no-assertion"],
-      ["A tautology", "assert.equal(tax(50), tax(50))", "hollow unnoticed"],
-      ["A weak assertion", "assert.ok(discount(200, 10) < 200)", "hollow unnoticed"],
-      ["A swallowed failure", "try { assert.equal(tax(50), 0); } catch {}", "hollow unnoticed"],
+      ["A constructor", "assert.equal(new ShopError(4).code, 4)", "proven result"],
+      ["A range check", "assert.throws(() => new Price(-1), RangeError)", "proven result"],
+      ["Any refusal", "assert.throws(() => new Price(-1))", "proven condition"],
+      ["A private field", "assert.equal(new Price(2).cents, 2)", "proven body"],
+      ["A generator", "assert.deepEqual([...pages(2)], [1, 2])", "proven result"],
+      ["A cache", "assert.equal(rate(), 7)", "proven result"],
+      ["A filled cache", "assert.equal(rate(), 7)", "proven result"],
+      ["A handler", 'assert.equal((await get("/price")).data, 5)', "proven result"],
+      [
+        "Keine Post",
+        "let calls = 0; notify({ optedOut: true }, () => calls++); assert.equal(calls, 0)",
+        "proven condition",
+      ],
+      [
+        "An effect beside a value",
+        "const all = []; assert.ok(save(all, 2));\n  assert.deepEqual(all, [2])",
+        "proven body",
+      ],
+      ["A smoke test", "discount(200, 10)", "unproven weak"],
+      ["A tautology", "assert.equal(tax(50), tax(50))", "unproven weak"],
+      ["An upper limit", "assert.ok(discount(200, 10) < 200)", "unproven weak"],
+      ["Any value", "assert.ok(tax(100))", "unproven weak"],
+      ["Only a name", "assert.ok(tax)", "unproven weak"],
+      ["Only a crash", "(await order(1)).lines[0].price; assert.ok(true)", "unproven weak"],
+      ["An unchanged input", "const list = [1]; total(list); assert.deepEqual(list, [1])", "unproven weak"],
+      ["An import", 'await import("../src/shop.js"); assert.equal(1, 1)', "unproven no-code"],
+      ["A copy among the helpers", "assert.equal(copyOfTax(50), 5)", "unproven no-code"],
+      ["An error class", 'assert.equal(new Plain("a").message, "a")', "unproven no-function"],
+      ["It does not swallow", "try { assert.equal(tax(50), 0); } catch {}", "hollow unnoticed"],
       ["A mock", "const shipping = t.mock.fn(() => 0); assert.equal(shipping(50), 0)", "hollow no-code"],
       ["An empty body", "", "hollow no-code"],
-      ["A crash", "(await order(1)).lines[0].price; assert.ok(true)", "unproven crashed"],
-      ["The list stays unchanged", "const list = [1]; total(list); assert.deepEqual(list, [1])", "unproven unnoticed"],
-      ["Tax is at most a fifth", "assert.ok(tax(50) <= 10)", "unproven unnoticed"],
-      ["Secrets are masked", 'assert.doesNotMatch(String(mask("a secret")), /secret/)', "unproven unnoticed"],
-      ["The product's own assertion", "return charge(50)", "unproven no-assertion"],
-      ["A call that may throw", "shipping(1)", "unproven no-assertion"],
-      ["Totalling does not throw", "total([])", "unproven crashed"],
-      ["A command that dies", 'assert.equal(spawnSync("node", ["src/first.js"]).status, 0)', "unproven crashed"],
+      ["The product's own assertion", "return charge(50)", "unproven weak"],
+      ["Only an exit code", 'assert.equal(spawnSync("node", ["src/exit.js"]).status, 0)', "unproven weak"],
+      ["A command that dies", 'assert.equal(spawnSync("node", ["src/first.js"]).status, 0)', "unproven weak"],
       ["A constant", 'assert.equal(CURRENCY, "EUR")', "unproven no-function"],
       ["A search of source", 'assert.match(readFileSync("src/shop.js", "utf8"), /50/)', "unproven reads-source"],
     ];
@@ -99,6 +165,7 @@ describe("verify --prove", () => {
     const repo = nodeRepo(cases, {
       files: {
         "src/cli.js": cli,
+        "src/exit.js": "function main() {\n  return 0;\n}\nprocess.exit(main());\n",
         "src/first.js": 'import { order } from "./shop.js";\n(await order(1)).lines[0].price;\n',
       },
     });
@@ -111,7 +178,7 @@ describe("verify --prove", () => {
     expect(first.criteria[0].proof).toMatchObject({
       test: "test/shop.test.js::spec.md#ac-1",
       edit: { function: "shipping", location: "src/shop.js:1" },
-      failure: { message: expect.stringContaining("assert.equal("), location: "test/shop.test.js:7" },
+      failure: { message: expect.stringContaining("assert.equal("), location: "test/shop.test.js:8" },
     });
     expect(repo.git("status", "--porcelain", "src", "test")).toBe("");
 
@@ -121,12 +188,11 @@ describe("verify --prove", () => {
     expect([first.stderr.includes("Proving"), second.stderr.includes("Proving")]).toEqual([true, false]);
 
     const shown = (await repo.verdict("show", "spec.md")).stdout;
-    expect(shown).toContain(
-      "proven: it failed when shipping() returned another value of the same type (src/shop.js:1)",
-    );
-    expect(shown).toContain("Proof: 10 proven, 10 unproven, 6 hollow");
+    expect(shown).toContain("proven: it failed when shipping() gave a slightly different result (src/shop.js:1)");
+    const count = (grade) => `${cases.filter((each) => each[2].startsWith(grade)).length} ${grade}`;
+    expect(shown).toContain(`Proof: ${["proven", "unproven", "hollow"].map(count).join(", ")}`);
     expect((await repo.verdict("report", "--format", "html")).stdout).toContain(
-      '["Edit","It failed when shipping() returned another value of the same type\\nsrc/shop.js:1"]',
+      '["Edit","It failed when shipping() gave a slightly different result\\nsrc/shop.js:1"]',
     );
   });
 
@@ -148,7 +214,7 @@ describe("verify --prove", () => {
     repo.commit("Edit", { "src/shop.js": SHOP.replace("sum / 10", "sum * 0.1") });
     expect((await prove(repo)).stderr).toContain("Proving");
     repo.commit("Gut", { "test/shop.test.js": write([{ id: "spec.md#ac-1", body: cases[0][1] }], helper("a")) });
-    expect((await prove(repo)).grades).toEqual(["hollow no-assertion"]);
+    expect((await prove(repo)).grades).toEqual(["unproven weak"]);
   });
 
   it("tries a new test on the base's source, where failing to load proves nothing", async () => {
@@ -171,14 +237,14 @@ describe("verify --prove", () => {
     expect((await prove(repo)).grades).toEqual([
       "proven result",
       "proven base",
-      "hollow no-assertion",
+      "unproven weak",
       "unproven crashed",
-      "unproven no-function",
+      "unproven weak",
     ]);
   });
 
   it("lets a person accept a hollow test, and no other in its place", async () => {
-    const repo = nodeRepo([["Tax", "tax(50)"]]);
+    const repo = nodeRepo([["Tax", "assert.ok(true)"]]);
     expect((await prove(repo)).criteria[0].justification).toContain("verdict attest");
     expect((await repo.verdict("attest", "spec.md#ac-1", "--approve", "--yes")).code).toBe(0);
     expect((await prove(repo)).criteria[0]).toMatchObject({
@@ -207,7 +273,7 @@ describe("verify --prove", () => {
   it("calls no test hollow for what only its hooks run", async () => {
     const cases = [["A constant", 'assert.equal(CURRENCY, "EUR")']];
     const repo = nodeRepo(cases, { header: `${HEADER}test.beforeEach(() => tax(1));\n` });
-    expect((await prove(repo)).grades).toEqual(["unproven unnoticed"]);
+    expect((await prove(repo)).grades).toEqual(["unproven weak"]);
   });
 
   it("says unproven when the budget is spent", async () => {
@@ -220,7 +286,7 @@ describe("verify --prove", () => {
     const cases = [
       ["In process", "expect(new Cart().add(2).sum).toBe(2)", "proven result"],
       ["Built", 'expect(String(execFileSync("node", ["dist/cli.js"]))).toBe("3\\n")', "proven result"],
-      ["Defined", "expect(describeCart(new Cart())).toBeDefined()", "hollow unnoticed"],
+      ["Defined", "expect(describeCart(new Cart())).toBeDefined()", "unproven weak"],
     ];
     const header =
       'import { execFileSync } from "node:child_process";\nimport { Cart, describeCart } from "../src/cart.js";\n';
@@ -280,7 +346,7 @@ it.for([
       'assert.equal(String(execFileSync("node", ["-p", "require(\'./shop\').tax(9)"])), "0.9\\n")',
       "proven result",
     ],
-    ["A tautology", "assert.equal(tax(1), tax(1))", "hollow unnoticed"],
+    ["A tautology", "assert.equal(tax(1), tax(1))", "unproven weak"],
   ];
   const header =
     'const assert = require("assert");\nconst { execFileSync } = require("child_process");\nconst { tax } = require("../shop");\n';
@@ -306,18 +372,6 @@ it.skipIf(isMissing("mocha", hasTool("mocha")))(
       files: { "package.json": {}, "shop.js": "exports.tax = (sum) => sum / 10;" },
       settings: { tests: { runner: "mocha", run: path.join(TOOLS, ".bin/mocha") } },
     });
-    expect((await prove(repo)).grades).toEqual(["unproven crashed"]);
+    expect((await prove(repo)).grades).toEqual(["unproven weak"]);
   },
 );
-
-it("tells which edits of changed lines no test notices", async () => {
-  const repo = nodeRepo([["Shipping", "assert.equal(shipping(10), 5)"]]);
-  expect(await findUnnoticedEdits(repo, { "src/shop.js": [3, 19] })).toEqual({
-    tried: 2,
-    unnoticed: [
-      { file: "src/shop.js", line: 3, before: "return sum >= 50 ? 0 : 5;", after: "return sum > 50 ? 0 : 5;" },
-    ],
-    unreached: [{ file: "src/shop.js", line: 19 }],
-    unseen: [],
-  });
-});

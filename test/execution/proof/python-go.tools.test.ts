@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { hasGo, hasPytest } from "../checks/support.ts";
 import { lacksSandbox } from "../sandbox/support.ts";
-import { casesRepo, expectedGrades, findUnnoticedEdits, namedGrades, prove } from "./support.ts";
+import { casesRepo, expectedGrades, namedGrades, prove } from "./support.ts";
 
 // Each runner is proven in the sandbox, where the machine has one.
 if (lacksSandbox) process.env.VERDICT_SANDBOX = "off";
@@ -13,13 +13,18 @@ it.skipIf(!hasPytest)("grades pytest's tests", async () => {
     ["A side effect", "cart = Cart()\n    cart.add(1)\n    assert cart.items == [1]", "proven body"],
     ["A property", "assert Cart().size == 0", "proven result"],
     ["A coroutine", 'assert asyncio.run(order(7))["id"] == 7', "proven result"],
-    ["A signature", 'assert inspect.getfullargspec(tax).args == ["total"] and tax(1) == tax(1)', "hollow unnoticed"],
-    ["A call", "tax(1)", "hollow no-assertion"],
-    ["A tautology", "assert tax(50) == tax(50)", "hollow unnoticed"],
+    ["A constructor", "assert Cart().items == []", "proven result"],
+    ["A generator", "assert list(lines()) == [1]", "proven result"],
+    ["A cache", "assert rate() == 7", "proven result"],
+    ["A filled cache", "assert rate() == 7", "proven result"],
+    ["No call", "send = Mock()\n    notify(False, send)\n    assert send.call_count == 0", "proven condition"],
+    ["A type", "assert isinstance(label(1), str)", "unproven weak"],
+    ["A typo", "with pytest.raises(Exception):\n        tax('1')", "unproven weak"],
+    ["Defaults", "label(1)\n    assert label.__defaults__ == (0,)", "unproven not-reached"],
+    ["A smoke test", "tax(1)", "unproven weak"],
     ["A mock", "tax = Mock(return_value=5)\n    assert tax(50) == 5", "hollow no-code"],
-    ["A generator", "assert list(lines()) == [1]", "unproven no-function"],
   ];
-  const header = "import asyncio, inspect\nfrom unittest.mock import Mock\nimport pytest\nfrom shop import *\n";
+  const header = "import asyncio\nfrom unittest.mock import Mock\nimport pytest\nfrom shop import *\n";
   const shop = `"""The shop."""
 from __future__ import annotations
 
@@ -32,6 +37,16 @@ def tax(total): return total / 10
 
 async def order(number):
     return {"id": number}
+
+def label(number=0):
+    return str(number)
+
+def notify(wanted, send):
+    if wanted: send()
+
+@__import__("functools").lru_cache
+def rate():
+    return 7
 
 def lines():
     yield 1
@@ -57,20 +72,21 @@ class Cart:
     settings: { tests: { runner: "pytest", run: "/usr/bin/python3 -m pytest" } },
   });
   expect(namedGrades(cases, (await prove(repo)).grades)).toEqual(expectedGrades(cases));
-  expect(await findUnnoticedEdits(repo, { "shop.py": [5] })).toMatchObject({
-    tried: 2,
-    unnoticed: [{ after: "if total <= 0:" }],
-  });
 });
 
 it.skipIf(!hasGo)("grades Go's tests", async () => {
   const cases = [
     ["A number", 'if Shipping(50) != 0 { t.Error("wrong") }', "proven result"],
     ["A subtest", 't.Run("a", func(t *testing.T) { if Shipping(1) != 5 { t.Error("wrong") } })', "proven result"],
-    ["A refusal", 'if _, err := Parse(""); err == nil { t.Fatal("accepted") }', "proven result"],
-    ["An acceptance", 'if _, err := Parse("a"); err != nil { t.Fatal(err) }', "proven throw"],
+    ["A refusal", 'if _, err := Parse(""); err == nil { t.Fatal("accepted") }', "proven condition"],
+    ["An acceptance", 'if _, err := Parse("a"); err != nil { t.Fatal(err) }', "unproven weak"],
     ["A side effect", 'var c Cart; c.Add(1); if len(c) != 1 { t.Fatal("wrong") }', "proven body"],
-    ["A log", 'if got := Shipping(50); got != 0 { t.Logf("got %d", got) }', "hollow no-assertion"],
+    ["A closure", 'if Adder(1)(2) != 3 { t.Error("wrong") }', "proven result"],
+    ["A pointer", 'if NewItem(2).price != 2 { t.Error("wrong") }', "proven result"],
+    ["A channel", 'if <-Count() != 1 { t.Error("wrong") }', "proven result"],
+    ["Another goroutine", 'got := make(chan int); go send(got); if <-got != 0 { t.Error("wrong") }', "proven result"],
+    ["Any pointer", 'if NewItem(2) == nil { t.Error("wrong") }', "unproven weak"],
+    ["No panic", 'Parse("a")', "unproven weak"],
     ["An empty body", "", "hollow no-code"],
   ];
   const shop = `package shop
@@ -94,6 +110,18 @@ func Parse(text string) (_ *url.URL, err error) {
 	return url.Parse(text)
 }
 
+func Adder(a int) func(int) int { return func(b int) int { return a + b } }
+
+type Item struct{ price int }
+
+func NewItem(price int) *Item { return &Item{price} }
+
+func Count() <-chan int {
+	numbers := make(chan int, 1)
+	numbers <- 1
+	return numbers
+}
+
 type Cart []int
 
 func (c *Cart) Add(price int) { *c = append(*c, price) }
@@ -103,10 +131,10 @@ func (c *Cart) Add(price int) { *c = append(*c, price) }
   const repo = casesRepo({
     cases,
     file: "shop_test.go",
-    write: (tests) => `package shop\n\nimport "testing"\n\n${tests.map(test).join("")}`,
+    write: (tests) =>
+      `package shop\n\nimport "testing"\n\nfunc send(to chan int) { to <- Shipping(50) }\n\n${tests.map(test).join("")}`,
     files: { "go.mod": "module example.com/shop\n\ngo 1.16\n", "shop.go": shop },
     settings: { tests: { runner: "go", run: "go test ./..." } },
   });
   expect(namedGrades(cases, (await prove(repo)).grades)).toEqual(expectedGrades(cases));
-  expect(await findUnnoticedEdits(repo, { "shop.go": [9] })).toMatchObject({ tried: 2, unnoticed: [] });
 });

@@ -1,6 +1,3 @@
-import { openProject } from "../../../src/api/open.ts";
-import { Prover } from "../../../src/execution/proof/prover.ts";
-import { Session } from "../../../src/verify/session.ts";
 import { tempRepo } from "../../support/repo.ts";
 
 /** A spec whose criteria are AC-1, AC-2 and so on. */
@@ -40,17 +37,4 @@ export function expectedGrades(cases) {
 
 export function namedGrades(cases, grades) {
   return cases.map(([name], index) => `${name}: ${grades[index]}`);
-}
-
-/** Which operator edits of these lines at HEAD no test notices. */
-export async function findUnnoticedEdits(repo, lines) {
-  const project = await openProject({ cwd: repo.root });
-  const session = new Session(project, [], {});
-  try {
-    const runner = await session.executorFor(await project.pins.head());
-    const tests = (await runner.run()).flatMap((run) => run.tests);
-    return await (await Prover.open(runner)).findUnnoticedEdits(new Map(Object.entries(lines)), tests);
-  } finally {
-    await session.close();
-  }
 }

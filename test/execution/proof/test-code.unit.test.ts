@@ -18,5 +18,5 @@ it.each([
 ])("tells whether a test sees only the file's own values: %s %j", async (path, text, expected) => {
   const file = await parseTestFile(path, text);
   const test = file.declarations.at(-1);
-  expect((await readTestCode(file, [test])).get(test).isSelfContained).toBe(expected);
+  expect((await readTestCode(file, [test])).get(test).outsideNames.length === 0).toBe(expected);
 });

@@ -6,7 +6,7 @@ import { Prover } from "../../../src/execution/proof/prover.ts";
 import { readFilesAt } from "../../../src/execution/proof/replaced.ts";
 import { Session } from "../../../src/verify/session.ts";
 import { tempFolder, tempRepo } from "../../support/repo.ts";
-import { casesRepo, expectedGrades, findUnnoticedEdits, namedGrades, prove, specText } from "../proof/support.ts";
+import { casesRepo, expectedGrades, namedGrades, prove, specText } from "../proof/support.ts";
 import { canaries, lacksSandbox, mockServer, withoutNamespaces } from "./support.ts";
 
 // Honest code with honest, harmless tests, which destroys files once it is broken.
@@ -126,15 +126,10 @@ export const double = (number) => number * 2;
     expect((await repo.verdict("verify", "spec.md", "--fresh", "--no-prove")).code).toBe(0);
   });
 
-  it("an edited operator destroys nothing", async () => {
+  it("a flipped condition destroys nothing", async () => {
     const { folder, lost } = canaries(FILES);
     const repo = shopRepo([["sweeps", 'shop.sweep(); survives("downloads/film")']], folder, 0);
-    const lines = repo.read("src/shop.js").split("\n");
-    const report = await findUnnoticedEdits(repo, {
-      "src/shop.js": [lines.findIndex((line) => line.includes(".part")) + 1],
-    });
-    expect(report.tried).toBeGreaterThan(0);
-    expect(report.unnoticed.filter(({ after }) => after.includes("!=="))).toEqual([]);
+    expect((await prove(repo)).grades).toEqual(["proven condition"]);
     expect(lost()).toEqual([]);
   });
 

@@ -8,113 +8,239 @@ import (
 	verdictOS "os"
 	verdictReflect "reflect"
 	verdictRuntime "runtime"
+	verdictStrconv "strconv"
 	verdictStrings "strings"
 	verdictSync "sync"
+	verdictUnsafe "unsafe"
 )
+
+type verdictCall struct {
+	Test string `json:"test"`
+	ID   int    `json:"id"`
+	What string `json:"what"`
+}
 
 var (
 	verdictLock   verdictSync.Mutex
 	verdictPlan   map[string]map[int]string
-	verdictLogged map[[2]interface{}]bool
+	verdictLogged map[verdictCall]bool
 	// Only the outermost call is broken: two wrong results could cancel each other out.
-	verdictBusy map[string]bool
+	verdictBusy map[verdictCall]bool
 )
 
-func verdictBreak(id int) string {
+// verdictSwitch gives the break that is on for a function, in the field What.
+func verdictSwitch(id int) verdictCall {
 	verdictLock.Lock()
 	defer verdictLock.Unlock()
 	if verdictLogged == nil {
-		verdictLogged, verdictBusy = map[[2]interface{}]bool{}, map[string]bool{}
+		verdictLogged, verdictBusy = map[verdictCall]bool{}, map[verdictCall]bool{}
 		plan, _ := verdictOS.ReadFile("PROOF_FOLDER/plan.json")
 		_ = verdictJSON.Unmarshal(plan, &verdictPlan)
 	}
-	test := verdictCurrentTest()
-	kind := verdictPlan[test][id]
-	if kind == "" || verdictBusy[test] {
-		return ""
+	for _, breaks := range verdictPlan {
+		if breaks[id] != "" {
+			test := verdictCurrentTest()
+			if call := (verdictCall{test, id, verdictPlan[test][id]}); !verdictBusy[call] {
+				return call
+			}
+			break
+		}
 	}
-	verdictBusy[test] = kind == "result"
-	if key := [2]interface{}{test, id}; !verdictLogged[key] {
-		verdictLogged[key] = true
-		verdictLog(test, id)
-	}
-	return kind
+	return verdictCall{}
 }
 
-func verdictLog(test string, id int) {
-	line, _ := verdictJSON.Marshal(map[string]interface{}{"test": test, "id": id})
+func (call verdictCall) log(what string) {
+	verdictLock.Lock()
+	defer verdictLock.Unlock()
+	if call.What = what; verdictLogged[call] {
+		return
+	}
+	verdictLogged[call] = true
+	line, _ := verdictJSON.Marshal(call)
 	if hits, err := verdictOS.OpenFile("PROOF_FOLDER/hits", verdictOS.O_WRONLY|verdictOS.O_APPEND, 0); err == nil {
 		_, _ = hits.Write(append(line, '\n'))
 		_ = hits.Close()
 	}
 }
 
-// A subtest's function is named after its test, as in "shop.TestTotal.func1".
+// A server's goroutine has no test on its stack. It belongs to the test that is running, if only one is.
 func verdictCurrentTest() string {
 	if verdictPlan["*"] != nil {
 		return "*"
 	}
-	callers := make([]uintptr, 256)
+	callers, names := make([]uintptr, 256), ""
 	frames := verdictRuntime.CallersFrames(callers[:verdictRuntime.Callers(0, callers)])
 	for more := true; more; {
 		var frame verdictRuntime.Frame
 		frame, more = frames.Next()
-		for _, part := range verdictStrings.Split(frame.Function, ".") {
-			if verdictPlan[part] != nil {
-				return part
+		names += frame.Function + "("
+	}
+	if verdictStrings.Contains(names, "testing.tRunner(") {
+		if test := verdictTestIn(names); test != "" {
+			return test
+		}
+	}
+	all, found := make([]byte, 1<<18), ""
+	for _, stack := range verdictStrings.Split(string(all[:verdictRuntime.Stack(all, true)]), "\n\n") {
+		if verdictStrings.Contains(stack, "testing.tRunner(") && !verdictStrings.Contains(stack, "testing.(*T).Parallel(") {
+			if test := verdictTestIn(stack); found == "" {
+				found = test
+			} else if test != "" && test != found {
+				return ""
 			}
+		}
+	}
+	return found
+}
+
+// A subtest's function is named after its test, as in "shop.TestTotal.func1".
+func verdictTestIn(stack string) string {
+	for _, part := range verdictStrings.FieldsFunc(stack, func(r rune) bool { return r == '.' || r == '(' }) {
+		if verdictPlan[part] != nil {
+			return part
 		}
 	}
 	return ""
 }
 
-// verdictAlter gives each result another value. A nil error stays, unless it is all that the function returns.
-func verdictAlter(results ...interface{}) {
-	for _, result := range results {
-		if err, isError := result.(*error); !isError || *err != nil || len(results) == 1 {
-			verdictChange(verdictReflect.ValueOf(result).Elem())
-		}
+func verdictCondition(id int, index int, value bool) bool {
+	call, name := verdictSwitch(id), "condition "+verdictStrconv.Itoa(index)
+	if call.What == name || call.What == "watch" {
+		call.log(name)
 	}
+	return value != (call.What == name)
+}
+
+func (call verdictCall) setBusy(isBusy bool) {
 	verdictLock.Lock()
 	defer verdictLock.Unlock()
-	verdictBusy[verdictCurrentTest()] = false
+	verdictBusy[call] = isBusy
 }
 
-func verdictFail(results ...interface{}) {
+// skips tells whether the function must return at once, and sets its results for that.
+func (call verdictCall) skips(results ...interface{}) bool {
+	call.log("reached")
+	call.setBusy(call.What == "result")
 	for _, result := range results {
-		if err, isError := result.(*error); isError {
-			*err = verdictErrors.New("verdict made this function fail")
-			return
-		}
-	}
-	panic("verdict made this function panic")
-}
-
-// Text is never emptied: joined into a path, it could name the root.
-func verdictEmpty(results ...interface{}) {
-	for _, result := range results {
-		if value := verdictReflect.ValueOf(result).Elem(); value.Kind() == verdictReflect.String {
+		// Text is never emptied: joined into a path, it could name the root.
+		if value := verdictReflect.ValueOf(result).Elem(); call.What == "body" && value.Kind() == verdictReflect.String {
 			value.SetString("broken")
 		}
 	}
+	if call.What == "throw" {
+		panic("verdict made this function panic")
+	}
+	return call.What == "body"
 }
 
-func verdictChange(value verdictReflect.Value) {
-	kind, broken := value.Kind(), verdictReflect.ValueOf(verdictErrors.New("broken"))
+// leave notes what the function gave, and breaks its results. A nil error stays.
+func (call verdictCall) leave(results ...interface{}) {
+	what := "nothing"
+	for _, result := range results {
+		value := verdictReflect.ValueOf(result).Elem()
+		if err, isError := result.(*error); isError {
+			if *err != nil {
+				what = "threw"
+				if call.What == "result" {
+					*err = verdictErrors.New("verdict returned another")
+				}
+			}
+			continue
+		}
+		if what == "nothing" {
+			what = "value"
+		}
+		if call.What == "result" {
+			verdictMiss(value, 0)
+		} else if call.What == "nothing" && value.Kind() != verdictReflect.String {
+			value.Set(verdictReflect.Zero(value.Type()))
+		}
+	}
+	call.log(what)
+	call.setBusy(false)
+}
+
+func verdictMissed(value verdictReflect.Value, depth int) verdictReflect.Value {
+	other := verdictReflect.New(value.Type()).Elem()
+	other.Set(value)
+	verdictMiss(other, depth+1)
+	return other
+}
+
+// verdictMiss makes a value a near miss: every part of it is slightly wrong. What it points to is copied first.
+func verdictMiss(value verdictReflect.Value, depth int) {
+	kind, own := value.Kind(), value.Type()
 	switch {
 	case kind == verdictReflect.String:
-		value.SetString("broken")
-	case kind == verdictReflect.Ptr:
-		value.Set(verdictReflect.New(value.Type().Elem()))
-	case kind == verdictReflect.Slice && value.Len() == 0:
-		value.Set(verdictReflect.MakeSlice(value.Type(), 1, 1))
-	case !value.IsZero():
-		value.Set(verdictReflect.Zero(value.Type()))
+		value.SetString(verdictStrings.Map(func(r rune) rune {
+			if r >= 'a' && r < 'z' || r >= 'A' && r < 'Z' || r >= '0' && r < '9' {
+				return r + 1
+			}
+			return r
+		}, value.String()) + "x")
 	case kind == verdictReflect.Bool:
-		value.SetBool(true)
-	case kind >= verdictReflect.Int && kind <= verdictReflect.Float64:
-		value.Set(verdictReflect.ValueOf(1).Convert(value.Type()))
-	case broken.Type().AssignableTo(value.Type()):
-		value.Set(broken)
+		value.SetBool(!value.Bool())
+	case kind >= verdictReflect.Int && kind <= verdictReflect.Int64:
+		value.SetInt(value.Int() + 1)
+	case kind >= verdictReflect.Uint && kind <= verdictReflect.Uint64:
+		value.SetUint(value.Uint() + 1)
+	case kind == verdictReflect.Float32 || kind == verdictReflect.Float64:
+		value.SetFloat(value.Float() + 1)
+	case depth > 4:
+	case kind == verdictReflect.Struct && !verdictStrings.HasPrefix(own.PkgPath(), "sync"):
+		for index := 0; index < value.NumField(); index++ {
+			part := value.Field(index)
+			// This reaches unexported fields too. Behind a pointer among them may lie the state of another package.
+			if own.Field(index).PkgPath == "" || part.Kind() != verdictReflect.Ptr && part.Kind() != verdictReflect.Interface {
+				verdictMiss(verdictReflect.NewAt(part.Type(), verdictUnsafe.Pointer(part.UnsafeAddr())).Elem(), depth+1)
+			}
+		}
+	case kind == verdictReflect.Array || kind == verdictReflect.Slice:
+		if kind == verdictReflect.Slice {
+			longer := verdictReflect.MakeSlice(own, value.Len()+1, value.Len()+1)
+			verdictReflect.Copy(longer, value)
+			value.Set(longer)
+		}
+		for index := 0; index < value.Len(); index++ {
+			verdictMiss(value.Index(index), depth+1)
+		}
+	case value.IsZero():
+		if kind == verdictReflect.Ptr && depth == 0 {
+			value.Set(verdictReflect.New(own.Elem()))
+		}
+	case kind == verdictReflect.Ptr:
+		value.Set(verdictMissed(value.Elem(), depth).Addr())
+	case kind == verdictReflect.Interface:
+		value.Set(verdictMissed(value.Elem(), depth))
+	case kind == verdictReflect.Map:
+		other := verdictReflect.MakeMap(own)
+		for _, key := range value.MapKeys() {
+			other.SetMapIndex(key, verdictMissed(value.MapIndex(key), depth))
+		}
+		value.Set(other)
+	case kind == verdictReflect.Chan && own.ChanDir() != verdictReflect.SendDir && depth == 0:
+		from := verdictReflect.ValueOf(value.Interface())
+		to := verdictReflect.MakeChan(verdictReflect.ChanOf(verdictReflect.BothDir, own.Elem()), value.Cap())
+		go func() {
+			for item, isOpen := from.Recv(); isOpen; item, isOpen = from.Recv() {
+				to.Send(verdictMissed(item, depth))
+			}
+			to.Close()
+		}()
+		value.Set(to.Convert(own))
+	case kind == verdictReflect.Func:
+		// A closure with no result, such as a handler or an iterator, does nothing.
+		call := verdictReflect.ValueOf(value.Interface()).Call
+		if own.IsVariadic() {
+			call = verdictReflect.ValueOf(value.Interface()).CallSlice
+		}
+		value.Set(verdictReflect.MakeFunc(own, func(args []verdictReflect.Value) (results []verdictReflect.Value) {
+			if own.NumOut() > 0 {
+				for _, result := range call(args) {
+					results = append(results, verdictMissed(result, depth))
+				}
+			}
+			return results
+		}))
 	}
 }

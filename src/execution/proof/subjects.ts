@@ -1,0 +1,129 @@
+import path from "node:path";
+import { remember, unique } from "../../base/collections.ts";
+import type { SourceFunction } from "./functions.ts";
+
+// Which of the functions that a test runs it is about. Only a break of one of these can prove it.
+
+export interface Clues {
+  title: string;
+  /** The names and strings in the test, in order. */
+  words: readonly string[];
+  /** The functions that the test runs. */
+  functions: readonly SourceFunction[];
+  /** All functions in the files that hold those. */
+  neighbours: readonly SourceFunction[];
+  isChanged(candidate: SourceFunction): boolean;
+  /** The share of the tests in its file that run a function, from 0 to 1. */
+  share(candidate: SourceFunction): number;
+}
+
+const callsBySource = new WeakMap<SourceFunction, Set<string>>();
+
+/** The test's subjects, the likeliest first. Its set-up and shared wrappers are left out, unless it runs nothing else. */
+export function findSubjects(clues: Clues): SourceFunction[] {
+  const breakable = clues.functions.filter(({ guard }) => guard);
+  const setUp = findSetUp(clues);
+  const own = breakable.filter((each) => !setUp.has(each) && !isSharedWrapper(clues, each));
+  // Where the work changed only a shared function, the test may well be about that.
+  const changed = own.some(clues.isChanged)
+    ? []
+    : breakable.filter((each) => clues.isChanged(each) && !setUp.has(each));
+  return rank(clues, own.length > 0 ? [...own, ...changed] : breakable);
+}
+
+export function isCalled({ words }: Pick<Clues, "words">, { name }: SourceFunction): boolean {
+  return words.includes(name);
+}
+
+/** A helper of several functions, such as the envelope of every response. Any test of any of them notices its break. */
+function isSharedWrapper(clues: Clues, candidate: SourceFunction): boolean {
+  if (isCalled(clues, candidate)) return false;
+  const callers = clues.neighbours.filter((each) => calls(each, candidate));
+  return callers.filter((caller) => !callers.some((inner) => holds(caller, inner))).length > 1;
+}
+
+/** What the test runs only on the way to its subject: its own preparations, its hooks, and middleware. */
+function findSetUp(clues: Clues): Set<SourceFunction> {
+  const { functions, words, isChanged, share } = clues;
+  const called = functions.filter((each) => isCalled(clues, each));
+  const last = called.toSorted((a, b) => words.lastIndexOf(a.name) - words.lastIndexOf(b.name)).at(-1);
+  const focus = called.filter(
+    (each) => !each.isConstructor && (isInTitle(clues, each) || (each === last && isChanged(each))),
+  );
+  const isBesideFocus = (each: SourceFunction): boolean =>
+    focus.length > 0 && !focus.some((one) => one === each || holds(one, each));
+  const entries = functions.filter((each) => !called.includes(each) && !functions.some((other) => calls(other, each)));
+  const hasOwnEntry = [...called, ...entries].some((each) => share(each) < 1 && !isSharedWrapper(clues, each));
+  const roots = [
+    ...called.filter((each) => isBesideFocus(each) && (!isChanged(each) || !focus.some(isChanged) || isEarlier(each))),
+    ...entries.filter((each) => hasOwnEntry && share(each) === 1 && !isChanged(each) && !runsOwnCode(each)),
+  ];
+  const needed = reach([...called, ...entries].filter((each) => !roots.includes(each)));
+  return new Set([...reach(roots)].filter((each) => !needed.has(each)));
+
+  /** A changed function is set-up only where the title names a changed one that the test calls after it. */
+  function isEarlier({ name }: SourceFunction): boolean {
+    return focus.some((each) => isInTitle(clues, each) && words.lastIndexOf(name) < words.indexOf(each.name));
+  }
+
+  /** A handler or a component that all tests run is still their subject, if they differ in what runs inside it. */
+  function runsOwnCode(entry: SourceFunction): boolean {
+    return functions.some((each) => share(each) < 1 && (holds(entry, each) || calls(entry, each)));
+  }
+
+  function reach(from: readonly SourceFunction[]): Set<SourceFunction> {
+    const found = new Set(from);
+    // A set's loop also visits what is added on the way.
+    for (const caller of found) for (const each of functions) if (calls(caller, each)) found.add(each);
+    return found;
+  }
+}
+
+/**
+ * Changed functions come first, then the one that the test is named after or calls last. A test of a command or a
+ * server calls none: then the one that holds a text that it expects, and large ones that few other tests run.
+ */
+function rank(clues: Clues, functions: readonly SourceFunction[]): SourceFunction[] {
+  const { title, words, isChanged, share } = clues;
+  const vocabulary = new Set([title, ...words].flatMap(listWordStems));
+  const texts = words.filter((word) => word.startsWith('"') && word.length > 8).map((word) => word.slice(1));
+  const smallestFirst = functions.toSorted((a, b) => a.source.length - b.source.length);
+  const holders = new Set(texts.map((text) => smallestFirst.find(({ source }) => source.includes(text))));
+  const score = (candidate: SourceFunction): number => {
+    const { name, file, line, endLine, isConstructor } = candidate;
+    const position = words.lastIndexOf(name);
+    const sharedWords = unique(listWordStems(`${name} ${path.parse(file).name}`)).filter((word) =>
+      vocabulary.has(word),
+    );
+    return (
+      (isChanged(candidate) ? 1000 : 0) +
+      (position >= 0 && !isConstructor && isInTitle(clues, candidate) ? 200 : 0) +
+      (position >= 0 ? 200 + (100 * position) / words.length : 0) +
+      (holders.has(candidate) ? 30 : 0) +
+      (functions.some((other) => calls(other, candidate)) ? 0 : 10) +
+      20 * (1 - share(candidate)) +
+      4 * Math.min(sharedWords.length, 3) +
+      3 * Math.log2(endLine - line + 1)
+    );
+  };
+  const scores = new Map(functions.map((each) => [each, score(each)]));
+  return functions.toSorted((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0));
+}
+
+function isInTitle({ title }: Clues, { name }: SourceFunction): boolean {
+  return `_${title.replace(/\bTest/g, "")}_`.replace(/[^\w$]+/g, "_").includes(`_${name}_`);
+}
+
+/** Whether one function's source calls or renders another by name. */
+function calls(caller: SourceFunction, callee: SourceFunction): boolean {
+  const names = remember(callsBySource, caller, () => new Set(caller.source.match(/[\w$]+(?=\()|(?<=<)[A-Z][\w$]*/g)));
+  return caller.name !== callee.name && names.has(callee.name);
+}
+
+function holds(outer: SourceFunction, inner: SourceFunction): boolean {
+  return outer !== inner && outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
+}
+
+export function listWordStems(text: string): string[] {
+  return (text.match(/[A-Z]?[a-z]{3,}/g) ?? []).map((word) => word.toLowerCase().replace(/s$/, ""));
+}
