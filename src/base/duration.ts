@@ -1,7 +1,7 @@
 import { Refusal } from "./errors.ts";
 
 const UNITS: Record<string, number> = { ms: 1, s: 1_000, m: 60_000, h: 3_600_000 };
-// A longer timer fires at once.
+// Node fires a timer with a longer delay than this immediately.
 const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** Milliseconds in `90s`, `10m`, `1.5h` or a bare number of seconds. */

@@ -69,6 +69,11 @@ function staysInside(root: string, target: string): boolean {
   return real !== undefined && isInside(root, real);
 }
 
+/** The UTF-8 content of a file, or undefined when it does not exist. For a user's document, use `readText`. */
+export function readIfPresent(file: string): string | undefined {
+  return ifPresent(() => fs.readFileSync(file, "utf8"));
+}
+
 /** A user's text file under `root`, decoded and within the size limit; undefined when it does not exist. */
 export function readText(root: string, relative: string, limit: number = LIMITS.documentBytes): string | undefined {
   const file = resolveInside(root, relative);
@@ -86,7 +91,7 @@ export function replaceFile(file: string, data: string | Uint8Array): void {
   const kept = old?.isFile() ? old : undefined;
   const publish = (temporary: string): void => {
     if (kept) {
-      // Only root may give a file away, and some file systems have no modes.
+      // Only root may change a file's owner, and some file systems have no permission bits.
       bestEffort(() => fs.chownSync(temporary, kept.uid, kept.gid));
       bestEffort(() => fs.chmodSync(temporary, kept.mode));
     }

@@ -66,7 +66,7 @@ function isDenied(error: unknown): boolean {
   return DENIED.includes(errorCode(error) ?? "");
 }
 
-/** Undefined when another process got there first. */
+/** Returns undefined when another process took the lock first. */
 async function claim(folder: string): Promise<Lock | undefined> {
   const name = randomBytes(6).toString("hex");
   const staging = `${folder}.claim-${name}`;
@@ -88,7 +88,7 @@ async function claim(folder: string): Promise<Lock | undefined> {
   clearClaims(folder);
   return {
     release: async () => {
-      // What stays holds no live socket, and the next holder clears it.
+      // Any files left behind hold no live socket, so the next lock holder removes them.
       bestEffort(() => fs.unlinkSync(socket));
       bestEffort(() => fs.rmdirSync(folder));
       close();

@@ -17,7 +17,7 @@ export function decodeFile(name: string, bytes: Buffer): string {
   if (!/\.(?:md|feature)$/i.test(name)) return text;
   const damage = text.search(/[\0\ufffd]/);
   if (damage < 0) return text;
-  // A sound file may hold U+FFFD itself, where an editor once lost an emoji.
+  // A valid file may contain U+FFFD itself, where an editor once lost an emoji.
   const isUnicode = isUtf8(bytes) || getBOMEncoding(bytes)?.startsWith("utf-16");
   if (isUnicode && !text.includes("\0")) return text;
   const line = text.slice(0, damage).split("\n").length;

@@ -62,7 +62,7 @@ export class Terminal {
     const { createInterface } = await import("node:readline");
     const reader = createInterface({ input: process.stdin, output: process.stderr });
     return new Promise<string>((resolve, reject) => {
-      // The reader takes Ctrl-C as a key, so the signal must be raised again. It is no answer.
+      // readline captures Ctrl-C as a key, so SIGINT is raised again. An interrupt does not count as an answer.
       reader.once("SIGINT", () => {
         process.emit("SIGINT");
         reject(new Interrupted());

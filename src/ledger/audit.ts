@@ -113,7 +113,7 @@ function auditEvidence(store: Store, file: string): Problem[] {
 function findMissingEvidence(store: Store, wanted: Map<string, string[]>, listed: Set<string>): Problem[] {
   return [...wanted].flatMap(([file, receipts]): Problem[] => {
     if (listed.has(file)) return [];
-    // An audit takes no lock, so a run may have stored it since its folder was listed.
+    // An audit takes no lock, so a concurrent run may have stored the file after its folder was listed.
     if (store.locate(file)) return auditEvidence(store, file);
     return [{ path: file, code: "MISSING_EVIDENCE", message: `is missing; it belongs to ${listSome(receipts, 1)}` }];
   });

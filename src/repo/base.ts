@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { bestEffort, unlessRefused } from "../base/errors.ts";
-import { createFile, ifPresent } from "../base/files.ts";
+import { createFile, readIfPresent } from "../base/files.ts";
 import { type DoneReceipt, doneHistory, isFinished } from "../ledger/done.ts";
 import { type BaseBranch, findSinceBase } from "./git/base.ts";
 import { claimWords } from "./git/claims.ts";
@@ -124,7 +124,7 @@ async function countCommitsOf(
 async function findAdoption(repository: Repository, line: readonly LineCommit[]): Promise<number> {
   const { git } = repository;
   const placeOf = (commit: string | undefined): number => line.findIndex(({ id }) => id === commit);
-  const noted = placeOf(ifPresent(() => fs.readFileSync(adoptionNote(repository), "utf8")));
+  const noted = placeOf(readIfPresent(adoptionNote(repository)));
   if (noted >= 0) return noted;
 
   const [oldest, newest] = [line[0]?.id, line.at(-1)?.id];

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { ifPresent, replaceFile } from "../base/files.ts";
+import { readIfPresent, replaceFile } from "../base/files.ts";
 import { parseJson } from "../base/json.ts";
 import type { StrictEvent } from "../generated/event.ts";
 import type { Repository } from "../repo/git/repository.ts";
@@ -26,7 +26,7 @@ export function notePending(repository: Repository, pending: Pending): void {
 
 /** The note, if there is one that can be read. It is replaced whole, so only another program can have damaged it. */
 export function readPending(repository: Repository): Pending | "damaged" | undefined {
-  const text = ifPresent(() => fs.readFileSync(pendingFile(repository), "utf8"));
+  const text = readIfPresent(pendingFile(repository));
   if (text === undefined) return undefined;
   const note = parseJson(text) as Pending | null | undefined;
   return typeof note?.receipt === "string" && Array.isArray(note.folders) && note.overwrites ? note : "damaged";

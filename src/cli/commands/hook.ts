@@ -32,7 +32,7 @@ function print(output: object): number {
   return EXIT.passed;
 }
 
-/** What needs a person does not stop a push: that is how it reaches its reviewer. */
+/** Review items do not block a push, because pushing is how they reach a reviewer. */
 async function push({ call, terminal }: Invocation): Promise<number> {
   const [{ text }, { hookPush }, { detailLines, headline }] = await Promise.all([
     import("node:stream/consumers"),

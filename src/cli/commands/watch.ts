@@ -9,7 +9,7 @@ import { releaseMemory } from "../release-memory.ts";
 
 export async function run({ flags, call, terminal }: Invocation): Promise<number> {
   const logFile = process.env[BACKGROUND] ? new LogFile(await Repository.open(process.cwd())) : undefined;
-  // The checks that the daemon runs must not inherit it.
+  // The checks that the daemon runs must not inherit this environment variable.
   delete process.env[BACKGROUND];
   const write = logFile?.write ?? terminal.log;
   const onProgress = (line: string): void =>

@@ -47,7 +47,7 @@ export function writeGitFolder(folder: string, { commit, origin, objectFolders, 
   overwrite(`${folder}/config`, config.join("\n"));
   overwrite(`${folder}/HEAD`, `${commit}\n`);
   overwrite(`${folder}/info/sparse-checkout`, sparse);
-  for (const file of ["shallow", "info/exclude"]) overwrite(`${folder}/${file}`, readIfPresent(`${origin}/${file}`));
+  for (const file of ["shallow", "info/exclude"]) overwrite(`${folder}/${file}`, readGitFile(`${origin}/${file}`));
   writeAlternates(folder, { origin, objectFolders });
 }
 
@@ -84,13 +84,13 @@ export function copyIndex(from: string, to: string): void {
   copyFile(`${from}/index`, `${to}/index`, fs.statSync(`${from}/index`).mtime);
 }
 
-export function readIfPresent(file: string): string | undefined {
+export function readGitFile(file: string): string | undefined {
   return lstat(file) && ifPresent(() => fs.readFileSync(file, "utf8"));
 }
 
 /** Truncating a file makes ext4 flush it, which costs more than the rest of a warm reset. */
 function overwrite(file: string, text: string | undefined): void {
-  if (readIfPresent(file) === text) return;
+  if (readGitFile(file) === text) return;
   fs.rmSync(file, { force: true });
   if (text !== undefined) fs.writeFileSync(file, text);
 }

@@ -142,7 +142,7 @@ class IsolatedWorkspace implements Workspace {
 
   async #resetNow(): Promise<void> {
     const last = this.#preparation;
-    // If this fails half way, the next attempt must trust nothing.
+    // If this step fails part way, the next attempt must not reuse anything in the checkout.
     this.#preparation = undefined;
     this.#preparation = await this.#restore(last);
     this.#touched = false;

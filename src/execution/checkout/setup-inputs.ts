@@ -23,7 +23,7 @@ export interface SetupInputs {
 const BUILDS =
   /\b(build|make|just|generate|compile|tsc|mvnw?|gradlew?|(npm|pnpm|yarn|bun) run|(go|cargo) install)\b|\binstall( --?[\w-]+)* ["']?\.(?![\w.])/;
 const EDITABLE_INSTALL = /(-e|--editable) ["']?\.\S*/g;
-// Equal in unrelated projects.
+// These files can be identical in unrelated projects.
 const BOILERPLATE = /(^|\/)(\.[^/]*|(licen[cs]e|copying|notice|code_of_conduct)[^/]*|tsconfig[^/]*\.json|py\.typed)$/i;
 const EVERY_PACKAGE = / (-r|--recursive|-ws|--workspaces|workspaces) /;
 const SKIPS_HOOKS = /^[^;&|\n]* --ignore-scripts(?: [^;&|\n]*)?$/;

@@ -6,7 +6,7 @@ import { listFolder } from "../../base/files.ts";
 import { loadExeca } from "../../base/process.ts";
 import { Git } from "../../repo/git/git.ts";
 import { foldersAbove, lstat, remove } from "./folders.ts";
-import { copyIndex, copyRefs, readIfPresent, writeAlternates, writeGitFolder } from "./git-folder.ts";
+import { copyIndex, copyRefs, readGitFile, writeAlternates, writeGitFolder } from "./git-folder.ts";
 import type { Part, Sources } from "./sources.ts";
 
 // The user's filters, hooks and line-end settings have no say in what is checked out.
@@ -83,7 +83,7 @@ export class Tree {
   }
 
   headMoved(): boolean {
-    return this.sources.parts.some((part) => readIfPresent(`${this.#publicFolder(part)}/HEAD`)?.trim() !== part.commit);
+    return this.sources.parts.some((part) => readGitFile(`${this.#publicFolder(part)}/HEAD`)?.trim() !== part.commit);
   }
 
   /** `git clean` would leave nested `.git` folders, sockets and the contents of read-only folders. */

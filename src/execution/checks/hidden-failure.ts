@@ -1,6 +1,5 @@
-import fs from "node:fs";
 import path from "node:path";
-import { ifPresent } from "../../base/files.ts";
+import { readIfPresent } from "../../base/files.ts";
 import { type ProcessResult, runProcess } from "../../base/process.ts";
 import { withTempFolder } from "../../base/temp.ts";
 import { oneLine, shellQuote, truncate } from "../../base/text.ts";
@@ -47,7 +46,7 @@ export async function runWatched(
     const file = path.join(folder, "failures");
     const logger = `__verdict_log() { [ "$1" = 0 ] || echo "$1 $2" >>${shellQuote(file)}; return "$1"; }`;
     const result = await start(`${logger}; : >${shellQuote(file)}; ${logging.script}`, folder);
-    const log = ifPresent(() => fs.readFileSync(file, "utf8"));
+    const log = readIfPresent(file);
     if (log === undefined) return { ...result, untraced: true };
 
     const failures = new Map<Step, number>();

@@ -43,7 +43,7 @@ function namesFile(text: string, file: string): boolean {
   return new RegExp(`(?<![\\w-])${escapeRegExp(name)}(?:${escapeRegExp(ext)}(?![\\w-]|\\.\\w)|["'])`).test(text);
 }
 
-/** Notes on each failure what its test looked for in vain. */
+/** Adds to each failure the ignored files that its test looked for and did not find. */
 export function addMissingFiles<T extends SuiteResult>(result: T, findMissing: FindMissing): T {
   const traces = new Map(result.traces?.map((trace) => [trace.file, [...trace.paths, ...trace.folders]]));
   const explain = (failure: Failure, files: readonly string[] = []): Failure => {

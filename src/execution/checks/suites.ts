@@ -33,7 +33,7 @@ export interface SuiteRun extends Omit<SuiteResult, "incomplete"> {
   kept?: ReadonlyMap<string, KeptFile>;
 }
 
-/** What the store of results knows of one test file. */
+/** What the result cache knows about one test file. */
 export interface KeptFile {
   /** All that its result depends on. */
   inputs: readonly string[];

@@ -24,7 +24,7 @@ export type InputKind =
   | "manifests"
   /** Every file that could hold a test. Its name lists further extensions. */
   | "code"
-  /** All source. Its name says why nothing less would do. */
+  /** The whole source tree. The input's name gives the reason why no narrower input was enough. */
   | "source";
 
 export type Marks = Record<Input, string>;

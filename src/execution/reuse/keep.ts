@@ -72,7 +72,7 @@ export function keepListing(keeping: Keeping, made: SuiteRun, whole: SuiteRun): 
   store.add(suite, WHOLE_SUITE, { marks, origin, files, tests: [], unseen: [], hasFunctions: false });
 }
 
-/** Why what a run showed of a file is no pass to rely on. */
+/** Explains why a test file's result cannot be cached as a pass. */
 function findFault(run: SuiteRun, file: string, own: readonly TestResult[], isPlain: boolean): string | undefined {
   const has = (status: TestResult["status"]): boolean => own.some((test) => test.status === status);
   if (has("failed") || run.errors.some(({ files }) => files?.includes(file) ?? true)) return "it failed last time";

@@ -27,7 +27,7 @@ export interface ResultsHost extends InputsContext, Pick<CheckContext, "signal" 
 }
 
 export interface SuiteRequest extends Wanted {
-  /** Reuse nothing. What passes is still kept. */
+  /** Ignore cached results. Passing results are still stored. */
   fresh: boolean;
 }
 
@@ -64,7 +64,7 @@ export class ResultCache {
     const onWait = (): void => progress(`Waiting for another run of ${configured.name} on the same source.`);
     const lock = await this.#store.lock(configured.name, await pin.sourceDigest(), { signal, onWait });
     try {
-      // Another run may have made the results meanwhile.
+      // Another process may have cached these results while this one waited.
       const selection = this.#select(job);
       if (selection.stale.size === 0) return this.#reuse(job, selection);
       return await this.#host.inCheckout(configured, (context) => this.#runStale(context, job, selection));

@@ -48,7 +48,7 @@ export function selectTests(store: ResultStore, suite: string, today: SuiteInput
     return wanted.only ? selection : keepTogether(selection);
   }
 
-  // Whatever is not known to hold goes to the runner, so a file that is missing here is never left out.
+  // Every file without a valid cached result goes to the runner, so a file that is missing here still runs.
   const [last] = store.entries(suite, WHOLE_SUITE);
   const { files } = today.tree;
   for (const file of unique([...(last?.files ?? []), ...[...files.keys()].filter(isTestPath)])) {
@@ -60,7 +60,7 @@ export function selectTests(store: ResultStore, suite: string, today: SuiteInput
   return keepTogether({ ...selection, known: last?.files });
 }
 
-/** Once any of it must run, a suite that cannot be judged in parts runs whole. */
+/** A suite whose results cannot be split by file runs in full as soon as any part of it must run. */
 function keepTogether(selection: Selection): Selection {
   const reason = [...selection.held.values()].find(({ together }) => together)?.together;
   if (reason === undefined || selection.stale.size === 0) return selection;
@@ -68,7 +68,7 @@ function keepTogether(selection: Selection): Selection {
   return { ...selection, held: new Map(), stale: new Map([...selection.stale, ...others]) };
 }
 
-/** The result that holds today, or why the one that was used last does not. */
+/** Returns the cached result that is still valid, or the reason why the last used result is not. */
 function findResult(entries: Iterable<Entry>, today: SuiteInputs): Entry | string {
   let reason: string | undefined;
   for (const entry of entries) {

@@ -3,7 +3,7 @@ export type Work = readonly string[];
 
 /** Starting a test file, which no test's duration includes. */
 const FILE_MS = 300;
-/** A file that two shards run costs twice, so that is done only where it saves as much waiting. */
+/** A test file in two shards runs twice, so it is duplicated only where that saves as much waiting time. */
 const NEW_WORK_WEIGHT = 2;
 
 /**

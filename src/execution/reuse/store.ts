@@ -29,7 +29,7 @@ export interface StoredResult {
   together?: string;
   /** For `WHOLE_SUITE`. */
   files?: string[];
-  /** Why it cannot be reused. It is kept only to say so. */
+  /** Why this result cannot be reused. Such a result is stored only so that the reason can be reported. */
   unknown?: string;
 }
 
@@ -91,7 +91,7 @@ export class ResultStore {
     for (const each of [name, name + TRACE]) bestEffort(() => fs.utimesSync(path.join(this.#folder, each), now, now));
   }
 
-  /** Drops what was used longest ago, until the rest is within the limit. */
+  /** Evicts the least recently used results until the store is within its size limit. */
   prune(mostBytes: number = MOST_BYTES): void {
     const folders = listFolder(this.#folder).map(({ name }) => name);
     const files = folders.flatMap((folder) => this.#listNewestFirst(folder)).sort((a, b) => b.used - a.used);
@@ -104,7 +104,7 @@ export class ResultStore {
     }
   }
 
-  /** The right to run a suite on some source. It frees itself when its holder dies. */
+  /** A lock on running one suite on one source tree. It is released when the holding process dies. */
   lock(suite: string, source: string, options: AcquireOptions): Promise<Lock> {
     return acquireLock(path.join(this.#locks, folderName(suite, source).slice(0, 12)), options);
   }

@@ -99,7 +99,7 @@ export class TracedInputs {
     return fs.existsSync(path.join(this.#folder, untracked.at(-1) ?? file)) && !untracked.some(isIrrelevant);
   }
 
-  /** Then its mark would be that of other content than the test saw. */
+  /** If the file has changed since, its mark would describe other content than the test saw. */
   #wasEditedMeanwhile(file: string): boolean {
     const { root, workspace } = this.#context;
     if (workspace.inPlace) return this.#changedSince(root, file, "started");

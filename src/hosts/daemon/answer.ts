@@ -14,7 +14,7 @@ import { performRun } from "../../verify/run.ts";
 import type { Session } from "../../verify/session.ts";
 import { subjectState } from "../../verify/subject-state.ts";
 import { keyOf, type Target } from "../../verify/targets.ts";
-import { lackedCommits } from "./lacked-commits.ts";
+import { commitsNotInHead } from "./missing-commits.ts";
 import type { Job } from "./queue.ts";
 import type { Supersession } from "./supersession.ts";
 
@@ -35,15 +35,15 @@ export async function answerJob(
     return appendAnswer(session, name, target, ids, payload);
   };
   try {
-    // The log has lost these answers, but the ledger has not.
+    // These triggers already have a receipt in the ledger, though their answers are missing from the event log.
     for (const receipt of project.ledger.history(target.name, target.subject).answering(new Set(waiting.keys()))) {
       const ids = receipt.triggers.filter((id) => waiting.has(id));
       await answer("verify.skipped", ids, skipped("answered", receipt));
     }
-    for (const commit of await lackedCommits(project, [...waiting.values()])) {
+    for (const commit of await commitsNotInHead(project, [...waiting.values()])) {
       const ids = [...waiting].flatMap(([id, wanted]) => (wanted === commit ? [id] : []));
       const message = `HEAD does not contain commit ${commit}. Merge it or switch to its branch, then ask again.`;
-      // A rebase may be about to bring it back.
+      // A rebase in progress may restore the commit, so its triggers stay open.
       if (project.repository.operationUnderWay() === "rebase") for (const id of ids) waiting.delete(id);
       else await answer("verify.refused", ids, { code: "COMMIT_NOT_IN_HEAD", message });
     }
@@ -107,7 +107,10 @@ export async function appendAnswer(
   progress(`${name === "verify.skipped" ? "Skipped" : "Refused"} ${target ? keyOf(target) : "a trigger"}: ${message}`);
 }
 
-/** As many ids as one answer takes. A line that was too long to read back would leave them all waiting. */
+/**
+ * Splits trigger ids into batches that fit one event. An oversized line could not be read back, so its triggers would
+ * stay open.
+ */
 function* inBatches(ids: readonly string[]): Generator<string[]> {
   for (let start = 0; start < ids.length; ) {
     let batch = ids.slice(start, start + LIMITS.triggersPerAnswer);
@@ -124,7 +127,7 @@ function skipped(reason: "answered" | "current", receipt: Receipt): Reason {
   return { reason, message, outcome: receipt.outcome, receipt_path: receiptPath(receipt) };
 }
 
-/** Running it again would give the same verdict. */
+/** Whether running the subject again would give the same verdict. */
 function isConclusive({ outcome, criteria }: Receipt, prepared: Prepared): boolean {
   // A criterion's command may have been run in the sandbox, or not at all, when nothing claimed it.
   const withCommands = new Set(prepared.criteria.filter(({ literal }) => literal?.commands.length).map(({ id }) => id));

@@ -51,7 +51,7 @@ export class Arrivals {
       [...this.#folders].filter(([folder, { receipts }]) => receipts !== (projected[folder] ?? "")),
     );
     const isRecent = [...changed.values()].some(({ mtimeMs }) => Math.abs(Date.now() - mtimeMs) < SETTLE_MS);
-    // Mid-pull, a view that we wrote would stand in git's way.
+    // A view written during a pull would conflict with the files that git is about to write.
     this.isSettling = changed.size > 0 && isRecent && !now;
     if (changed.size === 0 || this.isSettling || project.repository.operationUnderWay()) return [];
     for (const [folder, { receipts }] of changed) if (receipts === "") delete projected[folder];

@@ -21,7 +21,7 @@ export async function startInBackground(repository: Repository, argv: readonly s
     hasEnded = true;
   };
   child.once("exit", end).once("error", end).unref();
-  // On a full disk it cannot say who it is.
+  // On a full disk the daemon cannot record its process id, so the wait for that id has a deadline.
   for (const deadline = Date.now() + PATIENCE_MS; ; ) {
     await sleep(POLL_MS);
     const status = await readPresence(repository);

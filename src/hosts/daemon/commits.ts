@@ -1,11 +1,10 @@
-import fs from "node:fs";
 import path from "node:path";
 import { safeSubjectState } from "../../api/status.ts";
 import { categoriseSubject } from "../../api/totals.ts";
 import { unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { unlessRefused } from "../../base/errors.ts";
-import { ifPresent, removeTempFiles, replaceFile } from "../../base/files.ts";
+import { readIfPresent, removeTempFiles, replaceFile } from "../../base/files.ts";
 import { SPEC_SOURCES } from "../../gates/list.ts";
 import { listedTargets } from "../../gates/select.ts";
 import { claimsIn } from "../../repo/git/claims.ts";
@@ -57,13 +56,13 @@ export class CommitWatch {
   }
 }
 
-// This is no cache: without it a start is a first start, and the commits made in the downtime are never verified.
+// This file is state, not a cache: if it is lost, commits made while the daemon was down are never verified.
 function seenFile({ repository }: Project): string {
   return path.join(repository.stateDir, "daemon", "seen-commits");
 }
 
 function readSeen(project: Project): string[] | undefined {
-  const text = ifPresent(() => fs.readFileSync(seenFile(project), "utf8"));
+  const text = readIfPresent(seenFile(project));
   return text === undefined ? undefined : (text.match(/^[0-9a-f]{40,64}$/gm) ?? []);
 }
 

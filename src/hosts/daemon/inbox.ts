@@ -43,7 +43,9 @@ export class Inbox {
   readonly #contents = new Map<string, string | null>();
   #cursor: Cursor | undefined;
   #hasReadAll: boolean;
-  /** No trigger before this offset waits. One that was read again might name other subjects by now. */
+  /**
+   * Every trigger before this offset is answered. None is read again, since it might resolve to other subjects by now.
+   */
   #settledUpTo: number;
   #warnedUpTo: number;
 
@@ -89,7 +91,7 @@ export class Inbox {
     return this.#settled.has(id);
   }
 
-  /** Saves the place, once no trigger waits. `landed` are the ids of the trigger files that are there now. */
+  /** Saves the log cursor once no trigger is waiting. `landed` lists the ids of the current trigger files. */
   settle(cache: Cache, landed: readonly string[]): void {
     if (this.open.size > 0 || !this.#cursor) return;
     this.foreign = [];

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { bestEffort } from "../../base/errors.ts";
-import { ifPresent } from "../../base/files.ts";
+import { ifPresent, readIfPresent } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 
@@ -23,6 +23,6 @@ export class LogFile {
   };
 
   read(): string {
-    return [`${this.path}.1`, this.path].map((file) => ifPresent(() => fs.readFileSync(file, "utf8")) ?? "").join("");
+    return [`${this.path}.1`, this.path].map((file) => readIfPresent(file) ?? "").join("");
   }
 }

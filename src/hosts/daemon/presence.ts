@@ -23,7 +23,7 @@ interface Identity {
   started_at: string;
   /** Ties the note to one hold of the lock: another program may have a dead daemon's process id by now. */
   holder: string;
-  /** Where that id means the daemon. In another container it means some other process. */
+  /** The PID namespace of `pid`. In another container the same number belongs to a different process. */
   pidSpace: string;
 }
 

@@ -112,7 +112,7 @@ export class Queue {
     }
   }
 
-  /** Returns whether it waits for any of its subjects. */
+  /** Returns whether the trigger still needs an answer for any of its subjects. */
   #addNamed({ id, offset }: OpenTrigger, { targets, commit }: Named, answeredAt: Map<string, number>): boolean {
     let waits = false;
     targets.forEach((target, key) => {

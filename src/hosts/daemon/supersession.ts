@@ -7,7 +7,7 @@ import { inputsOf } from "../../verify/inputs.ts";
 import { inspectSubject } from "../../verify/subject-state.ts";
 import type { Target } from "../../verify/targets.ts";
 import { SETTLE_MS } from "./commits.ts";
-import { lackedCommits } from "./lacked-commits.ts";
+import { commitsNotInHead } from "./missing-commits.ts";
 import type { Job } from "./queue.ts";
 import { headSignature } from "./signals.ts";
 
@@ -59,7 +59,7 @@ async function isSuperseded(project: Project, { target, triggers }: Job, verifie
   if (repository.operationUnderWay() || (await repository.head()) === verified.pin.revision) return false;
   const newer = await readProject(repository, root);
   // After an amend or a switch of branch, only this run can answer a trigger that names the old commit.
-  if ((await lackedCommits(newer, [...triggers.values()])).length > 0) return false;
+  if ((await commitsNotInHead(newer, [...triggers.values()])).length > 0) return false;
   const before = await inputsOf(project.settings, target.name, verified);
   const subject = await inspectSubject(newer, target);
   const now = await inputsOf(newer.settings, target.name, subject);

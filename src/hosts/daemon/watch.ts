@@ -3,7 +3,6 @@ import { openProject, progressOf, readProject } from "../../api/open.ts";
 import { explain, isStorageError, Refusal } from "../../base/errors.ts";
 import { tryLock } from "../../base/lock.ts";
 import type { Project } from "../../repo/project.ts";
-import { Alarm } from "./alarm.ts";
 import { daemonLockFolder, Presence } from "./presence.ts";
 import { diskSignature, watchFiles } from "./signals.ts";
 import { type PassMode, type PassOptions, Worker } from "./worker.ts";
@@ -49,7 +48,7 @@ export async function watch(options: WatchOptions = {}): Promise<void> {
   }
 }
 
-/** Passes until one finds nothing to do. Returns the project as that pass read it. */
+/** Runs worker passes until one finds nothing to do. Returns the project as the last pass read it. */
 async function drain(worker: Worker, { repository, root }: Project, mode: PassMode): Promise<Project> {
   for (;;) {
     const project = await readProject(repository, root);
@@ -72,7 +71,7 @@ async function serve(
   let failures = 0;
   let retryAt = 0;
   let restAt: number | undefined;
-  // No change that we watch cures a disk, and a busy log must not start a doomed run with each line.
+  // A file change cannot fix a disk error, so after one only the back-off timer starts a retry.
   let isDiskAtFault = false;
   try {
     for (let isFirst = true; !signal?.aborted; isFirst = false) {
@@ -117,4 +116,27 @@ function warner(progress: (line: string) => void): (line: string) => void {
     recent.set(fault, Date.now());
     progress(`Warning: ${line}`);
   };
+}
+
+/** A sleep that `ring` ends early. A ring while nothing is sleeping ends the next sleep immediately. */
+class Alarm {
+  #hasRung = false;
+  #wake: (() => void) | undefined;
+
+  readonly ring = (): void => {
+    this.#hasRung = true;
+    this.#wake?.();
+  };
+
+  async sleep(milliseconds: number): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    if (!this.#hasRung) {
+      await new Promise<void>((resolve) => {
+        this.#wake = resolve;
+        timer = setTimeout(resolve, milliseconds);
+      });
+    }
+    clearTimeout(timer);
+    this.#hasRung = false;
+  }
 }

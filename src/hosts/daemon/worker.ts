@@ -30,7 +30,7 @@ export interface PassMode {
   skip?: boolean;
 }
 
-// A log that is rewritten may lose an answer once. One that always does must not make the daemon spin.
+// A rewritten event log can lose an answer. If that keeps happening, the daemon must not answer in an endless loop.
 const MOST_REPEATS = 3;
 const FROM_NOW = { reason: "from-now", message: "it came before --from-now" };
 
@@ -90,7 +90,7 @@ export class Worker {
     supersession: Supersession,
   ): Promise<boolean> {
     const { events } = session.project;
-    this.#project(session, arrived);
+    this.#updateViews(session, arrived);
     // Waiting for the lock takes time, and recovery may answer triggers, so the queue is read again.
     const current = await this.#collect(session.project, mode);
     const { signature } = current;
@@ -113,14 +113,14 @@ export class Worker {
     await queue.addEvents();
     await queue.addAcceptances();
     await this.#commits.collect(project, queue, now || !queue.isEmpty).catch((error) => {
-      // Events do not wait for this. The pass after their answers meets the same fault, and reports it.
+      // A failure to read commits must not delay queued events. The next pass hits the same error and reports it.
       if (queue.isEmpty) throw error;
     });
     for (const target of this.#retries.due()) queue.jobFor(target);
     return queue;
   }
 
-  #project(session: Session, arrived: readonly Target[]): void {
+  #updateViews(session: Session, arrived: readonly Target[]): void {
     for (const target of session.project.settings.views === "off" ? [] : arrived) {
       try {
         this.#replay(session, target);

@@ -19,7 +19,7 @@ export type Answer = Done & Pick<Question, "branch">;
 type Run = (Fingerprint & { answer: Answer; endedAt: number }) | { error: string };
 
 const RESULT = "result";
-// Files that git ignores, such as installed packages, can change an answer too. So one is not kept for long.
+// Ignored files, such as installed packages, can change the result of `done` too, so a stored result expires quickly.
 const KEEP_ANSWER_MS = 3_600_000;
 const POLL_MS = 250;
 
@@ -42,7 +42,7 @@ export async function runInBackground(
   return run ?? { error: `The check ended with no answer (${killedBy ?? `exit ${code}`}). Run "verdict done".` };
 }
 
-/** The other side: runs `done`, unless an earlier run that nobody waited for has answered for this very tree. */
+/** The background process: runs `done`, unless an earlier run has left an uncollected result for the same tree. */
 export async function checkAndStore(cwd: string, request: string, signal: AbortSignal | undefined): Promise<void> {
   const repository = await Repository.open(cwd);
   const state = new HookState(repository);

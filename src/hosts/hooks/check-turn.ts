@@ -79,7 +79,7 @@ async function answerOnce(stop: Stop, signal: AbortSignal, describe: (error: unk
     next.tips = listTips(tree);
   }
   if (state.saveTurn(event.session, next) || reply.block === undefined) return reply;
-  // Blocks that cannot be counted would never end.
+  // If the number of blocks cannot be saved, the limit is never reached and the agent would be blocked forever.
   return { notice: uncheckedNotice(`${state.folder} cannot be written. Run "verdict done".`) };
 }
 

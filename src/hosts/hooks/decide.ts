@@ -26,7 +26,7 @@ interface Circumstances {
   showsNotices: boolean;
   /** False when the turn only wrote records, as by running `verdict done`. */
   changedSource: boolean;
-  /** Names the tree, so that a problem is passed on once for each. */
+  /** Identifies the working tree's content, so that a problem is reported once for each state of the tree. */
   source: string;
 }
 

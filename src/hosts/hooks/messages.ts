@@ -34,7 +34,7 @@ export function reviewNotice(answer: Answer): string {
   return compose(answer, rerunHint(answer));
 }
 
-/** These hold nothing up, but silence would pass for proof. */
+/** These warnings do not block the agent, but without them the user would assume that the work was proven. */
 export function warningNotice(answer: Answer, unproven: readonly string[], untested: readonly string[]): string {
   const warnings = [
     ...(unproven.length > 0 ? [`The tests of ${listSome(unproven)} pass, but were not shown able to fail.`] : []),
@@ -49,7 +49,7 @@ function rerunHint({ base, since, branch }: Answer): string {
   return `To see it all, run: ${branch ? `git switch ${shellQuote(branch)} && ` : ""}${command}`;
 }
 
-/** The details give way, so that the last line always says what to do. */
+/** The details are truncated first, so that the last line always says what to do. */
 function compose(answer: Answer, closing: string): string {
   const where = answer.branch ? `On the branch ${answer.branch}, which this turn committed to and left: ` : "";
   const lines = [`verdict: ${where}${headline(answer)}`, ...detailLines({ ...answer, done: false, doubts: [] })];

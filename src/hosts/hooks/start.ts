@@ -28,7 +28,7 @@ export async function startTurn(cwd: string, session: string): Promise<void> {
   // It is saved before the slower steps too, in case the host does not wait for them.
   state.saveTurn(session, turn);
   if (!last && turn.settings) await (await import("../../repo/base.ts")).noteAdoption(repository);
-  // What the agent itself drafted in the last turn is its own to rewrite.
+  // The agent may rewrite criteria and tests that it drafted itself in the last turn.
   const goals = isAsLeft ? last.goals : await readGoals(repository.root, tree);
   if (goals?.length) state.saveTurn(session, { ...turn, goals });
   if (!last) state.removeOldSessions();

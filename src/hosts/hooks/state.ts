@@ -21,9 +21,9 @@ export interface Turn {
   settings?: string;
   /** False while there may be work that no stop has answered for. */
   isOver: boolean;
-  /** The agent was let go with something still to fix. */
+  /** The agent was allowed to stop although something still needed fixing. */
   isUnfinished?: boolean;
-  /** Blocks in a row. */
+  /** How many consecutive stops the hook has blocked. */
   blocks: number;
   /** Digests of the blocks and notices that are given only once, and have been. */
   told: string[];
@@ -54,7 +54,7 @@ export class HookState {
     return JSON.stringify(this.turn(session)) === JSON.stringify(turn);
   }
 
-  /** The `source` fingerprint of the latest stop in any session. A run on another tree gives way to it. */
+  /** The `source` fingerprint of the latest stop in any session. A background run on another tree is cancelled. */
   latestStop(): string | undefined {
     return this.cache.get("latest-stop", FORMAT);
   }

@@ -11,7 +11,7 @@ import { countTests } from "../../toolchains/result.ts";
 export interface Trial {
   name: string;
   passed: boolean;
-  /** It ran longer than a trial may, and was ended. That says nothing against it. */
+  /** The suite was stopped at the trial's time limit, which does not count as a failure. */
   stopped?: boolean;
   /** How many tests its report has. Only those can be bound. */
   tests: number;

@@ -65,13 +65,13 @@ function toCaller({ mcpReq: request }: ServerContext): Caller {
   const onProgress = (message: string): void => {
     if (progressToken === undefined) return;
     const params = { progressToken, progress: ++progress, message };
-    // A host that has gone needs no progress.
+    // If the host has disconnected, the progress notification can be dropped.
     request.notify({ method: "notifications/progress", params }).catch(() => {});
   };
   return { signal: request.signal, onProgress };
 }
 
-/** Work that is not done is an answer. Only a refusal is an error. */
+/** A "not done" verdict is a normal tool result. Only a refusal is reported as a tool error. */
 async function respond(waiting: Promise<Waited<Delivery>>): Promise<CallToolResult> {
   try {
     const waited = await waiting;

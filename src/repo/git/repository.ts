@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../../base/errors.ts";
-import { ifPresent } from "../../base/files.ts";
+import { ifPresent, readIfPresent } from "../../base/files.ts";
 import { Git } from "./git.ts";
 import { STATUS } from "./uncommitted.ts";
 
@@ -75,9 +75,7 @@ export class Repository {
   async branch(): Promise<string | undefined> {
     if (this.#shownBranch) return this.#shownBranch;
     // Each run asks, and the file is far quicker than git. With the reftable format it holds only a placeholder.
-    const named = /^ref: refs\/heads\/([^.\n].*)\n$/.exec(
-      ifPresent(() => fs.readFileSync(path.join(this.gitDir, "HEAD"), "utf8")) ?? "",
-    );
+    const named = /^ref: refs\/heads\/([^.\n].*)\n$/.exec(readIfPresent(path.join(this.gitDir, "HEAD")) ?? "");
     if (named) return named[1];
     return (await this.git.attempt(["symbolic-ref", "--quiet", "HEAD"]))?.replace(/^refs\/heads\//, "");
   }

@@ -1,10 +1,10 @@
 import path from "node:path";
 import { groupBy } from "../../base/collections.ts";
-import { mergeAttempts, type SuiteError, type TestOutcome, type TestResult, testId } from "../result.ts";
+import { mergeAttempts, NESTING, type SuiteError, type TestOutcome, type TestResult, testId } from "../result.ts";
 import type { SuiteCheckout, SuiteResult } from "../runner.ts";
-import { readTestFiles, type TestFile } from "../source/test-file.ts";
+import type { Declaration, TestFile } from "../source/test-file.ts";
+import { readTestFiles } from "../source/test-file.ts";
 import { readFailure } from "./failure.ts";
-import { placeFinder } from "./places.ts";
 import type { BinaryRecord } from "./record.ts";
 
 type Results = Pick<SuiteResult, "tests" | "errors" | "unseen">;
@@ -75,4 +75,41 @@ export function readDocTests(suite: string, stdout: string, findFile: (written: 
     if (compiled && !whole.includes("compile fail")) return { ...test, status: "skipped", reason: "is only compiled" };
     return { ...test, status: "passed" };
   });
+}
+
+type Place = Pick<TestResult, "file" | "line" | "title">;
+
+/** Finds the file that declares a test, from its path in the crate. `files` starts with the crate's root. */
+function placeFinder(files: readonly TestFile[]): (name: string) => Place {
+  const folder = path.dirname(files[0]?.path ?? "");
+  const modules = new Map<string, TestFile>();
+  for (const [index, file] of files.entries()) {
+    const module = path.relative(folder, file.path).replace(/(\/mod)?\.rs$/, "");
+    modules.set(index === 0 ? "" : module.replaceAll("/", NESTING), file);
+  }
+
+  return (name) => {
+    const parts = name.split("::").map((part) => part.replace(/^r#/, ""));
+    const title = parts.join(NESTING);
+    const prefixes = parts.map((_, length) => parts.slice(0, length).join(NESTING));
+    const file = modules.get(prefixes.findLast((prefix) => modules.has(prefix)) ?? "");
+    if (!file) return { file: "", title };
+    const declared = findDeclared(file, title) ?? findIncluded(file, files, parts.at(-1));
+    return declared ? { file: declared.path, title: declared.title, line: declared.line } : { file: file.path, title };
+  };
+}
+
+/** A module that several test binaries share, such as tests/common/mod.rs, is declared without its own name. */
+function findDeclared(file: TestFile, title: string): Declaration | undefined {
+  const tests = file.declarations.filter(({ isGroup }) => !isGroup);
+  const inner = file.path.endsWith("/mod.rs") ? title.slice(title.indexOf(NESTING) + NESTING.length) : title;
+  const found = tests.filter((test) => test.title === title || test.title === inner);
+  return found.find((test) => test.title === title) ?? found[0];
+}
+
+/** A test in a file that `#[path = "…"]` or `include!` brings in. */
+function findIncluded(parent: TestFile, files: readonly TestFile[], name: string | undefined): Declaration | undefined {
+  const included = files.filter((file) => file !== parent && parent.text.includes(`${path.basename(file.path)}"`));
+  const found = included.flatMap((file) => file.declarations).filter((test) => !test.isGroup && test.name === name);
+  return found.length === 1 ? found[0] : undefined;
 }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { groupBy, remember, unique } from "../../base/collections.ts";
-import { ifPresent, isInside, listFolder } from "../../base/files.ts";
+import { isInside, listFolder, readIfPresent } from "../../base/files.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import { commandInputs, foldersUp } from "../command-inputs.ts";
 import { injectedFile } from "../injection/files.ts";
@@ -146,7 +146,7 @@ function findEmbedded({ folder, embeds }: SourcePackage): string[] {
 function functionFinder(root: string): (file: string, line: number) => FunctionRef | undefined {
   const functions = new Map<string, FunctionRef[]>();
   const read = (file: string): FunctionRef[] =>
-    (ifPresent(() => fs.readFileSync(file, "utf8")) ?? "").split("\n").flatMap((text, index) => {
+    (readIfPresent(file) ?? "").split("\n").flatMap((text, index) => {
       const name = FUNCTION.exec(text)?.[1];
       return name ? { file: path.relative(root, file), line: index + 1, name } : [];
     });

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { filterInTurn, groupBy, unique } from "../../../base/collections.ts";
 import { bestEffort, Refusal } from "../../../base/errors.ts";
-import { ifPresent, readText, replaceUserFile, resolveInside } from "../../../base/files.ts";
+import { ifPresent, readIfPresent, readText, replaceUserFile, resolveInside } from "../../../base/files.ts";
 import { isOnPath } from "../../../base/programs.ts";
 import { didYouMean } from "../../../base/text.ts";
 import type { Repository } from "../../../repo/git/repository.ts";
@@ -125,7 +125,7 @@ export async function listHookNotes(
 export function offerHooks(root: string): string[] {
   const names = Object.entries(AGENT_HOSTS).flatMap(([name, { programs, hooksFile }]) => {
     const isUsed = programs.some(isOnPath) || fs.existsSync(path.join(root, `.${name}`));
-    const settings = ifPresent(() => fs.readFileSync(path.join(root, hooksFile), "utf8")) ?? "";
+    const settings = readIfPresent(path.join(root, hooksFile)) ?? "";
     return isUsed && !hasOurHook(settings) ? name : [];
   });
   if (names.length === 0) return [];

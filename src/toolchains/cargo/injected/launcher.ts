@@ -1,11 +1,12 @@
 // Cargo's target runner: it is given each test binary with its arguments, runs it, and records the results.
+
 import { spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { CappedOutput } from "../../../base/capped-output.ts";
-import { ifPresent } from "../../../base/files.ts";
+import { ifPresent, readIfPresent } from "../../../base/files.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import type { BinaryRecord, LauncherRequest } from "../record.ts";
 
@@ -48,14 +49,14 @@ async function main(): Promise<number> {
   }
   const [exitCode, signal] = await once(child, "close");
   const failure = exitCode === 0 ? undefined : (signal ?? `exit code ${exitCode}`);
-  const log = ifPresent(() => fs.readFileSync(logFile, "utf8")) ?? "";
+  const log = readIfPresent(logFile) ?? "";
   record({ ...started, ending: { failure, log, output: output.toString() } });
   return exitCode ?? 101;
 }
 
 /** The compiler lists a binary's sources beside it, from the root of the workspace. Tests run in their package. */
 function readSources(): string[] {
-  const rules = ifPresent(() => fs.readFileSync(`${binary}.d`, "utf8")) ?? "";
+  const rules = readIfPresent(`${binary}.d`) ?? "";
   const files = [...rules.matchAll(/^([^#\n].*):$/gm)].map(([, file = ""]) => file.replaceAll("\\ ", " "));
   const manifest = process.env.CARGO_MANIFEST_DIR ?? process.cwd();
   const located = spawnSync(process.env.CARGO ?? "cargo", ["locate-project", "--workspace", "--message-format=plain"], {
