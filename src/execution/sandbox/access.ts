@@ -6,6 +6,8 @@ export interface Access {
   writable: readonly string[];
   /** Folders inside those in which they do not. */
   guarded: readonly string[];
+  /** Folders inside the guarded ones in which they last after all. */
+  reopened?: readonly string[];
   services: readonly Service[];
 }
 

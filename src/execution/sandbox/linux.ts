@@ -63,7 +63,7 @@ function writeScript(cwd: string, env: Environment, access: Access, relay: Relay
 
 function planRoot(
   env: Environment,
-  { writable, guarded, services }: Access,
+  { writable, guarded, reopened = [], services }: Access,
   relay: Relay | undefined,
 ): { folders: string[]; copied: string[]; mounts: Mount[] } {
   const mounted = parseMounts(fs.readFileSync("/proc/self/mountinfo", "utf8"));
@@ -92,6 +92,7 @@ function planRoot(
     ...unique([...layered, ...usual.sort()]).flatMap(overlay),
     ...[...writable, ...(relay ? [relay.folder] : []), ...sockets, ...DEVICES].map(bind),
     ...guarded.flatMap(overlay),
+    ...reopened.map(bind),
     ...(relay ? [[relay.hostsFile, `${ROOT}/etc/hosts`, "none", "bind"] satisfies Mount] : []),
     ["devpts", `${ROOT}/dev/pts`, "devpts", "newinstance,ptmxmode=0666"],
     ["sysfs", `${ROOT}/sys`, "sysfs", "ro,nosuid,nodev,noexec"],

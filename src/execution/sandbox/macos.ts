@@ -31,7 +31,10 @@ export function portsInUse(netstat: string): number[] {
 }
 
 /** A Seatbelt profile. Of the rules that match, the last one decides. */
-export function writeProfile({ writable, guarded, services }: Access, busyPorts: readonly number[]): string {
+export function writeProfile(
+  { writable, guarded, reopened = [], services }: Access,
+  busyPorts: readonly number[],
+): string {
   const under = (folder: string): string => `(subpath ${JSON.stringify(folder)})`;
   const allowService = (service: Access["services"][number]): string[] => {
     if ("port" in service) return [`(allow network-outbound (remote ip "localhost:${service.port}"))`];
@@ -46,6 +49,7 @@ export function writeProfile({ writable, guarded, services }: Access, busyPorts:
     ...writable.map((folder) => `(allow file-write* ${under(folder)})`),
     ...writable.map((folder) => `(allow network-outbound (remote unix-socket ${under(folder)}))`),
     ...guarded.map((folder) => `(deny file-write* ${under(folder)})`),
+    ...reopened.map((folder) => `(allow file-write* ${under(folder)})`),
     '(allow network-outbound (remote ip "localhost:*"))',
     ...busyPorts.map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
     ...services.flatMap(allowService),

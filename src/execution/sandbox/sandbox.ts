@@ -1,12 +1,15 @@
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { listFolder } from "../../base/files.ts";
+import { unique } from "../../base/collections.ts";
+import { isInside, listFolder } from "../../base/files.ts";
 import { runShell, type Shell, shellArguments } from "../../base/process.ts";
 import type { Workspace } from "../../repo/git/workspace.ts";
 import { isDependencyFolder } from "../checkout/dependencies.ts";
+import { lstat } from "../checkout/folders.ts";
 import type { Confine, Service } from "./access.ts";
 
-type Checkout = Pick<Workspace, "folder" | "inPlace">;
+type Checkout = Pick<Workspace, "folder" | "inPlace" | "dependencyFolders" | "generatedFolders">;
 
 /** Runs code that the user never ran, so that it changes nothing outside its checkout and reaches no server of theirs. */
 export class Sandbox {
@@ -35,28 +38,53 @@ export class Sandbox {
    * installed packages: these may be hard links into a package store, and later runs trust them.
    */
   shellIn(checkout: Checkout): Shell {
-    return this.#shell(checkout, (root, name) => name === ".git" || isDependencyFolder(root, name));
+    return this.#shell(checkout, () => true);
   }
 
-  /** A shell for `checkout.setup` and `checkout.build`, which may generate code among the installed packages. */
+  /**
+   * A shell for `checkout.setup` and `checkout.build`, which may generate code among the installed packages. Where
+   * those are hard links, as pnpm's and uv's are, only the folders that the build is known to make there last.
+   */
   buildShellIn(checkout: Checkout): Shell {
-    return this.#shell(checkout, (_root, name) => name === ".git");
+    return this.#shell(checkout, holdsHardLink, checkout.generatedFolders);
   }
 
-  #shell({ folder, inPlace }: Checkout, isGuarded: (root: string, name: string) => boolean): Shell {
+  #shell(checkout: Checkout, isGuarded: (packages: string) => boolean, generated: readonly string[] = []): Shell {
     const confine = this.#confine;
     if (!confine) return runShell;
     return (command, options) => {
-      const [root, cwd] = [fs.realpathSync(folder), fs.realpathSync(options.cwd)];
-      const guarded = [...new Set([root, cwd])].flatMap((parent) =>
-        listFolder(parent)
-          .filter((entry) => entry.isDirectory() && isGuarded(parent, entry.name))
-          .map(({ name }) => path.join(parent, name)),
-      );
-      const shared = this.#shared.map((each) => fs.realpathSync(each));
+      const [root, cwd] = [fs.realpathSync(checkout.folder), fs.realpathSync(options.cwd)];
+      const access = { writable: this.#shared.map((each) => fs.realpathSync(each)), services: this.#services };
       // In place, the checkout is the user's own tree.
-      const access = inPlace ? { writable: shared, guarded: [] } : { writable: [root, ...shared], guarded };
-      return confine(shellArguments(command), { ...options, cwd }, { ...access, services: this.#services });
+      if (checkout.inPlace) return confine(shellArguments(command), { ...options, cwd }, { ...access, guarded: [] });
+
+      const nearby = unique([root, cwd]).flatMap((parent) =>
+        listFolder(parent).flatMap(({ name }) => (isDependencyFolder(parent, name) ? path.join(parent, name) : [])),
+      );
+      const packages = unique([...nearby, ...(checkout.dependencyFolders ?? []).map((each) => path.join(root, each))]);
+      const guarded = [path.join(root, ".git"), ...packages.filter(isRealFolder).filter(isGuarded)].filter(
+        isRealFolder,
+      );
+      const reopened = generated
+        .map((each) => path.join(root, each))
+        .filter((folder) => guarded.some((each) => isInside(each, folder)) && isRealFolder(path.dirname(folder)));
+      for (const folder of reopened) fs.mkdirSync(folder, { recursive: true });
+      const writable = [root, ...access.writable];
+      return confine(
+        shellArguments(command),
+        { ...options, cwd },
+        { ...access, writable, guarded, reopened: reopened.filter(isRealFolder) },
+      );
     };
   }
+}
+
+/** A link may lead out of the checkout. */
+function isRealFolder(folder: string): boolean {
+  return lstat(folder)?.isDirectory() === true && fs.realpathSync(folder) === folder;
+}
+
+function holdsHardLink(folder: string): boolean {
+  const { status, stdout } = spawnSync("find", [folder, "-type", "f", "-links", "+1", "-print", "-quit"]);
+  return status !== 0 || stdout.length > 0;
 }

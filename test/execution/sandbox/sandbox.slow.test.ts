@@ -36,6 +36,21 @@ describe.skipIf(lacksSandbox)("a confined command", () => {
     expect(remains).toEqual([false, false, true]);
   });
 
+  it("builds code among the installed packages, and does not change the store that they are linked from", async () => {
+    const { folder: store, lost } = canaries(["package"]);
+    const folder = tempFolder();
+    for (const inner of ["node_modules", "web/node_modules"])
+      fs.mkdirSync(path.join(folder, inner), { recursive: true });
+    fs.linkSync(path.join(store, "package"), path.join(folder, "web/node_modules/package"));
+    const dependencyFolders = ["node_modules", "web/node_modules"];
+    const checkout = { folder, inPlace: false, dependencyFolders, generatedFolders: ["web/node_modules/.client"] };
+    const made = ["node_modules/made", "web/node_modules/.client/made"];
+    const command = `echo changed | tee web/node_modules/package ${made.join(" ")}`;
+    const options = { cwd: folder, env: process.env, timeoutMs: 60_000 };
+    expect((await new Sandbox(confineOnLinux).buildShellIn(checkout)(command, options)).exitCode).toBe(0);
+    expect([lost(), made.filter((file) => fs.existsSync(path.join(folder, file)))]).toEqual([[], made]);
+  });
+
   it("does not change the working tree that it runs in", async () => {
     const { folder, lost } = canaries(["work"]);
     expect((await run("rm work", { folder, inPlace: true })).exitCode).toBe(0);
