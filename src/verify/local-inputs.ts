@@ -3,6 +3,7 @@ import path from "node:path";
 import { sha256 } from "../base/digest.ts";
 import { globMatcher } from "../base/glob.ts";
 import { isEnvFile } from "../execution/checkout/env-files.ts";
+import { isSettingsFile } from "../execution/checkout/local-settings.ts";
 import { describeChange, findChange, type Input, input, listNames, type Marks } from "../execution/reuse/input.ts";
 import { markOnMachine } from "../execution/reuse/machine.ts";
 import type { Receipt } from "../generated/receipt.ts";
@@ -23,7 +24,10 @@ export async function markLocalInputs({ root, settings }: Project, pin: Pin, inp
   const envFiles = [settings.tests ?? []].flat().flatMap((suite) => suite.env_file ?? []);
   const isCopied = globMatcher(settings.checkout?.copy ?? []);
   const isFromWorkingTree = (file: string): boolean =>
-    isEnvFile(file) || isCopied(file) || (settings.checkout?.in_place === true && fs.existsSync(path.join(root, file)));
+    isEnvFile(file) ||
+    isSettingsFile(file) ||
+    isCopied(file) ||
+    (settings.checkout?.in_place === true && fs.existsSync(path.join(root, file)));
   const local = [
     ...listNames(inputs, "variable").map((name) => input("variable", name)),
     ...listNames(inputs, "outside").map((file) => input("outside", file)),

@@ -11,8 +11,9 @@ import { digestFiles } from "../../repo/git/listing.ts";
 import type { Pin } from "../../repo/git/pin.ts";
 import type { Workspace } from "../../repo/git/workspace.ts";
 import { isToolCache } from "../../toolchains/known.ts";
-import { type Copy, planCopies } from "./copy.ts";
+import { planCopies } from "./copy.ts";
 import { foldersAbove, isAtOrUnder } from "./folders.ts";
+import { maskFiles, placeLocalSettings, readLocalSettings } from "./local-settings.ts";
 import { type Job, type Preparation, prepare, rebuild } from "./prepare.ts";
 import { isUnchanged } from "./products.ts";
 import { installPythonHook } from "./repoint.ts";
@@ -36,10 +37,11 @@ export async function openIsolated(request: WorkspaceRequest): Promise<Workspace
   const sources = await readSources(repository, pin);
   for (const line of describeAbsent(sources)) progress(line);
   const copies = await planCopies(request, sources);
-  for (const copy of copies) learnFile(request.redactor, repository.root, copy.path);
+  const localSettings = await readLocalSettings(repository.root, sources);
+  for (const copy of [...copies, ...localSettings]) learnFile(request.redactor, repository.root, copy.path);
   const slot = await takeSlot(repository, settings.checkout?.keep);
   try {
-    return await openIn(slot, request, sources, copies);
+    return await openIn(slot, sources, { request, copies, localSettings });
   } catch (error) {
     await slot.release();
     throw error;
@@ -52,14 +54,14 @@ function describeAbsent({ absent }: Sources): string[] {
   );
 }
 
-async function openIn(slot: Slot, request: WorkspaceRequest, sources: Sources, copies: Copy[]): Promise<Workspace> {
+async function openIn(slot: Slot, sources: Sources, plan: Omit<Job, "tree">): Promise<Workspace> {
   // git does not write an unchanged file again when the attributes that shape it change.
   const attributes = digestFiles(sources.files, (file) => file.endsWith(".gitattributes"));
   const key = `${STATE_FORMAT} ${slot.folder} ${attributes}`;
   const store = new Cache(slot.folder, true);
   const open = async (home: string, last?: Preparation): Promise<Workspace> => {
-    const job = { request, copies, tree: new Tree(path.join(slot.folder, home), sources) };
-    request.redactor.addFolder(job.tree.folder, ".");
+    const job = { ...plan, tree: new Tree(path.join(slot.folder, home), sources) };
+    job.request.redactor.addFolder(job.tree.folder, ".");
     installPythonHook(job.tree.folder, sources.files.keys());
     const restore = async (from: Preparation | undefined): Promise<Preparation> => {
       store.delete(STATE);
@@ -92,8 +94,10 @@ class IsolatedWorkspace implements Workspace {
   readonly #slot: Slot;
   readonly #restore: (from: Preparation | undefined) => Promise<Preparation>;
   #preparation: Preparation | undefined;
+  #removeSettings: () => void;
   #touched = false;
   #resetting: Promise<void> | undefined;
+  #masked: { users: number; restore: () => void } | undefined;
 
   constructor(
     job: Job,
@@ -111,6 +115,7 @@ class IsolatedWorkspace implements Workspace {
     this.#slot = slot;
     this.#restore = restore;
     this.#preparation = preparation;
+    this.#removeSettings = placeLocalSettings(job.localSettings, tree.folder);
   }
 
   get installsSource(): boolean {
@@ -120,6 +125,36 @@ class IsolatedWorkspace implements Workspace {
 
   get rewritten(): readonly string[] {
     return this.#preparation?.rewritten ?? [];
+  }
+
+  get dependencyFolders(): readonly string[] {
+    return this.#preparation?.products.filter(({ dependency }) => dependency).map((product) => product.path) ?? [];
+  }
+
+  get generatedFolders(): readonly string[] {
+    const generated = new Set(this.#preparation?.generated);
+    return [...foldersAbove(generated)].filter(
+      (folder) => generated.has(folder) && !generated.has(path.dirname(folder)),
+    );
+  }
+
+  async withoutSecrets<T>(work: () => Promise<T>): Promise<T> {
+    this.touch();
+    this.#masked ??= { users: 0, restore: maskFiles(this.folder, this.#listLocalFiles()) };
+    const masked = this.#masked;
+    masked.users++;
+    try {
+      return await work();
+    } finally {
+      if (--masked.users === 0) {
+        this.#masked = undefined;
+        masked.restore();
+      }
+    }
+  }
+
+  #listLocalFiles(): string[] {
+    return [...this.#job.copies, ...this.#job.localSettings].map((file) => file.path);
   }
 
   touch(): void {
@@ -145,6 +180,7 @@ class IsolatedWorkspace implements Workspace {
     // If this step fails part way, the next attempt must not reuse anything in the checkout.
     this.#preparation = undefined;
     this.#preparation = await this.#restore(last);
+    this.#removeSettings = placeLocalSettings(this.#job.localSettings, this.folder);
     this.#touched = false;
   }
 
@@ -154,7 +190,8 @@ class IsolatedWorkspace implements Workspace {
       return product !== undefined && isUnchanged(this.#tree, product, file);
     };
     const candidates = [...(await this.#tree.differences({ added: true })), ...(this.#preparation?.visible ?? [])];
-    const files = unique(candidates).filter((file) => !isAsPrepared(file));
+    const local = this.#listLocalFiles();
+    const files = unique(candidates).filter((file) => !local.includes(file) && !isAsPrepared(file));
     return [...(this.#tree.headMoved() ? ["HEAD"] : []), ...files.sort()];
   }
 
@@ -170,8 +207,9 @@ class IsolatedWorkspace implements Workspace {
 
   /** The checkout outlives the run, and a file that was never committed may be a secret that the user then deletes. */
   async #removeUncommittedFiles(): Promise<void> {
-    if (!this.pin.isSnapshot) return;
-    const added = (await this.pin.changesSince(this.pin.revision)).filter(({ change }) => change === "added");
+    const changes = this.pin.isSnapshot ? await this.pin.changesSince(this.pin.revision) : [];
+    const added = changes.filter(({ change }) => change === "added");
     for (const { path: file } of added) bestEffort(() => fs.rmSync(resolveInside(this.folder, file)));
+    this.#removeSettings();
   }
 }

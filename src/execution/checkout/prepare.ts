@@ -7,6 +7,7 @@ import { digestFiles } from "../../repo/git/listing.ts";
 import { isManifest, isToolCache } from "../../toolchains/known.ts";
 import { type Copy, makeCopies } from "./copy.ts";
 import { isAtOrUnder, listingOf, lstat, remove } from "./folders.ts";
+import { digestLocalSettings, type LocalSettings, placeLocalSettings } from "./local-settings.ts";
 import { type Product, recordProducts, repairProduct, trackedAt } from "./products.ts";
 import type { WorkspaceRequest } from "./request.ts";
 import { runStep } from "./setup.ts";
@@ -37,6 +38,7 @@ export interface Job {
   request: WorkspaceRequest;
   tree: Tree;
   copies: readonly Copy[];
+  localSettings: readonly LocalSettings[];
 }
 
 /** Brings a checkout to the pin plus what `copy`, `setup` and `build` make, reusing what still holds of `last`. */
@@ -55,6 +57,7 @@ export async function rebuild(job: Job, last: Preparation, shell: Shell): Promis
   for (const file of untrackedPaths(old)) remove(path.join(tree.folder, file));
   removeGenerated(tree, kept, last);
   makeMissingCopies(job);
+  placeLocalSettings(job.localSettings, tree.folder);
   if (last.onSourceChange !== "keep") await runStep("setup", request, tree.folder, shell);
   await runStep("build", request, tree.folder, shell);
 }
@@ -146,7 +149,7 @@ async function build(
 }
 
 /** Runs a step, and gives the tracked files that it wrote. git would miss those written within a second. */
-async function findWrites({ request, tree }: Job, step: "setup" | "build"): Promise<string[]> {
+async function findWrites({ request, tree, localSettings }: Job, step: "setup" | "build"): Promise<string[]> {
   const files = [...tree.sources.files.keys()];
   const changedAt = (file: string): number | undefined => {
     const stats = lstat(path.join(tree.folder, file));
@@ -154,7 +157,9 @@ async function findWrites({ request, tree }: Job, step: "setup" | "build"): Prom
     return stats && stats.mode & 0o100 ? stats.mtimeMs : stats?.ctimeMs;
   };
   const before = files.map(changedAt);
-  await runStep(step, request, tree.folder);
+  // Left in place, they would be recorded as something that the step made.
+  const removeSettings = placeLocalSettings(localSettings, tree.folder);
+  await runStep(step, request, tree.folder).finally(removeSettings);
   return files.filter((file, index) => changedAt(file) !== before[index]);
 }
 
@@ -195,9 +200,9 @@ function installKey({ request, tree, copies }: Job, { named }: SetupInputs): str
   });
 }
 
-function sourceKey({ request, tree }: Job, { onSourceChange }: SetupInputs): string {
+function sourceKey({ request, tree, localSettings }: Job, { onSourceChange }: SetupInputs): string {
   const isBuilt = onSourceChange !== "keep" || request.settings.checkout?.build !== undefined;
-  return isBuilt ? digestFiles(tree.sources.files, request.pin.isSource) : "";
+  return isBuilt ? digestFiles(tree.sources.files, request.pin.isSource) + digestLocalSettings(localSettings) : "";
 }
 
 function untrackedPaths(products: readonly Product[]): string[] {

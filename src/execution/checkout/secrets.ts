@@ -12,7 +12,7 @@ import { findEnvFiles, isEnvFile, isReadableFile } from "./env-files.ts";
 import { foldersAbove } from "./folders.ts";
 
 /** Settings and keys are small. A larger file is read only if a failing test has read it. */
-const LARGEST_SETTINGS = 64 * 1024;
+export const LARGEST_SETTINGS: number = 64 * 1024;
 const MOST_IGNORED_FILES = 200;
 const SYSTEM_FILE = /^\/(?:proc|sys|dev|usr|lib\w*|bin|nix|System|Library)\//;
 

@@ -12,6 +12,7 @@ import { INSTALL_FOLDERS, isRunnerVariable } from "../../toolchains/known.ts";
 import { readScripts, splitWords } from "../../toolchains/package-scripts.ts";
 import { ANY_MODULE, type Footprint } from "../../toolchains/trace.ts";
 import { isEnvFile } from "../checkout/env-files.ts";
+import { isSettingsFile } from "../checkout/local-settings.ts";
 import type { CheckContext } from "../checks/check.ts";
 import { suiteEnvironment } from "../checks/suite-environment.ts";
 import { listCommands, listShellVariables, passesDataToRunner, readShellScripts, startsOnlyRunner } from "./command.ts";
@@ -111,7 +112,7 @@ export class SuiteInputs {
   /** Whether the tests get this path from the working tree, and not from git. */
   isLocal(file: string): boolean {
     if (!this.#context.settings.checkout?.in_place)
-      return !this.tree.files.has(file) && (this.#isCopied(file) || isEnvFile(file));
+      return !this.tree.files.has(file) && (this.#isCopied(file) || isEnvFile(file) || isSettingsFile(file));
     return !this.tree.files.has(file) || !this.#pin.isSource(file);
   }
 

@@ -13,6 +13,12 @@ export interface Workspace {
   readonly installsSource?: boolean;
   /** The tracked files that `setup` or `build` wrote, and so may have made from other source. */
   readonly rewritten?: readonly string[];
+  /** The folders of installed packages, at any depth. */
+  readonly dependencyFolders?: readonly string[];
+  /** The outermost folders that `build` makes among those packages. */
+  readonly generatedFolders?: readonly string[];
+  /** Does `work` while the files that came from the working tree, such as `.env`, hold no values. Absent in place. */
+  withoutSecrets?<T>(work: () => Promise<T>): Promise<T>;
   /** git inside the folder. */
   readonly git: Git;
   /** Notes that something ran here and may have changed files. */

@@ -130,7 +130,10 @@ export class Caller {
     }
     const adapter = await ADAPTERS[settings.kind]();
     const timeoutMs = toMilliseconds(settings.timeout ?? DEFAULT_TIMEOUT);
-    const result = await adapter({ ...request, settings, workspace, timeoutMs, signal });
+    // Whatever a judge is told or can read may be sent to a model.
+    const prompt = this.#context.redactor.source(request.prompt);
+    const call = (): ReturnType<Adapter> => adapter({ ...request, prompt, settings, workspace, timeoutMs, signal });
+    const result = await (workspace.withoutSecrets?.(call) ?? call());
     this.#spends.push(result.spend ?? {});
     if ("unavailable" in result) return this.#giveUp(result);
     this.#context.outages.clear();

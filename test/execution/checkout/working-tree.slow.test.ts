@@ -4,8 +4,9 @@ import path from "node:path";
 import { describe, expect, it } from "vitest";
 import { Repointer } from "../../../src/execution/checkout/repoint.ts";
 import { Repository } from "../../../src/repo/git/repository.ts";
+import { scriptedJudge } from "../../support/judge.ts";
 import { TestRepo, tempFolder, tempRepo } from "../../support/repo.ts";
-import { open, runOnce } from "./support.ts";
+import { counted, open, runOnce } from "./support.ts";
 
 const hasVenv = spawnSync("python3", ["-c", "import venv"]).status === 0;
 const hasLfs = spawnSync("git", ["lfs", "version"]).status === 0;
@@ -56,6 +57,72 @@ test("spec.md#ac-1 empties", () => {
     repo.write({ ".env": "STORE=test\nLIMIT=2\n" });
     expect((await repo.verdict("verify", "spec.md", "--no-prove")).code).toBe(1);
   });
+});
+
+describe("other ignored configuration", () => {
+  it("reaches the build and the checks, follows changes without a new install, and does not stay", async () => {
+    const copied = ["app/local_settings.py", "db.json", "instance/config.py"];
+    const others = ["cart.js", "config.js", "dist/config.json", "jest.config.json", "local.log"];
+    const repo = tempRepo({
+      ".gitignore": [...copied, ...others, "built"].join("\n"),
+      "config.ts": "",
+      "app/a.py": "",
+    });
+    repo.write(Object.fromEntries([...copied, ...others].map((file) => [file, "one"])));
+    const { setup, runs } = counted("true");
+    const checkout = { setup, build: "cp db.json built" };
+    const workspace = await open(repo, checkout);
+    const listPresent = () => [...copied, ...others].filter((file) => fs.existsSync(workspace.tree.path(file)));
+    expect([listPresent(), await workspace.changes()]).toEqual([copied, []]);
+    await workspace.close();
+    expect(listPresent()).toEqual([]);
+    repo.write({ "db.json": "two" });
+    expect([await runOnce(repo, checkout, "cat db.json built"), runs()]).toEqual(["twotwo", 1]);
+  });
+
+  it("keeps a test away from the data that its code falls back on, and no pass outlives its change", async () => {
+    const canaries = new TestRepo(tempFolder()).write({
+      "verdict-canary-dev/data": "",
+      "verdict-canary-test/data": "",
+    });
+    const repo = tempRepo({
+      ".gitignore": "config/local.json\n",
+      "verdict.yaml": { doc: { include: ["spec.md"] }, tests: { runner: "node", run: "node --test" } },
+      "spec.md": "# Store\n\n## Acceptance criteria\n\n- [x] AC-1: It can be emptied.\n",
+      "store.test.mjs": `import assert from "node:assert";
+import fs from "node:fs";
+import test from "node:test";
+const { store = "dev", limit } = fs.existsSync("config/local.json") ? JSON.parse(fs.readFileSync("config/local.json")) : {};
+test("spec.md#ac-1 empties", () => {
+  fs.rmSync(${JSON.stringify(canaries.path("verdict-canary-"))} + store + "/data", { force: true });
+  assert.equal(limit, 1);
+});`,
+    });
+    repo.write({ "config/local.json": { store: "test", limit: 1 } });
+    expect((await repo.verdict("verify", "spec.md", "--no-prove")).code).toBe(0);
+    expect(canaries.files()).toEqual(["verdict-canary-dev/data"]);
+    repo.write({ "config/local.json": { store: "test", limit: 2 } });
+    expect((await repo.verdict("check")).code).toBe(1);
+    expect((await repo.verdict("verify", "spec.md", "--no-prove")).code).toBe(1);
+  });
+});
+
+it("a judge can read no value of an ignored file, and the checks after it can", async () => {
+  const judge = scriptedJudge(({ fs }) => {
+    const seen = [".env", "secrets.json"].map((file) => fs.readFileSync(file, "utf8")).join("");
+    return { verdict: "fail", justification: seen, evidence: [] };
+  });
+  const repo = tempRepo({
+    ".git/info/exclude": ".env\nsecrets.json\n",
+    "verdict.yaml": { judge: judge.settings },
+    "spec.md": "# Store\n\n## Acceptance criteria\n\n- AC-1: It is friendly.\n",
+  });
+  repo.write({ ".env": "PIN=4711\n", "secrets.json": { pin: 4712 } });
+  const { json } = await repo.verdict("verify", "spec.md", "--json");
+  expect(json.receipts[0].criteria).toMatchObject([{ verdict: "fail", justification: "PIN=[redacted] [redacted]" }]);
+  const workspace = await open(repo);
+  await workspace.withoutSecrets(async () => expect(workspace.tree.read(".env")).not.toContain("4711"));
+  expect(workspace.sh("cat .env secrets.json")).toMatch(/4711.*4712/s);
 });
 
 describe.skipIf(!hasVenv)("an editable install in an environment outside the repository", () => {
