@@ -9,7 +9,7 @@ import { CLI, PROJECT, tempFolder, tempRepo } from "../support/repo.ts";
 //   <!-- project: examples/x -->   starts a new repository with that folder as its first commit
 //   <!-- run: command -->          runs a command that the page does not show
 //   ```js file=src/a.js            writes that file
-//   ```console                     runs each "$ " line; what it prints on stdout follows it
+//   ```console                     runs each "$ " line; what it prints on stdout follows it, and a line "…" skips any lines
 
 /** The page, with what its commands print today. */
 export function replay(page) {
@@ -22,7 +22,10 @@ export function replay(page) {
     if (directive === "project") repo = startProject(argument);
     else if (directive === "run") runCommands(repo, `$ ${argument}`);
     else if (repo && file) repo.write({ [file]: content });
-    else if (repo && info === "console") edits.unshift({ map, output: runCommands(repo, content) });
+    else if (repo && info === "console") {
+      const output = runCommands(repo, content);
+      if (!isExcerpt(content, `${output.join("\n")}\n`)) edits.unshift({ map, output });
+    }
   }
   for (const { map, output } of edits) lines.splice(map[0] + 1, map[1] - map[0] - 2, ...output);
   return lines.join("\n");
@@ -35,6 +38,12 @@ export function steady(text) {
     .replace(/(\bat|\bcommit|--since) [0-9a-f]{7,10}\b/g, "$1 COMMIT");
 }
 
+function isExcerpt(shown, printed) {
+  const parts = steady(shown).split(/^…\n/m);
+  const pattern = parts.map((part) => part.replace(/[^\w\s]/g, "\\$&")).join("(?:.*\\n)*?");
+  return parts.length > 1 && new RegExp(`^${pattern}$`).test(steady(printed));
+}
+
 function startProject(folder) {
   const repo = tempRepo();
   repo.write({ ".git/info/exclude": null });
@@ -45,7 +54,7 @@ function startProject(folder) {
   fs.writeFileSync(path.join(bin, "verdict"), `#!/bin/sh\nexec node "${CLI}" "$@"\n`, { mode: 0o755 });
   for (const name of ["node", "npm", "git"]) fs.symlinkSync(findProgram(name), path.join(bin, name));
   // Under `npx vitest`, verdict would take itself for a program that npx put on PATH.
-  repo.env = { PATH: `${bin}:/usr/bin:/bin`, npm_command: "" };
+  repo.env = { PATH: `${bin}:/usr/bin:/bin`, npm_command: "", EXAMPLES: path.join(PROJECT, "examples") };
   return repo;
 }
 
