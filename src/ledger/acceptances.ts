@@ -2,7 +2,7 @@ import { digestOf } from "../base/digest.ts";
 import type { Receipt, RecordedReview } from "../generated/receipt.ts";
 import type { Ledger } from "./ledger.ts";
 import { DONE_GATE } from "./paths.ts";
-import type { ReviewItem } from "./signing/approvals.ts";
+import { lastApprovedAt, type ReviewItem } from "./signing/approvals.ts";
 
 // A person's unsigned decision on review items is a receipt with an attestation and those items. All of them have one
 // subject, so an acceptance counts in every gate, and still counts when its branch is renamed.
@@ -34,6 +34,12 @@ export function findAcceptance(ledger: Ledger, item: ReviewItem): Receipt | unde
 /** The review items of a run that a person accepted after it had finished. */
 export function acceptedSince(ledger: Ledger, run: Pick<Receipt, "review" | "finished_at">): RecordedReview[] {
   return (run.review ?? []).filter((item) => (findAcceptance(ledger, item)?.finished_at ?? "") > run.finished_at);
+}
+
+/** Whether a person accepted or signed any review item of a run after it had finished, so that it should be made again. */
+export function isAcceptedSince(ledger: Ledger, run: Pick<Receipt, "review" | "finished_at">): boolean {
+  const isSigned = (item: ReviewItem): boolean => (lastApprovedAt(ledger, item) ?? "") > run.finished_at;
+  return acceptedSince(ledger, run).length > 0 || (run.review ?? []).some(isSigned);
 }
 
 /** The fields of an item that a receipt keeps. */

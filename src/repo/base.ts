@@ -45,6 +45,12 @@ export async function findBase(project: Project, since?: string): Promise<BaseBr
   return base === usual.mergeBase ? usual : { name: base.slice(0, 10), mergeBase: base };
 }
 
+/** `start` or, if other people's commits came after it, the last of those that holds none of our own. */
+export async function findStartOfOwnWork(git: Git, start: string, tip: string): Promise<string> {
+  if (start === tip) return start;
+  return skipOtherPeople(git, [{ id: start, parents: [] }, ...(await listFirstParents(git, `${start}..${tip}`))]);
+}
+
 /** Remembers where verdict was first set up or hooked into this clone. Work begins there until some is done. */
 export async function noteAdoption(repository: Repository): Promise<void> {
   if (fs.existsSync(adoptionNote(repository))) return;

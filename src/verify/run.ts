@@ -61,7 +61,7 @@ export async function performRun(
   const started_at = new Date().toISOString();
   const judges: Judge[] = [];
   const decided = new Map<Pin, Decided[]>();
-  const base = await findSubjectBase(project, target, prepared);
+  const base = await findSubjectBase(project, target, prepared, options.fresh);
   const runAt = (pin: Pin): Promise<Run> =>
     openRun({ session, request, target, prepared, options: { base, ...options }, judges, decided, runAt }, pin);
 

@@ -1,30 +1,43 @@
 import { orRefusal, Refusal } from "../base/errors.ts";
 import type { Receipt } from "../generated/receipt.ts";
-import { findBase } from "../repo/base.ts";
+import { findBase, findStartOfOwnWork } from "../repo/base.ts";
 import { findMergeBase } from "../repo/git/base.ts";
 import type { Git } from "../repo/git/git.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
-import { SETTINGS_FILE } from "../repo/settings.ts";
+import { SETTINGS_FILE, settingsAt } from "../repo/settings.ts";
 import type { Prepared } from "./gate.ts";
+import { inputsOf } from "./inputs.ts";
 import type { Target } from "./targets.ts";
+
+/** How many earlier passes, and how many commits after the last, are tried as its place in today's history. */
+const MOST_CANDIDATES = 20;
 
 /**
  * The commit from which the work on one subject is measured. A workflow has its own range. A spec's work began at its
  * last pass or, with none, before its first claim; on a branch it is never older than the merge base.
  */
-export async function findSubjectBase(project: Project, target: Target, prepared: Prepared): Promise<Pin> {
+export async function findSubjectBase(
+  project: Project,
+  target: Target,
+  prepared: Prepared,
+  fresh = false,
+): Promise<Pin> {
   const { pin } = prepared;
   const { git } = project.repository;
-  if (!(await project.repository.head())) return pin;
+  if (prepared.base === pin.commit || !(await project.repository.head())) return pin;
   const found = await orRefusal(() => findBase(project));
   const ofBranch = found instanceof Refusal ? undefined : found;
   const usual = (ofBranch && (await findMergeBase(git, ofBranch.mergeBase, pin.revision))) ?? pin.revision;
   if (target.gate.kind === "workflow") return project.pins.commit(prepared.base ?? usual);
 
-  const passed = await findLastPass(project, target, pin);
+  const passed = await findLastPass(project, target, prepared);
   if (ofBranch?.isBranch) return project.pins.commit(passed && (await git.isAncestor(usual, passed)) ? passed : usual);
-  return project.pins.commit(passed ?? (await findFirstClaimParent(git, prepared)) ?? usual);
+  const start = passed ?? (await findFirstClaimParent(git, prepared));
+  if (!start) return project.pins.commit(usual);
+  // In CI every commit is someone else's. And an item that waits for a person does not end by being pulled.
+  const countsAll = fresh || listSinceLastPass(project, target).later.some(({ review }) => review?.length);
+  return project.pins.commit(countsAll ? start : await findStartOfOwnWork(git, start, pin.revision));
 }
 
 /** The verdicts since the subject last passed, oldest first. */
@@ -47,14 +60,34 @@ function isSettled({ outcome, criteria, review }: Receipt): boolean {
   return outcome === "pass" || (unmet.length > 0 && unmet.every(({ cause }) => cause === "unbound"));
 }
 
-/** After a squash or a rebase the verified commit is no ancestor, and the point where the two lines part stands in. */
-async function findLastPass(project: Project, target: Target, pin: Pin): Promise<string | undefined> {
+/**
+ * Where today's history last passed. After a squash, a rebase or a run on uncommitted work, that is the commit with the
+ * verified content or, with none, the point where the two lines part.
+ */
+async function findLastPass(project: Project, target: Target, prepared: Prepared): Promise<string | undefined> {
+  const { git } = project.repository;
+  const { revision } = prepared.pin;
+  const passes: Receipt[] = [];
+  for (const receipt of project.ledger.history(target.name, target.subject).newestVerdicts()) {
+    if (!isSettled(receipt) || !(await git.resolveCommit(receipt.revision))) continue;
+    if (passes.push(receipt) === MOST_CANDIDATES || (await git.isAncestor(receipt.revision, revision))) break;
+  }
   const { pass } = listSinceLastPass(project, target);
-  return pass && findMergeBase(project.repository.git, pass.revision, pin.revision);
+  if (!pass || passes.length === 0) return undefined;
+  const parted = await git.attempt(["merge-base", revision, ...passes.map((each) => each.revision)]);
+  if (!parted || (parted === pass.revision && !pass.snapshot)) return parted;
+
+  const later = await git.text(["rev-list", "--first-parent", "--reverse", revision, `^${parted}`]);
+  for (const commit of later.match(/\w+/g)?.slice(0, MOST_CANDIDATES) ?? []) {
+    const pin = project.pins.commit(commit);
+    const { source, settings } = await inputsOf((await settingsAt(pin)) ?? {}, target.name, { ...prepared, pin });
+    if (source === pass.inputs.source && settings === pass.inputs.settings) return commit;
+  }
+  return parted;
 }
 
 /** Nothing older than the adoption of verdict counts as work. */
-async function findFirstClaimParent(git: Git, { pin, criteria }: Prepared): Promise<string | undefined> {
+export async function findFirstClaimParent(git: Git, { pin, criteria }: Prepared): Promise<string | undefined> {
   const claims = new Set(criteria.flatMap(({ claims = [] }) => claims.map(({ sha }) => sha)));
   if (claims.size === 0) return undefined;
   const added = await git.attempt([

@@ -3,7 +3,6 @@ import { digestOf } from "../base/digest.ts";
 import { oneLine } from "../base/text.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import { compare } from "../repo/comparison.ts";
-import { ownerOf } from "../repo/git/claims.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import { wordsDigest } from "../specs/bindings/binding.ts";
 import { isOfSameWork } from "../specs/bindings/names.ts";
@@ -21,6 +20,7 @@ import { applyRules, type Review } from "./findings.ts";
 import type { Prepared } from "./gate.ts";
 import type { Session } from "./session.ts";
 import { listSinceLastPass } from "./subject-base.ts";
+import { listHarnessEdits } from "./subject-harness.ts";
 import { keyOf, type Target } from "./targets.ts";
 
 /** One subject after its checks. */
@@ -41,7 +41,9 @@ export async function reviewSubject(run: SubjectRun, base: Pin): Promise<Review[
   // A workflow answers for its whole range. A spec shares its range with all other work, and answers for its own tests.
   const facts = await gatherGoalFacts(context, (file) => target.gate.kind === "workflow" || bound.has(file));
   const baseTests = facts.baseTests.filter(({ criterion }) => target.gate.kind === "workflow" || criterion);
-  const { review } = applyRules(await session.rules(), { ...facts, baseTests });
+  const goals = facts.goals.filter((goal) => target.gate.kind === "workflow" || !isDraftReworded(run, goal));
+  const harness = await listHarnessEdits(run, context);
+  const { review } = applyRules(await session.rules(), { ...facts, goals, harness, baseTests });
   // The gate reports an outage in its own way.
   return joinReviews(
     review.filter(({ what }) => what !== "service_unavailable"),
@@ -102,7 +104,6 @@ async function openContext(
   const change: Change = {
     ...whole,
     criteria: whole.criteria.filter((pair) => (pair.after?.subject ?? pair.subject) === subject),
-    harness: whole.harness.filter((edit) => bearsOn(edit, session, target, prepared)),
   };
   const { runs } = await session.executorFor(prepared.pin);
   const claims = { byCriterion: await listClaims(target, prepared, base), unknown: [] };
@@ -120,12 +121,12 @@ async function listClaims({ gate, name }: Target, { pin, criteria }: Prepared, b
   );
 }
 
-/** Hooks, the settings of other gates and the checks of other subjects decide nothing in this run. */
-function bearsOn({ kind, at }: HarnessEdit, { gates }: Session, { name }: Target, { criteria }: Prepared): boolean {
-  if (kind !== "settings") return kind !== "hook";
-  const [, key, inner = ""] = at.split(": ");
-  if (key === "checks") return criteria.some(({ id }) => ownerOf(id) === ownerOf(inner));
-  return key !== "signers" && inner !== "include" && (key === name || !gates.some((gate) => gate.name === key));
+/** A spec's author may still reword a criterion that no work has claimed and nothing decides. */
+function isDraftReworded({ decided }: SubjectRun, { after, lostBindings }: Goal): boolean {
+  const now = decided.decisions.find(({ id }) => id === after?.id);
+  return (
+    lostBindings.length === 0 && now?.commits.length === 0 && (now.verdict === "unmapped" || now.cause === "unbound")
+  );
 }
 
 function listBoundFiles({ criteria }: Change): Set<string> {

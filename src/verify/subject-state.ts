@@ -1,6 +1,6 @@
 import { orRefusal, Refusal } from "../base/errors.ts";
 import type { Inputs, Receipt } from "../generated/receipt.ts";
-import { acceptedSince } from "../ledger/acceptances.ts";
+import { isAcceptedSince } from "../ledger/acceptances.ts";
 import type { History } from "../ledger/history.ts";
 import type { Damage } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
@@ -96,7 +96,7 @@ function partialRun({ criteria }: Receipt): string | undefined {
 }
 
 function laterAcceptance({ ledger }: Project, receipt: Receipt): string | undefined {
-  return acceptedSince(ledger, receipt).length > 0 ? "a person has accepted its review items" : undefined;
+  return isAcceptedSince(ledger, receipt) ? "a person has accepted its review items" : undefined;
 }
 
 /** A revert or a merge can bring back the inputs of a receipt that is older than a person's rejection. */

@@ -3,8 +3,10 @@ import { remember } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { explain, isStorageError } from "../../base/errors.ts";
 import { findGate, GATES } from "../../gates/list.ts";
-import { ACCEPTANCE_SUBJECT, acceptedSince } from "../../ledger/acceptances.ts";
+import { ACCEPTANCE_SUBJECT, isAcceptedSince } from "../../ledger/acceptances.ts";
 import { DONE_GATE } from "../../ledger/paths.ts";
+import { hashStoredFile, listSignatures } from "../../ledger/signature-files.ts";
+import { APPROVAL_FILES } from "../../ledger/signing/approvals.ts";
 import type { Project } from "../../repo/project.ts";
 import { asWorkflow } from "../../verify/gate.ts";
 import { keyOf, type Target } from "../../verify/targets.ts";
@@ -101,13 +103,14 @@ export class Queue {
   /** A person's acceptance of review items starts the runs that waited for it. */
   async addAcceptances(): Promise<void> {
     const { ledger } = this.#project;
-    const last = ledger.history(DONE_GATE, ACCEPTANCE_SUBJECT).all().at(-1);
-    if (!last) return;
-    const id = sha256(`acceptance ${last.id}`);
+    const unsigned = ledger.history(DONE_GATE, ACCEPTANCE_SUBJECT).all().at(-1)?.id;
+    const signed = listSignatures(ledger, APPROVAL_FILES).map((file) => hashStoredFile(ledger, file));
+    if (!unsigned && signed.length === 0) return;
+    const id = sha256(["acceptance", unsigned, ...signed].join(" "));
     this.landed.push(id);
     if (this.#inbox.isSettled(id)) return;
     for (const run of await runsWithReviewItems(this.#project)) {
-      const gate = acceptedSince(ledger, run).length > 0 ? await findGate(run.gate)?.load() : undefined;
+      const gate = isAcceptedSince(ledger, run) ? await findGate(run.gate)?.load() : undefined;
       if (gate) this.add({ name: run.gate, gate, subject: run.subject }, id);
     }
   }

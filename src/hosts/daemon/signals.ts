@@ -3,7 +3,8 @@ import path from "node:path";
 import { attempt } from "../../base/errors.ts";
 import { listFolder } from "../../base/files.ts";
 import { GATES } from "../../gates/list.ts";
-import { isRunRecord, LEDGER_FOLDER } from "../../ledger/paths.ts";
+import { ACCEPTANCE_SUBJECT } from "../../ledger/acceptances.ts";
+import { DONE_GATE, isRunRecord, LEDGER_FOLDER, SIGNATURE_FOLDER, subjectFolder } from "../../ledger/paths.ts";
 import type { Project } from "../../repo/project.ts";
 import { SETTINGS_FILE } from "../../repo/settings.ts";
 import type { GateEntry } from "../../verify/gate.ts";
@@ -14,7 +15,10 @@ import type { GateEntry } from "../../verify/gate.ts";
 /** The size and time of everything that can start a run, bar the ledger. It costs a few dozen `stat` calls. */
 export function diskSignature(project: Project): string {
   const triggerFiles = gateFolders(project).flatMap((folder) => attempt(() => filesIn(folder)) ?? []);
-  return [...[...watchedFiles(project), ...triggerFiles].map(stamp), headSignature(project)].join();
+  const acceptances = [SIGNATURE_FOLDER, subjectFolder(DONE_GATE, ACCEPTANCE_SUBJECT)].map((folder) =>
+    path.join(project.root, folder),
+  );
+  return [...[...watchedFiles(project), ...triggerFiles, ...acceptances].map(stamp), headSignature(project)].join();
 }
 
 /** Changes when HEAD moves, and when a merge or a rebase begins or ends. */

@@ -10,6 +10,8 @@ import { fingerprint, parseSigners, type Signer } from "./keys.ts";
 // receipt with never approves anything on the way.
 
 export const APPROVAL = "urn:verdict:approval:v1";
+/** How the name of every approval's file begins. */
+export const APPROVAL_FILES = "approval-";
 const REVIEW_PREFIX = "review:";
 
 /** Something that needs a person. An approval is bound to these five fields, and to nothing else. */
@@ -58,6 +60,16 @@ export function findSignedDecision(
   return decisive && { isApproval: decisive.isApproval, by: fingerprint(decisive.key) };
 }
 
+/** When anyone last signed an approval of this item. Whether that key is trusted is for the next run to say. */
+export function lastApprovedAt(ledger: Ledger, item: ReviewItem): string | undefined {
+  const times = listSignatures(ledger, approvalPrefix(itemDigest(item))).flatMap((file) => {
+    const opened = readEnvelope(ledger, file);
+    const { decision, signed_at } = typeof opened === "object" ? opened.statement.predicate : {};
+    return decision === "approve" && typeof signed_at === "string" ? [signed_at] : [];
+  });
+  return times.sort().at(-1);
+}
+
 /** Each key has one file for an item, so a later decision replaces its earlier one, and two people's never conflict. */
 export function signDecision(
   ledger: Ledger,
@@ -85,7 +97,7 @@ export function attestationItem(receipt: Omit<Receipt, "details">): ReviewItem {
 }
 
 export function isApprovalFile(path: string): boolean {
-  return path.startsWith(`${SIGNATURE_FOLDER}/approval-`);
+  return path.startsWith(`${SIGNATURE_FOLDER}/${APPROVAL_FILES}`);
 }
 
 export function isReviewId(word: string): boolean {
@@ -102,5 +114,5 @@ function itemDigest({ what, at, before, after, criterion }: ReviewItem): string 
 }
 
 function approvalPrefix(digest: string): string {
-  return `approval-${digest.slice(0, 16)}-`;
+  return `${APPROVAL_FILES}${digest.slice(0, 16)}-`;
 }

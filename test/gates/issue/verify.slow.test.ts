@@ -348,13 +348,15 @@ it("verifies an issue from Docket's sample replies", async () => {
   });
   fs.chmodSync(bin.path("docket"), 0o755);
   repo.env.PATH = `${bin.root}:${process.env.PATH}`;
+  expect((await verify(repo)).stdout).toContain("`wc -l <file>` was not run, and reading is no substitute");
+  await repo.verdict("attest", "DKT-7#ac:4", "--approve", "--yes");
   const { code, stderr } = await verify(repo, "--post");
   expect([code, stderr]).toEqual([0, expect.stringContaining("Posted ACCEPT WITH CAVEATS to DKT-7.")]);
   expect(verdicts(repo)).toEqual([
     "pass/check",
     "pass/check",
     "pass/check",
-    "pass/judge",
+    "pass/person",
     "pass/judge",
     "unmapped/judge",
   ]);

@@ -19,6 +19,10 @@ import {
 } from "../../support/ticket.ts";
 
 const verify = (repo) => repo.verdict("verify", "ticket", ID);
+function fix(repo) {
+  repo.commit(`${ID}: fix`, { "src/slug.js": "// a fixed slug\n" });
+  return repo;
+}
 const headings = (text) => text.match(/^#+ .*/gm);
 const historyIn = (text) =>
   [...(text.split("## History")[1] ?? "").matchAll(/^- \S+: ([\w-]+)\./gm)].map(([, status]) => status);
@@ -72,7 +76,7 @@ describe("the vault's files", () => {
     expect(repo.exists(CRAFT_FILE)).toBe(false);
     expect(repo.read(COMBINED)).toContain("- Craft quality: skipped\n");
     judge.says({ "craft-review": found(finding(85)) });
-    await verify(repo);
+    await verify(fix(repo));
     expect([COMBINED, SPEC_FILE, CRAFT_FILE].map((file) => historyIn(repo.read(file)))).toEqual([
       ["escalate", "unknown", "auto-approved", "approved", "escalate"],
       ["approved", "escalate"],
@@ -94,7 +98,7 @@ describe("the vault's files", () => {
     await verify(repo);
     expect(repo.exists(CRAFT_FILE)).toBe(false);
     judge.says({});
-    await verify(repo);
+    await verify(fix(repo));
     expect(repo.read(CRAFT_FILE)).toMatch(/## History\n\n- 2020-01-01T00:00:00Z: approved\.\n$/);
   });
 
@@ -145,9 +149,9 @@ describe("the vault's files", () => {
     repo.commit("Start", {
       "verdict.yaml": { judge: reviewers().settings },
       "package.json": { scripts: { test: "true" } },
-      "src/links.js": "",
-      "src/slug.js": "",
-      "test/slug.test.js": "",
+      "src/links.js": "// links\n",
+      "src/slug.js": "// slugs\n",
+      "test/slug.test.js": "// tests\n",
     });
     expect((await repo.verdict("verify", "ticket")).stdout).toMatch(/^ticket TCK-1-002 at \w+: approved\n/);
     expect((await verify(repo)).code).toBe(0);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { mark, reporting, runAndBind } from "../../execution/checks/support.ts";
+import { mark, runAndBind } from "../../execution/checks/support.ts";
 import { DOC, docRepo } from "../../support/doc.ts";
 import { checksFor, featureRepo } from "../../support/feature.ts";
 import { tempRepo } from "../../support/repo.ts";
@@ -40,7 +40,8 @@ describe("a JUnit report", () => {
   const files = { "test/a.test.js": `// ${mark("adds")}\nit("adds", () => {});\n` };
   const passed = '<testcase name="adds" file="test/a.test.js"/>';
   const decide = async (xml) => {
-    const { result } = await runAndBind(files, { ...reporting(""), env: { REPORT: xml } });
+    const suite = { run: "cp report.xml junit.xml", junit: "junit.xml" };
+    const { result } = await runAndBind({ ...files, "report.xml": xml }, suite);
     return result("adds");
   };
 
