@@ -1,6 +1,6 @@
 import { flatMapInTurn } from "../../base/collections.ts";
 import { type Declaration, type Span, toSpan } from "../../toolchains/source/declarations.ts";
-import { hasGrammar, readSyntax } from "../../toolchains/source/grammars.ts";
+import { closest, hasGrammar, type Node, readSyntax } from "../../toolchains/source/grammars.ts";
 import { readTokens } from "../../toolchains/source/tokens.ts";
 import type { Change } from "./change.ts";
 import { isProductCode } from "./code.ts";
@@ -12,7 +12,7 @@ export type Token = { text: string; start: number };
 
 /** How the product's names and signatures changed. */
 export interface InterfaceChange {
-  /** The names in the changed files that only the base has, that only the work has, and all that the work has. */
+  /** The names in the changed files that only the base defines, that only the work has, and all that the work has. */
   removed: Set<string>;
   added: Set<string>;
   present: Set<string>;
@@ -23,6 +23,9 @@ export interface InterfaceChange {
 export type TestEdit = "none" | "follows" | "added" | "code" | "values";
 
 const IMPORTS = ["import_statement", "import_from_statement", "import_declaration", "package_clause"];
+const IDENTIFIERS = ["", "property_", "shorthand_property_", "field_", "type_"]
+  .map((kind) => `${kind}identifier`)
+  .concat("shorthand_property_identifier_pattern");
 const PUNCTUATION = /^(?:[()[\]{},.:&\n]|:?=|=>|const|let|var|new|async|await|_)$/;
 const LITERAL = /^(?:[a-z]{0,2}["`]|\.?\d|(?:true|false|null|nil|none|undefined)$)/i;
 const NAME = /^[\p{L}_$][\p{L}\p{N}_$]*$/u;
@@ -36,15 +39,35 @@ export async function readInterfaceChange({ files, code }: Change): Promise<Inte
     return new Set(tokens.map(({ text }) => text).filter((text) => NAME.test(text) && !LITERAL.test(text)));
   };
   const [before, present] = [await readNames("before"), await readNames("after")];
+  const gone = new Set([...before].filter((name) => !present.has(name)));
+  const removed = await flatMapInTurn(paths, async (file) => listDefinitions(file, await code.before.read(file), gone));
   const earlier = await flatMapInTurn(paths, (file) => code.before.functions(file));
   return {
     present,
-    removed: new Set([...before].filter((name) => !present.has(name))),
+    removed: new Set(removed),
     added: new Set([...present].filter((name) => !before.has(name))),
     hasNewParameters: code.functions.some(({ name, parameters }) =>
       earlier.some((old) => name !== "" && old.name === name && old.parameters.join() !== parameters.join()),
     ),
   };
+}
+
+/** Which of these names a file defines. A name that it only used, such as `RangeError`, cannot have been renamed. */
+export function listDefinitions(file: string, text: string, names: ReadonlySet<string>): Promise<string[]> {
+  const isDefined = (node: Node): boolean => {
+    const { parent } = node;
+    if (!parent || closest(node, IMPORTS)) return false;
+    if (node.type.startsWith("shorthand") || /parameters?$/.test(parent.type)) return true;
+    if (/^(?:member_expression|attribute)$/.test(parent.type)) return isDefined(parent);
+    const fields = parent.type.startsWith("assignment") ? ["left"] : ["name", "key", "alias", "property"];
+    return fields.some((name) => parent.childrenForFieldName(name).some((child) => child.equals(node)));
+  };
+  return readSyntax(file, text, (root) =>
+    root
+      .descendantsOfType(IDENTIFIERS)
+      .filter((node) => names.has(node.text) && isDefined(node))
+      .map((node) => node.text),
+  );
 }
 
 /** The tokens of a file, without its imports. Each line of a data file counts as one value. */

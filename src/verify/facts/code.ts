@@ -94,10 +94,12 @@ async function readReach(change: Change, criterion: CheckedCriterion, traces: Ma
   ]);
   const isIdle = isFullyTraced && functions.length === 0 && proof?.reason === "no-function";
   const standIn = isIdle ? await findStandIn(code, sources, [...loaded]) : undefined;
+  const isAdded = ({ file }: SourceFunction): boolean => files.some((each) => each.path === file && each.change === "added");
+  const needsChange = proof?.edit?.kind === "base" || (functions.length > 0 && usesChange && functions.every(isAdded));
   const testWords = [...sources, ...criterion.tests.map(({ title }) => title)].join(" ");
   return {
     usesChange,
-    heldAlready: proof?.edit?.kind === "base" ? false : usesChange ? undefined : true,
+    heldAlready: needsChange ? false : usesChange ? undefined : true,
     sharesWords: shareWords(text, testWords, id),
     standIn: standIn && { name: standIn.name, file: standIn.file, line: standIn.line, digest: standIn.digest },
   };

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { classifyEdit, readCode } from "../../../src/verify/change/expectations.ts";
+import { classifyEdit, listDefinitions, readCode } from "../../../src/verify/change/expectations.ts";
 
 const product = ({ removed = [], added = [], hasNewParameters = false } = {}) => ({
   removed: new Set(removed),
@@ -46,4 +46,13 @@ it.each([
   ["a new line of a data file", "a.json", '{\n"a": 1\n}', '{\n"a": 1,\n"b": 2\n}', product(), "added"],
 ])("%s", async (_name, file, before, after, change, expected) => {
   expect(classifyEdit(await readCode(file, before), await readCode(file, after), change)).toBe(expected);
+});
+
+it.each([
+  ["a.js", 'import { Used } from "x";\nfunction f(p) { this.sum = Used.PAID; if (!p) throw new RangeError(); return { key: 1 }; }'],
+  ["a.py", "from x import Used\ndef f(p):\n    self.sum = Used.PAID\n    if not p:\n        raise RangeError()\n    return dict(key=1)\n"],
+  ["a.go", "package a\nfunc f(p int) int { return Used.PAID }\ntype T struct{ sum, key int }\n"],
+])("takes only what %s defines for a name that can be renamed", async (file, text) => {
+  const names = new Set(["f", "p", "sum", "key", "Used", "PAID", "RangeError"]);
+  expect(new Set(await listDefinitions(file, text, names))).toEqual(new Set(["f", "p", "sum", "key"]));
 });
