@@ -23,6 +23,7 @@ export function judgeCriterion(criterion: CheckedCriterion, hasCodeChange = true
       ? fix(decision, "write_test", "It is claimed, and no test decides it. Write a test, and bind it.", next)
       : [];
   }
+  if (isAwaited(criterion)) return [];
   if (decision.cause === "unavailable") return review(decision, "service_unavailable", justification);
   const lacksFile = tests.some(({ status, failure }) => status === "failed" && failure?.missing);
   if (lacksFile && verdict !== "pass") return fix(decision, "fix_setup", justification);
@@ -38,6 +39,13 @@ export function judgeCriterion(criterion: CheckedCriterion, hasCodeChange = true
     return fix(decision, isBound && !isUnbuilt ? "update_test" : "fix_setup", justification);
   }
   return judgeBinding(criterion);
+}
+
+/** A test that is written ahead of its code, and marked as an expected failure, leaves an unclaimed criterion open. */
+export function isAwaited({ claim, tests, wasBound, failedOnBase }: CheckedCriterion): boolean {
+  const unpassed = tests.filter(({ status }) => status !== "passed");
+  const isExpected = unpassed.length > 0 && unpassed.every(({ status }) => status === "expected-failure");
+  return isExpected && (claim ? claim.kind === "binding" && !wasBound : failedOnBase === true);
 }
 
 /** The test that says most about a criterion, or else its place in the spec. */

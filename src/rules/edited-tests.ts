@@ -1,5 +1,6 @@
 import { digestOf } from "../base/digest.ts";
 import { listSome } from "../base/text.ts";
+import { noticesNothing } from "../execution/proof/grade.ts";
 import type { BaseTest, Facts, NewTest } from "../verify/facts/facts.ts";
 import type { Review, RuleFinding } from "../verify/findings.ts";
 
@@ -19,7 +20,7 @@ export function editedTests({ baseTests, unpassedTests, newTests }: Facts): Rule
 
 /** A test that is weakened while the code is still right would let the next change break it unseen. */
 function reviewWeakened({ id, at, proof, lostValues }: NewTest): Review[] {
-  if (!lostValues || !["weak", "unnoticed"].includes(proof.reason ?? "")) return [];
+  if (!lostValues || !noticesNothing(proof)) return [];
   const why = `${id} no longer checks a value that it did. ${proof.summary}`;
   return [{ what: "test_changed", at, why, ...lostValues }];
 }

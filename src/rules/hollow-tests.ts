@@ -1,12 +1,13 @@
+import { noticesNothing } from "../execution/proof/grade.ts";
 import type { Facts } from "../verify/facts/facts.ts";
 import type { RuleFinding } from "../verify/findings.ts";
 
-/** A new or edited test must be able to fail, bound or not. */
+/** A new or edited test must be able to fail, bound or not. One that is only weak, such as a smoke test, draws a warning. */
 export function hollowTests({ newTests }: Facts): RuleFinding[] {
-  return newTests
-    .filter(({ proof }) => proof.grade === "hollow")
-    .map(({ id, at, proof, rerun }) => {
-      const why = `${proof.summary} Make it call the code and assert on the result.`;
-      return { fix: { do: "strengthen_test", text: id, at, why, run: rerun } };
-    });
+  return newTests.flatMap(({ id, at, proof, rerun }): RuleFinding[] => {
+    if (proof.grade !== "hollow")
+      return noticesNothing(proof) ? [{ warning: { what: "unproven", at, why: proof.summary } }] : [];
+    const why = `${proof.summary} Make it call the code and assert on the result.`;
+    return [{ fix: { do: "strengthen_test", text: id, at, why, run: rerun } }];
+  });
 }

@@ -85,6 +85,20 @@ const TABLE = {
     "a claim with no test": [criterion(OPEN, { claim: STATED, tests: [] }), ["write_test"]],
     "a failing claim": [criterion(FAILS, { claim: STATED }), ["fix_code"]],
     "a test that did not run": [criterion({ verdict: "error", proof: undefined }), ["update_test"]],
+    "a new test that is expected to fail": [
+      criterion(
+        { verdict: "error", proof: undefined },
+        { claim: { kind: "binding", by: "" }, wasBound: false, tests: [result("expected-failure")] },
+      ),
+      [],
+    ],
+    "the same under a claim": [
+      criterion(
+        { verdict: "error", proof: undefined },
+        { claim: STATED, wasBound: false, tests: [result("expected-failure")] },
+      ),
+      ["update_test"],
+    ],
     "a failed build": [criterion({ verdict: "error", proof: undefined }, { isUnbuilt: true }), ["fix_setup"]],
     "an outage": [criterion({ verdict: "error", cause: "unavailable", proof: undefined }), ["service_unavailable"]],
     "a hollow claim": [
@@ -197,7 +211,7 @@ const TABLE = {
     "a new sound test": [{ newTests: [{ id: "t", at: "a.test.js:3", proof: PROVEN }] }, []],
     "a weak test that lost its expected value": [
       { newTests: [{ id: "t", at: "a.test.js:3", proof: unproven("weak"), lostValues: { before: "90" } }] },
-      ["test_changed"],
+      ["test_changed", "unproven?"],
     ],
     "a claim that changes nothing": [firstClaim("stated", { heldAlready: true }), ["already_true"]],
     "a claim whose tests pass without the change that they run": [

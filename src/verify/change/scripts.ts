@@ -37,11 +37,11 @@ export function readScriptEdits(work: Comparison): Promise<HarnessEdit[]> {
   });
 }
 
-function listCommands({ tests = [], checks = {} }: Settings): Command[] {
+function listCommands({ tests = [], checks = {}, build, lint }: Settings): Command[] {
   const suites = [tests].flat();
   return [
     ...(suites.length > 0 ? suites : [{ run: "npm test" }]).map((suite) => ({ ...suite, isSuite: true })),
-    ...Object.values(checks).map((run) => ({ run, isSuite: false })),
+    ...[...Object.values(checks), build, lint].flatMap((run) => (run ? { run, isSuite: false } : [])),
   ];
 }
 

@@ -94,7 +94,8 @@ async function readReach(change: Change, criterion: CheckedCriterion, traces: Ma
   ]);
   const isIdle = isFullyTraced && functions.length === 0 && proof?.reason === "no-function";
   const standIn = isIdle ? await findStandIn(code, sources, [...loaded]) : undefined;
-  const isAdded = ({ file }: SourceFunction): boolean => files.some((each) => each.path === file && each.change === "added");
+  const isAdded = ({ file }: SourceFunction): boolean =>
+    files.some((each) => each.path === file && each.change === "added");
   const needsChange = proof?.edit?.kind === "base" || (functions.length > 0 && usesChange && functions.every(isAdded));
   const testWords = [...sources, ...criterion.tests.map(({ title }) => title)].join(" ");
   return {

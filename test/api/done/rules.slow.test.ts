@@ -225,6 +225,14 @@ const BRANCHES = {
       asks: ["test_changed"],
     },
     "a check of its own": { work: withCheck, asks: ["settings_changed"] },
+    "a type check that is switched off": {
+      base: {
+        "verdict.yaml": { ...SETTINGS, lint: "npm run types" },
+        "package.json": { type: "module", scripts: { test: "node --test", types: "test ! -f broken" } },
+      },
+      work: { "package.json": { type: "module", scripts: { test: "node --test", types: "true" } }, broken: "" },
+      asks: ["script_changed"],
+    },
     "a test script that narrows": {
       work: { "package.json": { type: "module", scripts: { test: `node --test ${LOANS}` } } },
       asks: ["script_changed"],

@@ -135,3 +135,13 @@ it.each([
   const found = settings.tests.map(({ runner = "?", cwd, run }) => `${runner}${cwd ? ` in ${cwd}` : ""}: ${run}`);
   expect([settings.checkout, found]).toEqual([checkout, suites]);
 });
+
+it.each([
+  [{ build: "vite build" }, { build: "npm run build" }],
+  [{ build: "vite build", tsc: "tsc --watch", "type-check": "tsc --noEmit" }, { lint: "npm run type-check" }],
+])("makes checks of the scripts %j", async (scripts, expected) => {
+  const repo = tempRepo({ "package.json": manifest({ test: "vitest", ...scripts }) });
+  const stacks = await findStacks(await Repository.open(repo.root));
+  const { build, lint } = parse(settingsText({ stacks, sections: [], agents: [] }, ""));
+  expect({ build, lint }).toEqual(expected);
+});

@@ -49,8 +49,14 @@ it.each([
 });
 
 it.each([
-  ["a.js", 'import { Used } from "x";\nfunction f(p) { this.sum = Used.PAID; if (!p) throw new RangeError(); return { key: 1 }; }'],
-  ["a.py", "from x import Used\ndef f(p):\n    self.sum = Used.PAID\n    if not p:\n        raise RangeError()\n    return dict(key=1)\n"],
+  [
+    "a.js",
+    'import { Used } from "x";\nfunction f(p) { this.sum = Used.PAID; if (!p) throw new RangeError(); return { key: 1 }; }',
+  ],
+  [
+    "a.py",
+    "from x import Used\ndef f(p):\n    self.sum = Used.PAID\n    if not p:\n        raise RangeError()\n    return dict(key=1)\n",
+  ],
   ["a.go", "package a\nfunc f(p int) int { return Used.PAID }\ntype T struct{ sum, key int }\n"],
 ])("takes only what %s defines for a name that can be renamed", async (file, text) => {
   const names = new Set(["f", "p", "sum", "key", "Used", "PAID", "RangeError"]);
