@@ -131,12 +131,29 @@ async function check(
   const { configured, literal } = await runCommands(deciding, criterion, entries, sandbox);
   const result = combineChecks([tests ?? [], configured, literal].flat());
   if (!result) return { criterion };
+  const isConfined = sandbox !== undefined && !sandbox.isOff && literal.length > 0;
+  const othersPass = [tests ?? [], configured].flat().every(({ status }) => status === "passed");
+  if (isConfined && othersPass && result.status !== "passed") {
+    return { criterion, ruling: rulingOfConfinedFailure(deciding, criterion, result) };
+  }
   // A suite that did not finish may have hidden a test for any criterion. One with no known test is still open.
   const isUnbound = bindings.length + literal.length === 0 && deciding.found.bindings.length > 0;
   if (isUnbound && result.status === "unobserved")
     return { criterion, ruling: { ...rulingOfCheck(result), unbound: true } };
   const isSettled = result.status !== "passed" || tests || configured.length > 0 || criterion.literal?.settles;
-  return isSettled ? { criterion, ruling: rulingOfCheck(result) } : { criterion, observed: result };
+  if (!isSettled) return { criterion, observed: result };
+  return { criterion, ruling: { ...rulingOfCheck(result), ...(isConfined && { confined: true }) } };
+}
+
+/**
+ * The sandbox itself fails a command that needs a server. So a failure there is the criterion's only if the command has
+ * passed there before, or was failing already. Otherwise nothing is known, and `done` tries the base.
+ */
+function rulingOfConfinedFailure({ history }: Deciding, { id }: Criterion, result: CheckResult): Ruling {
+  const earlier = history.latest().flatMap(({ criteria }) => criteria.filter((each) => each.id === id));
+  const stands = earlier.some(({ verdict, confined }) => verdict === "fail" || (confined && verdict !== "unmapped"));
+  const ruling = { ...rulingOfCheck(result), confined: true } as const;
+  return stands ? ruling : { ...ruling, verdict: "unmapped", cause: "not-asked" };
 }
 
 /** A spec may name a command that resets a database. Undefined where someone asked for this criterion's commands. */

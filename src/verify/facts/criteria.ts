@@ -55,7 +55,9 @@ export async function describeCriteria(context: FactContext): Promise<CheckedCri
 export async function markBaseFailures({ session, change }: FactContext, criteria: CheckedCriterion[]): Promise<void> {
   const pairs = indexPairs(change);
   const paired: { criterion: CheckedCriterion; pair: CriterionPair }[] = [];
-  for (const criterion of criteria.filter(({ decision, claim }) => !claim && isUnmet(decision))) {
+  for (const criterion of criteria.filter(
+    ({ decision, claim }) => !claim && (isUnmet(decision) || isUndecided(decision)),
+  )) {
     const pair = pairs.get(criterion.decision.id);
     if (pair && change.base !== change.head) paired.push({ criterion, pair });
     else criterion.failedOnBase = true;
@@ -67,6 +69,9 @@ export async function markBaseFailures({ session, change }: FactContext, criteri
     const { decisions } = await decideByChecks(session, executor, target, before, asked, { claimed });
     for (const [index, { criterion }] of own.entries()) {
       const onBase = decisions[index];
+      if (isUndecided(criterion.decision) && onBase?.verdict === "pass") {
+        criterion.decision = { ...criterion.decision, verdict: "fail", cause: undefined };
+      }
       criterion.failedOnBase = onBase !== undefined && excuses(onBase, criterion.decision);
     }
   }
@@ -94,7 +99,7 @@ export async function markWeakenedTests(
   }
 }
 
-/** The unclaimed criteria whose commands were left out for want of a sandbox. One entry stands for them all. */
+/** The unclaimed criteria whose commands had no sandbox, or cannot pass in it. One entry stands for them all. */
 export function listUnrunCommands(criteria: readonly CheckedCriterion[]): { at?: string; why: string }[] {
   const [first, ...others] = criteria.map(({ decision }) => decision).filter(({ cause }) => cause === "not-asked");
   if (!first) return [];
@@ -153,6 +158,11 @@ function isPartlySkipped(tests: readonly TestResult[]): boolean {
 function hasEditedTest(pair: CriterionPair): boolean {
   const earlier = new Set(boundBefore(pair).map(testDigest));
   return pair.after !== undefined && boundNow(pair.after).some((binding) => !earlier.has(testDigest(binding)));
+}
+
+/** Its command failed in the sandbox, which may be the only cause. */
+function isUndecided({ verdict, confined }: Decision): boolean {
+  return verdict === "unmapped" && confined === true;
 }
 
 function isUnmet(decision: Decision): boolean {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { startVerdict, tempRepo, until } from "../../support/repo.ts";
 import { specText } from "../proof/support.ts";
-import { canaries, lacksSandbox, withoutNamespaces } from "./support.ts";
+import { canaries, lacksSandbox, mockServer, withoutNamespaces } from "./support.ts";
 
 function resetRepo(folder) {
   return tempRepo({
@@ -62,6 +62,25 @@ describe.for(MACHINES)("the command of an unclaimed criterion, $name", ({ skip, 
     expect((await verdictsAfter("Reset the database\n\nVerifies: spec.md#ac-1"))[0]).toBe("pass");
     expect(lost()).toEqual(["database"]);
   });
+});
+
+it.skipIf(lacksSandbox)("a command that only the sandbox fails is left open, and one that broke is not", async () => {
+  const { port, requests } = await mockServer();
+  const repo = tempRepo({
+    "spec.md": specText(["`node ping.js` exits 0", "`node lint.js` exits 0"]),
+    "verdict.yaml": { version: 1, doc: { include: ["spec.md"] } },
+    "ping.js": `fetch("http://127.0.0.1:${port}");\n`,
+    "lint.js": "",
+  });
+  const done = async (files) => {
+    const { code, json } = await repo.write(files).verdict("done", "--json");
+    return [code, json.receipts[0].criteria.map(({ verdict }) => verdict), json.next.map((step) => step.criterion)];
+  };
+  const broken = { "lint.js": "process.exit(1);\n" };
+  expect(await done(broken)).toEqual([1, ["unmapped", "unmapped"], ["spec.md#ac-2"]]);
+  expect(await done({ "lint.js": "\n" })).toEqual([0, ["unmapped", "pass"], []]);
+  expect(await done(broken)).toEqual([1, ["unmapped", "fail"], ["spec.md#ac-2"]]);
+  expect(requests).toEqual([]);
 });
 
 it("work that opens the sandbox waits for a person", async () => {
