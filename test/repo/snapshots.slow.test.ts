@@ -4,6 +4,7 @@ import path from "node:path";
 import { expect, it } from "vitest";
 import { Pins } from "../../src/repo/git/pins.ts";
 import { Repository } from "../../src/repo/git/repository.ts";
+import { withSnapshots } from "../../src/repo/git/snapshot-store.ts";
 import { SHIP, shop } from "../hosts/hooks/shop.ts";
 import { CLI, tempFolder, tempRepo, until } from "../support/repo.ts";
 
@@ -26,6 +27,15 @@ it("keeps no content of an untracked file, even after a kill", async () => {
   const id = repo.git("hash-object", "canary.txt");
   const stored = fs.readdirSync(repo.path(".git"), { recursive: true });
   expect(stored.filter((file) => file.endsWith(id.slice(2)))).toEqual([]);
+});
+
+it("removes the contents that one call took, while another call still reads its own", async () => {
+  const repo = tempRepo({ "README.md": "" }).write({ "canary.txt": "canary" });
+  await withSnapshots(async () => {
+    const [own, other] = await Promise.all([snapshot(repo), withSnapshots(() => snapshot(repo))]);
+    expect(fs.existsSync(other.objectFolders[0])).toBe(false);
+    expect(await own.read("canary.txt")).toBe("canary");
+  });
 });
 
 it("leaves no untracked file in a warm checkout, and gives the next run its copy again", async () => {

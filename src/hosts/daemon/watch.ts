@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { openProject, progressOf, readProject } from "../../api/open.ts";
 import { explain, isStorageError, Refusal } from "../../base/errors.ts";
 import { tryLock } from "../../base/lock.ts";
+import { withSnapshots } from "../../repo/git/snapshot-store.ts";
 import type { Project } from "../../repo/project.ts";
 import { daemonLockFolder, Presence } from "./presence.ts";
 import { diskSignature, watchFiles } from "./signals.ts";
@@ -52,7 +53,7 @@ export async function watch(options: WatchOptions = {}): Promise<void> {
 async function drain(worker: Worker, { repository, root }: Project, mode: PassMode): Promise<Project> {
   for (;;) {
     const project = await readProject(repository, root);
-    if (!(await worker.pass(project, mode))) return project;
+    if (!(await withSnapshots(() => worker.pass(project, mode)))) return project;
   }
 }
 

@@ -4,6 +4,7 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../../package.json";
 import type { CallOptions } from "../../api/open.ts";
 import { explain } from "../../base/errors.ts";
+import { withSnapshots } from "../../repo/git/snapshot-store.ts";
 import { type Caller, Jobs, type Waited } from "./jobs.ts";
 import { RUNNING, type Schema, text } from "./schemas.ts";
 import { type Delivery, type Input, TOOLS } from "./tools.ts";
@@ -33,7 +34,8 @@ function createServer(openWorktree: WorktreeOpener, jobs: Jobs<Delivery>): McpSe
       annotations: { readOnlyHint: isReadOnly, destructiveHint: false, openWorldHint: false },
     };
     server.registerTool(name, definition, (given, context) => {
-      const work = async (call: CallOptions) => run(given, { ...call, ...(await openWorktree(given.worktree)) });
+      const work = (call: CallOptions) =>
+        withSnapshots(async () => run(given, { ...call, ...(await openWorktree(given.worktree)) }));
       return respond(jobs.start(work, toCaller(context)));
     });
   }

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import fs from "node:fs";
 import path from "node:path";
 import { bestEffort } from "../../base/errors.ts";
@@ -9,9 +10,20 @@ import type { Repository } from "./repository.ts";
 const KEEP_TREES_MS = 14 * 24 * 3_600_000;
 
 const liveFolders = new Set<string>();
-// The daemon and the MCP server live on, so their folders go once no snapshot that reads them can be reached.
+const scopes = new AsyncLocalStorage<string[]>();
+// A program that uses the library lives on, so its folders go once no snapshot that reads them can be reached.
 const unreachable = new FinalizationRegistry(removeFolder);
 process.on("exit", () => liveFolders.forEach(removeFolder));
+
+/** Removes the contents of the snapshots that `work` takes as soon as it ends. For the daemon and the MCP server. */
+export async function withSnapshots<T>(work: () => Promise<T>): Promise<T> {
+  const folders: string[] = [];
+  try {
+    return await scopes.run(folders, work);
+  } finally {
+    folders.forEach(removeFolder);
+  }
+}
 
 function removeFolder(folder: string): void {
   liveFolders.delete(folder);
@@ -45,6 +57,7 @@ export class SnapshotStore {
     });
     if (contents !== undefined) return;
     liveFolders.add(this.contents);
+    scopes.getStore()?.push(this.contents);
     unreachable.register(this.git, this.contents);
   }
 }
