@@ -60,7 +60,9 @@ export async function checkAndStore(cwd: string, request: string, signal: AbortS
       if (![undefined, askedFor, tree.source].includes(state.latestStop())) outdated.abort();
     }, POLL_MS);
     const stopped = AbortSignal.any([outdated.signal, ...(signal ? [signal] : [])]);
+    const startedAt = Date.now();
     const answer = await answerAll(cwd, JSON.parse(request), stopped);
+    state.noteCheck(Date.now() - startedAt);
     const { records } = await readTreeState(repository.root);
     cache.set(RESULT, resultKey(request), { source: tree.source, records, answer, endedAt: Date.now() } satisfies Run);
   } catch (error) {

@@ -24,6 +24,8 @@ interface Stop extends StopOptions {
   tree: TreeState;
 }
 
+type Problem = Finding & { problem: string };
+
 const NO_SETTINGS = `This repository has no ${SETTINGS_FILE}. Run "verdict init".`;
 const FIRST_COMMIT = `verdict: the first commit has no base, so it was not verified. Run "verdict verify --all".`;
 const MOVED = 'Files changed while they were being checked. Run "verdict done".';
@@ -32,21 +34,28 @@ const MOVED = 'Files changed while they were being checked. Run "verdict done".'
 export async function checkTurn(stop: Stop): Promise<Reply> {
   const deadline = AbortSignal.timeout(Math.max(0, Math.round(stop.startedAt + stop.deadlineMs - Date.now())));
   const signal = AbortSignal.any([deadline, ...(stop.signal ? [stop.signal] : [])]);
-  const tooLate = `The check takes over ${formatDuration(stop.deadlineMs)}, and goes on in the background. The next stop reports it, or run "verdict done".`;
-  const describe = (error: unknown): string => (deadline.aborted ? tooLate : explain(error).message);
+  const describe = (error: unknown): Problem =>
+    deadline.aborted ? describeLateCheck(stop) : toProblem(explain(error).message, stop.tree);
   try {
     const lock = (await tryLock(lockFolder(stop))) ?? (await acquireLock(lockFolder(stop), { signal }));
     return await answerOnce(stop, signal, describe).finally(() => lock.release());
   } catch (error) {
-    return { notice: uncheckedNotice(describe(error)) };
+    return { notice: uncheckedNotice(describe(error).problem) };
   }
+}
+
+/** A check that used to end in time is probably held up by the work, so the agent is sent back to look. */
+function describeLateCheck({ state, deadlineMs }: Stop): Problem {
+  const problem = `The check takes over ${formatDuration(deadlineMs)}, and goes on in the background. The next stop reports it, or run "verdict done".`;
+  if ((state.lastCheckMs() ?? deadlineMs) >= deadlineMs) return { problem };
+  return { problem: `${problem} The last one ended in time, so a test may hang.`, isAgentsFault: true };
 }
 
 function lockFolder({ state }: Stop): string {
   return path.join(state.folder, "lock");
 }
 
-async function answerOnce(stop: Stop, signal: AbortSignal, describe: (error: unknown) => string): Promise<Reply> {
+async function answerOnce(stop: Stop, signal: AbortSignal, describe: (error: unknown) => Problem): Promise<Reply> {
   const { repository, state, event, caller } = stop;
   const turn: Turn = state.turn(event.session) ?? { isOver: false, blocks: 0, told: [] };
   if (turn.lastStop && isSameStop(turn.lastStop, stop)) {
@@ -57,7 +66,7 @@ async function answerOnce(stop: Stop, signal: AbortSignal, describe: (error: unk
 
   if (!(await hasSettings(repository, turn))) return { notice: uncheckedNotice(NO_SETTINGS) };
   const { finding, tree } = await checkWork(stop, turn, signal).catch((error) => ({
-    finding: toProblem(describe(error), stop.tree),
+    finding: describe(error),
     tree: stop.tree,
   }));
   const { reply, isSettled, ...counts } = decideStop(turn, finding, {
@@ -113,7 +122,7 @@ async function checkWork(stop: Stop, turn: Turn, signal: AbortSignal): Promise<{
 }
 
 /** The agent can fix a problem that names an uncommitted file, or that begins with the folder of one. */
-function toProblem(problem: string, { uncommitted }: TreeState): Finding {
+function toProblem(problem: string, { uncommitted }: TreeState): Problem {
   const folder = /^\S+\/(?= )/.exec(problem)?.[0];
   const isNamed = (file: string): boolean => problem.includes(file) || (!!folder && file.startsWith(folder));
   return { problem, isAgentsFault: uncommitted.some(isNamed) };

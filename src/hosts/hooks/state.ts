@@ -63,6 +63,15 @@ export class HookState {
     if (this.latestStop() !== source) this.cache.set("latest-stop", FORMAT, source);
   }
 
+  /** How long the last check took that came to its end. */
+  lastCheckMs(): number | undefined {
+    return this.cache.get("last-check-ms", FORMAT);
+  }
+
+  noteCheck(durationMs: number): void {
+    this.cache.set("last-check-ms", FORMAT, durationMs);
+  }
+
   removeOldSessions(): void {
     const folder = path.join(this.folder, "sessions");
     for (const { name } of listFolder(folder)) {

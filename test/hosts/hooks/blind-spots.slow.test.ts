@@ -2,6 +2,8 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
+import { HookState } from "../../../src/hosts/hooks/state.ts";
+import { Repository } from "../../../src/repo/git/repository.ts";
 import { CLI, TestRepo, tempFolder, until } from "../../support/repo.ts";
 import { agent, BROKEN_SHIP, blocked, SHIP, SPEC, shop, TAX, TAX_TEST, told } from "./shop.ts";
 
@@ -17,6 +19,16 @@ it("checks the next stop once a hanging test is gone", async () => {
   expect(await stop({}, "--deadline", "1s")).toEqual(told(/nothing was verified/));
   await until(() => fs.existsSync(started));
   repo.write({ hang: null, "src/ship.js": BROKEN_SHIP });
+  expect(await stop({}, "--deadline", "60s")).toEqual(blocked(/Fix the code/));
+
+  // Once a check is known to end in time, one that does not sends the agent back, and only once.
+  const state = new HookState(await Repository.open(repo.root));
+  expect(state.lastCheckMs()).toBeLessThan(60_000);
+  state.noteCheck(100);
+  repo.write({ hang: "" });
+  expect(await stop({}, "--deadline", "3s")).toEqual(blocked(/a test may hang/));
+  expect(await stop({}, "--deadline", "3s")).toEqual(told(/nothing was verified/));
+  repo.write({ hang: null });
   expect(await stop({}, "--deadline", "60s")).toEqual(blocked(/Fix the code/));
 });
 
