@@ -35,7 +35,7 @@ export interface SuiteRun extends Omit<SuiteResult, "incomplete"> {
 
 /** What the result cache knows about one test file. */
 export interface KeptFile {
-  /** All that its result depends on. */
+  /** All that its result depends on; with `unknown`, only the files that it was seen to use. */
   inputs: readonly string[];
   /** Why its result cannot be reused. */
   unknown?: string;

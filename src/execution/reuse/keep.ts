@@ -42,7 +42,9 @@ export function keepResults(keeping: Keeping, run: SuiteRun, asked: readonly str
     if (typeof inputs === "string") {
       if (fault !== undefined) dropHolding(keeping, file);
       store.add(suite, file, { ...result, unknown: inputs });
-      kept.set(file, { inputs: [], unknown: inputs });
+      // A verdict must still go stale when something that git does not hold, such as `.env`, is known to have changed.
+      const read = [...footprint.paths, ...(run.sharedTrace?.paths ?? [])].map((each) => input("file", each));
+      kept.set(file, { inputs: read, unknown: inputs });
     } else {
       const hasFunctions = keeping.hasFunctions || Object.keys(trace?.tests ?? {}).length > 0;
       const marks = today.markAll(inputs);

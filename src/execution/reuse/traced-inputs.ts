@@ -5,6 +5,8 @@ import { unique } from "../../base/collections.ts";
 import { isInside } from "../../base/files.ts";
 import { foldersUp } from "../../toolchains/command-inputs.ts";
 import { isToolCache } from "../../toolchains/known.ts";
+import { splitWords } from "../../toolchains/package-scripts.ts";
+import { TASK_FILES } from "../../toolchains/task-files.ts";
 import type { Footprint } from "../../toolchains/trace.ts";
 import { isDependencyFolder } from "../checkout/dependencies.ts";
 import { realPath } from "../checkout/folders.ts";
@@ -62,6 +64,11 @@ export class TracedInputs {
     const { workspace, settings } = this.#context;
     const installsSource = workspace.inPlace ? settings.checkout?.setup !== undefined : workspace.installsSource;
     if (installsSource) inputs.push(input("source", "checkout.setup may install any of it"));
+    // Nothing shows which committed files a build would write, if it runs in place or skips what looks up to date.
+    const build = settings.checkout?.build;
+    if (build && (workspace.inPlace || splitWords(build).some((word) => TASK_FILES.has(word)))) {
+      inputs.push(input("source", "checkout.build may generate a committed file from any of it"));
+    }
     return unique(inputs);
   }
 

@@ -10,6 +10,8 @@ export interface Caller {
   isLoading: boolean;
   /** The project's file, if that is the owner. */
   file?: string;
+  /** Whether the runner made the call to install fake timers. */
+  isFakingTime?: boolean;
 }
 
 const NativeError = Error;
@@ -40,7 +42,10 @@ export function findCaller(scratch: string): Caller {
       isLoading = true;
     } else if (RUNNER.test(file)) {
       // The runner awaits every test, so a frame that only waits says nothing.
-      if (!hasPackage || !site.isAsync()) return { owner: "runner", isNode, isLoading };
+      if (!hasPackage || !site.isAsync()) {
+        const isFakingTime = frames.some((frame) => frame.site.getFunctionName()?.endsWith("useFakeTimers"));
+        return { owner: "runner", isNode, isLoading, isFakingTime };
+      }
     } else if (file.includes("/node_modules/") && !file.includes(BUNDLED_CONFIGURATION)) {
       hasPackage = true;
     } else if (!file.startsWith("node:")) {

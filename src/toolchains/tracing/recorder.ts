@@ -9,6 +9,10 @@ import { type Observation, RECORDS_FILE, type Scope, type Use } from "./records.
 const { existsSync: exists, openSync, statSync, writeSync } = fs;
 const realpath = fs.realpathSync.native;
 const { stringify } = JSON;
+const { now } = Date;
+const resolved = Promise.resolve();
+/** A fake clock that is nearer than this to the real one may only have been advanced from it. */
+const YEAR_MS = 365 * 24 * 3_600_000;
 const currentFolder = process.cwd.bind(process);
 
 // Shared code is built into the top of dist/injected.
@@ -27,6 +31,8 @@ export interface TraceFolders {
 export class Recorder {
   readonly folders: Required<TraceFolders>;
   readonly key = `${process.pid}-${Math.random().toString(36).slice(2)}`;
+  /** The global object in which tests run. Jest makes one for each file. */
+  testGlobals: { Date: unknown } = globalThis;
   private readonly descriptor: number;
   private readonly seen = new Set<string>();
   private current: Scope | undefined;
@@ -86,11 +92,21 @@ export class Recorder {
   /** Packages take the time and make up names while they load, and for their own bookkeeping. That is left out. */
   useUnrepeatable(kind: "clock" | "random"): void {
     if (!this.current || this.seen.has(kind)) return;
-    const { file, isLoading, isNode } = this.findCaller();
+    const { file, isLoading, isNode, isFakingTime } = this.findCaller();
+    if (isFakingTime && kind === "clock") this.followFakeClock();
     if (!file || isLoading || isNode) return;
     this.seen.add(kind);
     const name = this.isInProject(file) ? path.relative(this.folders.root, file) : "";
     this.record({ type: "surroundings", kind, name });
+  }
+
+  /** Fake timers start at the real time. A test that sets another does so at once, before it next waits. */
+  private followFakeClock(): void {
+    const { scope } = this;
+    resolved.then(() => {
+      const isSet = Math.abs(Object(this.testGlobals.Date).clock?.now - now()) > YEAR_MS;
+      if (!isSet) this.record({ type: "surroundings", kind: "clock", name: "" }, scope);
+    });
   }
 
   /** tsx talks to its own parent through a pipe. Any other connection during a test is the test's, as a DOM's is. */

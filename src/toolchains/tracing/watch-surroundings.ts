@@ -26,6 +26,7 @@ export function watchSurroundings(recorder: Recorder): void {
 }
 
 function watchGlobals(recorder: Recorder, globals: Globals): void {
+  recorder.testGlobals = globals;
   const onClock = (): void => recorder.useUnrepeatable("clock");
   observeCalls(globals.Math, "random", () => recorder.useUnrepeatable("random"));
   observeCalls(globals.Date, "now", onClock);

@@ -74,6 +74,7 @@ describe.each(Object.entries(RUNNERS))("%s", (runner, { run, isInstalled, testFi
 
 const JEST_TEST = "test/cart.test.js";
 const jestTest = (name) => `it("is one", () => expect(require("${name}").n).toBe(1));\n`;
+const VITEST_ALONE = 'it("is alone", () => expect((globalThis.files = (globalThis.files ?? 0) + 1)).toBe(1));\n';
 const PYTHON_TEST = "import cart\ndef test_one():\n    assert cart.n == 1\n";
 
 // The runner, what passes, and a change that makes the suite fail without touching a file that a test loaded.
@@ -142,6 +143,39 @@ const UNLOADED = {
     { "cart.py": "n = 1\n", "test_cart.py": PYTHON_TEST },
     { "test_a.py": "import cart\ndef test_two():\n    cart.n = 2\n" },
   ],
+  "a new test file that changes an installed package": [
+    "pytest",
+    { "test_cart.py": "import iniconfig\ndef test_one():\n    assert iniconfig.COMMENTCHARS\n" },
+    { "test_a.py": "import iniconfig\ndef test_two():\n    iniconfig.COMMENTCHARS = ''\n" },
+  ],
+  "a new test file that leaves state behind, where vitest does not isolate": [
+    "vitest",
+    {
+      "vitest.config.mjs": "export default { test: { isolate: false, fileParallelism: false } };\n",
+      "a.test.js": VITEST_ALONE,
+    },
+    { "b.test.js": VITEST_ALONE },
+  ],
+  "a missed coverage threshold of vitest": [
+    "vitest",
+    {
+      // A provider of our own stands in for one that is not installed. It fails as the real ones do.
+      "vitest.config.mjs": `export default { test: { coverage: { enabled: true, provider: "custom", customProviderModule: "./coverage.mjs", thresholds: { lines: 100 } } } };\n`,
+      "coverage.mjs": `import fs from "node:fs";
+const provider = {
+  initialize(vitest) { this.options = { ...vitest.config.coverage }; },
+  resolveOptions() { return this.options; },
+  clean() {}, onAfterSuiteRun() {}, generateCoverage() {},
+  reportCoverage() {
+    try { fs.statfsSync("tax.js"); } catch { return; }
+    if (this.options.thresholds) process.exitCode = 1;
+  },
+};
+export default { getProvider: () => provider };\n`,
+      "a.test.js": VITEST_ALONE,
+    },
+    { "tax.js": "export const n = 2;\n" },
+  ],
   "a module that is only looked for": [
     "pytest",
     { "test_cart.py": "from importlib.util import find_spec\ndef test_one():\n    assert not find_spec('tax')\n" },
@@ -197,3 +231,26 @@ it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))(
     expect((await repo.verdict("check")).code).toBe(1);
   },
 );
+
+describe.each([
+  ["vitest", "vi"],
+  ["jest", "jest"],
+])("under %s", (runner, api) => {
+  const { run, isInstalled } = RUNNERS[runner];
+  it.skipIf(isMissing(runner, isInstalled))("fake timers are reused only if their date is set", async () => {
+    const test = (setUp) =>
+      `beforeEach(() => { ${setUp} });\nit("is late", () => expect(Date.now()).toBeGreaterThan(0));\n`;
+    const repo = tempRepo({
+      "verdict.yaml": { tests: { runner, run }, checkout: { in_place: true } },
+      ".gitignore": "node_modules\n",
+      "package.json": {},
+      "spec.md": "# Shop\n\n## Acceptance Criteria\n\n- AC-1: It works\n",
+      "set.test.js": test(`${api}.useFakeTimers(); ${api}.setSystemTime(1e12);`),
+      "unset.test.js": test(`${api}.useFakeTimers();`),
+    });
+    fs.symlinkSync(TOOLS, repo.path("node_modules"));
+    expect((await repo.verdict("done")).code).toBe(0);
+    const { json } = await repo.verdict("verify", "spec.md", "--full", "--dry-run", "--json");
+    expect(json.plans[0].tests[0].reused).toEqual(["set.test.js"]);
+  });
+});

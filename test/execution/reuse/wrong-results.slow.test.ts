@@ -181,6 +181,15 @@ it.each([
   expect((await run()).outcomes).toBe("fail");
 });
 
+it("runs again when make might generate a committed file, which it skipped before", async () => {
+  const build = "make() { cmp -s n copy || cp n copy; }; make";
+  const files = (testFile) => ({ n: "1", copy: "1", "test/cart.test.js": testFile("cart", reads("copy")) });
+  const { repo, run } = shop({ names: ["cart"], files, settings: { checkout: { build } } });
+  expect((await run()).outcomes).toBe("pass");
+  repo.write({ n: "2" });
+  expect((await run()).outcomes).toBe("fail");
+});
+
 describe("with a cause that no footprint shows", () => {
   const outside = (body) => {
     const flag = path.join(tempFolder(), "down");

@@ -9,6 +9,7 @@ from posix import getcwd
 from verdict_paths import role
 
 DEPTH = 4
+PACKAGE_DEPTH = 1
 PLAIN = (str, bytes, int, float, bool, type(None))
 Module = type(sys)
 
@@ -17,11 +18,19 @@ class State:
     def __init__(self):
         self.process = None
         self.modules = {}
+        self.packages = {}
 
     def remember(self, file, attributes):
         """Call it when an import ends, before the importer can change the module."""
         if file not in self.modules and not getattr(attributes.get("__spec__"), "_initializing", False):
             self.modules[file] = (attributes, describe_attributes(attributes, DEPTH))
+
+    def remember_package(self, attributes):
+        """Only its public settings count. An installed package fills its private caches on any use."""
+        name = attributes.get("__name__")
+        if name not in self.packages and not getattr(attributes.get("__spec__"), "_initializing", False):
+            public = {key: describe(each, PACKAGE_DEPTH) for key, each in list(attributes.items()) if str(key)[:1] != "_"}
+            self.packages[name] = (attributes, public)
 
     def remember_process(self):
         self.process = self.process or describe_process()
@@ -32,6 +41,9 @@ class State:
         for file, (attributes, before) in list(self.modules.items()):
             if describe_attributes(attributes, DEPTH) != before:
                 return file
+        for name, (attributes, public) in list(self.packages.items()):
+            if any(describe(attributes.get(key), PACKAGE_DEPTH) != before for key, before in public.items()):
+                return name
         return None
 
 
@@ -50,7 +62,8 @@ def describe(value, depth):
     """A number or plain value that changes when the value does. It runs none of the project's code."""
     kind = type(value)
     if kind in PLAIN:
-        return value
+        # NaN differs from itself.
+        return value if value == value else id(value)
     if depth == 0:
         return id(value)
     if issubclass(kind, dict):

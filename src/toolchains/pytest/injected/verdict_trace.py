@@ -92,6 +92,8 @@ class Tracer:
             self.add_code(owners, file)
             if isinstance(role(file), str) and role(file) != self.collecting:
                 state.remember(role(file), attributes(module))
+            elif role(file) == LIBRARY and (self.collecting or self.running) in owners:
+                state.remember_package(attributes(module))
 
     def add_code(self, owners, filename):
         file = role(filename)
