@@ -52,7 +52,7 @@ describe("freshness", () => {
     const repo = featureRepo({ claimed: ["adds"], settings: checksFor({ adds: "true", totals: "true" }) });
     await verify(repo);
     const run = await repo.verdict("check");
-    expect([run.code, run.stdout]).toEqual([1, expect.stringContaining("shop/cart#ac:totals: unmapped")]);
+    expect([run.code, run.stdout]).toEqual([1, expect.stringContaining("shop/cart#ac:totals: open")]);
     repo.commit("Claim\n\nVerifies: shop/cart#ac:totals");
     expect(await statusOf(repo)).toMatchObject({ freshness: "stale", changed: ["claims: shop/cart#ac:totals"] });
     expect((await repo.verdict("verify", "--stale", "--json")).json.receipts).toHaveLength(1);
@@ -155,6 +155,8 @@ describe("check", () => {
     expect(await problemsAfter("Edit", { [CART]: featureText({ ...texts, drops: "Drops all" }) })).toEqual([
       1,
       1,
+      "shop/cart#ac:drops",
+      // The second problem is the rewording itself, which waits for a person.
       "shop/cart#ac:drops",
     ]);
     expect(await checked(repo, "--since", "nowhere")).toBe(2);
