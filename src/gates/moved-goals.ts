@@ -35,8 +35,8 @@ export async function readFirstVersion(
     "--",
     file,
   ]);
-  for (const commit of [base.commit, ...(later?.match(/\w+/g) ?? [])]) {
-    const text = await orRefusal(() => pins.commit(commit).read(file));
+  for (const pin of [base, ...(later?.match(/\w+/g) ?? []).map((commit) => pins.commit(commit))]) {
+    const text = await orRefusal(() => pin.read(file));
     if (typeof text === "string" && (await orRefusal(() => counts(text))) === true) return text;
   }
   return undefined;

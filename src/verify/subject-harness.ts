@@ -1,6 +1,11 @@
+import { filterInTurn } from "../base/collections.ts";
+import { observe } from "../execution/checks/command.ts";
 import { isProductPath } from "../execution/proof/product.ts";
-import type { Settings } from "../generated/settings.ts";
+import { findSandbox } from "../execution/sandbox/find.ts";
+import type { Inputs, Receipt } from "../generated/receipt.ts";
+import { compare } from "../repo/comparison.ts";
 import { ownerOf } from "../repo/git/claims.ts";
+import { SetupFailure } from "../repo/git/workspace.ts";
 import { BINDINGS_FILE } from "../specs/bindings/file.ts";
 import { isLockfile, isManifest } from "../toolchains/known.ts";
 import type { Change } from "./change/change.ts";
@@ -14,34 +19,59 @@ import type { SubjectRun } from "./subject-review.ts";
 export async function listHarnessEdits(run: SubjectRun, context: FactContext): Promise<HarnessEdit[]> {
   const { session, target, prepared } = run;
   const { change, claims } = context;
-  const edits = change.harness.filter((edit) => bearsOn(edit, run));
+  let edits = change.harness.filter((edit) => bearsOn(edit, run));
   const { pass, later } = listSinceLastPass(session.project, target);
   const hasFailed = later.some(({ criteria }) => criteria.some(({ verdict }) => verdict === "fail"));
   if (edits.length === 0 || hasFailed) return edits;
 
-  const digest = async (settings: Settings = {}): Promise<string> =>
-    (await inputsOf(settings, target.name, prepared)).settings;
-  const [before, now] = [await digest(change.baseSettings), await digest(session.project.settings)];
+  const before = await inputsOf(change.baseSettings ?? {}, target.name, prepared);
+  const now = await inputsOf(session.project.settings, target.name, prepared);
   const hasPassed = pass?.criteria.some(({ verdict }) => verdict === "pass");
-  const wasBroken = later.some(
-    ({ inputs, criteria }) => inputs.settings === before && criteria.some(({ cause }) => cause === "unobserved"),
+  const broken = later.findLast(
+    ({ inputs, criteria }) =>
+      inputs.settings === before.settings && criteria.some(({ cause }) => cause === "unobserved"),
   );
   // A setup that has never given a result is no goal yet.
-  if (!hasPassed && (wasBroken || !change.baseSettings)) return [];
+  if (!hasPassed && (!change.baseSettings || (broken && (await isSameWork(broken, now, change)))))
+    edits = await filterInTurn(edits, (edit) => isIdleCheck(edit, context));
   if (target.gate.kind === "workflow") return edits;
 
   const hasWork = claims.byCriterion.size > 0 || change.files.some(({ path }) => isWork(path, change));
   const isAdoption = !hasWork && !(await findFirstClaimParent(session.project.repository.git, prepared));
   const isProven = isProvenByTests(run);
+  const hasPassedUncommitted = pass?.inputs.settings === now.settings && before.settings !== now.settings;
   return edits.filter((edit) => {
     const [key = ""] = settingPath(edit);
-    // The last pass was made with these settings, before they were committed.
-    if (edit.kind === "settings" && pass?.inputs.settings === now && before !== now) return false;
+    if (edit.kind === "settings" && hasPassedUncommitted) return false;
     // With no work to judge, a new check is a binding like any other. For new work it is a judge of its own choice.
     if (key === "checks" || key === "judge") return !(isAdoption && (edit.change === "added" || !hasPassed));
     if (!hasWork && !hasPassed) return false;
     return !isProven || key === "source" || key === "proof";
   });
+}
+
+/** If only the setup has changed since a run that gave no result, the setup was at fault and not the work. */
+async function isSameWork({ inputs, revision }: Receipt, now: Inputs, change: Change): Promise<boolean> {
+  const { project, head } = change;
+  if (inputs.source === now.source) return true;
+  if (!(await project.repository.git.resolveCommit(revision))) return false;
+  const { files } = await compare(project, project.pins.commit(revision), head);
+  return !files.some(({ path }) => isWork(path, change));
+}
+
+/** A check also cannot start when it names a program that the work has yet to build, so its successor must need the work. */
+async function isIdleCheck(edit: HarnessEdit, { session, change: { base } }: FactContext): Promise<boolean> {
+  const command = edit.after;
+  if (settingPath(edit)[0] !== "checks" || command === undefined) return false;
+  const sandbox = await findSandbox(base);
+  if ("reason" in sandbox) return true;
+  const executor = await session.isolatedExecutorFor(base);
+  try {
+    return (await executor.pristine((checks) => observe({ ...checks, sandbox }, command))).exitCode === 0;
+  } catch (error) {
+    if (error instanceof SetupFailure) return true;
+    throw error;
+  }
 }
 
 /** Setting up touches documents, dotfiles, manifests, bindings, tests and the harness itself. All else may be work. */

@@ -30,6 +30,7 @@ describe("a first day", () => {
   it("may correct a broken check, but not replace one that has passed", async () => {
     const repo = featureRepo({ criteria: ["adds"], settings: checksFor({ adds: "gerp -q cart src/cart.js" }) });
     expect(await verify(repo)).toBe("fail");
+    expect(await verify(repo.write({ "verdict.yaml": EASIER }))).toMatch(/^blocked.* settings_changed/);
     expect(await verify(repo.write({ "verdict.yaml": GREP }))).toBe("pass");
     expect(await verify(repo)).toBe("pass");
     repo.commit("Correct the check");
