@@ -14,7 +14,7 @@ import { isToolCache } from "../../toolchains/known.ts";
 import { planCopies } from "./copy.ts";
 import { foldersAbove, isAtOrUnder } from "./folders.ts";
 import { maskFiles, placeLocalSettings, readLocalSettings } from "./local-settings.ts";
-import { type Job, type Preparation, prepare, rebuild } from "./prepare.ts";
+import { type Job, listEnvCopies, type Preparation, prepare, rebuild } from "./prepare.ts";
 import { isUnchanged } from "./products.ts";
 import { installPythonHook } from "./repoint.ts";
 import type { WorkspaceRequest } from "./request.ts";
@@ -209,7 +209,10 @@ class IsolatedWorkspace implements Workspace {
   async #removeUncommittedFiles(): Promise<void> {
     const changes = this.pin.isSnapshot ? await this.pin.changesSince(this.pin.revision) : [];
     const added = changes.filter(({ change }) => change === "added");
-    for (const { path: file } of added) bestEffort(() => fs.rmSync(resolveInside(this.folder, file)));
+    const products = this.#preparation?.products.map((product) => product.path) ?? [];
+    const envCopies = listEnvCopies(this.#job).filter((copy) => !products.includes(copy.path));
+    for (const { path: file } of [...added, ...envCopies])
+      bestEffort(() => fs.rmSync(resolveInside(this.folder, file)));
     this.#removeSettings();
   }
 }

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
@@ -6,6 +7,7 @@ import type { Shell } from "../../base/process.ts";
 import { digestFiles } from "../../repo/git/listing.ts";
 import { isManifest, isToolCache } from "../../toolchains/known.ts";
 import { type Copy, makeCopies } from "./copy.ts";
+import { isEnvFile, isReadableFile } from "./env-files.ts";
 import { isAtOrUnder, listingOf, lstat, remove } from "./folders.ts";
 import { digestLocalSettings, type LocalSettings, placeLocalSettings } from "./local-settings.ts";
 import { type Product, recordProducts, repairProduct, trackedAt } from "./products.ts";
@@ -45,7 +47,20 @@ export interface Job {
 export async function prepare(job: Job, last: Preparation | undefined): Promise<Preparation> {
   if (!last || !isInstallCurrent(job, last)) return prepareFromNothing(job);
   if (last.sourceKey !== sourceKey(job, last)) return prepareNewSource(job, last);
-  return (await restore(job.tree, last.products)) ? last : prepareFromNothing(job);
+  if (!(await restore(job.tree, last.products))) return prepareFromNothing(job);
+  makeMissingCopies({ ...job, copies: listEnvCopies(job) });
+  return last;
+}
+
+/** The `.env` files of the working tree. They are copied anew for each run, so that none has to stay in the cache. */
+export function listEnvCopies({ copies }: Job): Copy[] {
+  return copies.filter((copy) => isEnvFile(copy.path) && isReadableFile(copy.from));
+}
+
+/** Whether the checkout's copy is as the user has it. One that `setup` has edited is its product. */
+function isPlainCopy({ tree }: Job, copy: Copy): boolean {
+  const file = path.join(tree.folder, copy.path);
+  return lstat(file)?.isFile() === true && fs.readFileSync(file).equals(fs.readFileSync(copy.from));
 }
 
 /** Builds from the files as they are now. What that changes is not recorded, so the next reset undoes it. */
@@ -120,7 +135,7 @@ async function install(job: Job, last?: Preparation): Promise<Preparation> {
   );
   const rewritten = setup === undefined ? [] : await findWrites(job, "setup");
   const installation: Installation = { named: [], onSourceChange: "keep", outputs: [], rewritten };
-  const products = setup === undefined ? recordProducts(tree, [...asCopied.keys()]) : await findProducts(job);
+  const products = setup === undefined ? record(job, [...asCopied.keys()]) : await findProducts(job);
   if (setup !== undefined) {
     const made = products.filter((product) => asCopied.get(product.path) !== JSON.stringify(product.listing));
     const built = made.filter(isBuildOutput).map((product) => product.path);
@@ -164,10 +179,19 @@ async function findWrites({ request, tree, localSettings }: Job, step: "setup" |
 }
 
 /** Records all that differs from the pin. */
-async function findProducts({ tree, copies }: Job): Promise<Product[]> {
+async function findProducts(job: Job): Promise<Product[]> {
+  const { tree, copies } = job;
   tree.renewGitFolders();
   const changed = (await tree.differences({ added: false })).filter((file) => tree.sources.files.has(file));
-  return recordProducts(tree, unique([...tree.untracked(copies.map((copy) => copy.path)), ...changed]));
+  return record(job, unique([...tree.untracked(copies.map((copy) => copy.path)), ...changed]));
+}
+
+function record(job: Job, paths: readonly string[]): Product[] {
+  const plain = listEnvCopies(job).flatMap((copy) => (isPlainCopy(job, copy) ? copy.path : []));
+  return recordProducts(
+    job.tree,
+    paths.filter((file) => !plain.includes(file)),
+  );
 }
 
 async function describe(

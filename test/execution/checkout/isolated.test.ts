@@ -26,7 +26,7 @@ describe("an isolated checkout", () => {
     expect(workspace.redactor.text(`at ${workspace.folder}/a.txt`)).toBe("at ./a.txt");
   });
 
-  it("is reused for the next commit with two git processes, and resets for free when untouched", async () => {
+  it("is reused for the next commit with three git processes, and resets for free when untouched", async () => {
     const repo = tempRepo(FILES);
     const first = await runOnce(repo, {}, "pwd; touch left.log");
     repo.commit("Move", { "a.txt": null, src: null });
@@ -36,6 +36,7 @@ describe("an isolated checkout", () => {
     await workspace.reset();
     expect(run.mock.calls.map(([args]) => args[0]).filter((name) => name !== "rev-parse")).toEqual([
       "ls-tree",
+      "ls-files",
       "read-tree",
     ]);
     expect(workspace.folder).toBe(first);

@@ -33,6 +33,15 @@ describe(".env files", () => {
     expect(await runOnce(repo, {}, "cat .env*")).toBe("uno");
   });
 
+  it("do not stay in the cache, and come back without a new install", async () => {
+    const repo = tempRepo({ ".gitignore": ".env\n" }).write({ ".env": "KEY=canary-value\n" });
+    const { setup, runs } = counted("test -f .env");
+    const workspace = await open(repo, { setup });
+    await workspace.close();
+    expect(spawnSync("grep", ["-r", "canary-value", path.dirname(workspace.folder)]).status).toBe(1);
+    expect([await runOnce(repo, { setup }, "cat .env"), runs()]).toEqual(["KEY=canary-value", 1]);
+  });
+
   it("keep a test away from the data that its code falls back on", async () => {
     const canaries = new TestRepo(tempFolder()).write({
       "verdict-canary-dev/data": "",

@@ -65,14 +65,14 @@ describe("a secret from an ignored file, or from outside the repository", () => 
       [
         `assert.equal(password(), "other")`,
         `console.log(token().slice(3)); assert.deepEqual({ at: token() }, { at: token().slice(0, -1) + "x" })`,
-        `assert.equal(fs.readFileSync("local/rates.json", "utf8"), "{}")`,
+        `assert.equal(fs.readFileSync("local/rates", "utf8"), "{}")`,
       ],
       { "named.test.mjs": `${HEADER}test(\`signs in as \${token()}\`, () => {});\n` },
     );
-    repo.write({ "local/rates.json": "{}" });
+    repo.write({ "local/rates": "{}" });
     const { code, stdout } = await repo.verdict("verify", "spec.md");
     expect([code, stdout]).toEqual([1, expect.stringContaining("[redacted]")]);
-    expect(stdout).toContain("It looked for local/rates.json, which git ignores");
+    expect(stdout).toContain("It looked for local/rates, which git ignores");
     expect(stdout + storedText(repo)).not.toMatch(ANY_PART);
   });
 
