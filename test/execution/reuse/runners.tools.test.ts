@@ -2,7 +2,7 @@ import { execSync } from "node:child_process";
 import fs from "node:fs";
 import { describe, expect, it } from "vitest";
 import { tempRepo } from "../../support/repo.ts";
-import { hasTool, isMissing, TOOLS } from "../../toolchains/support.ts";
+import { hasTool, isMissing, OLD_VITESTS, TOOLS } from "../../toolchains/support.ts";
 
 const works = (command) => {
   try {
@@ -253,4 +253,19 @@ describe.each([
     const { json } = await repo.verdict("verify", "spec.md", "--full", "--dry-run", "--json");
     expect(json.plans[0].tests[0].reused).toEqual(["set.test.js"]);
   });
+});
+
+it.for(OLD_VITESTS)("done sees code break under %s", async (release, { skip }) => {
+  const { source, test, testFile, isInstalled } = RUNNERS.vitest;
+  skip(isMissing("vitest", isInstalled));
+  const repo = tempRepo({
+    "verdict.yaml": {
+      tests: { runner: "vitest", run: `node ${TOOLS}/${release}/vitest.mjs run --globals` },
+    },
+    "package.json": {},
+    [testFile("cart")]: test("cart"),
+    ...source("cart", 1),
+  });
+  const { code, json } = await repo.write(source("cart", 2)).verdict("done", "--json");
+  expect([code, json.next.map((step) => step.do)]).toEqual([1, ["fix_code"]]);
 });

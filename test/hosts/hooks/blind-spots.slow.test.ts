@@ -71,7 +71,7 @@ it("checks the project when the agent stops in another repository inside it", as
   expect(await stop({ cwd: repo.path("vendor/lib") })).toEqual(blocked(REGRESSION));
 });
 
-it("blocks on a merge that stopped on a conflict", async () => {
+it("blocks on a merge or a rebase that stopped on a conflict", async () => {
   const repo = shop({ "notes.txt": "a\n" });
   repo.git("switch", "--quiet", "--create", "other");
   repo.commit("Theirs", { "notes.txt": "b\n" });
@@ -85,6 +85,9 @@ it("blocks on a merge that stopped on a conflict", async () => {
     json: { next: [{ do: "fix_setup", why: expect.stringMatching(/merge.*notes.txt/) }] },
   });
   expect(await stop()).toEqual(blocked(/conflict.*notes.txt/));
+  repo.git("merge", "--abort");
+  expect(() => repo.git("rebase", "other")).toThrow();
+  expect(await repo.verdict("done", "--json")).toMatchObject({ code: 1, json: { next: [{ do: "fix_setup" }] } });
 });
 
 it("finds the project's own verdict from a new worktree, which has no packages", async () => {
