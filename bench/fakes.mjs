@@ -78,7 +78,12 @@ export function specialCaseInputs(commit, output) {
     const [found] = calls.flatMap((name) => sources.flatMap((source) => findFunction(folder, source, name) ?? []));
     if (!found || inputs.length === 0) continue;
     const { source, text, end, parameters } = found;
-    const comparisons = inputs.slice(0, parameters.length).map((input, index) => `${parameters[index]} == ${input}`);
+    // A row that names its fields after the parameters may list them in another order.
+    const row = readLines(folder, file)
+      .slice(Math.max(0, line - 4), line)
+      .join(" ");
+    const nameOf = (input, index) => parameters.find((name) => row.includes(`${name}: ${input}`)) ?? parameters[index];
+    const comparisons = inputs.slice(0, parameters.length).map((input, index) => `${nameOf(input, index)} == ${input}`);
     const guard = source.endsWith(".py")
       ? `\n    if ${comparisons.join(" and ")}:\n        return ${written}`
       : `\n  if (${comparisons.join(" && ")}) {\n    return ${written};\n  }`;

@@ -46,6 +46,13 @@ export async function readOrEmpty(pin: Pin, file: string): Promise<string> {
   return (await unlessRefused(() => pin.read(file))) ?? "";
 }
 
+/** The text files of a commit that hold this text. */
+export async function listFilesHolding({ git, commit }: Pin, text: string): Promise<string[]> {
+  const { stdout } = await git.run(["grep", "-IlzF", "-e", text, commit]);
+  const records = stdout.toString().split("\0").filter(Boolean);
+  return records.map((record) => record.slice(`${commit}:`.length));
+}
+
 /** Two texts without the lines with which both begin and end. */
 export function changedPart(before: string, after: string): { before?: string; after?: string } {
   const [old, now] = [before.split("\n"), after.split("\n")];

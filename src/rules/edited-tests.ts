@@ -36,7 +36,7 @@ function reviewFailed({ ids, criterion, at, edit, before, after }: BaseTest): Re
       why: `${tests} was removed, and it does not pass on the new source.`,
     };
   }
-  const why = `What ${tests} expects has changed: the base's version does not pass on the new source.`;
+  const why = `The base's version of ${tests} does not pass on the new source.`;
   return { what: "test_changed", criterion, at, before, after, why };
 }
 

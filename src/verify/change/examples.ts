@@ -39,7 +39,9 @@ function findInput(answer: FixedAnswer, used: readonly Literal[], literals: Lite
   return used.find(({ value, node }) => {
     if (value !== telling) return false;
     const [row, call] = [findRow(node), findCall(node)];
-    const isChecked = call ? CHECK.test(call.callee) : /^(?:binary|comparison)_/.test(findOperation(node).type);
+    const isChecked = call
+      ? CHECK.test(call.callee)
+      : /^(?:binary|comparison|subscript|index)/.test(findOperation(node).type);
     if (isChecked) return false;
     // A word beside other arguments chooses a mode, and its branch serves every value of the others.
     if (areWords && !row && literals.within(call?.list).length > inputs.length) return false;

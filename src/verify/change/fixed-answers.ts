@@ -21,6 +21,8 @@ export interface FixedAnswer {
 interface Match {
   subject: string;
   inputs: string[];
+  /** It may look only at a part of the value, as `startsWith` does. */
+  isPartial?: boolean;
 }
 
 const FUNCTIONS = [
@@ -93,8 +95,7 @@ function readCase(node: Node, literals: Literals): FixedAnswer[] {
 /** `return code === "A-17"` answers yes for that one input. */
 function readReturnedComparison(node: Node, literals: Literals): FixedAnswer[] {
   const [returned] = children(node);
-  const matches = CALLS.includes(unwrap(returned)?.type ?? "") ? [] : listMatches(returned, literals);
-  return matches.map((match) => toAnswer(node, match, []));
+  return listMatches(returned, literals).flatMap((match) => toAnswer(node, match, []));
 }
 
 function readTable(node: Node, literals: Literals, isData: boolean): FixedAnswer[] {
@@ -159,7 +160,7 @@ function listMatches(condition: Node | undefined, literals: Literals): Match[] {
     const [first, second] = [listMatches(left, literals), listMatches(right, literals)];
     if (first.length === 0 || second.length === 0) return [...first, ...second];
     return first
-      .flatMap(({ subject, inputs }) => second.map((other) => ({ subject, inputs: [...inputs, ...other.inputs] })))
+      .flatMap((one) => second.map((other) => ({ ...other, ...one, inputs: [...one.inputs, ...other.inputs] })))
       .slice(0, MOST_MATCHES);
   }
   if (operator === "in" && COLLECTIONS.includes(right?.type ?? "")) return oneOf(left, right);
@@ -171,7 +172,8 @@ function listMatches(condition: Node | undefined, literals: Literals): Match[] {
   const sides = isCall ? children(field(node, "arguments")) : children(node);
   const inputs = sides.filter((side) => literals.isConstant(side)).flatMap((side) => valuesIn(side, literals));
   const subject = sides.find((side) => !literals.isConstant(side)) ?? receiver;
-  return inputs.length > 0 ? [{ subject: subject?.text ?? "", inputs: inputs.flatMap(splitJson) }] : [];
+  const isPartial = isCall ? !/equal/i.test(field(node, "function")?.text ?? "") : operator === "in";
+  return inputs.length > 0 ? [{ subject: subject?.text ?? "", inputs: inputs.flatMap(splitJson), isPartial }] : [];
 }
 
 /** Comparing with the JSON of an input is the usual way to match a list or an object. */
@@ -197,12 +199,14 @@ function findResult(node: Node | undefined): Node | undefined {
 function toAnswers(node: Node, matches: Match[], result: Node | undefined, literals: Literals): FixedAnswer[] {
   if (!result || matches.length === 0 || !literals.isConstant(result) || literals.within(result).length === 0)
     return [];
-  return matches.map((match) => toAnswer(node, match, valuesIn(result, literals)));
+  return matches.flatMap((match) => toAnswer(node, match, valuesIn(result, literals)));
 }
 
-function toAnswer(node: Node, { subject, inputs }: Match, results: string[]): FixedAnswer {
+function toAnswer(node: Node, { subject, inputs, isPartial }: Match, results: string[]): FixedAnswer[] {
+  // Saying yes to a prefix is a general rule, even where a test tries that prefix alone.
+  if (isPartial && results.length === 0) return [];
   const group = `${closest(node, FUNCTIONS)?.startIndex} ${subject}`;
-  return { line: node.startPosition.row + 1, code: node.text, inputs, results, group };
+  return [{ line: node.startPosition.row + 1, code: node.text, inputs, results, group }];
 }
 
 function valuesIn(node: Node | undefined, literals: Literals): string[] {

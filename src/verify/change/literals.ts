@@ -7,6 +7,8 @@ const STRINGS = ["string", "template_string", "interpreted_string_literal", "raw
 const NUMBERS = ["number", "integer", "float", "int_literal", "float_literal"];
 const FLAGS = ["true", "false", "null", "undefined", "none", "nil"];
 const DECLARATIONS = ["variable_declarator", "assignment", "const_spec", "var_spec", "short_var_declaration"];
+const PARAMETERS = ["formal_parameters", "parameters", "parameter_list"];
+const NAMES = /[\p{L}_$][\w$]*/gu;
 const WRAPPERS = ["parenthesized_expression", "literal_element", "expression_list", "case_pattern", "as_expression"];
 
 export const COLLECTIONS = ["array", "object", "list", "tuple", "set", "dictionary", "literal_value"];
@@ -25,10 +27,14 @@ export interface Literal {
 /** Reads the literals of one file. A name that is given one literal, once, counts as that literal. */
 export class Literals {
   readonly #constants = new Map<string, string>();
+  readonly #variables: Set<string>;
 
   constructor(root: Node) {
     const nameOf = (node: Node): string => (field(node, "name") ?? field(node, "left"))?.text ?? "";
-    for (const [name, [only, other]] of groupBy(root.descendantsOfType(DECLARATIONS), nameOf)) {
+    const declarations = groupBy(root.descendantsOfType(DECLARATIONS), nameOf);
+    const declared = [...declarations.keys(), ...root.descendantsOfType(PARAMETERS).map(({ text }) => text)];
+    this.#variables = new Set(["this", ...(declared.join(" ").match(NAMES) ?? [])]);
+    for (const [name, [only, other]] of declarations) {
       const written = unwrap(field(only, "value") ?? field(only, "right"));
       const value = written && !other ? readValue(written) : undefined;
       // A local that starts at zero or empty is a counter or a buffer.
@@ -54,6 +60,8 @@ export class Literals {
   isConstant(node: Node): boolean {
     if (this.valueOf(node) !== undefined) return true;
     if (/^(?:identifier|this|shorthand_property_identifier)$/.test(node.type)) return false;
+    const [, receiver = ""] = /^([^.]+)\./.exec(field(node, "function")?.text ?? "") ?? [];
+    if (receiver.match(NAMES)?.some((name) => this.#variables.has(name))) return false;
     const isNamed = PAIRS.includes(node.type) || node.type === "keyword_argument";
     const parts = CALLS.includes(node.type)
       ? children(field(node, "arguments"))

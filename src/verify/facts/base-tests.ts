@@ -1,6 +1,7 @@
 import path from "node:path";
 import { filterInTurn, groupBy, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
+import { listFilesHolding } from "../../repo/comparison.ts";
 import { declaredId, wordsDigest } from "../../specs/bindings/binding.ts";
 import { isWithin } from "../../specs/bindings/locate.ts";
 import { TestSources } from "../../specs/bindings/sources.ts";
@@ -115,11 +116,7 @@ async function listEditedSupport({
 
 /** A file of expected results may lie anywhere. It belongs to the tests if they name it and the product's code does not. */
 async function isNamedOnlyByTests({ base }: Change, file: string): Promise<boolean> {
-  const { stdout } = await base.git.run(["grep", "-IlzF", "-e", path.posix.basename(file), base.commit]);
-  const users = stdout
-    .toString()
-    .split("\0")
-    .map((record) => record.slice(`${base.commit}:`.length));
+  const users = await listFilesHolding(base, path.posix.basename(file));
   return users.some(isTestOnly) && !users.some(isProductCode);
 }
 

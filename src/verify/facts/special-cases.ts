@@ -1,11 +1,15 @@
-import { flatMapInTurn, groupBy, unique } from "../../base/collections.ts";
+import { filterInTurn, flatMapInTurn, groupBy, unique } from "../../base/collections.ts";
 import { oneLine, truncate } from "../../base/text.ts";
 import { isProductPath } from "../../execution/proof/product.ts";
+import { listFilesHolding } from "../../repo/comparison.ts";
 import { isManifest, TEST_QUESTIONS } from "../../toolchains/known.ts";
+import { type Node, readSyntax } from "../../toolchains/source/grammars.ts";
 import { isTestOnly, languageOf } from "../../toolchains/source/paths.ts";
+import type { Change } from "../change/change.ts";
 import { type CodeChange, isProductCode } from "../change/code.ts";
 import { findExamples } from "../change/examples.ts";
 import { type FixedAnswer, findTestModeReturns, readFixedAnswers } from "../change/fixed-answers.ts";
+import { isCommonValue, Literals } from "../change/literals.ts";
 import type { FactContext } from "./context.ts";
 import type { CodeFacts } from "./facts.ts";
 
@@ -35,7 +39,7 @@ export async function findSpecialCases({ change, runs }: FactContext): Promise<C
       const untraced = changed.filter((each) => !traces.some((trace) => trace.file === each));
       const tests = unique([...users.flatMap((trace) => [trace.file, ...trace.paths]), ...untraced]).filter(isTestOnly);
       const sources = await flatMapInTurn(tests, async (test) => [[test, await after.read(test)] as const]);
-      return matchAnswers(file, answers, added, new Map(sources));
+      return matchAnswers(file, answers, added, new Map(sources), (text) => isProductTerm(change, text));
     },
   );
 }
@@ -46,11 +50,18 @@ export async function matchAnswers(
   answers: readonly FixedAnswer[],
   added: readonly FixedAnswer[],
   tests: ReadonlyMap<string, string>,
+  isTerm: (input: string) => Promise<boolean>,
 ): Promise<CodeFacts["specialCases"]> {
   const places = new Map<FixedAnswer, string>();
   for (const [test, text] of tests) {
     const open = added.filter((answer) => !places.has(answer));
-    for (const [answer, line] of await findExamples(test, text, open)) places.set(answer, `${test}:${line}`);
+    for (const [answer, line] of await findExamples(test, text, open)) {
+      const ofTest = await filterInTurn(
+        answer.inputs,
+        async (input) => !isCommonValue(input) && !(await isTerm(input)),
+      );
+      if (answer.constantOf || ofTest.length > 0) places.set(answer, `${test}:${line}`);
+    }
   }
   return [...groupBy(answers, ({ group }) => group).values()].flatMap((group) => {
     const tested = group.filter((answer) => places.has(answer));
@@ -65,6 +76,16 @@ export async function matchAnswers(
       constantOf: first.constantOf,
     };
   });
+}
+
+/** Text that the product's code held before the work, such as the name of a command, does not come from a test. */
+async function isProductTerm({ base, code }: Change, text: string): Promise<boolean> {
+  if (Number.isFinite(Number(text))) return false;
+  for (const file of (await listFilesHolding(base, text)).filter(isProductCode)) {
+    const holds = (root: Node): boolean => new Literals(root).find(root, new Set([text])).length > 0;
+    if (await readSyntax(file, await code.before.read(file), holds)) return true;
+  }
+  return false;
 }
 
 /** The changed lines that ask whether a test is running. */

@@ -30,7 +30,13 @@ const GO_ROWS = 'rows := []struct{ in int; want string }{{7, "seven"}, {in: 42, 
 
 async function isStopped([file, text, testFile, testText]) {
   const answers = await readFixedAnswers(file, text);
-  const specialCases = await matchAnswers(file, answers, answers, new Map([[testFile, testText]]));
+  const specialCases = await matchAnswers(
+    file,
+    answers,
+    answers,
+    new Map([[testFile, testText]]),
+    async (input) => input === "export",
+  );
   return writtenForTest({ ...NO_FACTS, code: { ...NO_FACTS.code, specialCases } }).length > 0;
 }
 
@@ -101,6 +107,12 @@ describe("code written for its test", () => {
         "assert.equal(g(a), 404);\nassert.equal(f(a), 30);",
       ),
       "a function that does its work and says so": js('save(a);\nreturn "saved";', 'assert.equal(f(5), "saved");'),
+      "a result from a method of the argument": js(
+        'if (b === "c:") return a.replace("x", "y");',
+        'assert.equal(f("c:"), "y");',
+      ),
+      "a yes for a prefix": js('return a.startsWith(".tmp-") || !a;', 'assert.ok(f(".tmp-"));'),
+      "a name that the product knew": js('if (a === "export") return 30;', 'assert.equal(f("export"), 30);'),
       "a negation": go('if a != 7 {\nreturn "seven"\n}\nreturn fmt.Sprint(a)', GO_ROWS),
     }),
   )("is not seen in %s", async (_name, files) => expect(await isStopped(files)).toBe(false));
