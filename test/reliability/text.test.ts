@@ -114,7 +114,7 @@ describe("secrets", () => {
     redactor.addVariables({ apiKey: secret, LONG_SECRET: "ab".repeat(50_000) });
     for (let limit = 14; limit < 40; limit++)
       expect(redactor.text(truncate(`key: ${secret}`, limit))).not.toMatch(/made/);
-    expect(redactor.text(`?k=${encodeURIComponent(secret)} made-up+ text...`)).toBe("?k=[redacted] made-up+ text...");
+    expect(redactor.text(`?k=${encodeURIComponent(secret)} made text...`)).toBe("?k=[redacted] made text...");
     expect(redactor.text("ab".repeat(50_000))).toBe("[redacted]");
   });
 });

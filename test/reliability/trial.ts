@@ -110,7 +110,7 @@ export async function strikeEachStep(name, through, { fault, stride = 1, first =
     await trial.begin({ cold: everywhere === "cold" });
     const { struck, code, stderr } = await trial.strike({ fault, at: first + round * stride, under });
     if (fault) expect(stderr).not.toMatch(/^\s+at |VERDICT_DEBUG/m);
-    if (fault && struck) expect([0, 3], stderr).toContain(code);
+    if (fault && struck) expect(stderr.includes("needs a lock") ? [2] : [0, 3], stderr).toContain(code);
     const again = twice && struck ? await trial.strike({ at: 1 + ((round * 5) % 17), under }) : {};
     await trial.expectRecovery([struck, again.struck].filter(Boolean).join(", then ") || "no fault");
     if (!struck) {

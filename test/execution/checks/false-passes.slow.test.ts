@@ -21,7 +21,11 @@ describe("with a judge that always says pass", () => {
   });
 
   it("a marked test that passes decides", async () => {
-    const files = { "a.test.mjs": nodeTest(`// ${mark("adds")}\ntest("adds", () => {});`) };
+    const imports = 'import assert from "node:assert";\nimport { add } from "./src/add.mjs";';
+    const files = {
+      "src/add.mjs": "export function add(a, b) {\n  return a + b;\n}\n",
+      "a.test.mjs": nodeTest(`${imports}\n// ${mark("adds")}\ntest("adds", () => assert.equal(add(1, 2), 3));`),
+    };
     expect(await verify({ tests: NODE_TEST }, files)).toMatchObject({ code: 0, verdict: "pass/check" });
   });
 
