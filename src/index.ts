@@ -59,8 +59,8 @@ export { daemonLogs, daemonStatus, type StartDaemonOptions, startDaemon, stopDae
 export type { DaemonStatus } from "./hosts/daemon/presence.ts";
 export { type WatchOptions, watch } from "./hosts/daemon/watch.ts";
 export { type HookOptions, hookStart, hookStop } from "./hosts/hooks/hook.ts";
-export type { HookOutput } from "./hosts/hooks/reply.ts";
 export { hookPush } from "./hosts/hooks/push.ts";
+export type { HookOutput } from "./hosts/hooks/reply.ts";
 export { type Initialised, type InitOptions, init, removeHooks } from "./hosts/init/init.ts";
 export type { Trial } from "./hosts/init/trial.ts";
 export { type McpOptions, mcp } from "./hosts/mcp/mcp.ts";

@@ -70,7 +70,10 @@ it("is not misled by a passing receipt that the branch wrote by hand", async () 
 
 it("divides by the durations in committed receipts, and passes only with every shard", async () => {
   const files = (testFile) => ({
-    "test/a.test.js": testFile("a", 'await new Promise((end) => setTimeout(end, 1500)); assert.equal(require("../src/a.js"), 1)'),
+    "test/a.test.js": testFile(
+      "a",
+      'await new Promise((end) => setTimeout(end, 1500)); assert.equal(require("../src/a.js"), 1)',
+    ),
   });
   const { repo, run, ran } = shop({ names: ["a", "b", "c"], files });
   await run();
