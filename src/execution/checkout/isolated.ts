@@ -13,7 +13,7 @@ import type { Workspace } from "../../repo/git/workspace.ts";
 import { isToolCache } from "../../toolchains/known.ts";
 import { planCopies } from "./copy.ts";
 import { foldersAbove, isAtOrUnder } from "./folders.ts";
-import { maskFiles, placeLocalSettings, readLocalSettings } from "./local-settings.ts";
+import { isNamedAsSettings, maskFiles, placeLocalSettings, readLocalSettings } from "./local-settings.ts";
 import { type Job, listEnvCopies, type Preparation, prepare, rebuild } from "./prepare.ts";
 import { isUnchanged } from "./products.ts";
 import { installPythonHook } from "./repoint.ts";
@@ -38,7 +38,10 @@ export async function openIsolated(request: WorkspaceRequest): Promise<Workspace
   for (const line of describeAbsent(sources)) progress(line);
   const copies = await planCopies(request, sources);
   const localSettings = await readLocalSettings(repository.root, sources);
-  for (const copy of [...copies, ...localSettings]) learnFile(request.redactor, repository.root, copy.path);
+  for (const copy of copies) learnFile(request.redactor, repository.root, copy.path);
+  // A command that is not traced may print any value of these, and nothing would show that it had read them.
+  for (const { path: file } of localSettings)
+    learnFile(request.redactor, repository.root, file, isNamedAsSettings(file));
   const slot = await takeSlot(repository, settings.checkout?.keep);
   try {
     return await openIn(slot, sources, { request, copies, localSettings });

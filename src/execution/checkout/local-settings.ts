@@ -32,7 +32,15 @@ export function isSettingsFile(file: string): boolean {
   if (!name.includes(".") || OUTPUT.test(file) || isInDependencyFolder(file)) return false;
   // These decide what is installed and which tests run, so only the committed ones may count.
   if (isManifest(file) || isRunnerConfiguration(file)) return false;
-  return DATA_FORMAT.test(name) || SETTINGS_WORD.test(name) || SETTINGS_WORD.test(path.basename(path.dirname(file)));
+  // Editors and agents keep their own settings in hidden folders.
+  const folders = file.split("/").slice(0, -1);
+  if (folders.some((folder) => folder.startsWith(".") && !SETTINGS_WORD.test(folder))) return false;
+  return DATA_FORMAT.test(name) || isNamedAsSettings(file);
+}
+
+/** Any other file of data may be a report, whose values are no secrets. */
+export function isNamedAsSettings(file: string): boolean {
+  return SETTINGS_WORD.test(file.split("/").slice(-2).join("/"));
 }
 
 /** A folder that is ignored as a whole is looked into only if it is named as one for settings. */

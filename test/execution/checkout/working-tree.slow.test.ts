@@ -71,7 +71,14 @@ test("spec.md#ac-1 empties", () => {
 describe("other ignored configuration", () => {
   it("reaches the build and the checks, follows changes without a new install, and does not stay", async () => {
     const copied = ["app/local_settings.py", "db.json", "instance/config.py"];
-    const others = ["cart.js", "config.js", "dist/config.json", "jest.config.json", "local.log"];
+    const others = [
+      "cart.js",
+      "config.js",
+      "dist/config.json",
+      "jest.config.json",
+      "local.log",
+      ".vscode/settings.json",
+    ];
     const repo = tempRepo({
       ".gitignore": [...copied, ...others, "built"].join("\n"),
       "config.ts": "",
@@ -87,6 +94,14 @@ describe("other ignored configuration", () => {
     expect(listPresent()).toEqual([]);
     repo.write({ "db.json": "two" });
     expect([await runOnce(repo, checkout, "cat db.json built"), runs()]).toEqual(["twotwo", 1]);
+  });
+
+  it("has its values taken out of whatever is printed", async () => {
+    const repo = tempRepo({ ".gitignore": "*.json\n" });
+    repo.write({ "config/app.json": { login: "quiet-harbour-lantern" }, "report.json": { title: "adds two prices" } });
+    expect((await open(repo)).redactor.text("adds two prices: quiet-harbour-lantern")).toBe(
+      "adds two prices: [redacted]",
+    );
   });
 
   it("keeps a test away from the data that its code falls back on, and no pass outlives its change", async () => {
