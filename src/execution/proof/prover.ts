@@ -96,6 +96,7 @@ export class Prover {
       const functions = usage?.functions ?? [];
       const shares = remember(sharesByTrace, trace, () => measureShares(trace));
       const subjects = findSubjects({
+        file: test.file,
         title: test.title,
         words: code?.words ?? [],
         functions,

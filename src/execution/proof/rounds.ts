@@ -161,14 +161,14 @@ function planNext({ functions }: Stage, control: Notes, trial: Trial): Assignmen
 }
 
 /**
- * Tests with one key, such as Go's subtests, share the break of the first of them, and the others wait. A break that
- * is always on waits until it has a run to itself.
+ * Tests with one key, such as Go's subtests, all meet the break of the first of them. A break that is always on waits
+ * until it has a run to itself.
  */
 function pickCompatible(all: readonly Assignment[]): Assignment[] {
   const keyed = all.filter(({ key }) => key !== WHOLE_RUN);
-  const pool = keyed.length > 0 ? keyed : all;
-  const taken = new Map(pool.toReversed().map(({ key, next }) => [key, breakKey(next)]));
-  return pool.filter(({ key, next }) => taken.get(key) === breakKey(next));
+  const taken = new Map(all.toReversed().map(({ key, next }) => [key, next]));
+  if (keyed.length > 0) return keyed.map((each) => ({ ...each, next: taken.get(each.key) ?? each.next }));
+  return all.filter(({ next }) => breakKey(next) === breakKey(taken.get(WHOLE_RUN) ?? next));
 }
 
 /** `controlled` holds the tests of the control run, if that left their neighbours out. */

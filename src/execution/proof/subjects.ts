@@ -5,6 +5,7 @@ import type { SourceFunction } from "./functions.ts";
 // Which of the functions that a test runs it is about. Only a break of one of these can prove it.
 
 export interface Clues {
+  file: string;
   title: string;
   /** The names and strings in the test, in order. */
   words: readonly string[];
@@ -47,9 +48,10 @@ function findSetUp(clues: Clues): Set<SourceFunction> {
   const { functions, words, isChanged, share } = clues;
   const called = functions.filter((each) => isCalled(clues, each));
   const last = called.toSorted((a, b) => words.lastIndexOf(a.name) - words.lastIndexOf(b.name)).at(-1);
-  const focus = called.filter(
+  const named = called.filter(
     (each) => !each.isConstructor && (isInTitle(clues, each) || (each === last && isChanged(each))),
   );
+  const focus = named.length > 0 ? named : called.filter((each) => !each.isConstructor && isNamesake(clues, each));
   const isBesideFocus = (each: SourceFunction): boolean =>
     focus.length > 0 && !focus.some((one) => one === each || holds(one, each));
   const entries = functions.filter((each) => !called.includes(each) && !functions.some((other) => calls(other, each)));
@@ -99,6 +101,9 @@ function rank(clues: Clues, functions: readonly SourceFunction[]): SourceFunctio
       (isChanged(candidate) ? 1000 : 0) +
       (position >= 0 && !isConstructor && isInTitle(clues, candidate) ? 200 : 0) +
       (position >= 0 ? 200 + (100 * position) / words.length : 0) +
+      (isNamesake(clues, candidate) ? 50 : 0) +
+      // What every test runs to make its handlers, such as a router's factory, comes after those handlers.
+      (position < 0 && share(candidate) === 1 && functions.some((other) => holds(candidate, other)) ? -40 : 0) +
       (holders.has(candidate) ? 30 : 0) +
       (functions.some((other) => calls(other, candidate)) ? 0 : 10) +
       20 * (1 - share(candidate)) +
@@ -108,6 +113,12 @@ function rank(clues: Clues, functions: readonly SourceFunction[]): SourceFunctio
   };
   const scores = new Map(functions.map((each) => [each, score(each)]));
   return functions.toSorted((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0));
+}
+
+/** Whether the test's file is named after the function's, as `cart.test.ts` is after `cart.ts`. */
+function isNamesake({ file }: Clues, candidate: SourceFunction): boolean {
+  const toStem = (each: string): string => path.basename(each).replace(/^test_|(?:_test)?\..*/g, "");
+  return toStem(file) === toStem(candidate.file);
 }
 
 function isInTitle({ title }: Clues, { name }: SourceFunction): boolean {

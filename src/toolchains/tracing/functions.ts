@@ -48,6 +48,8 @@ export class FunctionLocator {
   private locate(script: Script, offset: number, name: string): FunctionRef | undefined {
     if (name.startsWith("<") || GENERATED.test(script.text.slice(offset, offset + 200))) return undefined;
     let origin = script.findOrigin(script.positionAt(offset));
+    // Vue's compiler writes a component's `setup` and `render` itself, so they start nowhere in the source.
+    if (!origin && name && script.file.endsWith(".vue")) origin = { file: script.file, line: 0, column: 0 };
     // A runner may have transformed build output, which has a map of its own.
     const output = origin && !this.project.isTracked(origin.file) && this.project.readScript(origin.file);
     if (origin && output && output !== script) origin = output.findOrigin(origin);
