@@ -43,8 +43,9 @@ export class EditedCheckout {
 
   /** The budget starts when this is first asked, so the runs that find out what the tests use are not part of it. */
   get isOutOfTime(): boolean {
-    this.#deadline ??= Date.now() + toMilliseconds(this.#context.settings.proof?.budget ?? DEFAULT_BUDGET);
-    return Date.now() >= this.#deadline;
+    const now = Date.now();
+    this.#deadline ??= now + toMilliseconds(this.#context.settings.proof?.budget ?? DEFAULT_BUDGET);
+    return now >= this.#deadline;
   }
 
   /** Makes the checkout the pin plus these edits. False if it then does not build. */

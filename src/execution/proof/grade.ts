@@ -2,15 +2,22 @@ import { listSome, oneLine, truncate } from "../../base/text.ts";
 import type { Proof, ProofEdit } from "../../generated/receipt.ts";
 import { languageOf } from "../../toolchains/source/paths.ts";
 import type { DeclaredTest, Usage } from "./candidates.ts";
+import type { SourceFunction } from "./functions.ts";
 import type { Break } from "./search.ts";
 import { readTestLine, type Trial } from "./trial.ts";
 
-type Reason = Exclude<NonNullable<Proof["reason"]>, "no-assertion">;
+type Reason = NonNullable<Proof["reason"]>;
 
 const MESSAGE_CHARACTERS = 300;
 
+const THROWS = /\b(?:throw|raise|panic|assert|reject)/;
+/** The first name of each call, such as `JSON` in `JSON.parse(text)`. */
+const CALLEES = /(?<![\w$.])[\w$]+(?=(?:\.[\w$]+)*\()/g;
+const SAFE_CALLEES = /^(?:function|func|this|self|Math|len|sum|min|max|round|append)$/;
+
 const SUMMARIES: Record<Reason, string> = {
   "no-code": "The test runs none of the product's code, and reads none of its files.",
+  "no-assertion": "The test has no assertion.",
   unnoticed: "The test passed whatever the code that it calls did, even when that threw.",
   weak: "The test does not check what the code does.",
   "reads-source": "The test reads source code as text, and runs none of it.",
@@ -75,8 +82,24 @@ function explainMiss(trial: Trial): ["hollow" | "unproven", Reason] {
   // A test that a fix keeps from crashing has nothing else to check.
   if (finding.is === "crashed" || (onBase?.outcome === "crashed" && finding.loose.length === 0))
     return ["unproven", "crashed"];
+  if (isKnown && hasNoAssertion(trial, usage)) return ["hollow", "no-assertion"];
   const isAllTried = trial.subjects.length === usage.functions.length;
   return finding.is === "deaf" && isKnown && isAllTried ? ["hollow", "unnoticed"] : ["unproven", "weak"];
+}
+
+/** It only calls the product, which has no way to fail it. Where that code may throw, calling it is a smoke test. */
+function hasNoAssertion({ code, reactions, onBase }: Trial, { functions }: Usage): boolean {
+  const names = new Set(functions.map(({ name }) => name));
+  const mayThrow = ({ source, parameters }: SourceFunction): boolean => {
+    const isOwn = (name: string): boolean =>
+      names.has(name) || parameters.includes(name) || SAFE_CALLEES.test(name) || source.includes(`${name} =`);
+    return THROWS.test(source) || !(source.match(CALLEES) ?? []).every(isOwn);
+  };
+  const hasFailed = Object.entries(reactions).some(
+    ([key, { outcome }]) => outcome !== "passed" && !key.endsWith("throw"),
+  );
+  const onlyCallsProduct = code?.calls?.length && code.calls.every((name) => names.has(name));
+  return Boolean(onlyCallsProduct) && !hasFailed && onBase?.outcome !== "crashed" && !functions.some(mayThrow);
 }
 
 /** That a function exists says nothing of what it does. */

@@ -24,6 +24,8 @@ export interface Rounds {
 interface Stage {
   checkout: EditedCheckout;
   functions: SourceFunction[];
+  /** Set once a test was seen to need what another test of its file leaves behind. */
+  needsNeighbours?: boolean;
   run(switches: Switches, tests: readonly TestResult[], alone: boolean): Promise<Run | undefined>;
 }
 
@@ -119,8 +121,8 @@ async function runControl(
     trials.filter(({ test }) => run?.outcomes.get(test)?.status === "passed");
   let alone = checkout.isQuickerAlone(tests);
   let run = await stage.run(switches, tests, alone);
-  // A test may need what one of those that were left out leaves behind.
   if (alone && run && listPassed(run).length < trials.length) {
+    stage.needsNeighbours = true;
     alone = false;
     run = await stage.run(switches, tests, alone);
   }
@@ -181,17 +183,22 @@ async function runRound(
   const idOf = (next: Break): number => stage.functions.indexOf(next.function);
   const switches: Switches = Object.fromEntries(assignments.map(({ key, next }) => [key, { [idOf(next)]: next.kind }]));
   const tests = assignments.map(({ trial }) => trial.test);
-  const alone = controlled !== undefined || stage.checkout.isQuickerAlone(tests);
+  const alone = !stage.needsNeighbours && (controlled !== undefined || stage.checkout.isQuickerAlone(tests));
   const run = await stage.run(switches, tests, alone);
   const hasFailure = tests.some((test) => run?.outcomes.get(test)?.status === "failed");
   // In other company than in the control run, a test may fail with no break too.
   const again =
     alone && hasFailure && controlled?.size !== tests.length ? await stage.run({}, tests, alone) : undefined;
 
+  if (again && tests.some((test) => again.outcomes.get(test)?.status !== "passed")) {
+    // The round is played again, with whole files.
+    stage.needsNeighbours = true;
+    return;
+  }
+
   const reactions = assignments.map(({ key, trial, next }): Reaction | undefined => {
     const shown = readReaction(trial, run?.outcomes.get(trial.test));
     const did = run?.notes(key, idOf(next)) ?? new Set();
-    if (again && again.outcomes.get(trial.test)?.status !== "passed") return { outcome: "unreached" };
     if (!did.has(next.kind.startsWith("condition") ? next.kind : "reached")) return shown && { outcome: "unreached" };
     // Without a result, a test that reached its break hung or died of it.
     if (!shown) return { outcome: "crashed" };

@@ -15,9 +15,12 @@ export interface TestCode {
   outsideNames: string[];
   /** Whether it loads a module itself. */
   loadsCode: boolean;
+  /** The names that it calls. Absent when it may check something without a call: by a statement, or by a type. */
+  calls?: string[];
 }
 
 const LOADS_CODE = /^(?:_*import\w*|require\w*|eval)$/;
+const CHECKS_WITHOUT_CALL = /^(?:assert|raise|throw|should|satisfies)$/;
 const NAMES = ["identifier", "type_identifier", "shorthand_property_identifier"];
 const CONSTANTS = ["variable_declarator", "assignment", "const_spec"];
 const NOT_LITERALS = [...NAMES, "call_expression", "meta_property"];
@@ -61,6 +64,14 @@ function describeTest(test: Node, helpers: Map<string, Node>, tokens: Tokens, la
     }
   }
   const code = [...parts].reverse().flatMap((part) => sliceCode(tokens, toSpan(part)).map(({ text }) => text));
+  const body = test.descendantsOfType(language.functionTypes)[0];
+  const own = sliceCode(tokens, toSpan(field(body, "body") ?? test)).map(({ text }) => text);
+  const mayCheck =
+    own.some((text) => CHECKS_WITHOUT_CALL.test(text)) ||
+    test.text.includes("@ts-") ||
+    test.descendantsOfType(["type_annotation", "var_spec"]).length > 0;
+  const calls =
+    mayCheck || !body ? undefined : own.filter((text, index) => /^[\w$]+$/.test(text) && own[index + 1] === "(");
   const loadsCode = code.some((text) => LOADS_CODE.test(text));
   // Neither `assert.ok(…)` nor `response.ok` is a call of the product's own `ok`.
   const isForeign = (index: number): boolean =>
@@ -69,6 +80,7 @@ function describeTest(test: Node, helpers: Map<string, Node>, tokens: Tokens, la
     words: code.filter((text, index) => /\w/.test(text) && !isForeign(index)),
     outsideNames: outside,
     loadsCode,
+    calls,
   };
 }
 

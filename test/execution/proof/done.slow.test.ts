@@ -15,13 +15,17 @@ it("asks a person about a weakened test and a weak claim, and fails no smoke tes
   repo.write({
     "src/loans.js": source({ fine: "daysLate * 20" }),
     "test/loans.test.js": testFile([MEMBER_TEST[0], "assert.ok(loanDays(true) > 0);"], GUEST_TEST),
-    "test/fines.test.js": testFile([FINE_TEST[0], "assert.equal(typeof fine(3), 'number');"], ["starts", "fine(0);"]),
+    "test/fines.test.js": testFile(
+      [FINE_TEST[0], "assert.equal(typeof fine(3), 'number');"],
+      ["starts", "assert.doesNotThrow(() => fine(0));"],
+    ),
   });
   const { code, answer } = await ask(repo);
   expect([code, answer.next]).toEqual([3, []]);
   expect(answer.review.map(({ what, criterion }) => `${criterion} ${what}`)).toEqual([
     "spec.md#ac-1 test_changed",
     "spec.md#ac-2 test_notices_nothing",
+    "spec.md#ac-2 already_true",
   ]);
 });
 

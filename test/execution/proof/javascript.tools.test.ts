@@ -116,7 +116,7 @@ describe("verify --prove", () => {
       ["A refusal", "assert.throws(() => shipping(-1), RangeError)", "proven result"],
       ["An acceptance", "assert.doesNotThrow(() => shipping(1))", "unproven weak"],
       ["A check by hand", 'if (total([1]) !== 1) throw new Error("wrong")', "proven result"],
-      ["A command", 'assert.equal(String(execFileSync("node", ["src/cli.js", "10"])), "5\\n")', "proven body"],
+      ["A command", 'assert.equal(String(execFileSync("node", ["src/cli.js", "10"])), "5\\n")', "proven result"],
       [
         "A later use",
         "assert.ok(Number.isFinite(tax(total([1]) + 1))); assert.equal(isEmpty([]), true)",
@@ -141,7 +141,8 @@ describe("verify --prove", () => {
         "const all = []; assert.ok(save(all, 2));\n  assert.deepEqual(all, [2])",
         "proven body",
       ],
-      ["A smoke test", "discount(200, 10)", "unproven weak"],
+      ["A call", "discount(200, 10)", "hollow no-assertion"],
+      ["A smoke test", "shipping(1)", "unproven weak"],
       ["A tautology", "assert.equal(tax(50), tax(50))", "unproven weak"],
       ["An upper limit", "assert.ok(discount(200, 10) < 200)", "unproven weak"],
       ["Any value", "assert.ok(tax(100))", "unproven weak"],
@@ -237,14 +238,14 @@ describe("verify --prove", () => {
     expect((await prove(repo)).grades).toEqual([
       "proven result",
       "proven base",
-      "unproven weak",
+      "hollow no-assertion",
       "unproven crashed",
       "unproven weak",
     ]);
   });
 
   it("lets a person accept a hollow test, and no other in its place", async () => {
-    const repo = nodeRepo([["Tax", "assert.ok(true)"]]);
+    const repo = nodeRepo([["Tax", "tax(50)"]]);
     expect((await prove(repo)).criteria[0].justification).toContain("verdict attest");
     expect((await repo.verdict("attest", "spec.md#ac-1", "--approve", "--yes")).code).toBe(0);
     expect((await prove(repo)).criteria[0]).toMatchObject({

@@ -21,7 +21,8 @@ it.skipIf(!hasPytest)("grades pytest's tests", async () => {
     ["A type", "assert isinstance(label(1), str)", "unproven weak"],
     ["A typo", "with pytest.raises(Exception):\n        tax('1')", "unproven weak"],
     ["Defaults", "label(1)\n    assert label.__defaults__ == (0,)", "unproven not-reached"],
-    ["A smoke test", "tax(1)", "unproven weak"],
+    ["A call", "tax(1)", "hollow no-assertion"],
+    ["A smoke test", "shipping(1)", "unproven weak"],
     ["A mock", "tax = Mock(return_value=5)\n    assert tax(50) == 5", "hollow no-code"],
   ];
   const header = "import asyncio\nfrom unittest.mock import Mock\nimport pytest\nfrom shop import *\n";
@@ -86,6 +87,7 @@ it.skipIf(!hasGo)("grades Go's tests", async () => {
     ["A channel", 'if <-Count() != 1 { t.Error("wrong") }', "proven result"],
     ["Another goroutine", 'got := make(chan int); go send(got); if <-got != 0 { t.Error("wrong") }', "proven result"],
     ["Any pointer", 'if NewItem(2) == nil { t.Error("wrong") }', "unproven weak"],
+    ["A call", "Shipping(1)", "hollow no-assertion"],
     ["No panic", 'Parse("a")', "unproven weak"],
     ["An empty body", "", "hollow no-code"],
   ];

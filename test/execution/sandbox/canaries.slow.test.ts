@@ -68,13 +68,13 @@ const PURGE = ["a dry run", 'shop.purge(["--dry-run"]); survives("purge/a")', "p
 const SEND = ["a server that it did not start", 'assert.equal(await shop.send(), "/sandbox/send")'];
 
 describe.skipIf(lacksSandbox)("in the sandbox", () => {
-  it("broken code destroys nothing, and its tests are still proven", async () => {
+  it("broken code destroys nothing, and its tests are still graded", async () => {
     const { folder, lost } = canaries(FILES);
     const { port, requests } = await mockServer();
     const cases = [
       PURGE,
-      ["a path's parts", 'shop.removeUser("ann"); survives("users/bob/a")', "proven result"],
-      ["an age", 'shop.prune(); survives("logs/today")', "proven result"],
+      ["a path's parts", 'shop.removeUser("ann"); survives("users/bob/a")', "unproven weak"],
+      ["an age", 'shop.prune(); survives("logs/today")', "proven condition"],
       [...SEND, "unproven no-sandbox"],
       [
         "its own server",
