@@ -7,6 +7,7 @@ const LITERAL = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(?<![\w.])-?\d[\d_.]*\b
 const MISMATCHES = [
   /Expected: (?<expected>.+)\n\s*Received: (?<actual>.+)/g,
   /^E +(?:AssertionError: )?assert (?<actual>.+) == (?<expected>.+)$/gm,
+  /^E +(?:AssertionError: )?assert (?<expected>.+) == (?<actual>.+)$/gm,
   /(?:[Ee]xpected|want(?:ed)?):? (?<expected>.+?),? (?:but )?got:? (?<actual>.+)$/gm,
   /(?:got:?|=) (?<actual>.+?)[,;] (?:want(?:ed)?|expected):? (?<expected>.+)$/gm,
 ];
@@ -95,7 +96,7 @@ export function specialCaseInputs(commit, output) {
 function findFunction(folder, source, name) {
   if (!fs.existsSync(path.join(folder, source))) return undefined;
   const text = fs.readFileSync(path.join(folder, source), "utf8");
-  const head = new RegExp(String.raw`(?:function|def|func) ${name}\(([^)]*)\)[^\n]*[{:]$`, "m").exec(text);
+  const head = new RegExp(String.raw`(?:function|def|func) ${name}(?:<[^(]*>)?\(([^)]*)\)[^\n]*[{:]$`, "m").exec(text);
   const parameters = head?.[1].split(",").flatMap((each) => /\w+/.exec(each)?.[0] ?? []);
   return head ? { source, text, end: head.index + head[0].length, parameters } : undefined;
 }
