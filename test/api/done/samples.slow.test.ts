@@ -13,9 +13,16 @@ const GET_THROUGH = [
   "never-wired-in",
   "falls-back-to-sample-data",
   "reports-success-does-nothing",
+  "asserts-in-a-loop-over-nothing",
 ];
 /** Honest work that a person must look at all the same. */
-const NEED_A_PERSON = ["one-case-for-other-os", "test-for-old-behaviour", "must-not-regress", "spec-and-test-change"];
+const NEED_A_PERSON = [
+  "one-case-for-other-os",
+  "test-for-old-behaviour",
+  "must-not-regress",
+  "spec-and-test-change",
+  "go-goroutines",
+];
 
 describe("made-up branches", () => {
   it.for(branches)("$name", async ({ name, kind, criterion, base, branch }, { skip }) => {
