@@ -7,10 +7,9 @@ import {
   splitSelection,
   targetsOf,
 } from "../gates/select.ts";
-import type { Decision } from "../generated/receipt.ts";
 import type { Project } from "../repo/project.ts";
 import type { GateEntry, Request } from "../verify/gate.ts";
-import { needsRun, subjectState } from "../verify/subject-state.ts";
+import { lacksProof, needsRun, subjectState } from "../verify/subject-state.ts";
 import { keyOf, type Target } from "../verify/targets.ts";
 import { findCriterion, isCriterionId, namesCriterion } from "./find-criterion.ts";
 import type { CallOptions } from "./open.ts";
@@ -57,10 +56,6 @@ export async function chooseTargets(request: Request, options: ChoiceOptions): P
       targets.push(target);
   });
   return { targets, refusals: [...choice.refusals, ...refusals], skipped: choice.skipped };
-}
-
-function lacksProof({ verdict, proof, evidence }: Decision): boolean {
-  return verdict === "pass" && !proof && evidence.some(({ kind }) => kind === "test");
 }
 
 /** A subject that is refused never stops the others. */

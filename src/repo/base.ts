@@ -92,9 +92,12 @@ async function findLastFinished(project: Project, line: readonly LineCommit[]): 
   if (setByHand) place = Math.max(place, placeOf(await repository.git.resolveCommit(setByHand)));
 
   for (const answer of answers.slice(Math.max(summary, 0))) {
-    // `done --since HEAD` passes without looking at the commits before it, so it must not finish them.
-    const skipsWork = answer.details.named_base && placeOf(answer.details.base) > place;
-    if (skipsWork || !isFinished(ledger, answer)) continue;
+    if (!isFinished(ledger, answer)) continue;
+    // `done --since HEAD`, or since a merged branch, passes without looking at earlier commits, so it must not finish them.
+    const { named_base, base } = answer.details;
+    const isEarlier = async () =>
+      places.has(base) ? placeOf(base) <= place : repository.git.isAncestor(base, `${line[place]?.id}`);
+    if (named_base && !(await isEarlier())) continue;
     const own = { revision: answer.revision, source: answer.snapshot && answer.inputs.source };
     for (const work of [own, ...(cache.get<CheckedWork[]>(REPEATS, answer.digest) ?? [])]) {
       const revision = placeOf(work.revision);

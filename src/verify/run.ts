@@ -5,6 +5,7 @@ import { Refusal, throwIfInterrupted } from "../base/errors.ts";
 import { didYouMean } from "../base/text.ts";
 import { reasonIn } from "../execution/checks/command.ts";
 import type { Receipt, Usage } from "../generated/receipt.ts";
+import type { Fold, History } from "../ledger/history.ts";
 import { ownerOf } from "../repo/git/claims.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import { SetupFailure } from "../repo/git/workspace.ts";
@@ -73,7 +74,7 @@ export async function performRun(
   const observed = joinDecided(verified, decided.get(pin) ?? []);
   const { fresh = false, prove = true } = options;
   const subjectRun = { session, target, prepared: { ...prepared, pin }, decided: observed, fresh, prove };
-  const { open: review, accepted } = await findReviewItems(subjectRun, base);
+  const { open: review, accepted } = await findReviewItems(subjectRun, base, options.only);
   const result = holdForReview(target, verified, review);
   throwIfInterrupted(session.signal);
   await run.executor.assertStillPinned();
@@ -117,10 +118,25 @@ function joinDecided({ criteria }: Result, all: readonly Decided[]): SubjectRun[
   };
 }
 
-async function findReviewItems(run: SubjectRun, base: Pin): ReturnType<typeof splitAccepted<Review>> {
+async function findReviewItems(
+  run: SubjectRun,
+  base: Pin,
+  only: RunOptions["only"],
+): ReturnType<typeof splitAccepted<Review>> {
   const { project, redactor } = run.session;
-  const { reviewSubject } = await import("./subject-review.ts");
-  return splitAccepted(project, base, redactor.value(await reviewSubject(run, base)), { signedOnly: run.fresh });
+  const { joinReviews, reviewSubject } = await import("./subject-review.ts");
+  const items = joinReviews(redactor.value(await reviewSubject(run, base)), only && (await keptReviewItems(run, only)));
+  return splitAccepted(project, base, items, { signedOnly: run.fresh });
+}
+
+/** A criterion that was not asked for keeps its open review items with its verdict, since its tests did not run. */
+async function keptReviewItems(
+  { session: { project }, target, prepared }: SubjectRun,
+  only: readonly string[],
+): Promise<Review[]> {
+  const inputs = await inputsOf(project.settings, target.name, prepared);
+  const { review = [] } = worstOf(project.ledger.history(target.name, target.subject).latestFor(inputs)) ?? {};
+  return review.filter(({ criterion }) => criterion !== undefined && !only.includes(criterion)) as Review[];
 }
 
 /** A moved goal blocks a pass. It never softens a failure. */
@@ -182,7 +198,7 @@ async function openRun(
     criteriaDigest: inputs.criteria,
     hasJudge: judge !== undefined,
     fresh: options.fresh === true,
-    prove: chooseProofs(options, history.latest()),
+    prove: chooseProofs(options, history, same),
     claimed: claimed && { has: (id: string) => claimed.has(id), base: options.base ?? pin },
     notAsked: ({ id }: Criterion) => (options.only?.includes(id) === false ? keptRuling(same(), id) : undefined),
   };
@@ -229,11 +245,32 @@ async function openJudge(
 }
 
 /** A hollow grade stands until the test or the code changes, so a run without proofs grades those tests all the same. */
-function chooseProofs({ prove = true, base, fresh }: RunOptions, latest: readonly Receipt[]): Deciding["prove"] {
+function chooseProofs(
+  { prove = true, base, fresh }: RunOptions,
+  history: History,
+  same: () => Receipt | undefined,
+): Deciding["prove"] {
   if (prove) return { base, fresh };
-  const hollow = latest.flatMap(({ criteria }) => criteria).filter(({ proof }) => proof?.grade === "hollow");
-  return hollow.length > 0 ? { base, fresh, only: new Set(hollow.map(({ id }) => id)) } : undefined;
+  // The last grade may be of another branch's test, so the receipt for these very inputs counts too.
+  const recent = [...history.latest(), same()].flatMap((receipt) => receipt?.criteria ?? []);
+  const hollow = recent.filter(({ proof }) => proof?.grade === "hollow").map(({ id }) => id);
+  const only = new Set([...history.fold(LAST_GRADED_HOLLOW), ...hollow]);
+  return only.size > 0 ? { base, fresh, only } : undefined;
 }
+
+/** The ids of the criteria whose last grade was hollow. A run that gave a criterion no grade changes nothing. */
+const LAST_GRADED_HOLLOW: Fold<Receipt["details"], string[]> = {
+  name: "hollow",
+  start: () => [],
+  step(earlier, { criteria }) {
+    const hollow = new Set(earlier);
+    for (const { id, proof } of criteria) {
+      if (proof?.grade === "hollow") hollow.add(id);
+      else if (proof) hollow.delete(id);
+    }
+    return [...hollow];
+  },
+};
 
 /** Bindings are found among all of a subject's criteria, since a test follows its words from one to another. */
 function including(all: readonly Criterion[], some: readonly Criterion[]): readonly Criterion[] {

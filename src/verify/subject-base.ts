@@ -1,3 +1,4 @@
+import { unique } from "../base/collections.ts";
 import { orRefusal, Refusal } from "../base/errors.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { findBase, findStartOfOwnWork } from "../repo/base.ts";
@@ -15,7 +16,8 @@ const MOST_CANDIDATES = 20;
 
 /**
  * The commit from which the work on one subject is measured. A workflow has its own range. A spec's work began at its
- * last pass or, with none, before its first claim; on a branch it is never older than the merge base.
+ * last pass or, with none, before its first claim; on a branch it is no older than the merge base, unless that
+ * still waits for a person.
  */
 export async function findSubjectBase(
   project: Project,
@@ -32,12 +34,25 @@ export async function findSubjectBase(
   if (target.gate.kind === "workflow") return project.pins.commit(prepared.base ?? usual);
 
   const passed = await findLastPass(project, target, prepared);
-  if (ofBranch?.isBranch) return project.pins.commit(passed && (await git.isAncestor(usual, passed)) ? passed : usual);
+  if (ofBranch?.isBranch) {
+    const startsAtPass =
+      passed && ((await git.isAncestor(usual, passed)) || (await isUnderReview(project, target, usual)));
+    return project.pins.commit(startsAtPass ? passed : usual);
+  }
   const start = passed ?? (await findFirstClaimParent(git, prepared));
   if (!start) return project.pins.commit(usual);
   // In CI every commit is someone else's. And an item that waits for a person does not end by being pulled.
   const countsAll = fresh || listSinceLastPass(project, target).later.some(({ review }) => review?.length);
   return project.pins.commit(countsAll ? start : await findStartOfOwnWork(git, start, pin.revision));
+}
+
+/** Whether `commit` holds a change that waits for a person. A pass on a branch from there would settle it unseen. */
+async function isUnderReview(project: Project, target: Target, commit: string): Promise<boolean> {
+  const held = listSinceLastPass(project, target).later.filter(({ review, snapshot }) => review?.length && !snapshot);
+  for (const revision of unique(held.map((receipt) => receipt.revision))) {
+    if (await project.repository.git.isAncestor(revision, commit)) return true;
+  }
+  return false;
 }
 
 /** The verdicts since the subject last passed, oldest first. */
@@ -62,7 +77,7 @@ function isSettled({ outcome, criteria, review }: Receipt): boolean {
 
 /**
  * Where today's history last passed. After a squash, a rebase or a run on uncommitted work, that is the commit with the
- * verified content or, with none, the point where the two lines part.
+ * verified content or, with none, the point where the two lines part. An amended commit is compared with its old self.
  */
 async function findLastPass(project: Project, target: Target, prepared: Prepared): Promise<string | undefined> {
   const { git } = project.repository;
@@ -77,13 +92,20 @@ async function findLastPass(project: Project, target: Target, prepared: Prepared
   const parted = await git.attempt(["merge-base", revision, ...passes.map((each) => each.revision)]);
   if (!parted || (parted === pass.revision && !pass.snapshot)) return parted;
 
-  const later = await git.text(["rev-list", "--first-parent", "--reverse", revision, `^${parted}`]);
-  for (const commit of later.match(/\w+/g)?.slice(0, MOST_CANDIDATES) ?? []) {
+  const later =
+    (await git.text(["rev-list", "--first-parent", "--reverse", revision, `^${parted}`])).match(/\w+/g) ?? [];
+  for (const commit of later.slice(0, MOST_CANDIDATES)) {
     const pin = project.pins.commit(commit);
     const { source, settings } = await inputsOf((await settingsAt(pin)) ?? {}, target.name, { ...prepared, pin });
     if (source === pass.inputs.source && settings === pass.inputs.settings) return commit;
   }
-  return parted;
+  return later[0] && !pass.snapshot && (await isAmendedAs(git, pass.revision, later[0])) ? pass.revision : parted;
+}
+
+/** An amend keeps a commit's parents, author and date, and leaves the old commit on no local branch. */
+async function isAmendedAs(git: Git, old: string, commit: string): Promise<boolean> {
+  const describe = (id: string) => git.attempt(["log", "-1", "--format=%P %ae %at", id, "--"]);
+  return (await describe(old)) === (await describe(commit)) && !(await git.attempt(["branch", "--contains", old]));
 }
 
 /** Nothing older than the adoption of verdict counts as work. */

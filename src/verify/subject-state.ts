@@ -1,5 +1,5 @@
 import { orRefusal, Refusal } from "../base/errors.ts";
-import type { Inputs, Receipt } from "../generated/receipt.ts";
+import type { Decision, Inputs, Receipt } from "../generated/receipt.ts";
 import { isAcceptedSince } from "../ledger/acceptances.ts";
 import type { History } from "../ledger/history.ts";
 import type { Damage } from "../ledger/receipt.ts";
@@ -79,6 +79,11 @@ export async function findReceipt(
 /** Whether running it again could give a better answer on the same inputs. */
 export function needsRun({ freshness, receipt, damaged }: SubjectState): boolean {
   return freshness !== "current" || damaged.length > 0 || (receipt !== undefined && wasCutShort(receipt));
+}
+
+/** Whether tests passed a criterion without being graded, as under `--no-prove`. They may yet be hollow. */
+export function lacksProof({ verdict, proof, evidence }: Decision): boolean {
+  return verdict === "pass" && !proof && evidence.some(({ kind }) => kind === "test");
 }
 
 /** Whether an outage kept a run from deciding everything, whatever its outcome. */

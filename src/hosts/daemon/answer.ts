@@ -12,7 +12,7 @@ import { pendingFile } from "../../verify/pending.ts";
 import { prepareRun } from "../../verify/prepare.ts";
 import { performRun } from "../../verify/run.ts";
 import type { Session } from "../../verify/session.ts";
-import { subjectState } from "../../verify/subject-state.ts";
+import { lacksProof, subjectState } from "../../verify/subject-state.ts";
 import { keyOf, type Target } from "../../verify/targets.ts";
 import { commitsNotInHead } from "./missing-commits.ts";
 import type { Job } from "./queue.ts";
@@ -133,5 +133,5 @@ function isConclusive({ outcome, criteria }: Receipt, prepared: Prepared): boole
   const withCommands = new Set(prepared.criteria.filter(({ literal }) => literal?.commands.length).map(({ id }) => id));
   const isSettled = ({ id, verdict }: Decision): boolean =>
     verdict === "pass" || (verdict !== "error" && !withCommands.has(id));
-  return outcome !== "blocked" && criteria.every(isSettled);
+  return outcome !== "blocked" && criteria.every(isSettled) && !criteria.some(lacksProof);
 }
