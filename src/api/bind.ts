@@ -6,7 +6,6 @@ import { gateNamed } from "../gates/list.ts";
 import { ownerOf } from "../repo/git/claims.ts";
 import type { Project } from "../repo/project.ts";
 import { type Bindable, type DeadBinding, declaredId, wordsDigest } from "../specs/bindings/binding.ts";
-import { entryTestMaker, entryWords, findTest } from "../specs/bindings/edit.ts";
 import { FIX_HINT, type Followed, followEntries, followTest } from "../specs/bindings/entries.ts";
 import {
   BINDINGS_FILE,
@@ -19,6 +18,7 @@ import {
   SHARED,
 } from "../specs/bindings/file.ts";
 import { mergeAttributeAddition } from "../specs/bindings/merge-attribute.ts";
+import { entryTestMaker, entryWords, findTest } from "../specs/bindings/new-entry.ts";
 import { TestSources } from "../specs/bindings/sources.ts";
 import type { Declaration } from "../toolchains/source/test-file.ts";
 import { specsOfGate } from "../verify/bindings.ts";

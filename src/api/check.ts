@@ -22,7 +22,7 @@ export interface CheckOptions extends CallOptions, Selection {
   since?: string;
   /** Accept no judged or carried pass. */
   strict?: boolean;
-  /** Accept only a pass that `verify --prove` has proven, or a person's. */
+  /** Accept only a pass that is graded `proven`, or a person's. */
   proven?: boolean;
   /** Accept only receipts and approvals signed by a key that the base lists under `signers:`. */
   signed?: boolean;

@@ -19,6 +19,7 @@ export interface RebuildOptions extends CallOptions {
 export interface Drift {
   path: string;
   state: Exclude<ViewState, "unchanged"> | "unreadable";
+  /** Whether this call rewrote or removed the view. */
   mended: boolean;
   message?: string;
 }

@@ -1,11 +1,11 @@
 import { groupBy } from "../base/collections.ts";
 import { listSome } from "../base/text.ts";
 import type { Facts } from "../verify/facts/facts.ts";
-import type { Doubt, RuleFinding } from "../verify/findings.ts";
+import type { RuleFinding, Warning } from "../verify/findings.ts";
 
 /** Warns of the parts of a change that no test holds, and of what could not be looked at. */
 export function untested({ code, criteria, untestedCriteria, unseen }: Facts): RuleFinding[] {
-  const warnings: Doubt[] = [];
+  const warnings: Warning[] = [];
   const unclaimed = untestedCriteria.filter(
     ({ id }) => !criteria.some(({ decision, claim }) => claim && decision.id === id),
   );

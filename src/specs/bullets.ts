@@ -18,10 +18,12 @@ const LABEL_AND_COLON = /^[*_]*[\w.-]+[*_]* ?[:：]/;
 export function parseWithLooseBullets(text: string, file: string, options: ParseOptions = {}): MarkdownDocument {
   const document = parseMarkdown(text, file, options);
   const { lines, prose } = document;
-  const mended = lines.map((line, index) => (prose[index] ? withMarkdownBullet(stripVTControlCharacters(line)) : line));
-  addMissingBullets(mended, prose);
-  const isSame = mended.every((line, index) => line === lines[index]);
-  return isSame ? document : parseMarkdown(mended.join("\n"), file, options);
+  const repaired = lines.map((line, index) =>
+    prose[index] ? withMarkdownBullet(stripVTControlCharacters(line)) : line,
+  );
+  addMissingBullets(repaired, prose);
+  const isSame = repaired.every((line, index) => line === lines[index]);
+  return isSame ? document : parseMarkdown(repaired.join("\n"), file, options);
 }
 
 function withMarkdownBullet(line: string): string {

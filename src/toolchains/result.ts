@@ -47,7 +47,7 @@ export type TestOutcome = Pick<TestResult, "status" | "failure" | "reason">;
 
 /** An error that belongs to no test: a file that did not load, an unhandled rejection, a worker that died. */
 export interface SuiteError {
-  /** The test files that it casts doubt on. Absent when it could be any of them. */
+  /** The test files that it counts against. Absent when it could be any of them. */
   files?: readonly string[];
   failure: Failure;
 }

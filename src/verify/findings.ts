@@ -4,13 +4,13 @@ import type { Facts } from "./facts/facts.ts";
 /** Says what some of the facts mean. A rule is pure: it reads no file and runs nothing. */
 export type Rule = (facts: Facts) => RuleFinding[];
 
-export type RuleFinding = { fix: Step } | { review: Review } | { warning: Doubt };
+export type RuleFinding = { fix: Step } | { review: Review } | { warning: Warning };
 
 /** All that the rules found, under the keys of `done`'s answer. */
 export interface Findings {
   next: Step[];
   review: Review[];
-  doubts: Doubt[];
+  doubts: Warning[];
 }
 
 /** Something that whoever does the work must fix. */
@@ -53,8 +53,8 @@ export interface Review extends ReviewItem {
   id?: string;
 }
 
-/** A warning, which fails nothing. */
-export interface Doubt {
+/** Something to look at, which fails nothing. JSON lists these under `doubts`. */
+export interface Warning {
   what: "unproven" | "hollow" | "already_failing" | "not_run" | "untested_criterion" | "unseen";
   at?: string;
   criterion?: string;

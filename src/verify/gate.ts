@@ -13,6 +13,9 @@ import type { Criterion, Rules } from "./deciding/criterion.ts";
 import type { Review } from "./findings.ts";
 import type { Judge } from "./judges/judge.ts";
 
+// The contract between the engine and a gate: one kind of subject that can be verified, such as a spec or a ticket.
+// Each folder of src/gates implements it.
+
 /** What every command knows of a gate without loading it. Keep the module that holds it free of other imports. */
 export interface GateEntry<Loaded extends Gate = Gate> {
   name: string;

@@ -12,7 +12,7 @@ import { fixBrief } from "./prompts.ts";
 import { type PreparedChange, round } from "./round.ts";
 
 const SUCCESS = /^\W{0,8}(?:status\W{1,8})?(?:done|success|fixed)\b/im;
-const DOUBT = /\bstatus\W{1,8}(?:blocked|failed|needs)|\?$/i;
+const UNFINISHED = /\bstatus\W{1,8}(?:blocked|failed|needs)|\?$/i;
 
 /** One fixer, one brief, one round. The rerun is the only gate on the fix, and whatever stays open is not retried. */
 export async function fixOnce(
@@ -48,7 +48,7 @@ export async function fixOnce(
     return noted(first, { status: "outside", reason }, { severity: "blocker", kind: "fix", route: "exec", summary });
   }
   if (answer.status !== "answered") return noted(first, { status: "unfinished", reason: answer.reason });
-  if (!SUCCESS.test(answer.value) || DOUBT.test(answer.value)) {
+  if (!SUCCESS.test(answer.value) || UNFINISHED.test(answer.value)) {
     const reason = `the fixer did not report success: "${truncate(oneLine(answer.value), 400)}"`;
     return noted(first, { status: "unfinished", reason });
   }

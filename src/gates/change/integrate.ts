@@ -83,7 +83,7 @@ async function ship(project: Project, receipt: ChangeReceipt, option: "merge" | 
     const url = await openPullRequest(repository, receipt, branches);
     return { status: "done", message: url, url };
   } catch (error) {
-    return { status: "failed", message: `${messageOf(error)}\nMend that, then integrate again.` };
+    return { status: "failed", message: `${messageOf(error)}\nFix that, then integrate again.` };
   }
 }
 
@@ -149,7 +149,7 @@ async function merge(project: Project, receipt: ChangeReceipt, { branch, base }:
     const stopped = `Merging ${branch} into ${base} conflicts in ${listSome(conflicts, 10)}.`;
     return { status: "conflict", message: `${stopped} It is left as it is: resolve it and ${hint}.` };
   }
-  const next = repository.operationUnderWay() ? `Mend that and ${hint}.` : `Mend that, and switch back to ${branch}.`;
+  const next = repository.operationUnderWay() ? `Fix that and ${hint}.` : `Fix that, and switch back to ${branch}.`;
   return { status: "failed", message: `git merge failed on ${base}: ${oneLine(merged.stderr)}\n${next}` };
 }
 

@@ -12,7 +12,7 @@ export interface Diff {
 const MOST_FILES = 300;
 const FIX_KEYS = {
   fix: "the smallest edit that would settle it",
-  changes_behaviour: "yes or no: could that edit change what the program does? In doubt, yes",
+  changes_behaviour: "yes or no: could that edit change what the program does? If unsure, yes",
   auto_fixable: "yes or no: can an agent make that edit unaided, within the changed files?",
 };
 

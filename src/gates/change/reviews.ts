@@ -123,7 +123,7 @@ function toFinding(found: ReviewFinding): Omit<Finding, "summary" | "severity"> 
   };
 }
 
-/** In doubt, a fix changes behaviour. To call a finding a nit is to say that it cannot. */
+/** Unless the reviewer says otherwise, a fix is taken to change behaviour. To call a finding a nit is to say that it cannot. */
 function keepsBehaviour({ extra }: ReviewFinding): boolean {
   const changes = extra.changes_behaviour ?? extra.changes_behavior;
   return changes === undefined ? /^nit$/i.test(textOf(extra.severity)) : isNo(changes);

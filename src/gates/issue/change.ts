@@ -60,7 +60,7 @@ export function matching(attachment: string, files: readonly string[]): string[]
   return files.filter((file) => file === attachment || matches(file));
 }
 
-/** Documents only, or one line of configuration. Any doubt makes a change not trivial. */
+/** Documents only, or one line of configuration. Anything unclear is not trivial. */
 export async function isTrivial(pin: Pin, { base, files }: Range): Promise<boolean> {
   const [other, ...more] = files.filter((file) => !DOCUMENT.test(file));
   if (other === undefined) return files.length > 0;

@@ -15,6 +15,8 @@ import { type Comment, descriptionEdits, type Issue, listAttachments, listCommen
 import { parseCriteria } from "./parse.ts";
 import { outsideCode } from "./wording.ts";
 
+// Reads the acceptance criteria of a Docket issue, as its comments amend them, or of the file given with `--criteria`.
+
 /** What one issue, or one file of criteria, asks for. */
 export interface Requirement {
   issue?: Issue;
@@ -25,8 +27,9 @@ export interface Requirement {
   attachments: string[];
   criteria: Criterion[];
   notes: Record<string, CriterionNote>;
-  /** What comments superseded, and what was not read as a criterion: nothing is dropped in silence. */
+  /** The criteria that comments superseded. */
   replaced: string[];
+  /** Text that was not read as a criterion, kept so that the report can name it. */
   unread: string[];
   /** Comments that only a judge can apply. */
   unapplied: Comment[];

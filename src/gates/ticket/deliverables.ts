@@ -32,7 +32,10 @@ export async function checkDeliverables(
   const unchanged = produced.length > 0 ? `, and none since it was filed changes ${listSome(produced)}` : "";
   return [
     {
-      ...{ kind: "work", criterion: "work", severity: "Critical", route: "ask-operator" },
+      kind: "work",
+      criterion: "work",
+      severity: "Critical",
+      route: "ask-operator",
       summary: `Nothing shows that the ticket was worked on: no commit names ${run.subject}${unchanged}.`,
       fix: "Commit the work with the ticket's id in the message, or name its commits with --range.",
     },
@@ -48,7 +51,10 @@ async function missingFiles(project: Project, pin: Pin, produced: readonly strin
     // What git ignores, such as build output, can only be on disk.
     if (!isUncommitted && fs.existsSync(path.join(project.root, entry))) return [];
     return {
-      ...{ kind: "work", criterion: `file ${entry}`, severity: "Critical", route: "auto-fix" },
+      kind: "work",
+      criterion: `file ${entry}`,
+      severity: "Critical",
+      route: "auto-fix",
       summary: `${entry} is among the produced_files, but ${isUncommitted ? "is not committed" : "does not exist"}.`,
       fix: isUncommitted ? "Commit it." : "Create and commit it.",
     };

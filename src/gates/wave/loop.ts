@@ -110,7 +110,7 @@ export function attest(
   if (!waitsForPerson(details.hold) && (decision === "approve" || receipt.outcome !== "pass")) {
     const next = {
       pass: "There is nothing to approve.",
-      fail: `Mend it and verify again; a person decides only after ${MOST_CYCLES} REVISE cycles.`,
+      fail: `Fix it and verify again; a person decides only after ${MOST_CYCLES} REVISE cycles.`,
       blocked: `${details.hold?.reason} Then verify again.`,
     }[receipt.outcome];
     throw new Refusal("NOTHING_TO_ATTEST", `Wave ${subject} is ${label}, and does not wait for a person. ${next}`);

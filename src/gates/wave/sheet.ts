@@ -100,7 +100,7 @@ export class Sheet {
     this.findings.push({ severity: "P2", kind, summary, location });
   }
 
-  /** What must be mended outranks a wait for a person, who could not yet see the whole picture. */
+  /** What must be fixed outranks a wait for a person, who could not yet see the whole picture. */
   wait(cause: WaveHold["cause"], reason: string): void {
     if (!this.hold || (waitsForPerson(this.hold) && !waitsForPerson({ cause, reason }))) this.hold = { cause, reason };
   }

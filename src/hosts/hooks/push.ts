@@ -20,7 +20,7 @@ export async function hookPush(refLines: string, options: CallOptions = {}): Pro
   const pushed = branches.find(({ commit }) => commit === head);
   if (!pushed) return undefined;
 
-  // On the default branch the usual base is HEAD itself, so the work is what the remote lacks.
+  // On the default branch the merge base is HEAD itself, so the work is what the remote lacks.
   const { mergeBase } = await findSinceBase(repository);
   const since = mergeBase === head ? await repository.git.resolveCommit(pushed.remoteCommit) : undefined;
   return done({ ...options, since, committed: true });

@@ -11,6 +11,8 @@ import { isUnparsedComment, markedTests } from "./markers.ts";
 import { indexNamedResults } from "./named-results.ts";
 import { reconcile } from "./rewording.ts";
 
+// After a run, finds the test results that belong to each criterion, and says why a bound test has none.
+
 /** What a run showed of one criterion's tests. */
 export interface MatchedTests {
   /** Each result, with the `file:line` of its declaration where that is known. */
@@ -24,7 +26,7 @@ export interface MatchedTests {
 }
 
 export interface Matched {
-  /** With those that only the run showed. */
+  /** Includes the bindings that only the run revealed, such as an id in a computed title. */
   bindings: Binding[];
   findings: Finding[];
   /** By criterion id. */

@@ -2,7 +2,7 @@ import { NESTING, type TestResult } from "../../toolchains/result.ts";
 import { IdIndex, idsIn, readTargets } from "../../toolchains/source/ids.ts";
 import { languageOf, type TestFile } from "../../toolchains/source/test-file.ts";
 
-/** The results by the criterion ids in their titles and properties. */
+/** Indexes a run's test results by the criterion ids that their titles or reported properties name. */
 export function indexNamedResults(results: readonly TestResult[], files: readonly TestFile[]): IdIndex<TestResult> {
   const index = new IdIndex<TestResult>();
   const titles = new Set(results.map(({ title }) => title));

@@ -33,7 +33,7 @@ export interface ReportedTest
 }
 
 export type ReporterEvent =
-  /** A start without its end makes the report incomplete or, when it names `files`, casts doubt on those alone. */
+  /** A start without its end makes the report incomplete or, when it names `files`, counts against those alone. */
   | { type: "start"; run: string; files?: string[] }
   | { type: "end"; run: string }
   | ({ type: "test" } & ReportedTest)

@@ -21,7 +21,7 @@ export function describeFile(file: FileTask, run: string): ReporterEvent[] {
     }
     for (const child of task.tasks ?? []) visit(child);
     const error = groupError(task);
-    // An empty group fails by itself, which casts no doubt on the groups beside it.
+    // An empty group fails by itself, which does not count against the groups beside it.
     if (error && task === file && !hasTests(task)) {
       events.push({ type: "error", files: [file.filepath], failure: describeTaskError(error, "error") });
     }

@@ -180,7 +180,7 @@ it("runs the example", async () => {
     return waveViews(repo).at(-1);
   };
   expect((await play("1-broken")).verdict).toBe("FAIL");
-  expect((await play("2-mended")).verdict).toBe("PASS");
+  expect((await play("2-fixed")).verdict).toBe("PASS");
   expect((await play("3-guide")).verdict).toBe("BLOCKED");
   expect((await repo.verdict("attest", "wave", "2", "--approve", "--yes")).stdout).toContain(
     "completeness PASS, correctness PASS, coherence PASS",

@@ -1,8 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { entryTestMaker } from "../../../src/specs/bindings/edit.ts";
 import { followTest, testsById } from "../../../src/specs/bindings/entries.ts";
 import { formatEntries, parseEntries, resolveConflict } from "../../../src/specs/bindings/file.ts";
 import { filesToRun } from "../../../src/specs/bindings/find.ts";
+import { entryTestMaker } from "../../../src/specs/bindings/new-entry.ts";
 import { TestSources } from "../../../src/specs/bindings/sources.ts";
 import { parseTestFile } from "../../../src/toolchains/source/parse.ts";
 import { bindingsOf, checkContext } from "../../execution/checks/support.ts";

@@ -117,6 +117,6 @@ function workParts({ chosenBy, commits, base, files }: Work): string[] {
   return quoted(
     "The change",
     `Commits, oldest first: ${listSome(shas, MOST_LISTED)}\nFiles: ${listSome(files, MOST_LISTED)}`,
-    `Read it with ${diff}, then open the files: what counts is how they stand now, as a later commit may have mended or broken them.`,
+    `Read it with ${diff}, then open the files: what counts is how they stand now, as a later commit may have fixed or broken them.`,
   );
 }

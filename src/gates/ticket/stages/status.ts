@@ -62,12 +62,12 @@ export function severityOf(confidence: number): "Critical" | "Important" | "Mino
   return confidence >= REPORTED_FROM ? "Important" : "Minor";
 }
 
-/** A doubtful craft finding is noise. A doubt that a requirement is met is not. */
+/** A finding of low confidence is noise in a review of craft, but not where a requirement may be unmet. */
 export function isReported(stage: StageName, confidence: number): boolean {
   return stage === "spec" || confidence >= REPORTED_FROM;
 }
 
-/** The reviewer only suggests a route. Any answer that is not understood is a doubt, and doubts go to the operator. */
+/** The reviewer only suggests a route. Any answer that is not understood goes to the operator. */
 export function triage(stage: StageName, { confidence, extra }: ReviewFinding): Route {
   const [suggested, impact, gap] = [extra.triage, extra.impact, extra.gap].map(keywordOf);
   if (impact !== "" && impact !== "local") return "ask-operator";

@@ -52,7 +52,7 @@ export default class Reporter {
     const isLoading = this.#keys.size === 0;
     const file = isLoading ? error.location?.file : undefined;
     this.#hasLoadError ||= file !== undefined;
-    // The notice of a bail casts no doubt on the tests that ran.
+    // The notice of a bail does not count against the tests that ran.
     if (error.message?.includes("Testing stopped early")) return;
     report({ type: "error", files: file ? [file] : undefined, failure: toReportedFailure(error) });
   }

@@ -8,7 +8,7 @@ import { type EntryTest, SHARED } from "./file.ts";
 import { listNearest, NEAREST, nearestIds } from "./nearest.ts";
 import type { TestSources } from "./sources.ts";
 
-// Makes the entries of the bindings file.
+// What `verdict bind` needs for a new entry of the bindings file: the test that was named, and the digests to keep.
 
 /** The test that a person means by its id or by `file:line`. `fromRoot` turns a typed path into the repository's. */
 export async function findTest(
