@@ -99,6 +99,7 @@ export class Prover {
         file: test.file,
         title: test.title,
         words: code?.words ?? [],
+        bareNames: code?.outsideNames,
         functions,
         neighbours: await flatMapInTurn(unique(functions.map(({ file }) => file)), (file) =>
           this.#product.functions(file),

@@ -9,6 +9,8 @@ export interface Clues {
   title: string;
   /** The names and strings in the test, in order. */
   words: readonly string[];
+  /** The names that it uses bare, and not as a method. */
+  bareNames?: readonly string[];
   /** The functions that the test runs. */
   functions: readonly SourceFunction[];
   /** All functions in the files that hold those. */
@@ -53,7 +55,7 @@ function findSetUp(clues: Clues): Set<SourceFunction> {
   );
   const focus = named.length > 0 ? named : called.filter((each) => !each.isConstructor && isNamesake(clues, each));
   const isBesideFocus = (each: SourceFunction): boolean =>
-    focus.length > 0 && !focus.some((one) => one === each || holds(one, each));
+    focus.length > 0 && !focus.some((one) => one === each || holds(one, each) || isMethodOfResult(clues, one, each));
   const entries = functions.filter((each) => !called.includes(each) && !functions.some((other) => calls(other, each)));
   const hasOwnEntry = [...called, ...entries].some((each) => share(each) < 1 && !isSharedWrapper(clues, each));
   const roots = [
@@ -113,6 +115,12 @@ function rank(clues: Clues, functions: readonly SourceFunction[]): SourceFunctio
   };
   const scores = new Map(functions.map((each) => [each, score(each)]));
   return functions.toSorted((a, b) => (scores.get(b) ?? 0) - (scores.get(a) ?? 0));
+}
+
+/** A test that is named after a factory is about the methods that it calls on the result too. */
+function isMethodOfResult({ words, bareNames = [] }: Clues, factory: SourceFunction, method: SourceFunction): boolean {
+  const isFactory = factory.returnsValue && factory.file === method.file && bareNames.includes(factory.name);
+  return isFactory && !bareNames.includes(method.name) && words.lastIndexOf(method.name) > words.indexOf(factory.name);
 }
 
 /** Whether the test's file is named after the function's, as `cart.test.ts` is after `cart.ts`. */

@@ -13,14 +13,17 @@ export const go: ProofLanguage = {
     const results = names.map((name) => `&${name}`).join(", ");
     const text = `if verdictOn := verdictSwitch(ID); verdictOn.What != "" { if verdictOn.skips(${results}) { return }; defer verdictOn.leave(${results}) };`;
     const start = body.startIndex + 1;
+    const name = field(node, "name")?.text ?? "";
+    // Go runs `init` before every test, so no test is about it.
+    const isInit = name === "init" && node.type === "function_declaration";
     return {
-      name: field(node, "name")?.text ?? "",
+      name,
       returnsValue: names.length > 0,
       conditions: body
         .descendantsOfType("if_statement")
         .flatMap((each) => field(each, "condition") ?? [])
         .map(toCondition),
-      guard: (id) => [...insertions, { start, text: text.replace("(ID)", `(${id})`) }],
+      guard: isInit ? undefined : (id) => [...insertions, { start, text: text.replace("(ID)", `(${id})`) }],
     };
   },
   flip: (id, index) => [`verdictCondition(${id}, ${index}, bool(`, "))"],

@@ -15,11 +15,12 @@ function close() {}
 `;
 const neighbours = await readFunctions("shop.js", SOURCE);
 
-function subjectsOf(runs, { title = "it works", words = [], changed = [], everyTestRuns = [] } = {}) {
+function subjectsOf(runs, { title = "it works", words = [], bareNames = [], changed = [], everyTestRuns = [] } = {}) {
   return findSubjects({
     file: "test/a.test.js",
     title,
     words,
+    bareNames,
     neighbours,
     functions: neighbours.filter(({ name }) => runs.includes(name)),
     isChanged: ({ name }) => changed.includes(name),
@@ -58,6 +59,12 @@ describe("what a test is about", () => {
       neighbours,
     };
     expect(findSubjects({ ...clues, isChanged: () => false, share: () => 1 })).toMatchObject([{ name: "throttle" }]);
+  });
+
+  it("includes the methods of what its subject makes", () => {
+    const clues = { words, title: "an order", bareNames: ["order"] };
+    expect(subjectsOf(words, clues)).toEqual(["order", "refund"]);
+    expect(subjectsOf(words, { ...clues, bareNames: words })).toEqual(["order"]);
   });
 
   it("is not decided by a last call that only tidies up", () => {
