@@ -1,5 +1,5 @@
 import { unique } from "../base/collections.ts";
-import { orRefusal, Refusal } from "../base/errors.ts";
+import { orRefusal, Refusal, unlessRefused } from "../base/errors.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { findBase, findStartOfOwnWork } from "../repo/base.ts";
 import { findMergeBase } from "../repo/git/base.ts";
@@ -7,6 +7,7 @@ import type { Git } from "../repo/git/git.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import type { Project } from "../repo/project.ts";
 import { SETTINGS_FILE, settingsAt } from "../repo/settings.ts";
+import { wordsDigest } from "../specs/bindings/binding.ts";
 import type { Prepared } from "./gate.ts";
 import { inputsOf } from "./inputs.ts";
 import type { Target } from "./targets.ts";
@@ -97,7 +98,10 @@ async function findLastPass(project: Project, target: Target, prepared: Prepared
   for (const commit of later.slice(0, MOST_CANDIDATES)) {
     const pin = project.pins.commit(commit);
     const { source, settings } = await inputsOf((await settingsAt(pin)) ?? {}, target.name, { ...prepared, pin });
-    if (source === pass.inputs.source && settings === pass.inputs.settings) return commit;
+    if (source !== pass.inputs.source || settings !== pass.inputs.settings) continue;
+    // `source.ignore` may cover the spec.
+    const criteria = await unlessRefused(async () => target.gate.criteriaAt?.(pin, target.subject, project));
+    if (pass.criteria.every(({ words }) => criteria?.some((each) => wordsDigest(each) === words))) return commit;
   }
   return later[0] && !pass.snapshot && (await isAmendedAs(git, pass.revision, later[0])) ? pass.revision : parted;
 }
