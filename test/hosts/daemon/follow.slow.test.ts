@@ -54,27 +54,29 @@ it("lets a run finish when the commit changes no source, or drops the commit tha
 });
 
 it("lets a run finish through a commit that its tests did not use last time", async () => {
-  const marks = new TestRepo(tempFolder()).write({ go: "" });
+  // The test waits for a signal, as a verdict that rests on a changing file outside the repository is never kept.
+  const marks = new TestRepo(tempFolder()).write({ pid: "" });
   const repo = featureRepo({
     criteria: ["adds"],
     settings: { reuse: true, watch: { commits: "all" }, tests: { runner: "node", run: "node --test" } },
     files: {
       "src/cart.mjs": "export const cart = [];\n",
-      "test/cart.test.mjs": `import fs from "node:fs";\nimport test from "node:test";\nimport "../src/cart.mjs";
+      "test/cart.test.mjs": `import fs from "node:fs";\nimport test from "node:test";\nimport { cart } from "../src/cart.mjs";
 test("shop/cart#ac:adds", async () => {
-  fs.writeFileSync("${marks.path("started")}", "");
-  while (!fs.existsSync("${marks.path("go")}")) await new Promise((resolve) => setTimeout(resolve, 50));
+  if (cart.length === 0) return;
+  const waiting = setTimeout(() => {}, 120_000);
+  process.once("SIGUSR2", () => clearTimeout(waiting));
+  fs.writeFileSync("${marks.path("pid")}", String(process.pid));
 });\n`,
     },
   });
   await repo.verdict("verify", "shop/cart");
-  marks.write({ go: null, started: null });
   const daemon = await repo.watch();
   const edited = repo.commit("Edit the cart", { "src/cart.mjs": "export const cart = [1];\n" });
-  await until(() => marks.exists("started"));
+  await until(() => marks.read("pid") !== "");
   repo.commit("Write a guide", { "README.md": "A guide.\n" });
   await sleep(LOOKS_MS);
-  marks.write({ go: "" });
+  process.kill(Number(marks.read("pid")), "SIGUSR2");
   const { json } = await repo.verdict("wait", "shop/cart", "--json");
   expect([json.receipts[0].revision, daemon.stderr.includes("Cancelled")]).toEqual([edited, false]);
 });
