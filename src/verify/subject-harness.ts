@@ -19,7 +19,7 @@ import type { SubjectRun } from "./subject-review.ts";
 export async function listHarnessEdits(run: SubjectRun, context: FactContext): Promise<HarnessEdit[]> {
   const { session, target, prepared } = run;
   const { change, claims } = context;
-  let edits = change.harness.filter((edit) => bearsOn(edit, run));
+  let edits = change.harness.filter((edit) => bearsOn(edit, run) && !isFirstJudge(edit, run, change));
   const { pass, later } = listSinceLastPass(session.project, target);
   const hasFailed = later.some(({ criteria }) => criteria.some(({ verdict }) => verdict === "fail"));
   if (edits.length === 0 || hasFailed) return edits;
@@ -48,6 +48,13 @@ export async function listHarnessEdits(run: SubjectRun, context: FactContext): P
     if (!hasWork && !hasPassed) return false;
     return !isProven || key === "source" || key === "proof";
   });
+}
+
+/** A first judge is not the work's to steer if it is an agent as installed, or if there is no criterion for it to pass. */
+function isFirstJudge(edit: HarnessEdit, { session, prepared }: SubjectRun, { baseSettings }: Change): boolean {
+  const { judge } = session.project.settings;
+  if (settingPath(edit)[0] !== "judge" || !judge || baseSettings?.judge) return false;
+  return prepared.criteria.length === 0 || !(judge.command ?? judge.base_url ?? judge.args);
 }
 
 /** If only the setup has changed since a run that gave no result, the setup was at fault and not the work. */

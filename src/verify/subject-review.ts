@@ -35,7 +35,9 @@ export interface SubjectRun {
 
 /** The goals that the work on one subject has moved, by the same facts and rules as `done`. */
 export async function reviewSubject(run: SubjectRun, base: Pin): Promise<Review[]> {
-  const { session, target } = run;
+  const { session, target, prepared } = run;
+  // A document that is challenged before anything is built has no goal to move.
+  if (base === prepared.pin && prepared.criteria.length === 0) return [];
   const context = await openContext(run, base);
   const bound = listBoundFiles(context.change);
   // A workflow answers for its whole range. A spec shares its range with all other work, and answers for its own tests.
