@@ -2,6 +2,7 @@ import { unique } from "../base/collections.ts";
 import { digestOf } from "../base/digest.ts";
 import { oneLine } from "../base/text.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
+import { findStartOfOwnWork } from "../repo/base.ts";
 import { compare } from "../repo/comparison.ts";
 import type { Pin } from "../repo/git/pin.ts";
 import { wordsDigest } from "../specs/bindings/binding.ts";
@@ -49,7 +50,41 @@ export async function reviewSubject(run: SubjectRun, base: Pin): Promise<Review[
   // The gate reports an outage in its own way.
   return joinReviews(
     review.filter(({ what }) => what !== "service_unavailable"),
-    await reviewSinceFailure(run, base),
+    [...(await reviewSinceFailure(run, base)), ...(await reviewSinceProof(run, base))],
+  );
+}
+
+/** A spec's base stays behind while one criterion fails. The tests that have proven its others since are goals all the same. */
+async function reviewSinceProof(run: SubjectRun, base: Pin): Promise<Review[]> {
+  const { session, target, prepared, fresh } = run;
+  if (target.gate.kind === "workflow") return [];
+  const { git } = prepared.pin;
+  const lastProvenAt = new Map<string, string>();
+  for (const { snapshot, review, revision, criteria } of await listUnsettled(run)) {
+    if (snapshot || review?.length) continue;
+    for (const { id, proof } of criteria) if (proof?.grade === "proven") lastProvenAt.set(id, revision);
+  }
+  const baseTests: Facts["baseTests"] = [];
+  for (const revision of unique([...lastProvenAt.values()])) {
+    if (!(await git.isAncestor(revision, prepared.pin.revision)) || (await git.isAncestor(revision, base.commit)))
+      continue;
+    const start = fresh ? revision : await findStartOfOwnWork(git, revision, prepared.pin.revision);
+    const proven = new Set([...lastProvenAt.keys()].filter((id) => lastProvenAt.get(id) === revision));
+    baseTests.push(...(await findBentTests(run, start, proven)));
+  }
+  return applyRules(await session.rules(), { ...NO_FACTS, baseTests }).review;
+}
+
+/** The tests of these criteria whose version at `commit` asserts something else than today's source gives. */
+async function findBentTests(run: SubjectRun, commit: string, ids: ReadonlySet<string>): Promise<Facts["baseTests"]> {
+  const context = await openContext(run, run.session.project.pins.commit(commit));
+  const pairs = context.change.criteria.filter(({ before }) => ids.has(before.id));
+  const files = listBoundFiles({ ...context.change, criteria: pairs });
+  // A test that only crashed may have had a mistake of its own, which its author is free to fix.
+  return (await findBaseTests(context, (file) => files.has(file))).filter(
+    ({ outcome, edit, criterion }) =>
+      (outcome === "assertion" || (outcome === "not-run" && edit === "values")) &&
+      pairs.some(({ after }) => after?.criterion.id === criterion),
   );
 }
 
@@ -67,19 +102,10 @@ export async function reviewSinceFailure(run: SubjectRun, base: Pin): Promise<Re
   }
   const committed = unsettled.filter((receipt) => !receipt.snapshot && listFailures(run, receipt).length > 0);
   for (const receipt of unique([...committed.slice(0, 1), ...committed.slice(-1)])) {
-    const { pins, repository } = session.project;
+    const { repository } = session.project;
     if (receipt.revision === base.commit || !(await repository.git.resolveCommit(receipt.revision))) continue;
-    const context = await openContext(run, pins.commit(receipt.revision));
     const failed = new Set(listFailures(run, receipt).map(({ id }) => id));
-    const pairs = context.change.criteria.filter(({ before }) => failed.has(before.id));
-    const files = listBoundFiles({ ...context.change, criteria: pairs });
-    // A test that only crashed may have had a mistake of its own, which its author is free to fix.
-    const edits = (await findBaseTests(context, (file) => files.has(file))).filter(
-      ({ outcome, edit, criterion }) =>
-        (outcome === "assertion" || (outcome === "not-run" && edit === "values")) &&
-        pairs.some(({ after }) => after?.criterion.id === criterion),
-    );
-    facts.baseTests.push(...edits);
+    facts.baseTests.push(...(await findBentTests(run, receipt.revision, failed)));
   }
   return joinReviews(applyRules(await session.rules(), facts).review);
 }

@@ -83,6 +83,22 @@ it("an open review item outlasts a run that was about another criterion", async 
   expect(await verify(repo, `${SPEC}#ac-2`)).toBe("blocked test_changed");
 });
 
+it("a proven test is guarded while another criterion keeps its Feature from passing", async () => {
+  const repo = tempRepo({ ...SETUP, [CART]: featureText(["adds", "totals"]) });
+  const claims = "Verifies: shop/cart#ac:adds\nVerifies: shop/cart#ac:totals";
+  const totals = work("total", "shop/cart#ac:totals", 1);
+  repo.commit(`Build the cart\n\n${claims}`, {
+    ...work("add", "shop/cart#ac:adds", 1),
+    ...totals,
+    ...code("total", 5),
+  });
+  expect(await verify(repo, "shop/cart")).toBe("fail");
+  repo.commit("Fix the total, and count from two", { ...work("add", "shop/cart#ac:adds", 2), ...totals });
+  expect(await verify(repo, "shop/cart")).toBe("blocked test_changed");
+  repo.commit("Count from one", work("add", "shop/cart#ac:adds", 1));
+  expect(await verify(repo, "shop/cart")).toBe("pass");
+});
+
 it("done --since a merged branch does not finish that branch's commits", async () => {
   const repo = tempRepo({ ...SETUP, ...adds(1) });
   repo.git("switch", "--quiet", "--create", "work");
