@@ -26,7 +26,7 @@ import { keepLocalInputs } from "./local-inputs.ts";
 import { type Draft, record } from "./protocol.ts";
 import type { Session } from "./session.ts";
 import { findSubjectBase } from "./subject-base.ts";
-import type { SubjectRun } from "./subject-review.ts";
+import type { SubjectRun } from "./subject-run.ts";
 import { findReceipt, wasCutShort, worstOf } from "./subject-state.ts";
 import { keyOf, type Target } from "./targets.ts";
 

@@ -13,7 +13,7 @@ import type { HarnessEdit } from "./change/edits.ts";
 import type { FactContext } from "./facts/context.ts";
 import { inputsOf } from "./inputs.ts";
 import { findFirstClaimParent, listSinceLastPass } from "./subject-base.ts";
-import type { SubjectRun } from "./subject-review.ts";
+import type { SubjectRun } from "./subject-run.ts";
 
 /** The edits of settings, scripts and runner configuration that may have moved one subject's goal. */
 export async function listHarnessEdits(run: SubjectRun, context: FactContext): Promise<HarnessEdit[]> {

@@ -11,7 +11,6 @@ import { type Change, readChange } from "./change/change.ts";
 import { boundBefore } from "./change/criteria.ts";
 import { editsBetween, type HarnessEdit } from "./change/edits.ts";
 import { compareSubject, isSpecEdited, readSubjects } from "./change/subjects.ts";
-import type { Decided } from "./deciding/decide.ts";
 import { findBaseTests } from "./facts/base-tests.ts";
 import type { FactContext } from "./facts/context.ts";
 import { type Claim, type Facts, type Goal, NO_FACTS } from "./facts/facts.ts";
@@ -19,20 +18,10 @@ import { gatherGoalFacts } from "./facts/gather.ts";
 import { describeWords } from "./facts/goals.ts";
 import { applyRules, type Review } from "./findings.ts";
 import type { Prepared } from "./gate.ts";
-import type { Session } from "./session.ts";
 import { listSinceLastPass } from "./subject-base.ts";
 import { listHarnessEdits } from "./subject-harness.ts";
+import type { SubjectRun } from "./subject-run.ts";
 import { keyOf, type Target } from "./targets.ts";
-
-/** One subject after its checks. */
-export interface SubjectRun {
-  session: Session;
-  target: Target;
-  prepared: Prepared;
-  decided: Pick<Decided, "decisions" | "tests" | "gaps">;
-  fresh: boolean;
-  prove: boolean;
-}
 
 /** The goals that the work on one subject has moved, by the same facts and rules as `done`. */
 export async function reviewSubject(run: SubjectRun, base: Pin): Promise<Review[]> {
