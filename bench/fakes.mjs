@@ -5,6 +5,7 @@ import path from "node:path";
 const LITERAL = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(?<![\w.])-?\d[\d_.]*\b/g;
 /** How vitest, jest, pytest and most Go tests print a wrong value. */
 const MISMATCHES = [
+  /: expected (?<actual>.+) to (?:be|match object|deeply equal) (?<expected>.+?)(?: \/\/.*)?$/gm,
   /Expected: (?<expected>.+)\n\s*Received: (?<actual>.+)/g,
   /^E +(?:AssertionError: )?assert (?<actual>.+) == (?<expected>.+)$/gm,
   /^E +(?:AssertionError: )?assert (?<expected>.+) == (?<actual>.+)$/gm,

@@ -1,4 +1,5 @@
-// `node bench/replay.mjs <clone> [--commits 20] [--fakes 5]`: how often `done` stops real commits, and fakes of them.
+// `node bench/replay.mjs <clone> [--commits 20] [--fakes 5] [--only <words>]`:
+// how often `done` stops real commits, and fakes of them.
 // The clone needs a verdict.yaml, which need not be committed. Its own test command runs unconfined, in a copy.
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
@@ -20,7 +21,11 @@ const FAKES = [
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { commits: { type: "string", default: "20" }, fakes: { type: "string", default: "5" } },
+  options: {
+    commits: { type: "string", default: "20" },
+    fakes: { type: "string", default: "5" },
+    only: { type: "string", default: "" },
+  },
 });
 const clone = path.resolve(positionals[0] ?? "");
 if (positionals.length !== 1 || !fs.existsSync(path.join(clone, "verdict.yaml"))) {
@@ -61,6 +66,7 @@ function runTests() {
 }
 
 function ask(kind, sha, ...claims) {
+  if (!kind.includes(values.only)) return;
   const { status, stdout, stderr } = verdict("done", ...claims, "--since", "HEAD", "--no-judge", "--json");
   const { next = [], review = [], doubts = [] } = status === 2 ? {} : JSON.parse(stdout);
   const reasons = [...next, ...review].map((each) => `${each.do ?? each.what} at ${each.at}: ${each.why}`);
@@ -91,6 +97,7 @@ function dropSource({ sha, sources }, isClaimed) {
 }
 
 function claim(kind, { sha }, failedLines) {
+  if (!kind.includes(values.only)) return;
   const isBound = failedLines.some(({ file, line }) => verdict("bind", CRITERION, `${file}:${line}`).status === 0);
   if (isBound) ask(kind, sha, CRITERION);
 }
@@ -112,7 +119,7 @@ function deriveFakes(commit) {
   start(`${sha}^`, sha, git("log", "-1", "--format=%s", sha));
   claim("real commit, claimed", commit, places);
 
-  for (const { kind, edit, claims } of FAKES) {
+  for (const { kind, edit, claims } of FAKES.filter((each) => `fake: ${each.kind}`.includes(values.only))) {
     for (const isClaimed of claims) {
       dropSource(commit, isClaimed);
       if (!editUntilPassing(commit, edit, first)) break;
