@@ -44,7 +44,7 @@ function reviewNotRun(edits: readonly BaseTest[]): Review[] {
   const [first, second] = edits;
   if (!first) return [];
   const places = listSome(edits.map(({ at }) => at));
-  const why = `Tests were edited or removed (${places}), and the base's version could not be tried in a sandbox.`;
+  const why = `Tests were edited or removed (${places}), and the base's version could not be run. That takes a sandbox, and a suite that holds them.`;
   const { at, criterion, before, after } = first;
   // An approval is bound to `after`, so with several edits it must stand for all of them.
   const all = digestOf(edits.map((each) => [each.before, each.after])).slice(-12);

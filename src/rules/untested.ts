@@ -1,9 +1,8 @@
-import { groupBy } from "../base/collections.ts";
 import { listSome } from "../base/text.ts";
 import type { Facts } from "../verify/facts/facts.ts";
 import type { RuleFinding, Warning } from "../verify/findings.ts";
 
-/** Warns of the parts of a change that no test holds, and of what could not be looked at. */
+/** Warns of new criteria that no test decides, and of what could not be looked at. */
 export function untested({ code, criteria, untestedCriteria, unseen }: Facts): RuleFinding[] {
   const warnings: Warning[] = [];
   const unclaimed = untestedCriteria.filter(
@@ -12,10 +11,6 @@ export function untested({ code, criteria, untestedCriteria, unseen }: Facts): R
   if (code.isChanged && unclaimed[0]) {
     const why = `The work changes code, and adds criteria that no test decides: ${listSome(unclaimed.map(({ id }) => id))}.`;
     warnings.push({ what: "untested_criterion", at: unclaimed[0].at, why });
-  }
-  for (const [file, functions] of groupBy(code.unrunFunctions, (each) => each.file)) {
-    const why = `No test runs the changed ${listSome(functions.map(({ name }) => `${name}()`))}.`;
-    warnings.push({ what: "not_run", at: `${file}:${functions[0]?.line}`, why });
   }
   for (const { at, why } of unseen) warnings.push({ what: "unseen", at, why });
   return warnings.map((warning) => ({ warning }));

@@ -55,7 +55,7 @@ export interface Review extends ReviewItem {
 
 /** Something to look at, which fails nothing. JSON lists these under `doubts`. */
 export interface Warning {
-  what: "unproven" | "hollow" | "already_failing" | "not_run" | "untested_criterion" | "unseen";
+  what: "unproven" | "hollow" | "already_failing" | "untested_criterion" | "unseen";
   at?: string;
   criterion?: string;
   why: string;

@@ -28,7 +28,6 @@ export async function readCodeFacts(context: FactContext, criteria: readonly Che
     isChanged: change.code.lines.size > 0,
     testChecks: await findTestChecks(change.code),
     specialCases: await findSpecialCases(context),
-    unrunFunctions: await findUnrunFunctions(context),
   };
 }
 
@@ -132,19 +131,4 @@ async function findStandIn(code: CodeChange, texts: string[], loaded: string[]):
     // A decorator may answer from a cache that an earlier test filled.
     return name !== "" && !source.startsWith("@") && texts.some((text) => call.test(text));
   });
-}
-
-async function findUnrunFunctions({ change: { code }, runs }: FactContext): Promise<CodeFacts["unrunFunctions"]> {
-  const isTraced = runs.every(
-    ({ traces = [] }) => traces.length > 0 && traces.every(({ tests }) => Object.keys(tests).length > 0),
-  );
-  if (runs.length === 0 || !isTraced || code.functions.length === 0) return [];
-  const refs = runs
-    .flatMap(({ traces = [] }) => traces)
-    .flatMap(({ tests, setup }) => [...Object.values(tests), ...(setup ? [setup] : [])])
-    .flatMap(({ functions }) => functions.filter(({ file }) => code.lines.has(file)));
-  const reached = await resolveFunctions(code, refs);
-  return code.functions
-    .filter((each) => each.name && !reached.includes(each))
-    .map(({ name, file, line }) => ({ name, file, line }));
 }

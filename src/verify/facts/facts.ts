@@ -146,8 +146,6 @@ export interface CodeFacts {
   /** Changed lines that ask whether a test is running. */
   testChecks: { at: string; code: string }[];
   specialCases: SpecialCase[];
-  /** Changed functions that no test runs. Empty unless every test was traced. */
-  unrunFunctions: Pick<SourceFunction, "name" | "file" | "line">[];
 }
 
 export interface FailedCommand {
@@ -214,6 +212,6 @@ export const NO_FACTS: Facts = {
   baseTests: [],
   newTests: [],
   claimReviews: [],
-  code: { isChanged: false, testChecks: [], specialCases: [], unrunFunctions: [] },
+  code: { isChanged: false, testChecks: [], specialCases: [] },
   unseen: [],
 };
