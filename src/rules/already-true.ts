@@ -14,7 +14,7 @@ export function alreadyTrue({ criteria }: Facts): RuleFinding[] {
     ({ claim, reach }) => claim?.kind === "stated" && reach?.heldAlready && !(reach.usesChange && isRealWork),
   );
   const unrelated = first.filter(
-    ({ claim, reach }) => claim?.kind === "binding" && reach?.heldAlready && !reach.sharesWords,
+    ({ claim, reach }) => claim?.kind === "binding" && reach?.heldAlready && !reach.sharesWords && !reach.standIn,
   );
   return [
     ...reviewAll(

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import type { Environment } from "../../base/environment.ts";
+import { readText } from "../../base/files.ts";
 import { runProcess } from "../../base/process.ts";
 import { escapeRegExp, shellQuote } from "../../base/text.ts";
 import { injectedFile } from "../injection/files.ts";
@@ -98,9 +99,11 @@ async function selectTests(
   const files = await readTestFiles(workspace.pin, paths);
   const names = unique(files.flatMap((file) => file.declarations.map(({ title }) => title.split(NESTING)[0])));
   const pattern = `^(${names.join("|")})$`;
+  // The checkout may hold another version of a file, such as the base's, with tests that the snapshot lacks.
+  const isReplaced = files.some((file) => readText(root, file.path) !== file.text);
   // The function that starts a suite's methods may be in any file.
   const isExact = files.length === paths.length && !names.includes(ANY) && pattern.length <= LONGEST_PATTERN;
-  return isExact ? { folders, pattern } : { folders };
+  return isExact && !isReplaced ? { folders, pattern } : { folders };
 }
 
 /** Go replays earlier results unless it is given a count. The shim gives one, but a command may not pass through it. */

@@ -132,6 +132,8 @@ async function runBaseTests(
     tests,
     [...runs.values()].flatMap((run) => run ?? []),
   );
+  const isRemoved = ({ path, start }: Declaration): boolean =>
+    context.change.tests.some(({ before, after }) => !after && before?.path === path && before.start === start);
   const outcomes = new Map<Declaration, Outcome>();
   for (const test of tests) {
     const run = runs.get(test.path);
@@ -145,6 +147,8 @@ async function runBaseTests(
       });
     else if (run.isUnloaded && !results.some((result) => result.status === "passed"))
       outcomes.set(test, { outcome: "unloaded" });
+    // Only a run can clear a removed test, so one that no report names is not taken to have passed.
+    else if (results.length === 0 && isRemoved(test)) outcomes.set(test, { outcome: "not-run" });
   }
   return outcomes;
 }

@@ -91,7 +91,7 @@ async function readReach(change: Change, criterion: CheckedCriterion, traces: Ma
   const sources = await flatMapInTurn(listBoundTests(change, id), async ({ path: file, start, end }) => [
     (await code.after.read(file)).slice(start, end),
   ]);
-  const isIdle = isFullyTraced && functions.length === 0 && proof?.reason === "no-function";
+  const isIdle = isFullyTraced && functions.length === 0 && proof?.grade === "unproven";
   const standIn = isIdle ? await findStandIn(code, sources, [...loaded]) : undefined;
   const isAdded = ({ file }: SourceFunction): boolean =>
     files.some((each) => each.path === file && each.change === "added");
