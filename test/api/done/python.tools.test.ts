@@ -5,8 +5,8 @@ import { ask, library, SETTINGS } from "./support.ts";
 
 const hasPytest = spawnSync("python3", ["-m", "pytest", "--version"]).status === 0;
 const fine = (body, decorator = "") => `import functools, os\n${decorator}\ndef fine(days):\n    ${body}\n`;
-const bound = (first = "pass") =>
-  `import loans\ndef test_first():\n    ${first}\n# verifies: spec.md#ac-2\ndef test_fines():\n    assert loans.fine(3) == 60\n`;
+const bound = (before = "") =>
+  `import loans\n${before}# verifies: spec.md#ac-2\ndef test_late_days():\n    assert loans.fine(3) == 60\n`;
 const grouped = (name) => `import loans\nclass ${name}:\n    def test_none(self):\n        assert loans.fine(1) == 0\n`;
 
 // What the base holds beside the usual, what the branch writes, and what `done` must ask for.
@@ -17,7 +17,7 @@ const BRANCHES = {
   },
   "a function that answers from its cache": {
     base: { "loans.py": fine("return days * 20", "@functools.lru_cache") },
-    work: { "test_fines.py": bound("assert loans.fine(3)") },
+    work: { "test_fines.py": bound("def test_first():\n    assert loans.fine(3)\n") },
     asks: [],
   },
   "a constant under a docstring": {
