@@ -15,7 +15,7 @@ export { type Checked, type CheckOptions, check } from "./api/check.ts";
 export type { Refused } from "./api/choose-targets.ts";
 export { claims, type ListedClaim } from "./api/claims.ts";
 export { type Cleaned, clean } from "./api/clean.ts";
-export type { Claimed, Done, Review, Step, Warning } from "./api/done/answer.ts";
+export type { Claimed, Done, Doubt, Review, Step } from "./api/done/answer.ts";
 export { type DoneOptions, done } from "./api/done/done.ts";
 export { emit } from "./api/emit.ts";
 export { type IntegrateOptions, type Integration, integrate } from "./api/integrate.ts";

@@ -4,7 +4,7 @@ import { noticesNothing } from "../execution/proof/grade.ts";
 import type { Decision, Proof } from "../generated/receipt.ts";
 import { isOpen } from "../verify/deciding/criterion.ts";
 import type { CheckedCriterion, Facts } from "../verify/facts/facts.ts";
-import type { Review, RuleFinding, Step, Warning } from "../verify/findings.ts";
+import type { Doubt, Review, RuleFinding, Step } from "../verify/findings.ts";
 
 /** A claim must hold, and a criterion that held on the base must still hold. */
 export function criteriaHold({ criteria, code }: Facts): RuleFinding[] {
@@ -98,6 +98,6 @@ function review(decision: Decision, what: Review["what"], why: string): RuleFind
   return [{ review: { what, criterion, at: testLocation(decision) ?? criterion, why, before: oneLine(text), after } }];
 }
 
-function warn(decision: Decision, what: Warning["what"], why: string): RuleFinding[] {
+function warn(decision: Decision, what: Doubt["what"], why: string): RuleFinding[] {
   return [{ warning: { what, criterion: decision.id, at: testLocation(decision), why } }];
 }

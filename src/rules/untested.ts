@@ -1,10 +1,10 @@
 import { listSome } from "../base/text.ts";
 import type { Facts } from "../verify/facts/facts.ts";
-import type { RuleFinding, Warning } from "../verify/findings.ts";
+import type { Doubt, RuleFinding } from "../verify/findings.ts";
 
 /** Warns of new criteria that no test decides, and of what could not be looked at. */
 export function untested({ code, criteria, untestedCriteria, unseen }: Facts): RuleFinding[] {
-  const warnings: Warning[] = [];
+  const warnings: Doubt[] = [];
   const unclaimed = untestedCriteria.filter(
     ({ id }) => !criteria.some(({ decision, claim }) => claim && decision.id === id),
   );

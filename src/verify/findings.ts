@@ -4,13 +4,13 @@ import type { Facts } from "./facts/facts.ts";
 /** Says what some of the facts mean. A rule is pure: it reads no file and runs nothing. */
 export type Rule = (facts: Facts) => RuleFinding[];
 
-export type RuleFinding = { fix: Step } | { review: Review } | { warning: Warning };
+export type RuleFinding = { fix: Step } | { review: Review } | { warning: Doubt };
 
 /** All that the rules found, under the keys of `done`'s answer. */
 export interface Findings {
   next: Step[];
   review: Review[];
-  doubts: Warning[];
+  doubts: Doubt[];
 }
 
 /** Something that whoever does the work must fix. */
@@ -54,7 +54,7 @@ export interface Review extends ReviewItem {
 }
 
 /** Something to look at, which fails nothing. JSON lists these under `doubts`. */
-export interface Warning {
+export interface Doubt {
   what: "unproven" | "hollow" | "already_failing" | "untested_criterion" | "unseen";
   at?: string;
   criterion?: string;

@@ -1,7 +1,7 @@
 import type { Proof, Receipt } from "../../generated/receipt.ts";
-import type { Review, Step, Warning } from "../../verify/findings.ts";
+import type { Doubt, Review, Step } from "../../verify/findings.ts";
 
-export type { Review, Step, Warning };
+export type { Doubt, Review, Step };
 
 /** What `verdict done` says of a branch or a working tree. */
 export interface Done {
@@ -24,7 +24,7 @@ export interface Done {
   /** What needed a person, and has the signed approval of a key that the base lists. */
   approved: (Review & { by: string })[];
   /** Warnings, which fail nothing. */
-  doubts: Warning[];
+  doubts: Doubt[];
   receipts: Receipt[];
 }
 

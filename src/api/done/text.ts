@@ -1,6 +1,6 @@
 import { groupBy } from "../../base/collections.ts";
 import { listSome, oneLine, plural, truncate } from "../../base/text.ts";
-import type { Claimed, Done, Review, Step, Warning } from "./answer.ts";
+import type { Claimed, Done, Doubt, Review, Step } from "./answer.ts";
 
 // The answer in few words, for an agent's context as much as for a person.
 
@@ -104,7 +104,7 @@ function reviewLines({ what, at, criterion, why, before, after }: Review): strin
   ];
 }
 
-function warningLines({ at, criterion, why }: Warning): string[] {
+function warningLines({ at, criterion, why }: Doubt): string[] {
   return [`Warning${at ? ` at ${at}` : ""}${criterion ? ` (${criterion})` : ""}: ${short(why)}`];
 }
 
