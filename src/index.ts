@@ -68,7 +68,7 @@ export type { Problem } from "./ledger/audit.ts";
 export type { ViewState } from "./ledger/projector.ts";
 export type { Damage } from "./ledger/receipt.ts";
 export type { ReviewItem, SignedDecision } from "./ledger/signing/approvals.ts";
-export type { ChangedFile } from "./repo/git/pin.ts";
+export type { ChangedFile } from "./repo/git/snapshot.ts";
 export type { DeadBinding } from "./specs/bindings/binding.ts";
 export type { Failure, TestResult, TestStatus } from "./toolchains/result.ts";
 export type { Edit } from "./verify/change/edits.ts";

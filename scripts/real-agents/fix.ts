@@ -2,8 +2,8 @@
 import { Redactor } from "../../src/base/redact.ts";
 import { openWorkspace } from "../../src/execution/checkout/open.ts";
 import { EvidenceBox } from "../../src/ledger/evidence.ts";
-import { Pins } from "../../src/repo/git/pins.ts";
 import { Repository } from "../../src/repo/git/repository.ts";
+import { Pins } from "../../src/repo/git/snapshots.ts";
 import { createJudge } from "../../src/verify/judges/create.ts";
 
 const repository = await Repository.open(process.cwd());

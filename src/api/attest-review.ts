@@ -97,7 +97,7 @@ export async function approve(options: ApproveOptions): Promise<Approved> {
 
 async function recordUnsigned(session: Session, review: RecordedReview[], decided: SignedDecision): Promise<Receipt> {
   const { project, redactor } = session;
-  const pin = await project.pins.workingTree();
+  const snapshot = await project.snapshots.workingTree();
   const result: Result = {
     outcome: decided.decision === "approve" ? "pass" : "fail",
     label: decided.decision === "approve" ? "accepted" : "rejected",
@@ -105,8 +105,8 @@ async function recordUnsigned(session: Session, review: RecordedReview[], decide
     details: {},
   };
   const facts = {
-    pin,
-    inputs: await doneInputs(project, pin),
+    snapshot,
+    inputs: await doneInputs(project, snapshot),
     started_at: new Date().toISOString(),
     attestation: { ...decided, by: await identity(project), standalone: true } as const,
   };

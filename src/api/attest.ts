@@ -53,7 +53,7 @@ export async function attest(options: AttestOptions): Promise<Receipt> {
     if (summary !== shown.summary)
       throw new Refusal("CHANGED", `${keyOf(target)} changed meanwhile. Look at it, then attest again.`);
     const started_at = new Date().toISOString();
-    const facts = { pin: now.pin, inputs: now.inputs, options: proposal.options, attestation, started_at };
+    const facts = { snapshot: now.snapshot, inputs: now.inputs, options: proposal.options, attestation, started_at };
     const draft = await draftReceipt(target, result, facts, session.redactor);
     const kept = attestation.standalone ? {} : { terms: current?.terms, approved: current?.approved };
     const receipt = await record(session, target.gate, { ...draft, ...kept });

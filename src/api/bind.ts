@@ -209,7 +209,7 @@ function findSuspectCriteria(subjects: readonly BoundSubject[]): string[] {
 }
 
 async function openTests(project: Project): Promise<Tests> {
-  const sources = TestSources.open(await project.pins.workingTree());
+  const sources = TestSources.open(await project.snapshots.workingTree());
   const fromRoot = (file: string): string => project.repository.relative(file, project.cwd);
   return { sources, toEntry: await entryTestMaker(sources), find: (word) => findTest(word, sources, fromRoot) };
 }
@@ -228,14 +228,14 @@ function keepDigest({ written, now }: FollowedTest): EntryTest {
   return { ...written, id: now.id };
 }
 
-/** The file on disk may be newer than the subject's pin, so its entries are followed afresh. */
+/** The file on disk may be newer than the subject's snapshot, so its entries are followed afresh. */
 async function followSubject(
   project: Project,
   { target, found }: BoundSubject,
   entries: readonly Entry[],
   sources: TestSources,
 ): Promise<Followed["criteria"]> {
-  const specs = specsOfGate(project, target, await project.pins.workingTree());
+  const specs = specsOfGate(project, target, await project.snapshots.workingTree());
   return (await followEntries(entries, found.criteria, sources, specs)).criteria;
 }
 

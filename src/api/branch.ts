@@ -5,7 +5,7 @@ import type { Selection } from "../gates/select.ts";
 import { type Comparison, compareWithBase } from "../repo/comparison.ts";
 import { ownerOf } from "../repo/git/claims.ts";
 import type { Project } from "../repo/project.ts";
-import { BINDINGS_FILE, pinnedEntries } from "../specs/bindings/file.ts";
+import { BINDINGS_FILE, readEntriesAt } from "../specs/bindings/file.ts";
 import { writtenIds } from "../specs/bindings/markers.ts";
 import { TestSources } from "../specs/bindings/sources.ts";
 import { isTestPath } from "../toolchains/source/paths.ts";
@@ -41,13 +41,13 @@ export async function readBranch(
 /** The subjects that changed tests or the bindings file name, on either side. They need not be listed. */
 async function listBoundTargets({ project, base, head, files: changes }: Comparison): Promise<Target[]> {
   const paths = changes.map(({ path }) => path);
-  const ids = await mapInTurn([base, head], async (pin) => {
-    const sources = TestSources.open(pin);
+  const ids = await mapInTurn([base, head], async (snapshot) => {
+    const sources = TestSources.open(snapshot);
     const files = await sources.parseWhere(
       (text, file) =>
         /\.(?:md|feature)#/.test(text) || (paths.includes(file) && isTestPath(file) && text.includes("#")),
     );
-    const entries = await pinnedEntries(pin);
+    const entries = await readEntriesAt(snapshot);
     const wanted = entries.filter(({ id }) => paths.includes(BINDINGS_FILE) || /\.(?:md|feature)#/.test(id));
     return [...writtenIds(files), ...wanted].map(({ id }) => id);
   });

@@ -111,7 +111,7 @@ async function requestedTargets(request: Request, options: ChoiceOptions): Promi
 async function eligibleTargets(project: Project, entry?: GateEntry): ReturnType<typeof listedTargets> {
   const listed = await listedTargets(project, entry);
   if (listed.targets.length > 0) return listed;
-  await project.pins.head();
+  await project.snapshots.head();
   const reasons = describeSkipped(listed.skipped)
     .map((line) => `\n  ${line}`)
     .join("");

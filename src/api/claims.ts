@@ -74,10 +74,12 @@ export async function claimsOfSubject(
   if (!now) return [];
   // Where git ignores a spec, it ignores the tasks beside it too.
   const isIgnored =
-    now.pin !== (await project.pins.workingTree()) && asSpecSource(target.gate)?.documents !== undefined;
-  const pin = isIgnored ? await project.pins.workingTree([subject.split("/", 1)[0] ?? subject]) : now.pin;
+    now.snapshot !== (await project.snapshots.workingTree()) && asSpecSource(target.gate)?.documents !== undefined;
+  const snapshot = isIgnored
+    ? await project.snapshots.workingTree([subject.split("/", 1)[0] ?? subject])
+    : now.snapshot;
   const ticks = await orRefusal(async () =>
-    asSpecSource(target.gate)?.documents?.claimedByTasks(pin, subject, now.criteria),
+    asSpecSource(target.gate)?.documents?.claimedByTasks(snapshot, subject, now.criteria),
   );
   if (ticks instanceof Refusal) unreadable.push(firstLine(ticks.message));
   const claimedBy = new Map((ticks instanceof Refusal ? [] : ticks)?.map(({ criterion, at }) => [criterion, at]));

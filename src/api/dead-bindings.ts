@@ -3,7 +3,7 @@ import { unlessRefused } from "../base/errors.ts";
 import { ownerOf } from "../repo/git/claims.ts";
 import type { Project } from "../repo/project.ts";
 import type { DeadBinding } from "../specs/bindings/binding.ts";
-import { BINDINGS_FILE, pinnedEntries } from "../specs/bindings/file.ts";
+import { BINDINGS_FILE, readEntriesAt } from "../specs/bindings/file.ts";
 import { DOCUMENT_ID, parseFilesWithDocumentIds } from "../specs/bindings/find.ts";
 import { writtenIds } from "../specs/bindings/markers.ts";
 import { TestSources } from "../specs/bindings/sources.ts";
@@ -11,11 +11,11 @@ import { type BoundSubject, findCriterionTarget, readBoundSubject } from "./find
 
 /** The bindings of the whole repository that lead nowhere. `subjects` are those that have been read already. */
 export async function findDeadBindings(project: Project, subjects: readonly BoundSubject[]): Promise<DeadBinding[]> {
-  const pin = await project.pins.workingTree();
-  const files = await parseFilesWithDocumentIds(TestSources.open(pin));
+  const snapshot = await project.snapshots.workingTree();
+  const files = await parseFilesWithDocumentIds(TestSources.open(snapshot));
   const written = [
     ...writtenIds(files).filter(({ id }) => DOCUMENT_ID.test(id)),
-    ...(await pinnedEntries(pin)).map(({ id }) => ({ id, at: BINDINGS_FILE })),
+    ...(await readEntriesAt(snapshot)).map(({ id }) => ({ id, at: BINDINGS_FILE })),
   ];
   const ids = written.map(({ id }) => id);
   const all = await withNamedSubjects(project, subjects, ids);

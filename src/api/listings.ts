@@ -56,7 +56,7 @@ export async function tests(options: CallOptions = {}): Promise<{ tests: ListedT
     subjects.flatMap(({ found }) => found.bindings).filter(({ displaced }) => !displaced),
     ({ test }) => test?.file,
   );
-  const files = await TestSources.open(await project.pins.workingTree()).parseAll();
+  const files = await TestSources.open(await project.snapshots.workingTree()).parseAll();
   const declared = files.flatMap(({ declarations }) => declarations.filter(({ isGroup }) => !isGroup));
   return {
     tests: declared.map((test) => {

@@ -26,7 +26,7 @@ export async function withSession<T>(
     await learnIgnoredFiles(session.redactor, repository.root);
     await recover(session);
     session.project.ledger.removeUnfinishedPack();
-    session.project.pins.prune();
+    session.project.snapshots.prune();
     return await work(session);
   } finally {
     await session?.close().catch(() => {});

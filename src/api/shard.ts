@@ -21,9 +21,12 @@ export async function selectShard<T extends Target>(
 }
 
 /** From the receipts that HEAD holds. The store and the working tree differ from one job to the next. */
-async function readDurations({ repository, pins }: Project, targets: readonly Target[]): Promise<Map<string, number>> {
+async function readDurations(
+  { repository, snapshots }: Project,
+  targets: readonly Target[],
+): Promise<Map<string, number>> {
   if (!(await repository.head())) return new Map();
-  const head = await pins.head();
+  const head = await snapshots.head();
   const receipts = await mapInTurn(targets, (target) => verdictAt(head, target));
   return new Map(receipts.flatMap((receipt) => Object.entries(receipt?.durations ?? {})));
 }

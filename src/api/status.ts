@@ -5,7 +5,7 @@ import { listedTargets, namedTargets, recordedTargets, type Selection, splitSele
 import type { Outcome, Receipt, Verdict } from "../generated/receipt.ts";
 import { receiptPath } from "../ledger/paths.ts";
 import type { Damage } from "../ledger/receipt.ts";
-import type { ChangedFile } from "../repo/git/pin.ts";
+import type { ChangedFile } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import { countVerdicts, textDigest } from "../verify/deciding/criterion.ts";
 import { asSpecSource } from "../verify/gate.ts";
@@ -136,15 +136,15 @@ export class ChangeNamer {
     if (footprint.unknown) return [`${source} (any change counts, as ${footprint.unknown})`];
     const { explainFootprint, hasSameContent } = await import("../verify/footprint.ts");
     if (!(await hasSameContent(now, footprint)))
-      return [(await explainFootprint(now.pin, footprint, changes)) ?? source];
+      return [(await explainFootprint(now.snapshot, footprint, changes)) ?? source];
     const isExplained = now.inputs.criteria !== inputs.criteria || now.inputs.settings !== inputs.settings;
     return isExplained ? [] : [named("bindings", paths)];
   }
 
-  #changedFiles(receipt: Receipt, { pin }: Now): Promise<ChangedFile[]> {
+  #changedFiles(receipt: Receipt, { snapshot }: Now): Promise<ChangedFile[]> {
     const base = receipt.snapshot ?? receipt.revision;
     // After a squash, or in another clone, the verified commit may be gone.
-    return remember(this.#files, `${base} ${pin.commit}`, () => pin.changesSince(base).catch(() => []));
+    return remember(this.#files, `${base} ${snapshot.commit}`, () => snapshot.changesSince(base).catch(() => []));
   }
 }
 

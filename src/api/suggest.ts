@@ -50,7 +50,7 @@ export async function suggest(options: CallOptions & Selection = {}): Promise<Su
   if (open.length === 0) return { suggestions: [], unseen };
 
   const { TestRanker } = await import("../specs/bindings/suggest/rank.ts");
-  const ranker = new TestRanker(await TestSources.open(await project.pins.workingTree()).parseAll());
+  const ranker = new TestRanker(await TestSources.open(await project.snapshots.workingTree()).parseAll());
   const commits = await readRecentChanges(project);
   const suggestions = open.flatMap(({ subject: { target, found }, ids }) => {
     const ranked = ranker.rank(found.criteria, filesChangedWith(target.subject, commits));

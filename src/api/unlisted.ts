@@ -8,7 +8,7 @@ type UnlistedTarget = Target & { pattern: string };
 
 /** The specs of a known workflow that the settings miss, as those of an earlier `init` may. */
 export async function findUnlistedTargets(project: Project): Promise<UnlistedTarget[]> {
-  const files = [...(await (await project.pins.workingTree()).projectFiles()).keys()];
+  const files = [...(await (await project.snapshots.workingTree()).projectFiles()).keys()];
   return flatMapInTurn(SPEC_SOURCES, async (entry) => {
     const gate = await entry.load();
     const specs = gate.documents?.findUnlisted(project.settings, files) ?? [];

@@ -82,7 +82,7 @@ async function expectTests(session: Session, targets: readonly ChosenTarget[]): 
     await orRefusal(async () => {
       const inspected = await inspectSubject(project, target);
       const found = await subjectBindings(project, target, inspected);
-      const executor = await session.executorFor(inspected.pin);
+      const executor = await session.executorFor(inspected.snapshot);
       executor.expect(filesToRun(found, target.only ?? found.criteria.map(({ id }) => id)));
     });
   }
@@ -100,11 +100,11 @@ export async function plan(options: VerifyOptions): Promise<Planned> {
   const refusals = await forEachTarget(chosen.targets, options, async (target) => {
     const { name, subject, only } = target;
     const prepared = await prepareRun(readingRequest(request, chosen.targets), target);
-    const { pin, rules, reviews = 0 } = prepared;
+    const { snapshot, rules, reviews = 0 } = prepared;
     const history = ledger.history(name, subject);
-    const planning = { pin, rules, settings, history, hasJudge, fresh: options.fresh === true };
+    const planning = { snapshot, rules, settings, history, hasJudge, fresh: options.fresh === true };
     const found = await subjectBindings(project, target, prepared);
-    const suites = await configuredSuites(pin, settings);
+    const suites = await configuredSuites(snapshot, settings);
     const planned = await planDecisions(
       { ...planning, formerHistories: formerHistories(project, target, found.criteria) },
       found,
@@ -136,7 +136,7 @@ async function forecastTests(
   subject: Inspected,
   options: VerifyOptions,
 ): Promise<SuiteForecast[]> {
-  const executor = await session.executorFor(subject.pin);
+  const executor = await session.executorFor(subject.snapshot);
   const trace = options.prove !== false;
   if (options.full || target.gate.kind === "workflow") return executor.forecast({ trace });
   const found = await subjectBindings(session.project, target, subject);

@@ -6,7 +6,7 @@ import { namedTargets, type Selection, splitSelection } from "../gates/select.ts
 import type { Comparison } from "../repo/comparison.ts";
 import { claimedIds, claimWords } from "../repo/git/claims.ts";
 import { readCommits } from "../repo/git/history.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import type { Binding } from "../specs/bindings/binding.ts";
 import type { Change } from "../verify/change/change.ts";
@@ -114,8 +114,9 @@ async function newlyTicked({ base, head, files, subjects, criteria }: Change): P
   if (!files.some(({ path }) => /\.(?:md|yaml)$/i.test(path))) return [];
   const pairs = groupBy(criteria, ({ after }) => after?.criterion.id);
   const onBase = new Map<Subject, Promise<TaskClaim[]>>();
-  const read = async ({ target }: Subject, pin: Pin, own: readonly Criterion[] = []): Promise<TaskClaim[]> =>
-    (own.length > 0 && (await asSpecSource(target.gate)?.documents?.claimedByTasks(pin, target.subject, own))) || [];
+  const read = async ({ target }: Subject, snapshot: Snapshot, own: readonly Criterion[] = []): Promise<TaskClaim[]> =>
+    (own.length > 0 && (await asSpecSource(target.gate)?.documents?.claimedByTasks(snapshot, target.subject, own))) ||
+    [];
   const fileOf = ({ at }: TaskClaim): string => at.replace(/:\d+$/, "");
 
   const ticked = await flatMapInTurn(subjects, (subject) => read(subject, head, subject.now?.found.criteria));

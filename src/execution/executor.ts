@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { flatMapInTurn, once, remember, unique } from "../base/collections.ts";
 import type { Settings } from "../generated/settings.ts";
-import type { Pin } from "../repo/git/pin.ts";
 import type { Repository } from "../repo/git/repository.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import { SetupFailure, type Workspace } from "../repo/git/workspace.ts";
 import { type ConfiguredSuite, configuredSuites, reportsTests, suitesForFile } from "../toolchains/choose.ts";
 import type { TestResult } from "../toolchains/result.ts";
@@ -30,7 +30,7 @@ export interface TestRequest {
  * and no test file runs twice, however many subjects ask for it.
  */
 export class Executor {
-  readonly pin: Pin;
+  readonly snapshot: Snapshot;
   readonly context: ExecutorContext;
   /** Whether `checkout.setup` or `checkout.build` kept a check from running. */
   hasFailedSetup = false;
@@ -43,13 +43,15 @@ export class Executor {
   #workspace: Promise<Workspace> | undefined;
   #isolated: Executor | undefined;
 
-  constructor(context: ExecutorContext, pin: Pin) {
+  constructor(context: ExecutorContext, snapshot: Snapshot) {
     this.context = context;
-    this.pin = pin;
+    this.snapshot = snapshot;
   }
 
   /** The suites under `tests:`. */
-  readonly suites: () => Promise<ConfiguredSuite[]> = once(() => configuredSuites(this.pin, this.context.settings));
+  readonly suites: () => Promise<ConfiguredSuite[]> = once(() =>
+    configuredSuites(this.snapshot, this.context.settings),
+  );
 
   /** The test runs so far. */
   get runs(): SuiteRun[] {
@@ -110,7 +112,7 @@ export class Executor {
     if (!settings.checkout?.in_place) return this;
     this.#isolated ??= new Executor(
       { ...this.context, settings: isolateSettings(settings, root, await this.suites()) },
-      this.pin,
+      this.snapshot,
     );
     return this.#isolated;
   }
@@ -118,7 +120,7 @@ export class Executor {
   /** The checkout as it stands. Rejects with `SetupFailure` when `checkout.setup` fails. */
   workspace(): Promise<Workspace> {
     this.#workspace ??= import("./checkout/open.ts").then(({ openWorkspace }) =>
-      openWorkspace({ ...this.context, pin: this.pin }),
+      openWorkspace({ ...this.context, snapshot: this.snapshot }),
     );
     return this.#workspace;
   }
@@ -166,8 +168,8 @@ export class Executor {
     return { status: "unobserved", summary, evidence: [evidence], rerun: error.command };
   }
 
-  async assertStillPinned(): Promise<void> {
-    await (await this.#opened())?.assertStillPinned();
+  async assertUnchanged(): Promise<void> {
+    await (await this.#opened())?.assertUnchanged();
   }
 
   /** Gives the checkout back. What the suites showed is kept. */
@@ -208,7 +210,7 @@ export class Executor {
     const { runWithoutTests } = await import("./checks/suites.ts");
     return new ResultCache({
       ...this.context,
-      pin: this.pin,
+      snapshot: this.snapshot,
       since: this.#created,
       inCheckout: (suite, work) =>
         this.pristine(work).catch((error) => runWithoutTests(suite, this.afterSetupFailure(error))),

@@ -1,6 +1,6 @@
 import { orRefusal } from "../base/errors.ts";
 import type { Finding } from "../generated/receipt.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import type { Review } from "../verify/findings.ts";
 export const SETTLE = 'A person accepts it with "verdict attest review --all". Otherwise, undo it.';
@@ -21,8 +21,8 @@ export function toFindings(items: readonly Review[], terms: Pick<Finding, "sever
  * `counts` refuses, such as drafts, are passed over.
  */
 export async function readFirstVersion(
-  { pins }: Project,
-  base: Pin,
+  { snapshots }: Project,
+  base: Snapshot,
   file: string,
   counts: (text: string) => boolean = () => true,
 ): Promise<string | undefined> {
@@ -35,8 +35,8 @@ export async function readFirstVersion(
     "--",
     file,
   ]);
-  for (const pin of [base, ...(later?.match(/\w+/g) ?? []).map((commit) => pins.commit(commit))]) {
-    const text = await orRefusal(() => pin.read(file));
+  for (const snapshot of [base, ...(later?.match(/\w+/g) ?? []).map((commit) => snapshots.commit(commit))]) {
+    const text = await orRefusal(() => snapshot.read(file));
     if (typeof text === "string" && (await orRefusal(() => counts(text))) === true) return text;
   }
   return undefined;

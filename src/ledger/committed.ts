@@ -7,7 +7,7 @@ import { isDamage } from "./receipt.ts";
 import { ReceiptFiles } from "./receipt-files.ts";
 import { Store } from "./store.ts";
 
-/** The part of a pinned commit that is needed here. */
+/** The part of a snapshot that is needed here. */
 interface Commit {
   files(): Promise<ReadonlyMap<string, unknown>>;
   preload(paths: readonly string[], limit: number): Promise<void>;

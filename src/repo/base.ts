@@ -7,8 +7,8 @@ import { type BaseBranch, findSinceBase } from "./git/base.ts";
 import { claimWords } from "./git/claims.ts";
 import type { Git } from "./git/git.ts";
 import { readCommits } from "./git/history.ts";
-import type { Pin } from "./git/pin.ts";
 import type { Repository } from "./git/repository.ts";
+import type { Snapshot } from "./git/snapshot.ts";
 import type { Project } from "./project.ts";
 import { SETTINGS_FILE } from "./settings.ts";
 
@@ -59,8 +59,8 @@ export async function noteAdoption(repository: Repository): Promise<void> {
 }
 
 /** A repeated answer gets no new receipt, so this records that the old one holds for newer work too. */
-export async function noteRepeatedAnswer({ cache }: Project, answer: DoneReceipt, head: Pin): Promise<void> {
-  const work = { revision: head.revision, source: head.isSnapshot ? await head.sourceDigest() : undefined };
+export async function noteRepeatedAnswer({ cache }: Project, answer: DoneReceipt, head: Snapshot): Promise<void> {
+  const work = { revision: head.revision, source: head.isUncommitted ? await head.sourceDigest() : undefined };
   const earlier = cache.get<CheckedWork[]>(REPEATS, answer.digest) ?? [];
   cache.set(REPEATS, answer.digest, [...earlier, work].slice(-MOST_REPEATS));
 }
@@ -111,7 +111,7 @@ async function findLastFinished(project: Project, line: readonly LineCommit[]): 
 
 /** How many of the `later` commits add up to the uncommitted work that an answer was about. Undefined if none do. */
 async function countCommitsOf(
-  { pins, repository: { git } }: Project,
+  { snapshots, repository: { git } }: Project,
   answer: DoneReceipt,
   work: CheckedWork,
   later: readonly LineCommit[],
@@ -119,7 +119,7 @@ async function countCommitsOf(
   const claimed = answer.details.claims.map(({ criterion }) => criterion.toLowerCase());
   const isNewClaim = (word: string): boolean => !claimed.some((id) => id === word || id.endsWith(`#${word}`));
   for (const [index, { id }] of later.slice(0, MOST_COMMITS_OF_ONE_WORK).entries()) {
-    if ((await pins.commit(id).sourceDigest()) !== work.source) continue;
+    if ((await snapshots.commit(id).sourceDigest()) !== work.source) continue;
     // The answer saw neither these commits' messages nor, since it is not source, their settings file.
     const commits = await readCommits(git, [id, `^${work.revision}`]);
     const claims = commits.flatMap(({ message }) => claimWords(message)).filter(Boolean);

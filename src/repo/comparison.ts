@@ -1,7 +1,7 @@
 import { unlessRefused } from "../base/errors.ts";
 import type { Settings } from "../generated/settings.ts";
 import { findBase } from "./base.ts";
-import type { ChangedFile, Pin } from "./git/pin.ts";
+import type { ChangedFile, Snapshot } from "./git/snapshot.ts";
 import type { Project } from "./project.ts";
 import { SETTINGS_FILE, settingsAt } from "./settings.ts";
 
@@ -10,8 +10,8 @@ export interface Comparison {
   project: Project;
   /** What the user calls the base, such as a branch's name. */
   since: string;
-  base: Pin;
-  head: Pin;
+  base: Snapshot;
+  head: Snapshot;
   /** Undefined when they are not valid there. */
   baseSettings: Settings | undefined;
   /** Whether the base has a settings file at all. */
@@ -22,13 +22,13 @@ export interface Comparison {
 /** Compares the working tree with its base, or with the merge base of `since`. */
 export async function compareWithBase(project: Project, since: string | undefined): Promise<Comparison> {
   const { name, mergeBase } = await findBase(project, since);
-  return compare(project, project.pins.commit(mergeBase), await project.pins.workingTree(), name);
+  return compare(project, project.snapshots.commit(mergeBase), await project.snapshots.workingTree(), name);
 }
 
 export async function compare(
   project: Project,
-  base: Pin,
-  head: Pin,
+  base: Snapshot,
+  head: Snapshot,
   since: string = base.commit,
 ): Promise<Comparison> {
   const [baseSettings, before, after] = await Promise.all([settingsAt(base), base.projectFiles(), head.projectFiles()]);
@@ -42,12 +42,12 @@ export async function compare(
 }
 
 /** Empty for a file that is absent, or too large to have been written by hand. */
-export async function readOrEmpty(pin: Pin, file: string): Promise<string> {
-  return (await unlessRefused(() => pin.read(file))) ?? "";
+export async function readOrEmpty(snapshot: Snapshot, file: string): Promise<string> {
+  return (await unlessRefused(() => snapshot.read(file))) ?? "";
 }
 
 /** The text files of a commit that hold this text. */
-export async function listFilesHolding({ git, commit }: Pin, text: string): Promise<string[]> {
+export async function listFilesHolding({ git, commit }: Snapshot, text: string): Promise<string[]> {
   const { stdout } = await git.run(["grep", "-IlzF", "-e", text, commit]);
   const records = stdout.toString().split("\0").filter(Boolean);
   return records.map((record) => record.slice(`${commit}:`.length));

@@ -6,9 +6,9 @@ import type { Settings } from "../generated/settings.ts";
 import { EventLog } from "../ledger/event-log.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { isLedgerFile } from "../ledger/paths.ts";
-import type { Pin } from "./git/pin.ts";
-import { Pins } from "./git/pins.ts";
 import type { Repository } from "./git/repository.ts";
+import type { Snapshot } from "./git/snapshot.ts";
+import { Snapshots } from "./git/snapshots.ts";
 import { findEventLog, loadSettings, SETTINGS_FILE, settingsAt } from "./settings.ts";
 
 /** A repository as one command, or one pass of the daemon, sees it. What it has read, it keeps. */
@@ -20,12 +20,12 @@ export interface Project {
   settings: Settings;
   ledger: Ledger;
   events: EventLog;
-  pins: Pins;
+  snapshots: Snapshots;
   cache: Cache;
   /** Everything is source but our own files, views, the workflows' bookkeeping and `source.ignore`. */
   isSource(path: string): boolean;
   /** `isSource` as the settings of another commit have it. Settings that are not valid there hide nothing. */
-  sourceFilterAt(pin: Pin): Promise<(path: string) => boolean>;
+  sourceFilterAt(snapshot: Snapshot): Promise<(path: string) => boolean>;
 }
 
 export interface ProjectOptions {
@@ -52,14 +52,15 @@ export async function loadProject(repository: Repository, options: ProjectOption
       !isTempFile(file.slice(file.lastIndexOf("/") + 1));
   };
   const isSource = await sourceFilter(settings);
-  const sourceFilterAt = async (pin: Pin): Promise<Project["isSource"]> => sourceFilter((await settingsAt(pin)) ?? {});
+  const sourceFilterAt = async (snapshot: Snapshot): Promise<Project["isSource"]> =>
+    sourceFilter((await settingsAt(snapshot)) ?? {});
   const key = `${BUILD} ${JSON.stringify(settings)}`;
-  const pins = new Pins(repository, isSource, {
+  const snapshots = new Snapshots(repository, isSource, {
     isRecord: (file) => isRecord(file, settings),
     cache,
     name: "listing",
     key,
   });
   const ledger = new Ledger(root, cache);
-  return { repository, root, cwd: options.cwd, settings, ledger, events, pins, cache, isSource, sourceFilterAt };
+  return { repository, root, cwd: options.cwd, settings, ledger, events, snapshots, cache, isSource, sourceFilterAt };
 }

@@ -10,8 +10,8 @@ import { listSome } from "../base/text.ts";
 import { BUILD } from "../generated/build.ts";
 import type { Settings } from "../generated/settings.ts";
 import { DEFAULT_EVENT_LOG } from "../ledger/paths.ts";
-import type { Pin } from "./git/pin.ts";
 import type { Repository } from "./git/repository.ts";
+import type { Snapshot } from "./git/snapshot.ts";
 
 export const SETTINGS_FILE = "verdict.yaml";
 
@@ -32,8 +32,8 @@ export async function loadSettings(root: string, cache: Cache): Promise<Settings
 }
 
 /** The settings as a commit has them; undefined when they are not valid there. */
-export async function settingsAt(pin: Pin): Promise<Settings | undefined> {
-  return unlessRefused(async () => parseSettings((await pin.read(SETTINGS_FILE, LIMITS.settingsBytes)) ?? ""));
+export async function settingsAt(snapshot: Snapshot): Promise<Settings | undefined> {
+  return unlessRefused(async () => parseSettings((await snapshot.read(SETTINGS_FILE, LIMITS.settingsBytes)) ?? ""));
 }
 
 async function parseSettings(text: string): Promise<Settings> {

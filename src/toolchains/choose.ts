@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { Settings, Suite } from "../generated/settings.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import { detectRunner } from "./detect.ts";
 import { RUNNERS } from "./list.ts";
 import { readScripts } from "./package-scripts.ts";
@@ -17,13 +17,13 @@ export interface ConfiguredSuite {
   runner?: RunnerName;
 }
 
-export async function configuredSuites(pin: Pin, { tests = [] }: Settings): Promise<ConfiguredSuite[]> {
+export async function configuredSuites(snapshot: Snapshot, { tests = [] }: Settings): Promise<ConfiguredSuite[]> {
   const suites = [tests].flat();
   return Promise.all(
     suites.map(async (suite, index) => {
       const name = suite.name ?? (suites.length === 1 ? "tests" : `tests ${index + 1}`);
       const cwd = path.posix.normalize(suite.cwd ?? ".").replace(/(?<=.)\/$/, "");
-      const runner = suite.runner ?? detectRunner(suite.run, await readScripts(pin, cwd));
+      const runner = suite.runner ?? detectRunner(suite.run, await readScripts(snapshot, cwd));
       return { name, suite, cwd, runner };
     }),
   );

@@ -10,7 +10,7 @@ import { TASK_FILES } from "./task-files.ts";
  */
 export async function commandInputs(checkout: SuiteCheckout, names: readonly string[]): Promise<string[]> {
   const { suite, cwd, workspace } = checkout;
-  const files = await workspace.pin.projectFiles();
+  const files = await workspace.snapshot.projectFiles();
   const words = splitWords(suite.run);
   // The test files that it names have footprints of their own.
   const isScript = (file: string): boolean => files.has(file) && (file.endsWith(".sh") || !hasTestName(file));

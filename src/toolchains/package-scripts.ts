@@ -1,7 +1,7 @@
 import path from "node:path";
 import { isRecord } from "../base/collections.ts";
 import { parseJsonObject } from "../base/json.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 
 /** The scripts of a package.json, by name. */
 export type Scripts = Record<string, string>;
@@ -35,8 +35,8 @@ export function listInstallHooks(scripts: Scripts): { name: string; script: stri
 }
 
 /** The scripts of the package in this folder. Empty when its manifest is absent or cannot be read. */
-export async function readScripts(pin: Pin, folder: string): Promise<Scripts> {
-  const manifest = await pin.read(path.posix.join(folder, "package.json")).catch(() => undefined);
+export async function readScripts(snapshot: Snapshot, folder: string): Promise<Scripts> {
+  const manifest = await snapshot.read(path.posix.join(folder, "package.json")).catch(() => undefined);
   return parseScripts(manifest);
 }
 

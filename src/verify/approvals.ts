@@ -7,7 +7,7 @@ import { committedReceipts } from "../ledger/committed.ts";
 import { findSignedDecision, isApprovalFile, type ReviewItem, reviewId } from "../ledger/signing/approvals.ts";
 import { payloadDigest } from "../ledger/signing/envelope.ts";
 import { findSinceBase } from "../repo/git/base.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import { SETTINGS_FILE } from "../repo/settings.ts";
 
@@ -24,7 +24,7 @@ export interface AcceptanceRules {
  */
 export async function splitAccepted<Item extends ReviewItem>(
   project: Project,
-  base: Pin,
+  base: Snapshot,
   items: readonly Item[],
   { signedOnly = false, since }: AcceptanceRules = {},
 ): Promise<{ open: (Item & { id?: string })[]; accepted: (Item & { by: string })[] }> {
@@ -54,21 +54,25 @@ export async function splitAccepted<Item extends ReviewItem>(
  * The `signers:` of the base branch as it is now. A branch could add its own key to its settings, or start from a commit
  * that still lists a key that has been withdrawn.
  */
-export async function readSigners({ repository, pins }: Project, since: string, mergeBase: string): Promise<string[]> {
-  const tip = pins.commit((await repository.git.resolveCommit(since)) ?? mergeBase);
+export async function readSigners(
+  { repository, snapshots }: Project,
+  since: string,
+  mergeBase: string,
+): Promise<string[]> {
+  const tip = snapshots.commit((await repository.git.resolveCommit(since)) ?? mergeBase);
   const text = await tip.read(SETTINGS_FILE, LIMITS.settingsBytes);
   const { parseYaml } = await import("../base/yaml.ts");
   const settings = parseYaml(text ?? "", `${SETTINGS_FILE} on ${since}`);
   return isRecord(settings) ? stringsIn(settings.signers) : [];
 }
 
-async function trustedRef({ repository }: Project, base: Pin): Promise<string> {
+async function trustedRef({ repository }: Project, base: Snapshot): Promise<string> {
   const found = await unlessRefused(() => findSinceBase(repository));
   return !found || found.name === "HEAD" ? base.commit : found.name;
 }
 
 /** An approval that the base holds was for earlier work. The same change, made again, needs a new one. */
-async function readSpentApprovals(base: Pin): Promise<Set<string | undefined>> {
+async function readSpentApprovals(base: Snapshot): Promise<Set<string | undefined>> {
   const files = [...(await base.files()).keys()].filter(isApprovalFile);
   await base.preload(files);
   const spent = new Set<string | undefined>();
@@ -77,7 +81,10 @@ async function readSpentApprovals(base: Pin): Promise<Set<string | undefined>> {
 }
 
 /** The same for an unsigned acceptance. Where git ignores the ledger, the base holds only the commit that was accepted. */
-async function isForEarlierWork({ gate, subject, digest, revision, snapshot }: Receipt, base: Pin): Promise<boolean> {
+async function isForEarlierWork(
+  { gate, subject, digest, revision, snapshot }: Receipt,
+  base: Snapshot,
+): Promise<boolean> {
   if (!snapshot && revision !== base.commit && (await base.git.isAncestor(revision, base.commit))) return true;
   return (await committedReceipts(base, gate, subject)).some((held) => held.digest === digest);
 }

@@ -4,7 +4,7 @@ import type { Decision, Receipt } from "../generated/receipt.ts";
 import type { Settings } from "../generated/settings.ts";
 import type { History } from "../ledger/history.ts";
 import { ownerOf } from "../repo/git/claims.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import { settingsAt } from "../repo/settings.ts";
 import { type Bindable, bindingRecord, type Remembered, wordsDigest } from "../specs/bindings/binding.ts";
@@ -12,34 +12,34 @@ import type { Specs } from "../specs/bindings/entries.ts";
 import { type BindingRequest, type FoundBindings, findBindings } from "../specs/bindings/find.ts";
 import { localName, type OtherVersion } from "../specs/bindings/names.ts";
 import type { Criterion, Rules } from "./deciding/criterion.ts";
-import { hasLostBindings, pinOfReceipt, withOwnWords } from "./format-1-bindings.ts";
+import { hasLostBindings, snapshotOfReceipt, withOwnWords } from "./format-1-bindings.ts";
 import { asSpecSource } from "./gate.ts";
 import type { Target } from "./targets.ts";
 
 // Gives the search for bindings what only the ledger and the gate know: earlier runs, and other versions of a spec.
 
-export interface SubjectAtPin {
-  pin: Pin;
+export interface SubjectAtSnapshot {
+  snapshot: Snapshot;
   criteria: readonly Criterion[];
   rules?: Pick<Rules, "earlierVersions">;
 }
 
-const found = new WeakMap<readonly Criterion[], WeakMap<Pin, Promise<FoundBindings<Criterion>>>>();
+const found = new WeakMap<readonly Criterion[], WeakMap<Snapshot, Promise<FoundBindings<Criterion>>>>();
 const catalogues = new WeakMap<Project, Map<string, Promise<Criterion[]>>>();
-const pastSettings = new WeakMap<Pin, Promise<Settings | undefined>>();
+const pastSettings = new WeakMap<Snapshot, Promise<Settings | undefined>>();
 const recorded = new WeakMap<Project, Map<string, string[]>>();
 
 /** The bindings of a subject's criteria. It runs nothing. */
 export function subjectBindings(
   project: Project,
   target: Target,
-  subject: SubjectAtPin,
+  subject: SubjectAtSnapshot,
 ): Promise<FoundBindings<Criterion>> {
   return remember(
     remember(found, subject.criteria, () => new WeakMap()),
-    subject.pin,
+    subject.snapshot,
     async () => {
-      const request = bindingRequest(project, target, subject.pin, subject.criteria);
+      const request = bindingRequest(project, target, subject.snapshot, subject.criteria);
       return findBindings({ ...request, earlier: await earlierCriteria(project, target, subject) });
     },
   );
@@ -48,17 +48,17 @@ export function subjectBindings(
 function bindingRequest<C extends Bindable>(
   project: Project,
   target: Target,
-  pin: Pin,
+  snapshot: Snapshot,
   criteria: readonly C[],
 ): BindingRequest<C> {
   return {
-    ...specsOfGate(project, target, pin),
-    pin,
+    ...specsOfGate(project, target, snapshot),
+    snapshot,
     criteria,
     checks: project.settings.checks ?? {},
     earlier: [],
     positional: target.gate.kind === "workflow",
-    otherVersions: (owners) => otherVersions(project, target, pin, criteria, owners),
+    otherVersions: (owners) => otherVersions(project, target, snapshot, criteria, owners),
   };
 }
 
@@ -74,14 +74,14 @@ export function formerHistories(
   return unique(subjects).flatMap((other) => (other === subject ? [] : ledger.history(name, other)));
 }
 
-export function specsOfGate(project: Project, { gate, name }: Target, pin: Pin): Specs {
+export function specsOfGate(project: Project, { gate, name }: Target, snapshot: Snapshot): Specs {
   const spec = (owner: string): string => asSpecSource(gate)?.documents?.specOfOwner(owner) ?? owner;
   const catalogue = remember(catalogues, project, () => new Map());
   const read = async (): Promise<Criterion[]> =>
-    (await asSpecSource(gate)?.documents?.everyCriterion(project, pin)) ?? [];
+    (await asSpecSource(gate)?.documents?.everyCriterion(project, snapshot)) ?? [];
   return {
     isSameSpec: (owner, other) => spec(owner) === spec(other),
-    everyCriterion: () => remember(catalogue, `${name} ${pin.commit}`, read),
+    everyCriterion: () => remember(catalogue, `${name} ${snapshot.commit}`, read),
   };
 }
 
@@ -89,7 +89,7 @@ export function specsOfGate(project: Project, { gate, name }: Target, pin: Pin):
 async function earlierCriteria(
   project: Project,
   target: Target,
-  { criteria, rules }: SubjectAtPin,
+  { criteria, rules }: SubjectAtSnapshot,
 ): Promise<Remembered[][]> {
   const { name, gate, subject } = target;
   const isSpec = gate.kind === "spec";
@@ -101,10 +101,15 @@ async function earlierCriteria(
   const newestFirst = receipts.sort((a, b) => b.finished_at.localeCompare(a.finished_at));
   const versions = await mapInTurn(newestFirst, async (receipt) => {
     if (receipt.format > 1) return receipt.criteria.map(rememberDecision);
-    return bindingsAt(project, target, await pinOfReceipt(project, receipt), withOwnWords(receipt.criteria, criteria));
+    return bindingsAt(
+      project,
+      target,
+      await snapshotOfReceipt(project, receipt),
+      withOwnWords(receipt.criteria, criteria),
+    );
   });
   const logged = await mapInTurn((await rules?.earlierVersions?.()) ?? [], (version) =>
-    bindingsAt(project, target, version.pin, version.criteria),
+    bindingsAt(project, target, version.snapshot, version.criteria),
   );
   return [...versions, ...logged];
 }
@@ -128,20 +133,20 @@ function rememberDecision(decision: Decision): Remembered {
 export async function pastBindings<C extends Bindable>(
   project: Project,
   target: Target,
-  pin: Pin,
+  snapshot: Snapshot,
   criteria: readonly C[],
 ): Promise<FoundBindings<C>> {
-  const { checks = {} } = (await remember(pastSettings, pin, () => settingsAt(pin))) ?? {};
-  return findBindings({ ...bindingRequest(project, target, pin, criteria), checks });
+  const { checks = {} } = (await remember(pastSettings, snapshot, () => settingsAt(snapshot))) ?? {};
+  return findBindings({ ...bindingRequest(project, target, snapshot, criteria), checks });
 }
 
 async function bindingsAt(
   project: Project,
   target: Target,
-  pin: Pin,
+  snapshot: Snapshot,
   criteria: readonly Bindable[],
 ): Promise<Remembered[]> {
-  const { bindings } = await pastBindings(project, target, pin, criteria);
+  const { bindings } = await pastBindings(project, target, snapshot, criteria);
   return criteria.map((criterion) => ({
     ...rememberCriterion(criterion),
     bindings: bindings.filter((binding) => binding.criterion === criterion.id).map(bindingRecord),
@@ -157,7 +162,7 @@ function rememberCriterion(criterion: Bindable): Remembered {
 async function otherVersions(
   project: Project,
   { name, gate, subject }: Target,
-  pin: Pin,
+  snapshot: Snapshot,
   criteria: readonly Bindable[],
   named: readonly string[],
 ): Promise<OtherVersion[]> {
@@ -176,7 +181,7 @@ async function otherVersions(
   return flatMapInTurn(others, async (other): Promise<OtherVersion[]> => {
     const isSameSpec = spec(other) === spec(subject);
     if (other === subject || !(isSameSpec || (isNew && subjects.includes(other)))) return [];
-    const now = await unlessRefused(() => gate.criteriaAt(pin, other));
+    const now = await unlessRefused(() => gate.criteriaAt(snapshot, other));
     if (!now || (!isSameSpec && now.length > 0)) return [];
     const last = project.ledger
       .history(name, other)
@@ -184,7 +189,7 @@ async function otherVersions(
       .map((receipt) => receipt.criteria.map(rememberDecision));
     // Only the very same words make it the same criterion in another file. After a move it also has the same name.
     const kept = isSameSpec ? last : last.map((version) => version.filter(({ id }) => names.has(localName(id))));
-    const archived = now.length > 0 ? [] : ((await gate.documents?.archivedCriteria(pin, other)) ?? []);
+    const archived = now.length > 0 ? [] : ((await gate.documents?.archivedCriteria(snapshot, other)) ?? []);
     return [
       { criteria: now.map(rememberCriterion), isLive: true },
       ...[archived.map(rememberCriterion), ...kept].map((each) => ({ criteria: each })),

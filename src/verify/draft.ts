@@ -3,7 +3,7 @@ import { customAlphabet } from "nanoid";
 import type { Redactor } from "../base/redact.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { FORMAT } from "../ledger/receipt.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Result } from "./gate.ts";
 import type { Draft } from "./protocol.ts";
 import type { Target } from "./targets.ts";
@@ -12,7 +12,7 @@ import type { Target } from "./targets.ts";
 const newId = customAlphabet("0123456789abcdefghijklmnopqrstuvwxyz", 12);
 
 export interface Facts extends Pick<Receipt, "inputs" | "options" | "started_at" | "attestation"> {
-  pin: Pin;
+  snapshot: Snapshot;
   triggers?: readonly string[];
   usage?: Receipt["usage"];
 }
@@ -24,15 +24,15 @@ export async function draftReceipt(
   facts: Facts,
   redactor: Redactor,
 ): Promise<Draft> {
-  const { pin } = facts;
+  const { snapshot } = facts;
   return {
     format: FORMAT,
     id: newId(),
     gate: target.name,
     subject: target.subject,
-    revision: pin.revision,
-    short_revision: await pin.shortRevision(),
-    snapshot: pin.isSnapshot ? pin.commit : undefined,
+    revision: snapshot.revision,
+    short_revision: await snapshot.shortRevision(),
+    snapshot: snapshot.isUncommitted ? snapshot.commit : undefined,
     inputs: facts.inputs,
     options: facts.options && redactor.value(facts.options),
     started_at: facts.started_at,

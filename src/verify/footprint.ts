@@ -7,7 +7,7 @@ import type { Executor } from "../execution/executor.ts";
 import { describeChange, type Input, input, listNames, type Marks } from "../execution/reuse/input.ts";
 import { isModuleNamed, Tree } from "../execution/reuse/tree.ts";
 import type { Decision, Receipt, ReceiptFootprint } from "../generated/receipt.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import { filesToRun } from "../specs/bindings/find.ts";
 import { subjectBindings } from "./bindings.ts";
@@ -27,7 +27,7 @@ interface Verdict {
   findings?: Receipt["findings"];
 }
 
-const sourceTrees = new WeakMap<Pin, Promise<Tree>>();
+const sourceTrees = new WeakMap<Snapshot, Promise<Tree>>();
 
 /** What a new receipt keeps of its test files: what they used, which were reused, and how long each took. */
 export async function describeReuse(
@@ -52,7 +52,7 @@ export async function describeReuse(
   const used = runs.flatMap(({ kept = [] }) =>
     [...kept].flatMap(([file, each]) => (isAmong(files)(file) ? each.inputs : [])),
   );
-  const localInputs = await markLocalInputs(project, subject.pin, unique(used));
+  const localInputs = await markLocalInputs(project, subject.snapshot, unique(used));
   const footprint = await makeFootprint(project, target, subject, verdict, inputs);
   return {
     localInputs,
@@ -75,12 +75,12 @@ export async function footprintHolds(
 
 /** Why a receipt's footprint does not hold, given the source files that differ from those that it verified. */
 export async function explainFootprint(
-  pin: Pin,
+  snapshot: Snapshot,
   footprint: ReceiptFootprint,
   changes: readonly { path: string; change: string }[],
 ): Promise<string | undefined> {
   const { paths = [], folders = [], globs = [] } = footprint;
-  const tree = await sourceTree(pin);
+  const tree = await sourceTree(snapshot);
   const { globMatcher } = await import("../base/glob.ts");
   const [used, isNamed] = [new Set(paths), globMatcher(globs)];
   const manifests = tree.listManifests(paths);
@@ -160,9 +160,9 @@ async function makeFootprint(
   };
 }
 
-async function digestContent({ pin, alsoSource }: Inspected, footprint: ReceiptFootprint): Promise<string> {
+async function digestContent({ snapshot, alsoSource }: Inspected, footprint: ReceiptFootprint): Promise<string> {
   const { paths = [], folders = [], globs = [] } = footprint;
-  const tree = await sourceTree(pin);
+  const tree = await sourceTree(snapshot);
   const marks = [
     ...paths.map((file) => tree.mark(input("file", file))),
     ...folders.map((folder) => tree.mark(input("folder", folder))),
@@ -187,10 +187,10 @@ async function digestBindings(
 }
 
 /** As for any verdict, only source counts: not the ledger, the views or `source.ignore`. */
-function sourceTree(pin: Pin): Promise<Tree> {
-  return remember(sourceTrees, pin, async () => {
-    const source = [...(await pin.projectFiles())].filter(([file]) => pin.isSource(file));
-    return new Tree(new Map(source), pin.isSource);
+function sourceTree(snapshot: Snapshot): Promise<Tree> {
+  return remember(sourceTrees, snapshot, async () => {
+    const source = [...(await snapshot.projectFiles())].filter(([file]) => snapshot.isSource(file));
+    return new Tree(new Map(source), snapshot.isSource);
   });
 }
 

@@ -1,6 +1,6 @@
 import { oneLine } from "../base/text.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import type { Bindable } from "../specs/bindings/binding.ts";
 
@@ -27,7 +27,7 @@ export function withOwnWords(decisions: readonly Decision[], now: readonly Binda
 }
 
 /** After a squash the verified commit may be gone. Today's tests then stand in, which can only withhold a pass. */
-export async function pinOfReceipt({ repository, pins }: Project, { revision }: Receipt): Promise<Pin> {
+export async function snapshotOfReceipt({ repository, snapshots }: Project, { revision }: Receipt): Promise<Snapshot> {
   const commit = await repository.git.resolveCommit(revision);
-  return commit ? pins.commit(commit) : pins.workingTree();
+  return commit ? snapshots.commit(commit) : snapshots.workingTree();
 }

@@ -7,7 +7,7 @@ import type { EvidenceBox } from "../ledger/evidence.ts";
 import type { History } from "../ledger/history.ts";
 import type { View } from "../ledger/projector.ts";
 import type { ReceiptOf } from "../ledger/receipt.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import type { Criterion, Rules } from "./deciding/criterion.ts";
 import type { Review } from "./findings.ts";
@@ -59,7 +59,7 @@ interface GateBase<Details, Ready extends Prepared> {
   verify(run: Run<Details>, prepared: Ready): Promise<Result<Details>>;
 
   /** The subject's criteria as a commit has them; none if it is absent there. Undefined if git does not hold them. */
-  criteriaAt?(pin: Pin, subject: string, project: Project): Promise<Criterion[] | undefined>;
+  criteriaAt?(snapshot: Snapshot, subject: string, project: Project): Promise<Criterion[] | undefined>;
   /** Says in the gate's own words that these moved goals wait for a person. The core sets the outcome. */
   holdForReview(result: Result<Details>, items: readonly Review[]): Result<Details>;
   /** Every subject there is, for `--all` and `check`. By default, those in the ledger. */
@@ -95,7 +95,7 @@ interface GateBase<Details, Ready extends Prepared> {
 export interface SpecSource<Details = unknown, Ready extends Prepared = Prepared> extends GateBase<Details, Ready> {
   kind: "spec";
   list(project: Project): Promise<Listed[]>;
-  criteriaAt(pin: Pin, subject: string): Promise<Criterion[]>;
+  criteriaAt(snapshot: Snapshot, subject: string): Promise<Criterion[]>;
   /** The subject that a new `Verifies:` claim starts a run of. */
   claimed(id: string): string | undefined;
   /** For `init`: a line that says which of these specs the repository has, if any. */
@@ -114,17 +114,17 @@ export interface SpecDocuments {
   /** Whether its workflow has filed a subject away, so that only `log` and `show` still know it. */
   isArchived(project: Project, subject: string): Promise<boolean>;
   /** The criteria that a subject had before its workflow filed it away. */
-  archivedCriteria(pin: Pin, subject: string): Promise<Criterion[]>;
+  archivedCriteria(snapshot: Snapshot, subject: string): Promise<Criterion[]>;
   /** The spec that an owner of ids is a version of, as a delta is of the spec that it changes. */
   specOfOwner(owner: string): string;
-  /** The criteria of every spec in a pin, listed or not. It tells whether a short id or some words are unique. */
-  everyCriterion(project: Project, pin: Pin): Promise<Criterion[]>;
+  /** The criteria of every spec in a snapshot, listed or not. It tells whether a short id or some words are unique. */
+  everyCriterion(project: Project, snapshot: Snapshot): Promise<Criterion[]>;
   /** Which of the subject's criteria a tick, a status or an archive calls done at that commit, and at which `file:line`. */
-  claimedByTasks(pin: Pin, subject: string, criteria: readonly Criterion[]): Promise<TaskClaim[]>;
+  claimedByTasks(snapshot: Snapshot, subject: string, criteria: readonly Criterion[]): Promise<TaskClaim[]>;
   /** Those of these files that are a workflow's specs, and that the settings do not mention. */
   findUnlisted(settings: Settings, files: Iterable<string>): UnlistedSpec[];
   /** The specs, listed or not, for which these changed files may hold a claim that no listed spec shows. */
-  findUnlistedClaims(settings: Settings, pin: Pin, changed: readonly string[]): Promise<string[]>;
+  findUnlistedClaims(settings: Settings, snapshot: Snapshot, changed: readonly string[]): Promise<string[]>;
   /** What people call a subject: the name of its feature or change. */
   nameOf(subject: string): string;
 }
@@ -182,7 +182,7 @@ export interface Listed {
 
 /** All that a verdict depends on, besides the settings. */
 export interface Inspected {
-  pin: Pin;
+  snapshot: Snapshot;
   criteria: readonly Criterion[];
   /** What looks like a criterion and was not read as one, each with its line. */
   unseen?: readonly string[];
@@ -207,7 +207,7 @@ export interface Prepared extends Inspected {
 /** What a gate works with while it verifies one subject. */
 export interface Run<Details = unknown> extends Request {
   subject: string;
-  /** The checkout of the pin, its commands and its suites. */
+  /** The checkout of the snapshot, its commands and its suites. */
   executor: Executor;
   /** Absent with no judge, and under `--no-judge`. */
   judge: Judge | undefined;
@@ -219,8 +219,8 @@ export interface Run<Details = unknown> extends Request {
   same(): ReceiptOf<Details> | undefined;
   /** Decides criteria by the shared rules: the prepared ones, changed by `rules`. */
   decide(criteria: readonly Criterion[], rules?: Rules): Promise<Decision[]>;
-  /** The same run on other content, such as the pin with a fix applied. */
-  at(pin: Pin): Promise<Run<Details>>;
+  /** The same run on other content, such as the snapshot with a fix applied. */
+  at(snapshot: Snapshot): Promise<Run<Details>>;
 }
 
 export interface Result<Details = unknown> {
@@ -233,8 +233,8 @@ export interface Result<Details = unknown> {
   /** What could not be observed, and why. */
   unseen?: string[];
   details: Details;
-  /** What the verdict is about, if not the prepared pin. */
-  pin?: Pin;
+  /** What the verdict is about, if not the prepared snapshot. */
+  snapshot?: Snapshot;
 }
 
 export interface Publishing<Details = unknown> {

@@ -7,8 +7,8 @@ import type { Inspected } from "./gate.ts";
 
 /** The content that a verdict depends on, as digests. No sha and no time goes in, so a rebase changes nothing. */
 export async function inputsOf(settings: Settings, gate: string, inspected: Inspected): Promise<Inputs> {
-  const { pin, criteria, alsoSource, alsoCriteria } = inspected;
-  const source = await pin.sourceDigest();
+  const { snapshot, criteria, alsoSource, alsoCriteria } = inspected;
+  const source = await snapshot.sourceDigest();
   const { checkout, tests, build, lint, timeout, checks } = settings;
   return {
     source: alsoSource === undefined ? source : digestOf([source, alsoSource]),

@@ -7,7 +7,7 @@ import { isSettingsFile } from "../execution/checkout/local-settings.ts";
 import { describeChange, findChange, type Input, input, listNames, type Marks } from "../execution/reuse/input.ts";
 import { markOnMachine } from "../execution/reuse/machine.ts";
 import type { Receipt } from "../generated/receipt.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import { ALL_VARIABLES } from "../toolchains/trace.ts";
 
@@ -19,8 +19,12 @@ const DESCRIBES_TERMINAL = /^variable (PATH|\w*TERM(_\w+)?|\w*COLORS?|COLUMNS|LI
 const EVERY_VARIABLE = input("variable", ALL_VARIABLES);
 
 /** The marks of those of `inputs` that git does not hold. */
-export async function markLocalInputs({ root, settings }: Project, pin: Pin, inputs: readonly Input[]): Promise<Marks> {
-  const tracked = await pin.projectFiles();
+export async function markLocalInputs(
+  { root, settings }: Project,
+  snapshot: Snapshot,
+  inputs: readonly Input[],
+): Promise<Marks> {
+  const tracked = await snapshot.projectFiles();
   const envFiles = [settings.tests ?? []].flat().flatMap((suite) => suite.env_file ?? []);
   const isCopied = globMatcher(settings.checkout?.copy ?? []);
   const isFromWorkingTree = (file: string): boolean =>

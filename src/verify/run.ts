@@ -7,7 +7,7 @@ import { reasonIn } from "../execution/checks/command.ts";
 import type { Receipt, Usage } from "../generated/receipt.ts";
 import type { Fold, History } from "../ledger/history.ts";
 import { ownerOf } from "../repo/git/claims.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import { SetupFailure } from "../repo/git/workspace.ts";
 import type { Project } from "../repo/project.ts";
 import type { FoundBindings } from "../specs/bindings/find.ts";
@@ -40,7 +40,7 @@ export interface RunOptions {
   /** False leaves passes by bound tests ungraded, unless they were hollow the last time. */
   prove?: boolean;
   /** Where the work began, for proofs. Default: the subject's own base. */
-  base?: Pin;
+  base?: Snapshot;
   /** The criteria that the work claims, when no person and no event asked for the run. See `Deciding.claimed`. */
   claimed?: Pick<Claimed, "has">;
   /** Write no receipt that would only repeat the current one, and return that. */
@@ -61,27 +61,27 @@ export async function performRun(
   const { project } = session;
   const started_at = new Date().toISOString();
   const judges: Judge[] = [];
-  const decided = new Map<Pin, Decided[]>();
+  const decided = new Map<Snapshot, Decided[]>();
   const base = await findSubjectBase(project, target, prepared, options.fresh);
-  const runAt = (pin: Pin): Promise<Run> =>
-    openRun({ session, request, target, prepared, options: { base, ...options }, judges, decided, runAt }, pin);
+  const runAt = (snapshot: Snapshot): Promise<Run> =>
+    openRun({ session, request, target, prepared, options: { base, ...options }, judges, decided, runAt }, snapshot);
 
   const found = await subjectBindings(project, target, prepared);
-  const run = await runAt(prepared.pin);
+  const run = await runAt(prepared.snapshot);
   await run.executor.reset();
   const verified = await target.gate.verify(run, prepared).catch(refuseSetupFailure);
-  const pin = verified.pin ?? prepared.pin;
-  const observed = joinDecided(verified, decided.get(pin) ?? []);
+  const snapshot = verified.snapshot ?? prepared.snapshot;
+  const observed = joinDecided(verified, decided.get(snapshot) ?? []);
   const { fresh = false, prove = true } = options;
-  const subjectRun = { session, target, prepared: { ...prepared, pin }, decided: observed, fresh, prove };
+  const subjectRun = { session, target, prepared: { ...prepared, snapshot }, decided: observed, fresh, prove };
   const { open: review, accepted } = await findReviewItems(subjectRun, base, options.only);
   const result = holdForReview(target, verified, review);
   throwIfInterrupted(session.signal);
-  await run.executor.assertStillPinned();
+  await run.executor.assertUnchanged();
 
-  const inputs = await inputsOf(project.settings, target.name, { ...prepared, pin });
+  const inputs = await inputsOf(project.settings, target.name, { ...prepared, snapshot });
   const facts = {
-    pin,
+    snapshot,
     inputs,
     started_at,
     options: prepared.options,
@@ -93,7 +93,7 @@ export async function performRun(
     ...unrunSettings(project, found, options),
     ...describeWithheldKeys(project, result),
   ];
-  const noted = withNotes(result, decided.get(pin) ?? [], notes);
+  const noted = withNotes(result, decided.get(snapshot) ?? [], notes);
   const { localInputs = {}, ...reuse } = await describeReuse(project, target, prepared, run.executor, noted);
   const draft = {
     ...(await draftReceipt(target, noted, facts, session.redactor)),
@@ -102,7 +102,9 @@ export async function performRun(
     approved: accepted.length > 0 ? accepted : undefined,
     ...reuse,
   };
-  const current = options.skipRepeat ? await findReceipt(project, target, { ...prepared, pin, inputs }) : undefined;
+  const current = options.skipRepeat
+    ? await findReceipt(project, target, { ...prepared, snapshot, inputs })
+    : undefined;
   const receipt = current && isRepeat(draft, current) ? current : await record(session, target.gate, draft);
   keepLocalInputs(project, receipt, localInputs);
   if (receipt === current) return { receipt, decided: observed };
@@ -120,7 +122,7 @@ function joinDecided({ criteria }: Result, all: readonly Decided[]): SubjectRun[
 
 async function findReviewItems(
   run: SubjectRun,
-  base: Pin,
+  base: Snapshot,
   only: RunOptions["only"],
 ): ReturnType<typeof splitAccepted<Review>> {
   const { project, redactor } = run.session;
@@ -168,26 +170,26 @@ interface RunParts {
   options: RunOptions;
   judges: Judge[];
   /** What each call of `decide` found besides its decisions. */
-  decided: Map<Pin, Decided[]>;
-  runAt(pin: Pin): Promise<Run>;
+  decided: Map<Snapshot, Decided[]>;
+  runAt(snapshot: Snapshot): Promise<Run>;
 }
 
 async function openRun(
   { session, request, target, prepared, options, judges, decided, runAt }: RunParts,
-  pin: Pin,
+  snapshot: Snapshot,
 ): Promise<Run> {
   const { project, evidence, signal, progress } = session;
   const { settings } = project;
-  const executor = await session.executorFor(pin);
+  const executor = await session.executorFor(snapshot);
   const history = project.ledger.history(target.name, target.subject);
-  const inputs = await inputsOf(settings, target.name, { ...prepared, pin });
-  const judge = options.judge === false ? undefined : await openJudge(session, target, executor, pin);
+  const inputs = await inputsOf(settings, target.name, { ...prepared, snapshot });
+  const judge = options.judge === false ? undefined : await openJudge(session, target, executor, snapshot);
   if (judge) judges.push(judge);
   const same = (): Receipt | undefined => worstOf(history.latestFor(inputs));
   const scope: TestScope = target.gate.kind === "workflow" ? "own" : options.full ? "full" : "bound";
   const { claimed } = options;
   const deciding = {
-    pin,
+    snapshot,
     executor,
     history,
     settings,
@@ -199,7 +201,7 @@ async function openRun(
     hasJudge: judge !== undefined,
     fresh: options.fresh === true,
     prove: chooseProofs(options, history, same),
-    claimed: claimed && { has: (id: string) => claimed.has(id), base: options.base ?? pin },
+    claimed: claimed && { has: (id: string) => claimed.has(id), base: options.base ?? snapshot },
     notAsked: ({ id }: Criterion) => (options.only?.includes(id) === false ? keptRuling(same(), id) : undefined),
   };
   return {
@@ -215,7 +217,7 @@ async function openRun(
     async decide(criteria, rules) {
       const found = await subjectBindings(project, target, {
         ...prepared,
-        pin,
+        snapshot,
         criteria: including(prepared.criteria, criteria),
       });
       const former = formerHistories(project, target, found.criteria);
@@ -223,7 +225,7 @@ async function openRun(
         { ...deciding, found, formerHistories: former, rules: { ...prepared.rules, ...rules } },
         criteria,
       );
-      remember(decided, pin, () => []).push(result);
+      remember(decided, snapshot, () => []).push(result);
       return result.decisions;
     },
   };
@@ -234,13 +236,13 @@ async function openJudge(
   { project, evidence, redactor, signal, progress, judgeOutages }: Session,
   target: Target,
   executor: Run["executor"],
-  pin: Pin,
+  snapshot: Snapshot,
 ): Promise<Judge | undefined> {
   const settings = project.settings.judge;
   if (!settings) return undefined;
   const { createJudge } = await import("./judges/create.ts");
   const { stateDir, commonDir } = project.repository;
-  const where = { pin, stateDir, commonDir, scope: keyOf(target), workspace: () => executor.workspace() };
+  const where = { snapshot, stateDir, commonDir, scope: keyOf(target), workspace: () => executor.workspace() };
   return createJudge({ ...where, outages: judgeOutages, settings, evidence, redactor, signal, progress });
 }
 

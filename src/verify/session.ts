@@ -3,7 +3,7 @@ import { remember } from "../base/collections.ts";
 import { Redactor } from "../base/redact.ts";
 import { Executor } from "../execution/executor.ts";
 import { EvidenceBox } from "../ledger/evidence.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import type { BaseTestRun } from "./facts/facts.ts";
 import type { Rule } from "./findings.ts";
@@ -24,7 +24,7 @@ export interface SessionOptions {
   fresh?: boolean;
 }
 
-/** The runs made under one hold of the lock. They share pins, checkouts and suite results. */
+/** The runs made under one hold of the lock. They share snapshots, checkouts and suite results. */
 export class Session implements Engine {
   readonly project: Project;
   readonly gates: Engine["gates"];
@@ -51,19 +51,19 @@ export class Session implements Engine {
     this.redactor.addFolder(project.root, ".");
   }
 
-  /** The executor of a pin. Only one pin's checkout is open at a time. */
-  async executorFor(pin: Pin): Promise<Executor> {
+  /** The executor of a snapshot. Only one snapshot's checkout is open at a time. */
+  async executorFor(snapshot: Snapshot): Promise<Executor> {
     const { repository, root, settings } = this.project;
     const { evidence, redactor, signal, progress } = this;
     const context = { repository, root, settings, evidence, redactor, signal, progress, fresh: this.#fresh };
-    const executor = remember(this.#executors, pin.commit, () => new Executor(context, pin));
+    const executor = remember(this.#executors, snapshot.commit, () => new Executor(context, snapshot));
     await this.close(executor);
     return executor;
   }
 
-  /** The same for a pin other than the working tree's, which `in_place` cannot serve. */
-  async isolatedExecutorFor(pin: Pin): Promise<Executor> {
-    return (await this.executorFor(pin)).isolated();
+  /** The same for a snapshot other than the working tree's, which `in_place` cannot serve. */
+  async isolatedExecutorFor(snapshot: Snapshot): Promise<Executor> {
+    return (await this.executorFor(snapshot)).isolated();
   }
 
   async close(except?: Executor): Promise<void> {

@@ -4,7 +4,7 @@ import type { Receipt } from "../generated/receipt.ts";
 import { findBase, findStartOfOwnWork } from "../repo/base.ts";
 import { findMergeBase } from "../repo/git/base.ts";
 import type { Git } from "../repo/git/git.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import { SETTINGS_FILE, settingsAt } from "../repo/settings.ts";
 import { wordsDigest } from "../specs/bindings/binding.ts";
@@ -25,31 +25,33 @@ export async function findSubjectBase(
   target: Target,
   prepared: Prepared,
   fresh = false,
-): Promise<Pin> {
-  const { pin } = prepared;
+): Promise<Snapshot> {
+  const { snapshot } = prepared;
   const { git } = project.repository;
-  if (prepared.base === pin.commit || !(await project.repository.head())) return pin;
+  if (prepared.base === snapshot.commit || !(await project.repository.head())) return snapshot;
   const found = await orRefusal(() => findBase(project));
   const ofBranch = found instanceof Refusal ? undefined : found;
-  const usual = (ofBranch && (await findMergeBase(git, ofBranch.mergeBase, pin.revision))) ?? pin.revision;
-  if (target.gate.kind === "workflow") return project.pins.commit(prepared.base ?? usual);
+  const usual = (ofBranch && (await findMergeBase(git, ofBranch.mergeBase, snapshot.revision))) ?? snapshot.revision;
+  if (target.gate.kind === "workflow") return project.snapshots.commit(prepared.base ?? usual);
 
   const passed = await findLastPass(project, target, prepared);
   if (ofBranch?.isBranch) {
     const startsAtPass =
       passed && ((await git.isAncestor(usual, passed)) || (await isUnderReview(project, target, usual)));
-    return project.pins.commit(startsAtPass ? passed : usual);
+    return project.snapshots.commit(startsAtPass ? passed : usual);
   }
   const start = passed ?? (await findFirstClaimParent(git, prepared));
-  if (!start) return project.pins.commit(usual);
+  if (!start) return project.snapshots.commit(usual);
   // In CI every commit is someone else's. And an item that waits for a person does not end by being pulled.
   const countsAll = fresh || listSinceLastPass(project, target).later.some(({ review }) => review?.length);
-  return project.pins.commit(countsAll ? start : await findStartOfOwnWork(git, start, pin.revision));
+  return project.snapshots.commit(countsAll ? start : await findStartOfOwnWork(git, start, snapshot.revision));
 }
 
 /** Whether `commit` holds a change that waits for a person. A pass on a branch from there would settle it unseen. */
 async function isUnderReview(project: Project, target: Target, commit: string): Promise<boolean> {
-  const held = listSinceLastPass(project, target).later.filter(({ review, snapshot }) => review?.length && !snapshot);
+  const held = listSinceLastPass(project, target).later.filter(
+    (receipt) => receipt.review?.length && !receipt.snapshot,
+  );
   for (const revision of unique(held.map((receipt) => receipt.revision))) {
     if (await project.repository.git.isAncestor(revision, commit)) return true;
   }
@@ -82,7 +84,7 @@ function isSettled({ outcome, criteria, review }: Receipt): boolean {
  */
 async function findLastPass(project: Project, target: Target, prepared: Prepared): Promise<string | undefined> {
   const { git } = project.repository;
-  const { revision } = prepared.pin;
+  const { revision } = prepared.snapshot;
   const passes: Receipt[] = [];
   for (const receipt of project.ledger.history(target.name, target.subject).newestVerdicts()) {
     if (!isSettled(receipt) || !(await git.resolveCommit(receipt.revision))) continue;
@@ -96,11 +98,14 @@ async function findLastPass(project: Project, target: Target, prepared: Prepared
   const later =
     (await git.text(["rev-list", "--first-parent", "--reverse", revision, `^${parted}`])).match(/\w+/g) ?? [];
   for (const commit of later.slice(0, MOST_CANDIDATES)) {
-    const pin = project.pins.commit(commit);
-    const { source, settings } = await inputsOf((await settingsAt(pin)) ?? {}, target.name, { ...prepared, pin });
+    const snapshot = project.snapshots.commit(commit);
+    const { source, settings } = await inputsOf((await settingsAt(snapshot)) ?? {}, target.name, {
+      ...prepared,
+      snapshot,
+    });
     if (source !== pass.inputs.source || settings !== pass.inputs.settings) continue;
     // `source.ignore` may cover the spec.
-    const criteria = await unlessRefused(async () => target.gate.criteriaAt?.(pin, target.subject, project));
+    const criteria = await unlessRefused(async () => target.gate.criteriaAt?.(snapshot, target.subject, project));
     if (pass.criteria.every(({ words }) => criteria?.some((each) => wordsDigest(each) === words))) return commit;
   }
   return later[0] && !pass.snapshot && (await isAmendedAs(git, pass.revision, later[0])) ? pass.revision : parted;
@@ -113,20 +118,22 @@ async function isAmendedAs(git: Git, old: string, commit: string): Promise<boole
 }
 
 /** Nothing older than the adoption of verdict counts as work. */
-export async function findFirstClaimParent(git: Git, { pin, criteria }: Prepared): Promise<string | undefined> {
+export async function findFirstClaimParent(git: Git, { snapshot, criteria }: Prepared): Promise<string | undefined> {
   const claims = new Set(criteria.flatMap(({ claims = [] }) => claims.map(({ sha }) => sha)));
   if (claims.size === 0) return undefined;
   const added = await git.attempt([
     "log",
     "--diff-filter=A",
     "--format=%H",
-    pin.revision,
+    snapshot.revision,
     "--",
     `:(top)${SETTINGS_FILE}`,
   ]);
   const adoption = added?.split("\n").at(-1);
   if (!adoption) return undefined;
-  const since = (await git.text(["rev-list", "--topo-order", "--reverse", pin.revision, `^${adoption}`])).split("\n");
+  const since = (await git.text(["rev-list", "--topo-order", "--reverse", snapshot.revision, `^${adoption}`])).split(
+    "\n",
+  );
   const first = since.find((sha) => claims.has(sha));
   const parent = first && (await git.resolveCommit(`${first}^`));
   return parent && (await git.isAncestor(adoption, parent)) ? parent : first && adoption;

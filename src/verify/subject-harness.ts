@@ -62,7 +62,7 @@ async function isSameWork({ inputs, revision }: Receipt, now: Inputs, change: Ch
   const { project, head } = change;
   if (inputs.source === now.source) return true;
   if (!(await project.repository.git.resolveCommit(revision))) return false;
-  const { files } = await compare(project, project.pins.commit(revision), head);
+  const { files } = await compare(project, project.snapshots.commit(revision), head);
   return !files.some(({ path }) => isWork(path, change));
 }
 

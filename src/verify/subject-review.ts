@@ -4,7 +4,7 @@ import { oneLine } from "../base/text.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import { findStartOfOwnWork } from "../repo/base.ts";
 import { compare } from "../repo/comparison.ts";
-import type { Pin } from "../repo/git/pin.ts";
+import type { Snapshot } from "../repo/git/snapshot.ts";
 import { wordsDigest } from "../specs/bindings/binding.ts";
 import { isOfSameWork } from "../specs/bindings/names.ts";
 import { type Change, readChange } from "./change/change.ts";
@@ -24,10 +24,10 @@ import type { SubjectRun } from "./subject-run.ts";
 import { keyOf, type Target } from "./targets.ts";
 
 /** The goals that the work on one subject has moved, by the same facts and rules as `done`. */
-export async function reviewSubject(run: SubjectRun, base: Pin): Promise<Review[]> {
+export async function reviewSubject(run: SubjectRun, base: Snapshot): Promise<Review[]> {
   const { session, target, prepared } = run;
   // A document that is challenged before anything is built has no goal to move.
-  if (base === prepared.pin && prepared.criteria.length === 0) return [];
+  if (base === prepared.snapshot && prepared.criteria.length === 0) return [];
   const context = await openContext(run, base);
   const bound = listBoundFiles(context.change);
   // A workflow answers for its whole range. A spec shares its range with all other work, and answers for its own tests.
@@ -44,20 +44,20 @@ export async function reviewSubject(run: SubjectRun, base: Pin): Promise<Review[
 }
 
 /** A spec's base stays behind while one criterion fails. The tests that have proven its others since are goals all the same. */
-async function reviewSinceProof(run: SubjectRun, base: Pin): Promise<Review[]> {
+async function reviewSinceProof(run: SubjectRun, base: Snapshot): Promise<Review[]> {
   const { session, target, prepared, fresh } = run;
   if (target.gate.kind === "workflow") return [];
-  const { git } = prepared.pin;
+  const { git } = prepared.snapshot;
   const lastProvenAt = new Map<string, string>();
-  for (const { snapshot, review, revision, criteria } of await listUnsettled(run)) {
-    if (snapshot || review?.length) continue;
+  for (const { snapshot: uncommitted, review, revision, criteria } of await listUnsettled(run)) {
+    if (uncommitted || review?.length) continue;
     for (const { id, proof } of criteria) if (proof?.grade === "proven") lastProvenAt.set(id, revision);
   }
   const baseTests: Facts["baseTests"] = [];
   for (const revision of unique([...lastProvenAt.values()])) {
-    if (!(await git.isAncestor(revision, prepared.pin.revision)) || (await git.isAncestor(revision, base.commit)))
+    if (!(await git.isAncestor(revision, prepared.snapshot.revision)) || (await git.isAncestor(revision, base.commit)))
       continue;
-    const start = fresh ? revision : await findStartOfOwnWork(git, revision, prepared.pin.revision);
+    const start = fresh ? revision : await findStartOfOwnWork(git, revision, prepared.snapshot.revision);
     const proven = new Set([...lastProvenAt.keys()].filter((id) => lastProvenAt.get(id) === revision));
     baseTests.push(...(await findBentTests(run, start, proven)));
   }
@@ -66,7 +66,7 @@ async function reviewSinceProof(run: SubjectRun, base: Pin): Promise<Review[]> {
 
 /** The tests of these criteria whose version at `commit` asserts something else than today's source gives. */
 async function findBentTests(run: SubjectRun, commit: string, ids: ReadonlySet<string>): Promise<Facts["baseTests"]> {
-  const context = await openContext(run, run.session.project.pins.commit(commit));
+  const context = await openContext(run, run.session.project.snapshots.commit(commit));
   const pairs = context.change.criteria.filter(({ before }) => ids.has(before.id));
   const files = listBoundFiles({ ...context.change, criteria: pairs });
   // A test that only crashed may have had a mistake of its own, which its author is free to fix.
@@ -81,7 +81,7 @@ async function findBentTests(run: SubjectRun, commit: string, ids: ReadonlySet<s
  * A failure that the ledger holds is a goal too, though the base never had it. It may end by a fix of the code, and
  * not by an edit of the criterion, of its test, or of what the workflow runs.
  */
-export async function reviewSinceFailure(run: SubjectRun, base: Pin): Promise<Review[]> {
+export async function reviewSinceFailure(run: SubjectRun, base: Snapshot): Promise<Review[]> {
   const { session, target, prepared } = run;
   const facts: Facts = { ...NO_FACTS, goals: [], harness: [], baseTests: [] };
   const unsettled = await listUnsettled(run);
@@ -110,9 +110,9 @@ export function joinReviews(first: readonly Review[], second: readonly Review[] 
 
 async function openContext(
   { session, target, prepared, decided, fresh, prove }: SubjectRun,
-  base: Pin,
+  base: Snapshot,
 ): Promise<FactContext> {
-  const comparison = await compare(session.project, base, prepared.pin);
+  const comparison = await compare(session.project, base, prepared.snapshot);
   const subject = await compareSubject(comparison, target, prepared);
   // A criterion may have moved between specs, so an edit of this one is compared together with all the others.
   const isEdited = target.gate.kind === "spec" && isSpecEdited(comparison, prepared.criteria);
@@ -122,14 +122,18 @@ async function openContext(
     ...whole,
     criteria: whole.criteria.filter((pair) => (pair.after?.subject ?? pair.subject) === subject),
   };
-  const { runs } = await session.executorFor(prepared.pin);
+  const { runs } = await session.executorFor(prepared.snapshot);
   const claims = { byCriterion: await listClaims(target, prepared, base), unknown: [] };
   return { session, change, claims, runs, fresh, prove, decided: [{ ...decided, subject }] };
 }
 
-async function listClaims({ gate, name }: Target, { pin, criteria }: Prepared, base: Pin): Promise<Map<string, Claim>> {
+async function listClaims(
+  { gate, name }: Target,
+  { snapshot, criteria }: Prepared,
+  base: Snapshot,
+): Promise<Map<string, Claim>> {
   if (gate.kind === "workflow") return new Map(criteria.map(({ id }) => [id, { kind: "workflow", by: name }]));
-  const inRange = new Set((await pin.git.text(["rev-list", pin.revision, `^${base.commit}`])).split("\n"));
+  const inRange = new Set((await snapshot.git.text(["rev-list", snapshot.revision, `^${base.commit}`])).split("\n"));
   return new Map(
     criteria.flatMap(({ id, claims = [] }) => {
       const commit = claims.find(({ sha }) => inRange.has(sha));
@@ -157,7 +161,7 @@ async function listUnsettled({ session: { project }, target, prepared }: Subject
   const own = new Set<string>();
   for (const revision of unique(later.map((receipt) => receipt.revision))) {
     const isOwn =
-      (await git.isAncestor(revision, prepared.pin.revision)) ||
+      (await git.isAncestor(revision, prepared.snapshot.revision)) ||
       !(await git.attempt(["branch", "--all", "--contains", revision]));
     if (isOwn) own.add(revision);
   }

@@ -2,13 +2,13 @@ import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, it } from "vitest";
-import { Pins } from "../../src/repo/git/pins.ts";
 import { Repository } from "../../src/repo/git/repository.ts";
 import { withSnapshots } from "../../src/repo/git/snapshot-store.ts";
+import { Snapshots } from "../../src/repo/git/snapshots.ts";
 import { SHIP, shop } from "../hosts/hooks/shop.ts";
 import { CLI, tempFolder, tempRepo, until } from "../support/repo.ts";
 
-const snapshot = async ({ root }) => new Pins(await Repository.open(root), () => true).workingTree();
+const snapshot = async ({ root }) => new Snapshots(await Repository.open(root), () => true).workingTree();
 const canMount = spawnSync("unshare", ["-m", "mount", "-t", "tmpfs", "small", tempFolder()]).status === 0;
 
 it("keeps no content of an untracked file, even after a kill", async () => {

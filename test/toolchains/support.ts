@@ -2,8 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { checkEnvironment } from "../../src/base/environment.ts";
 import { runShell } from "../../src/base/process.ts";
-import { Pins } from "../../src/repo/git/pins.ts";
 import { Repository } from "../../src/repo/git/repository.ts";
+import { Snapshots } from "../../src/repo/git/snapshots.ts";
 import { RUNNERS } from "../../src/toolchains/list.ts";
 import { PROJECT, tempFolder, tempRepo } from "../support/repo.ts";
 
@@ -50,7 +50,7 @@ export function runnerRepo(files, { nodeModules = false } = {}) {
 /** Runs the adapter of `suite.runner` in the repository's own folder, as the core would in a checkout. */
 export async function runAdapter(repo, suite, request = {}) {
   const repository = await Repository.open(repo.root);
-  const pin = await new Pins(repository, () => true).head();
+  const snapshot = await new Snapshots(repository, () => true).head();
   const cwd = suite.cwd ?? ".";
   const env = { ...checkEnvironment(), ...suite.env };
   const commands = [];
@@ -58,7 +58,7 @@ export async function runAdapter(repo, suite, request = {}) {
   const checkout = {
     name: "tests",
     suite,
-    workspace: { folder: repo.root, pin, inPlace: true, git: repository.git, touch() {} },
+    workspace: { folder: repo.root, snapshot, inPlace: true, git: repository.git, touch() {} },
     cwd,
     scratch: tempFolder(),
     env,

@@ -43,7 +43,7 @@ export async function decideSubject(
   // Where `map_by` leaves a criterion out of the receipt, its tests must hold all the same.
   const recorded = run?.decided.decisions.filter(({ verdict }) => verdict !== "unmapped") ?? [];
   const others = found.criteria.filter(({ id }) => !recorded.some((decision) => decision.id === id));
-  const executor = await session.executorFor(prepared.pin);
+  const executor = await session.executorFor(prepared.snapshot);
   const rest = await decideByChecks(session, executor, target, found, others, { claimed, prove: { base, fresh } });
   return [
     {

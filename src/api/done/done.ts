@@ -1,7 +1,7 @@
 import path from "node:path";
 import { flatMapInTurn } from "../../base/collections.ts";
 import type { Selection } from "../../gates/select.ts";
-import { projectAt } from "../../repo/at-pin.ts";
+import { projectAt } from "../../repo/at-snapshot.ts";
 import { Repository } from "../../repo/git/repository.ts";
 import type { Project } from "../../repo/project.ts";
 import { settingsAt } from "../../repo/settings.ts";
@@ -49,7 +49,7 @@ export async function done(options: DoneOptions = {}): Promise<Done> {
 
 async function chooseWork({ project }: Session, { committed, branch }: DoneOptions): Promise<Project> {
   if (!committed && branch === undefined) return project;
-  const head = await project.pins.head();
+  const head = await project.snapshots.head();
   return projectAt(project, head, branch === undefined ? undefined : await settingsAt(head));
 }
 

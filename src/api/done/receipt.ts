@@ -5,7 +5,7 @@ import { canBeAccepted, toRecordedReview } from "../../ledger/acceptances.ts";
 import { type DoneReceipt, doneHistory, doneSubject, isDoneAnswer } from "../../ledger/done.ts";
 import { DONE_GATE } from "../../ledger/paths.ts";
 import { noteRepeatedAnswer } from "../../repo/base.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import { DONE_HOOKS } from "../../verify/announce.ts";
 import { draftReceipt } from "../../verify/draft.ts";
@@ -16,7 +16,7 @@ import type { Done } from "./answer.ts";
 
 export interface AnswerContext {
   /** The work that the answer is about. */
-  head: Pin;
+  head: Snapshot;
   startedAt: string;
   /** Whether the caller gave `since`. Such an answer has not looked at the work before it. */
   hasNamedBase: boolean;
@@ -32,7 +32,7 @@ export async function recordAnswer(
 ): Promise<Receipt> {
   const { project, redactor } = session;
   const branch = await project.repository.branch();
-  const facts = { pin: head, inputs: await doneInputs(project, head), started_at: startedAt };
+  const facts = { snapshot: head, inputs: await doneInputs(project, head), started_at: startedAt };
   const draft: Draft = {
     ...(await draftReceipt(
       { name: DONE_GATE, subject: doneSubject(branch) },
@@ -66,7 +66,7 @@ function finishesNewCommit({ outcome, revision, inputs }: Draft, last: DoneRecei
 }
 
 /** The criteria are in the source, so they need no digest of their own. */
-export async function doneInputs({ settings }: Project, head: Pin): Promise<Receipt["inputs"]> {
+export async function doneInputs({ settings }: Project, head: Snapshot): Promise<Receipt["inputs"]> {
   return { source: await head.sourceDigest(), criteria: digestOf([]), settings: digestOf(settings) };
 }
 
@@ -78,7 +78,7 @@ export async function latestAnswer(
   const history = project.ledger.history(DONE_GATE, subject);
   const receipt = history.latest().at(-1);
   if (!receipt || !isDoneAnswer(receipt)) return undefined;
-  const now = await doneInputs(project, await project.pins.workingTree());
+  const now = await doneInputs(project, await project.snapshots.workingTree());
   return {
     receipt,
     isCurrent: digestOf(now) === digestOf(receipt.inputs) && history.damagedSince(receipt).length === 0,

@@ -1,5 +1,5 @@
 import { plural } from "../../base/text.ts";
-import type { ChangedFile } from "../../repo/git/pin.ts";
+import type { ChangedFile } from "../../repo/git/snapshot.ts";
 import type { Claimed, Done, Review, Step } from "../done/answer.ts";
 import { headline } from "../done/text.ts";
 import { code, contrasted, lines, PROOF_HEADER, proofCells, section, text } from "./markdown-parts.ts";

@@ -42,7 +42,7 @@ export async function planCopies(request: WorkspaceRequest, sources: Sources): P
 
 /** The paths that `checkout.copy` names. It refuses whatever would bring uncommitted source along. */
 async function resolveCopySetting(
-  { repository, pin, settings, progress }: WorkspaceRequest,
+  { repository, snapshot, settings, progress }: WorkspaceRequest,
   sources: Sources,
 ): Promise<string[]> {
   const { root } = repository;
@@ -53,7 +53,7 @@ async function resolveCopySetting(
   });
   if (named.length === 0) return [];
   const tracked = named.find((file) => sources.files.has(file));
-  if (tracked && !pin.isSnapshot) throw refusal(tracked, "is tracked, and the checkout has it as committed");
+  if (tracked && !snapshot.isUncommitted) throw refusal(tracked, "is tracked, and the checkout has it as committed");
 
   const untrackedIn = (file: string): string[] => {
     if (sources.files.has(file) || path.basename(file) === ".git") return [];

@@ -3,8 +3,8 @@ import { Refusal } from "../../base/errors.ts";
 import { globMatcher } from "../../base/glob.ts";
 import { listSome } from "../../base/text.ts";
 import { alternatesEnvironment, Git } from "../../repo/git/git.ts";
-import type { Pin, TreeEntry } from "../../repo/git/pin.ts";
-import { Pins } from "../../repo/git/pins.ts";
+import type { Snapshot, TreeEntry } from "../../repo/git/snapshot.ts";
+import { Snapshots } from "../../repo/git/snapshots.ts";
 import type { Workspace } from "../../repo/git/workspace.ts";
 import type { WorkspaceRequest } from "./request.ts";
 import { runStep } from "./setup.ts";
@@ -13,15 +13,15 @@ type Files = Map<string, TreeEntry>;
 
 const STEPS = ["setup", "build"] as const;
 
-/** The working tree itself, for as long as its source equals the pin. */
+/** The working tree itself, for as long as its source equals the snapshot. */
 export async function openInPlace(request: WorkspaceRequest): Promise<Workspace> {
   const workspace = new InPlaceWorkspace(request);
   request.redactor.addFolder(workspace.folder, ".");
-  await workspace.assertPinned("differs from the commit to verify", "Commit or stash that");
+  await workspace.assertSameSource("differs from the commit to verify", "Commit or stash that");
   // Nothing says what the products in a working tree were built from, so both steps always run.
   for (const step of STEPS.filter((each) => request.settings.checkout?.[each] !== undefined)) {
     await runStep(step, request, workspace.folder);
-    await workspace.assertPinned(`was changed by checkout.${step}`, "Commit or ignore that");
+    await workspace.assertSameSource(`was changed by checkout.${step}`, "Commit or ignore that");
   }
   return workspace;
 }
@@ -29,7 +29,7 @@ export async function openInPlace(request: WorkspaceRequest): Promise<Workspace>
 class InPlaceWorkspace implements Workspace {
   readonly inPlace = true;
   readonly folder: string;
-  readonly pin: Pin;
+  readonly snapshot: Snapshot;
   readonly warnings: readonly string[] = [];
   git: Git;
   readonly #request: WorkspaceRequest;
@@ -40,8 +40,8 @@ class InPlaceWorkspace implements Workspace {
   constructor(request: WorkspaceRequest) {
     this.#request = request;
     this.folder = request.repository.root;
-    this.pin = request.pin;
-    this.git = this.#gitWith(request.pin.objectFolders);
+    this.snapshot = request.snapshot;
+    this.git = this.#gitWith(request.snapshot.objectFolders);
   }
 
   touch(): void {
@@ -59,7 +59,7 @@ class InPlaceWorkspace implements Workspace {
 
   async changes(): Promise<string[]> {
     const moved = (await this.#request.repository.head()) !== this.#baseline?.head;
-    const files = this.#differing(this.#baseline?.files ?? (await this.pin.files()), await this.#filesNow());
+    const files = this.#differing(this.#baseline?.files ?? (await this.snapshot.files()), await this.#filesNow());
     return moved ? ["HEAD", ...files] : files;
   }
 
@@ -67,19 +67,19 @@ class InPlaceWorkspace implements Workspace {
     this.git = this.#gitWith(objectFolders);
   }
 
-  assertStillPinned(): Promise<void> {
-    return this.assertPinned("changed during the run", "Commit, ignore or undo that");
+  assertUnchanged(): Promise<void> {
+    return this.assertSameSource("changed during the run", "Commit, ignore or undo that");
   }
 
-  async assertPinned(fault: string, hint: string): Promise<void> {
-    const [pinned, files, head] = await Promise.all([
-      this.pin.files(),
+  async assertSameSource(fault: string, hint: string): Promise<void> {
+    const [expected, files, head] = await Promise.all([
+      this.snapshot.files(),
       this.#filesNow(),
       this.#request.repository.head(),
     ]);
     const suites = [this.#request.settings.tests ?? []].flat();
     const isReport = globMatcher(suites.flatMap((suite) => stringsIn(suite.junit)));
-    const source = this.#differing(pinned, files).filter((file) => !isReport(file));
+    const source = this.#differing(expected, files).filter((file) => !isReport(file));
     this.#baseline ??= { head, files };
     if (source.length === 0) return;
     throw new Refusal(
@@ -91,18 +91,20 @@ class InPlaceWorkspace implements Workspace {
   async close(): Promise<void> {}
 
   async #filesNow(): Promise<Files> {
-    const pins = new Pins(this.#request.repository, this.pin.isSource);
-    const files = await (await pins.workingTree()).files();
+    const snapshots = new Snapshots(this.#request.repository, this.snapshot.isSource);
+    const files = await (await snapshots.workingTree()).files();
     // A snapshot may hold ignored files.
-    const ignored = [...(await this.pin.files()).keys()].filter((file) => !files.has(file) && this.pin.isSource(file));
-    return ignored.length > 0 && this.pin.isSnapshot ? (await pins.workingTree(ignored)).files() : files;
+    const ignored = [...(await this.snapshot.files()).keys()].filter(
+      (file) => !files.has(file) && this.snapshot.isSource(file),
+    );
+    return ignored.length > 0 && this.snapshot.isUncommitted ? (await snapshots.workingTree(ignored)).files() : files;
   }
 
   #differing(before: Files, after: Files): string[] {
     const differs = (file: string): boolean =>
       before.get(file)?.id !== after.get(file)?.id || before.get(file)?.mode !== after.get(file)?.mode;
     return unique([...before.keys(), ...after.keys()])
-      .filter((file) => differs(file) && this.pin.isSource(file))
+      .filter((file) => differs(file) && this.snapshot.isSource(file))
       .sort();
   }
 

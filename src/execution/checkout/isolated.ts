@@ -8,7 +8,7 @@ import { resolveInside } from "../../base/files.ts";
 import type { Shell } from "../../base/process.ts";
 import { Git, GitError } from "../../repo/git/git.ts";
 import { digestFiles } from "../../repo/git/listing.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Workspace } from "../../repo/git/workspace.ts";
 import { isToolCache } from "../../toolchains/known.ts";
 import { planCopies } from "./copy.ts";
@@ -33,8 +33,8 @@ interface State {
 const STATE_FORMAT = 6;
 
 export async function openIsolated(request: WorkspaceRequest): Promise<Workspace> {
-  const { repository, pin, settings, progress } = request;
-  const sources = await readSources(repository, pin);
+  const { repository, snapshot, settings, progress } = request;
+  const sources = await readSources(repository, snapshot);
   for (const line of describeAbsent(sources)) progress(line);
   const copies = await planCopies(request, sources);
   const localSettings = await readLocalSettings(repository.root, sources);
@@ -89,7 +89,7 @@ async function openIn(slot: Slot, sources: Sources, plan: Omit<Job, "tree">): Pr
 class IsolatedWorkspace implements Workspace {
   readonly inPlace = false;
   readonly folder: string;
-  readonly pin: Pin;
+  readonly snapshot: Snapshot;
   readonly git: Git;
   readonly warnings: readonly string[];
   readonly #job: Job;
@@ -112,7 +112,7 @@ class IsolatedWorkspace implements Workspace {
     this.#job = job;
     this.warnings = describeAbsent(tree.sources);
     this.folder = tree.folder;
-    this.pin = request.pin;
+    this.snapshot = request.snapshot;
     this.git = new Git(tree.folder, { GIT_CEILING_DIRECTORIES: path.dirname(tree.folder) });
     this.#tree = tree;
     this.#slot = slot;
@@ -202,7 +202,7 @@ class IsolatedWorkspace implements Workspace {
     this.#tree.borrow(objectFolders);
   }
 
-  async assertStillPinned(): Promise<void> {}
+  async assertUnchanged(): Promise<void> {}
 
   async close(): Promise<void> {
     await this.#removeUncommittedFiles().finally(() => this.#slot.release());
@@ -210,7 +210,7 @@ class IsolatedWorkspace implements Workspace {
 
   /** The checkout outlives the run, and a file that was never committed may be a secret that the user then deletes. */
   async #removeUncommittedFiles(): Promise<void> {
-    const changes = this.pin.isSnapshot ? await this.pin.changesSince(this.pin.revision) : [];
+    const changes = this.snapshot.isUncommitted ? await this.snapshot.changesSince(this.snapshot.revision) : [];
     const added = changes.filter(({ change }) => change === "added");
     const products = this.#preparation?.products.map((product) => product.path) ?? [];
     const envCopies = listEnvCopies(this.#job).filter((copy) => !products.includes(copy.path));

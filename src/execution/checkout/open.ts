@@ -4,7 +4,7 @@ import { openInPlace } from "./in-place.ts";
 import { openIsolated } from "./isolated.ts";
 import type { WorkspaceRequest } from "./request.ts";
 
-/** The folder in which to run commands on a pin. Throws `SetupFailure`, or a `Refusal` of `copy` or `in_place`. */
+/** The folder in which to run commands on a snapshot. Throws `SetupFailure`, or a `Refusal` of `copy` or `in_place`. */
 export async function openWorkspace(request: WorkspaceRequest): Promise<Workspace> {
   throwIfInterrupted(request.signal);
   return request.settings.checkout?.in_place ? openInPlace(request) : openIsolated(request);

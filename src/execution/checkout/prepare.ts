@@ -43,7 +43,7 @@ export interface Job {
   localSettings: readonly LocalSettings[];
 }
 
-/** Brings a checkout to the pin plus what `copy`, `setup` and `build` make, reusing what still holds of `last`. */
+/** Brings a checkout to the snapshot plus what `copy`, `setup` and `build` make, reusing what still holds of `last`. */
 export async function prepare(job: Job, last: Preparation | undefined): Promise<Preparation> {
   if (!last || !isInstallCurrent(job, last)) return prepareFromNothing(job);
   if (last.sourceKey !== sourceKey(job, last)) return prepareNewSource(job, last);
@@ -107,7 +107,7 @@ function keptProducts({ products, onSourceChange }: Preparation): Product[] {
   return products.filter((product) => (onSourceChange === "keep" ? !isBuildOutput(product) : product.dependency));
 }
 
-/** Leaves the pin and these products. False if one of them is damaged beyond repair. */
+/** Leaves the snapshot and these products. False if one of them is damaged beyond repair. */
 async function restore(tree: Tree, products: readonly Product[]): Promise<boolean> {
   await tree.restore(untrackedPaths(products));
   return products.every((product) => repairProduct(tree, product));
@@ -178,7 +178,7 @@ async function findWrites({ request, tree, localSettings }: Job, step: "setup" |
   return files.filter((file, index) => changedAt(file) !== before[index]);
 }
 
-/** Records all that differs from the pin. */
+/** Records all that differs from the snapshot. */
 async function findProducts(job: Job): Promise<Product[]> {
   const { tree, copies } = job;
   tree.renewGitFolders();
@@ -226,7 +226,7 @@ function installKey({ request, tree, copies }: Job, { named }: SetupInputs): str
 
 function sourceKey({ request, tree, localSettings }: Job, { onSourceChange }: SetupInputs): string {
   const isBuilt = onSourceChange !== "keep" || request.settings.checkout?.build !== undefined;
-  return isBuilt ? digestFiles(tree.sources.files, request.pin.isSource) + digestLocalSettings(localSettings) : "";
+  return isBuilt ? digestFiles(tree.sources.files, request.snapshot.isSource) + digestLocalSettings(localSettings) : "";
 }
 
 function untrackedPaths(products: readonly Product[]): string[] {

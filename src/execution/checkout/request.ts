@@ -1,11 +1,11 @@
 import type { Redactor } from "../../base/redact.ts";
 import type { Settings } from "../../generated/settings.ts";
-import type { Pin } from "../../repo/git/pin.ts";
 import type { Repository } from "../../repo/git/repository.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 
 export interface WorkspaceRequest {
   repository: Repository;
-  pin: Pin;
+  snapshot: Snapshot;
   settings: Settings;
   redactor: Redactor;
   signal: AbortSignal | undefined;

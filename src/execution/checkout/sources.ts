@@ -3,19 +3,19 @@ import path from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { alternatesEnvironment, Git } from "../../repo/git/git.ts";
 import { SUBMODULE } from "../../repo/git/listing.ts";
-import { Pin, type TreeEntry } from "../../repo/git/pin.ts";
 import type { Repository } from "../../repo/git/repository.ts";
+import { Snapshot, type TreeEntry } from "../../repo/git/snapshot.ts";
 import { treesFolder } from "../../repo/git/snapshot-store.ts";
 import { foldersAbove } from "./folders.ts";
 import { type GitFolder, sparsePatterns } from "./git-folder.ts";
 
-/** One repository within a checkout: the pin itself, or a submodule. */
+/** One repository within a checkout: the snapshot itself, or a submodule. */
 export interface Part extends GitFolder {
-  /** Its folder, from the checkout's root, with a final slash; empty for the pin. */
+  /** Its folder, from the checkout's root, with a final slash; empty for the snapshot. */
   prefix: string;
 }
 
-/** All that a checkout of a pin holds, by path from its root. */
+/** All that a checkout of a snapshot holds, by path from its root. */
 export interface Sources {
   /** Parents come before their submodules. */
   parts: Part[];
@@ -26,38 +26,50 @@ export interface Sources {
   absent: string[];
 }
 
-/** Lists the pin and, from the user's own clones of them, its submodules. Nothing is fetched. */
-export async function readSources(repository: Repository, pin: Pin): Promise<Sources> {
+/** Lists the snapshot and, from the user's own clones of them, its submodules. Nothing is fetched. */
+export async function readSources(repository: Repository, snapshot: Snapshot): Promise<Sources> {
   const parts: Part[] = [];
   const files = new Map<string, TreeEntry>();
   const absent: string[] = [];
   const submodules: string[] = [];
 
-  const add = async (prefix: string, partPin: Pin, gitFolders: string[], origin: string): Promise<void> => {
-    const listing = prefix === "" ? await partPin.withoutLedger() : { files: await partPin.files(), recordFolders: [] };
-    const { commit, objectFolders } = partPin;
+  const add = async (prefix: string, partSnapshot: Snapshot, gitFolders: string[], origin: string): Promise<void> => {
+    const listing =
+      prefix === "" ? await partSnapshot.withoutLedger() : { files: await partSnapshot.files(), recordFolders: [] };
+    const { commit, objectFolders } = partSnapshot;
     parts.push({ prefix, origin, commit, objectFolders, sparse: sparsePatterns(listing) });
     for (const [inner, entry] of listing.files) {
       const file = prefix + inner;
       if (entry.mode !== SUBMODULE) files.set(file, entry);
       else {
         submodules.push(`${file}/`);
-        const stores = await candidateStores(partPin, inner, gitFolders, path.join(repository.root, file));
+        const stores = await candidateStores(partSnapshot, inner, gitFolders, path.join(repository.root, file));
         if (stores.length === 0) absent.push(file);
         else {
-          const { store, pin: nested } = await pinIn(stores, entry.id, file, repository.root, pin.objectFolders);
+          const { store, snapshot: nested } = await snapshotIn(
+            stores,
+            entry.id,
+            file,
+            repository.root,
+            snapshot.objectFolders,
+          );
           await add(`${file}/`, nested, [store], store);
         }
       }
     }
   };
-  await pin.fetchMissing();
-  await add("", pin, [repository.gitDir, repository.commonDir], repository.commonDir);
+  await snapshot.fetchMissing();
+  await add("", snapshot, [repository.gitDir, repository.commonDir], repository.commonDir);
   return { parts, files, absent, folders: foldersAbove([...files.keys(), ...submodules]) };
 }
 
 /** The git folders that may hold a submodule's commits: its clone in the working tree, and those git keeps by name. */
-async function candidateStores(parent: Pin, inner: string, gitFolders: string[], clone: string): Promise<string[]> {
+async function candidateStores(
+  parent: Snapshot,
+  inner: string,
+  gitFolders: string[],
+  clone: string,
+): Promise<string[]> {
   const locate = ["--git-dir", path.join(clone, ".git"), "rev-parse", "--path-format=absolute", "--git-common-dir"];
   const list = ["config", "-z", "--blob", `${parent.commit}:.gitmodules`, "--get-regexp", "^submodule\\..*\\.path$"];
   const [inTree, declared = ""] = await Promise.all([new Git("/").attempt(locate), parent.git.attempt(list)]);
@@ -67,13 +79,13 @@ async function candidateStores(parent: Pin, inner: string, gitFolders: string[],
   return [...(inTree ? [inTree] : []), ...byName].filter((store) => fs.existsSync(path.join(store, "objects")));
 }
 
-async function pinIn(
+async function snapshotIn(
   stores: string[],
   commit: string,
   file: string,
   root: string,
   snapshotFolders: readonly string[],
-): Promise<{ store: string; pin: Pin }> {
+): Promise<{ store: string; snapshot: Snapshot }> {
   for (const store of stores) {
     const objectFolders = [...snapshotFolders, treesFolder(store)].filter((folder) => fs.existsSync(folder));
     const git = new Git(root, {
@@ -84,7 +96,7 @@ async function pinIn(
       ...alternatesEnvironment(objectFolders),
     });
     if (!(await git.resolveCommit(commit))) continue;
-    return { store, pin: new Pin({ git, commit, revision: commit, isSource: () => true, objectFolders }) };
+    return { store, snapshot: new Snapshot({ git, commit, revision: commit, isSource: () => true, objectFolders }) };
   }
   throw new Refusal(
     "SUBMODULE_MISSING",

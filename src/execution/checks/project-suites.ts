@@ -1,5 +1,5 @@
 import { mapInTurn } from "../../base/collections.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { LANGUAGES } from "../../toolchains/list.ts";
 import type { Executor } from "../executor.ts";
 import type { ProjectSuites } from "./check.ts";
@@ -10,7 +10,7 @@ const HINT = 'Set "tests" in verdict.yaml, or run "verdict init".';
 const PYTEST_TESTS_FAILED = 1;
 
 /**
- * Runs the project's whole suites, once for each pin: those of the settings, else the ones that its files declare.
+ * Runs the project's whole suites, once for each snapshot: those of the settings, else the ones that its files declare.
  * A suite that was only found, and gives no result here, is named in `unseen` and left out of `runs`.
  */
 export function runProjectSuites({
@@ -27,7 +27,7 @@ export function runProjectSuites({
 async function findAndRun(executor: Executor, progress: (line: string) => void): Promise<ProjectSuites> {
   const configured = await executor.run();
   if (configured.length > 0) return { runs: configured, unseen: [] };
-  const commands = await findTestCommands(executor.pin);
+  const commands = await findTestCommands(executor.snapshot);
   if (commands.length === 0) return { runs: [], unseen: [`No test suite ran, because none was found. ${HINT}`] };
   const runs = await mapInTurn(commands, async (command) => {
     const name = commands.length === 1 ? "tests" : command;
@@ -47,9 +47,13 @@ async function findAndRun(executor: Executor, progress: (line: string) => void):
   };
 }
 
-async function findTestCommands(pin: Pin): Promise<string[]> {
-  const found = await Promise.all(LANGUAGES.map((language) => language.findTestCommand?.((file) => pin.read(file))));
+async function findTestCommands(snapshot: Snapshot): Promise<string[]> {
+  const found = await Promise.all(
+    LANGUAGES.map((language) => language.findTestCommand?.((file) => snapshot.read(file))),
+  );
   const commands = found.filter((command) => command !== undefined);
   // A Makefile's target usually wraps one of those commands.
-  return commands.length === 0 && /^test *:(?!=)/m.test((await pin.read("Makefile")) ?? "") ? ["make test"] : commands;
+  return commands.length === 0 && /^test *:(?!=)/m.test((await snapshot.read("Makefile")) ?? "")
+    ? ["make test"]
+    : commands;
 }

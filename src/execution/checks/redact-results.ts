@@ -86,7 +86,7 @@ async function learnFiles(
   files: readonly string[],
   run: Run,
 ): Promise<void> {
-  const tracked = await workspace.pin.projectFiles();
+  const tracked = await workspace.snapshot.projectFiles();
   for (const file of unique(files.map((each) => path.resolve(workspace.folder, each)))) {
     const tree = [workspace.folder, root].find((each) => isInside(each, file));
     const name = tree ? path.relative(tree, file) : file;

@@ -44,10 +44,10 @@ export interface Usage {
   isPartial: boolean;
 }
 
-export async function findDeclarations({ pin }: ProofRuns, tests: readonly TestResult[]): Promise<DeclaredTest[]> {
+export async function findDeclarations({ snapshot }: ProofRuns, tests: readonly TestResult[]): Promise<DeclaredTest[]> {
   const byFile = groupBy(tests, ({ file }) => file);
   const found = new Map<TestResult, DeclaredTest>(tests.map((test) => [test, { test }]));
-  for (const source of await readTestFiles(pin, [...byFile.keys()].filter(Boolean))) {
+  for (const source of await readTestFiles(snapshot, [...byFile.keys()].filter(Boolean))) {
     const own = byFile.get(source.path) ?? [];
     const locator = new Locator([source], own);
     for (const test of own) found.set(test, { test, source });
@@ -88,7 +88,7 @@ export async function examine(
     for (const entry of source ? await readTestCode(source, declarations) : []) code.set(...entry);
   }
   const functions = [...traces].flatMap(([{ id }, trace]) => trace?.tests[id]?.functions ?? []);
-  await context.pin.preload(unique(functions.map(({ file }) => file)));
+  await context.snapshot.preload(unique(functions.map(({ file }) => file)));
   const candidates: Candidate[] = [];
   for (const declared of tests) {
     const trace = traces.get(declared.test);

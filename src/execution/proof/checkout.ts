@@ -48,7 +48,7 @@ export class EditedCheckout {
     return now >= this.#deadline;
   }
 
-  /** Makes the checkout the pin plus these edits. False if it then does not build. */
+  /** Makes the checkout the snapshot plus these edits. False if it then does not build. */
   async apply(edits: FileEdits, needsBuild: boolean): Promise<boolean> {
     const workspace = await this.#context.executor.workspace();
     if (workspace.inPlace) throw new Error("A proof must not edit the working tree.");

@@ -1,5 +1,5 @@
 import { unique } from "../../base/collections.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { isTestPath, readTestFiles } from "../../toolchains/source/test-file.ts";
 import type { EditedCheckout } from "./checkout.ts";
 import { readsOnlySource } from "./grade.ts";
@@ -15,10 +15,10 @@ export async function tryOnBase(
   product: Product,
   trials: readonly Trial[],
 ): Promise<void> {
-  const { pin, base } = context;
+  const { snapshot, base } = context;
   const changed = await product.changedFiles();
   if (!base || changed.length === 0) return;
-  const earlier = await readEarlierDigests(pin, base, trials);
+  const earlier = await readEarlierDigests(snapshot, base, trials);
   const wanted: Trial[] = [];
   for (const trial of trials.filter((each) => each.isRepeatable && !each.isCutShort && isNew(each, earlier))) {
     if (mayNotice(trial, changed) && !(await callsNewFunction(product, trial))) wanted.push(trial);
@@ -47,8 +47,8 @@ async function callsNewFunction(product: Product, { changed, code }: Trial): Pro
 }
 
 /** The digests of the base's tests, in the files that hold these tests and in those that were removed. */
-async function readEarlierDigests(pin: Pin, base: Pin, trials: readonly Trial[]): Promise<Set<string>> {
-  const changes = await pin.changesSince(base.commit);
+async function readEarlierDigests(snapshot: Snapshot, base: Snapshot, trials: readonly Trial[]): Promise<Set<string>> {
+  const changes = await snapshot.changesSince(base.commit);
   const removed = changes
     .filter(({ path, change }) => change === "deleted" && isTestPath(path))
     .map(({ path }) => path);

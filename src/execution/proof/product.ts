@@ -1,6 +1,6 @@
 import { once, remember } from "../../base/collections.ts";
 import { orRefusal } from "../../base/errors.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { isInDependencyFolder, isManifest } from "../../toolchains/known.ts";
 import { isTestOnly } from "../../toolchains/source/paths.ts";
 import type { FileTrace } from "../../toolchains/trace.ts";
@@ -11,20 +11,20 @@ export function isProductPath(file: string): boolean {
   return !isTestOnly(file) && !isInDependencyFolder(file);
 }
 
-/** The product's source at a pin, and how it differs from the base. */
+/** The product's source at a snapshot, and how it differs from the base. */
 export class Product {
-  readonly #pin: Pin;
-  readonly #base: Pin | undefined;
+  readonly #snapshot: Snapshot;
+  readonly #base: Snapshot | undefined;
   readonly #functions = new Map<string, Promise<SourceFunction[]>>();
 
-  constructor(pin: Pin, base?: Pin) {
-    this.#pin = pin;
+  constructor(snapshot: Snapshot, base?: Snapshot) {
+    this.#snapshot = snapshot;
     this.#base = base;
   }
 
   /** Empty for a file that git does not hold, or that is too large to be written by hand. */
   async read(file: string): Promise<string> {
-    const text = await orRefusal(() => this.#pin.read(file));
+    const text = await orRefusal(() => this.#snapshot.read(file));
     return typeof text === "string" ? text : "";
   }
 
@@ -34,7 +34,7 @@ export class Product {
 
   /** The product's files that differ from the base. Manifests are left out: the installed packages stay as they are. */
   readonly changedFiles: () => Promise<string[]> = once(async () => {
-    const changes = this.#base ? await this.#pin.changesSince(this.#base.commit) : [];
+    const changes = this.#base ? await this.#snapshot.changesSince(this.#base.commit) : [];
     return changes.map(({ path }) => path).filter((file) => isProductPath(file) && !isManifest(file));
   });
 

@@ -2,7 +2,7 @@ import path from "node:path";
 import { Cache } from "../../base/cache.ts";
 import { once } from "../../base/collections.ts";
 import type { Settings } from "../../generated/settings.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { SetupFailure } from "../../repo/git/workspace.ts";
 import type { ConfiguredSuite } from "../../toolchains/choose.ts";
 import type { RunRequest } from "../../toolchains/runner.ts";
@@ -13,7 +13,7 @@ import type { Sandbox } from "../sandbox/sandbox.ts";
 
 export interface ProofOptions {
   /** What the work started from. New and edited tests are tried on its source first. */
-  base?: Pin;
+  base?: Snapshot;
   /** Take no proof from the cache. */
   fresh?: boolean;
 }
@@ -22,9 +22,9 @@ export interface ProofOptions {
 export class ProofRuns {
   /** Its checkout is an isolated one, never the user's tree. */
   readonly executor: Executor;
-  readonly pin: Pin;
+  readonly snapshot: Snapshot;
   /** Undefined when the work has changed nothing. */
-  readonly base: Pin | undefined;
+  readonly base: Snapshot | undefined;
   readonly fresh: boolean;
   readonly settings: Settings;
   readonly progress: (line: string) => void;
@@ -35,8 +35,8 @@ export class ProofRuns {
   constructor(executor: Executor, { base, fresh = false }: ProofOptions) {
     const { settings, progress, repository } = executor.context;
     this.executor = executor;
-    this.pin = executor.pin;
-    this.base = base?.commit === executor.pin.commit ? undefined : base;
+    this.snapshot = executor.snapshot;
+    this.base = base?.commit === executor.snapshot.commit ? undefined : base;
     this.fresh = fresh;
     this.settings = settings;
     this.progress = progress;
@@ -44,7 +44,7 @@ export class ProofRuns {
   }
 
   /** Where edited code runs. Without one, it does not run. */
-  readonly sandbox: () => Promise<Sandbox | NoSandbox> = once(() => findSandbox(this.base ?? this.pin));
+  readonly sandbox: () => Promise<Sandbox | NoSandbox> = once(() => findSandbox(this.base ?? this.snapshot));
 
   /** The runs of a suite on the unedited source. */
   earlierRuns(suite: string): SuiteRun[] {

@@ -36,7 +36,7 @@ export class Prover {
 
   constructor(context: ProofRuns) {
     this.#context = context;
-    this.#product = new Product(context.pin, context.base);
+    this.#product = new Product(context.snapshot, context.base);
     this.#store = new ProofStore(context, this.#product);
   }
 

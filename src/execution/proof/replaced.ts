@@ -1,7 +1,7 @@
 import { groupBy, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import type { SuiteRun } from "../checks/suites.ts";
 import { type EditedCheckout, type FileEdits, NO_EDITS } from "./checkout.ts";
@@ -65,15 +65,15 @@ async function runFiles(checkout: EditedCheckout, tests: readonly TestFileRef[])
   return runs;
 }
 
-/** The edits that make these files what they are at `pin`. Undefined when one of them cannot be read. */
-export async function readFilesAt(pin: Pin, files: readonly string[]): Promise<FileEdits | undefined> {
-  await pin.preload(files);
-  const listing = await pin.files();
+/** The edits that make these files what they are at `snapshot`. Undefined when one of them cannot be read. */
+export async function readFilesAt(snapshot: Snapshot, files: readonly string[]): Promise<FileEdits | undefined> {
+  await snapshot.preload(files);
+  const listing = await snapshot.files();
   // Removals come first, since a file may stand where a folder is needed.
   const removals = files.filter((file) => !listing.has(file)).map((file) => [file, undefined] as const);
   const edits = new Map<string, Uint8Array | undefined>(removals);
   for (const file of files.filter((each) => listing.has(each))) {
-    const bytes = await orRefusal(() => pin.readBytes(file, LIMITS.receiptBytes));
+    const bytes = await orRefusal(() => snapshot.readBytes(file, LIMITS.receiptBytes));
     if (!bytes || bytes instanceof Refusal) return undefined;
     edits.set(file, bytes);
   }

@@ -33,7 +33,9 @@ interface Stored {
 export class ProofStore {
   readonly #context: ProofRuns;
   readonly #product: Product;
-  readonly #tree = once(async () => new Tree(await this.#context.pin.projectFiles(), this.#context.pin.isSource));
+  readonly #tree = once(
+    async () => new Tree(await this.#context.snapshot.projectFiles(), this.#context.snapshot.isSource),
+  );
 
   constructor(context: ProofRuns, product: Product) {
     this.#context = context;
@@ -52,15 +54,15 @@ export class ProofStore {
   }
 
   async #findValid(declared: DeclaredTest): Promise<Stored | undefined> {
-    const { cache, fresh, pin } = this.#context;
+    const { cache, fresh, snapshot } = this.#context;
     const stored = fresh ? undefined : cache.get<Stored>(...this.#cacheEntry(declared));
     if (!stored || (stored.base !== undefined && stored.base !== (await this.#baseToTry(declared)))) return undefined;
-    if (stored.source !== undefined && stored.source !== (await pin.sourceDigest())) return undefined;
+    if (stored.source !== undefined && stored.source !== (await snapshot.sourceDigest())) return undefined;
     return findChange(stored.marks, await this.#markNow()) === undefined ? stored : undefined;
   }
 
   async set(trial: Trial, proof: Proof): Promise<void> {
-    const { cache, pin } = this.#context;
+    const { cache, snapshot } = this.#context;
     const { trace, usage, finding, changed, declaration } = trial;
     const caught = proof.grade === "proven";
     const broken = finding?.is === "proven" ? [finding.by.function] : [];
@@ -82,7 +84,7 @@ export class ProofStore {
       line: declaration?.line,
       marks: Object.fromEntries(inputs.map((each) => [each, mark(each)])),
       functions: functions.map(({ file, digest }) => ({ file, digest })),
-      source: isWhole ? undefined : await pin.sourceDigest(),
+      source: isWhole ? undefined : await snapshot.sourceDigest(),
       base: caught ? undefined : await this.#baseToTry(trial),
       reactions: proof.reason === "budget" ? trial.reactions : undefined,
     } satisfies Stored);
@@ -90,8 +92,8 @@ export class ProofStore {
 
   /** Only a new or edited test is run on the base. The grade of any other outlasts a move of the base. */
   async #baseToTry({ test }: DeclaredTest): Promise<string | null> {
-    const { pin, base } = this.#context;
-    const [now, before] = await Promise.all([pin.projectFiles(), base?.projectFiles()]);
+    const { snapshot, base } = this.#context;
+    const [now, before] = await Promise.all([snapshot.projectFiles(), base?.projectFiles()]);
     return base && now.get(test.file)?.id !== before?.get(test.file)?.id ? base.commit : null;
   }
 

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { detectRunners } from "../../toolchains/detect.ts";
 import { followScripts, type Scripts, splitWords } from "../../toolchains/package-scripts.ts";
 import { TASK_FILES } from "../../toolchains/task-files.ts";
@@ -27,8 +27,12 @@ export function startsOnlyRunner(command: string, scripts: Scripts): boolean {
 }
 
 /** The text of the shell scripts and Makefiles that these commands lead to. No tracer runs inside a shell. */
-export async function readShellScripts(pin: Pin, cwd: string, commands: readonly string[]): Promise<string[]> {
-  const files = await pin.projectFiles();
+export async function readShellScripts(
+  snapshot: Snapshot,
+  cwd: string,
+  commands: readonly string[],
+): Promise<string[]> {
+  const files = await snapshot.projectFiles();
   const texts = new Map<string, string>();
   const pending = [...commands];
   for (const command of pending) {
@@ -37,7 +41,7 @@ export async function readShellScripts(pin: Pin, cwd: string, commands: readonly
       const file = path.join(cwd, word);
       const mayBeScript = names.includes(word) || /^(\.(ba|z)?sh)?$/.test(path.extname(file));
       if (!mayBeScript || !files.has(file) || texts.has(file)) continue;
-      const text = (await pin.read(file).catch(() => undefined)) ?? "";
+      const text = (await snapshot.read(file).catch(() => undefined)) ?? "";
       if (/^#!.*\b(node|python)/.test(text)) continue;
       const code = text.replace(/^\s*#.*/gm, "");
       texts.set(file, code);

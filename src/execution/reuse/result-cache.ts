@@ -3,8 +3,8 @@ import { remember } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { listFilesUnder } from "../../base/files.ts";
 import { listSome, plural } from "../../base/text.ts";
-import type { Pin } from "../../repo/git/pin.ts";
 import type { Repository } from "../../repo/git/repository.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { type ConfiguredSuite, loadRunner } from "../../toolchains/choose.ts";
 import type { TestRunner } from "../../toolchains/runner.ts";
 import { isDependencyFolder } from "../checkout/dependencies.ts";
@@ -19,8 +19,8 @@ import { TracedInputs } from "./traced-inputs.ts";
 
 export interface ResultsHost extends InputsContext, Pick<CheckContext, "signal" | "progress"> {
   repository: Repository;
-  pin: Pin;
-  /** When the pin's checkout can first have been opened. */
+  snapshot: Snapshot;
+  /** When the snapshot's checkout can first have been opened. */
   since: number;
   /** Does `work` in a pristine checkout, which is opened only now. */
   inCheckout(suite: ConfiguredSuite, work: (context: CheckContext) => Promise<SuiteRun>): Promise<SuiteRun>;
@@ -38,7 +38,7 @@ interface Job {
   request: SuiteRequest;
 }
 
-/** The results of one pin's suites: reused where they still hold, and otherwise made and kept. */
+/** The results of one snapshot's suites: reused where they still hold, and otherwise made and kept. */
 export class ResultCache {
   readonly #host: ResultsHost;
   readonly #store: ResultStore;
@@ -60,9 +60,9 @@ export class ResultCache {
     const first = this.#select(job);
     if (first.stale.size === 0) return this.#reuse(job, first);
 
-    const { pin, signal, progress } = this.#host;
+    const { snapshot, signal, progress } = this.#host;
     const onWait = (): void => progress(`Waiting for another run of ${configured.name} on the same source.`);
-    const lock = await this.#store.lock(configured.name, await pin.sourceDigest(), { signal, onWait });
+    const lock = await this.#store.lock(configured.name, await snapshot.sourceDigest(), { signal, onWait });
     try {
       // Another process may have cached these results while this one waited.
       const selection = this.#select(job);
@@ -100,7 +100,7 @@ export class ResultCache {
     const runner = await loadRunner(configured);
     if (!runner?.capabilities.trace || !runner.capabilities.select) return "its runner cannot be traced";
     const today = await remember(this.#inputs, configured, () =>
-      SuiteInputs.read(this.#host, this.#host.pin, configured),
+      SuiteInputs.read(this.#host, this.#host.snapshot, configured),
     );
     return { configured, runner, today, request };
   }
@@ -138,7 +138,7 @@ export class ResultCache {
       return this.#runStale(context, job, { ...selection, held: new Map() });
     }
 
-    const isPinned = !((await orRefusal(() => context.workspace.assertStillPinned())) instanceof Refusal);
+    const isPinned = !((await orRefusal(() => context.workspace.assertUnchanged())) instanceof Refusal);
     if (!isPinned) return overlayRun(reused, made);
     today.refresh();
     const keeping: Keeping = {
@@ -158,8 +158,8 @@ export class ResultCache {
   }
 
   #describeOrigin(): Origin {
-    const { revision, commit, isSnapshot } = this.#host.pin;
-    return { revision, snapshot: isSnapshot ? commit : undefined, finished_at: new Date().toISOString() };
+    const { revision, commit, isUncommitted } = this.#host.snapshot;
+    return { revision, snapshot: isUncommitted ? commit : undefined, finished_at: new Date().toISOString() };
   }
 }
 

@@ -5,7 +5,7 @@ import { canonicalJson } from "../../base/digest.ts";
 import { checkEnvironment, type Environment } from "../../base/environment.ts";
 import { globMatcher } from "../../base/glob.ts";
 import { BUILD } from "../../generated/build.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { ConfiguredSuite } from "../../toolchains/choose.ts";
 import { foldersUp } from "../../toolchains/command-inputs.ts";
 import { INSTALL_FOLDERS, isRunnerVariable } from "../../toolchains/known.ts";
@@ -28,13 +28,13 @@ interface Command {
   isPlain: boolean;
 }
 
-/** The inputs of one suite's tests as they are today: in the pin, in the working tree and on this machine. */
+/** The inputs of one suite's tests as they are today: in the snapshot, in the working tree and on this machine. */
 export class SuiteInputs {
   readonly tree: Tree;
   /** Whether the suite's command does nothing but start its runner. */
   readonly isPlain: boolean;
   readonly #context: InputsContext;
-  readonly #pin: Pin;
+  readonly #snapshot: Snapshot;
   readonly #configured: ConfiguredSuite;
   readonly #commands: string[];
   readonly #env: Environment;
@@ -42,12 +42,18 @@ export class SuiteInputs {
   readonly #isCopied: (file: string) => boolean;
   readonly #marks = new Map<Input, string>();
 
-  private constructor(context: InputsContext, pin: Pin, configured: ConfiguredSuite, tree: Tree, command: Command) {
+  private constructor(
+    context: InputsContext,
+    snapshot: Snapshot,
+    configured: ConfiguredSuite,
+    tree: Tree,
+    command: Command,
+  ) {
     const { checkout, judge } = context.settings;
     this.tree = tree;
     this.isPlain = command.isPlain;
     this.#context = context;
-    this.#pin = pin;
+    this.#snapshot = snapshot;
     this.#configured = configured;
     this.#commands = command.texts;
     this.#ownEnv = suiteEnvironment(context, configured.suite);
@@ -55,12 +61,12 @@ export class SuiteInputs {
     this.#isCopied = globMatcher(checkout?.copy ?? []);
   }
 
-  static async read(context: InputsContext, pin: Pin, configured: ConfiguredSuite): Promise<SuiteInputs> {
-    const [{ files }, scripts] = await Promise.all([pin.withoutLedger(), readScripts(pin, configured.cwd)]);
+  static async read(context: InputsContext, snapshot: Snapshot, configured: ConfiguredSuite): Promise<SuiteInputs> {
+    const [{ files }, scripts] = await Promise.all([snapshot.withoutLedger(), readScripts(snapshot, configured.cwd)]);
     const commands = listCommands(configured.suite.run, scripts);
-    const texts = [...commands, ...(await readShellScripts(pin, configured.cwd, commands))];
+    const texts = [...commands, ...(await readShellScripts(snapshot, configured.cwd, commands))];
     const isPlain = startsOnlyRunner(configured.suite.run, scripts);
-    return new SuiteInputs(context, pin, configured, new Tree(files, pin.isSource), { texts, isPlain });
+    return new SuiteInputs(context, snapshot, configured, new Tree(files, snapshot.isSource), { texts, isPlain });
   }
 
   readonly mark = (each: Input): string => remember(this.#marks, each, () => this.#computeMark(each));
@@ -113,7 +119,7 @@ export class SuiteInputs {
   isLocal(file: string): boolean {
     if (!this.#context.settings.checkout?.in_place)
       return !this.tree.files.has(file) && (this.#isCopied(file) || isEnvFile(file) || isSettingsFile(file));
-    return !this.tree.files.has(file) || !this.#pin.isSource(file);
+    return !this.tree.files.has(file) || !this.#snapshot.isSource(file);
   }
 
   #computeMark(each: Input): string {

@@ -1,5 +1,5 @@
 import { once } from "../../base/collections.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { settingsAt } from "../../repo/settings.ts";
 import { type Confine, parseService } from "./access.ts";
 import { confineOnLinux } from "./linux.ts";
@@ -29,7 +29,7 @@ const SYSTEMS: Partial<Record<NodeJS.Platform, { confine: Confine; advice: strin
  * The sandbox, as the settings of `base` describe it. The work's own settings are not asked, or the work could open
  * the sandbox that it is about to run in.
  */
-export async function findSandbox(base: Pin): Promise<Sandbox | NoSandbox> {
+export async function findSandbox(base: Snapshot): Promise<Sandbox | NoSandbox> {
   const { sandbox = true, services = [] } = (await settingsAt(base))?.proof ?? {};
   if (!sandbox || isSwitchedOff()) return new Sandbox(undefined);
   const confine = await probeSystem();

@@ -6,16 +6,16 @@ import type { ChangeBase, ChangeFile } from "../../generated/change.ts";
 import type { Receipt } from "../../generated/receipt.ts";
 import { findBaseBranch, findNamedBase } from "../../repo/git/base.ts";
 import type { Git } from "../../repo/git/git.ts";
-import type { Pin } from "../../repo/git/pin.ts";
 import { countChangedLines } from "../../repo/git/range.ts";
 import type { Repository } from "../../repo/git/repository.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import { SETTINGS_FILE } from "../../repo/settings.ts";
 import { isSpecOrPlan } from "./documents.ts";
 
 /** Uncommitted source. Receipts are no source, and specs and plans that git does not track are let be. */
 export async function dirtySource(project: Project, documents: readonly string[]): Promise<string[]> {
-  const [dirty, head] = await Promise.all([project.repository.dirtyPaths(), project.pins.head()]);
+  const [dirty, head] = await Promise.all([project.repository.dirtyPaths(), project.snapshots.head()]);
   const tracked = await head.files();
   const isLooseDocument = (file: string): boolean =>
     !tracked.has(file) && (documents.includes(file) || isSpecOrPlan(file));
@@ -32,17 +32,21 @@ export async function assertCleanTree(project: Project, documents: readonly stri
 
 /** Whether HEAD, read afresh, has the source that a receipt is about. */
 export async function isHeadSwept(
-  { repository, pins }: Project,
+  { repository, snapshots }: Project,
   { inputs }: Pick<Receipt, "inputs">,
 ): Promise<boolean> {
   const head = await repository.head();
-  return head !== undefined && (await pins.commit(head).sourceDigest()) === inputs.source;
+  return head !== undefined && (await snapshots.commit(head).sourceDigest()) === inputs.source;
 }
 
-export async function baseOf(repository: Repository, pin: Pin, named: string | undefined): Promise<ChangeBase> {
+export async function baseOf(
+  repository: Repository,
+  snapshot: Snapshot,
+  named: string | undefined,
+): Promise<ChangeBase> {
   const found = await (named === undefined
     ? findBaseBranch(repository)
-    : findNamedBase(repository, named, pin.revision));
+    : findNamedBase(repository, named, snapshot.revision));
   if (found) return { name: found.name, merge_base: found.mergeBase };
   if (named !== undefined)
     throw new Refusal("NO_BASE", `${named} is no branch that shares history with HEAD. Give another with --base.`);
@@ -65,23 +69,27 @@ interface Diffed {
 }
 
 /** The files that differ from the merge base, with their counts of lines. */
-export async function diffFromBase(project: Project, pin: Pin, { merge_base }: ChangeBase): Promise<Diffed> {
-  const { pins, root } = project;
-  const hasUncommittedSettings = readText(root, SETTINGS_FILE) !== (await pin.read(SETTINGS_FILE));
-  const tip = hasUncommittedSettings ? await pins.overlay(pin, root, [SETTINGS_FILE]) : pin;
+export async function diffFromBase(project: Project, snapshot: Snapshot, { merge_base }: ChangeBase): Promise<Diffed> {
+  const { snapshots, root } = project;
+  const hasUncommittedSettings = readText(root, SETTINGS_FILE) !== (await snapshot.read(SETTINGS_FILE));
+  const tip = hasUncommittedSettings ? await snapshots.overlay(snapshot, root, [SETTINGS_FILE]) : snapshot;
   const changed = await countChangedLines(tip, merge_base);
-  const wasSource = await project.sourceFilterAt(pins.commit(merge_base));
-  const files = changed.filter(({ path }) => path === SETTINGS_FILE || pin.isSource(path) || wasSource(path));
+  const wasSource = await project.sourceFilterAt(snapshots.commit(merge_base));
+  const files = changed.filter(({ path }) => path === SETTINGS_FILE || snapshot.isSource(path) || wasSource(path));
   return { files, hasUncommittedSettings };
 }
 
 /** Covers what the digest of the source cannot: the settings file, and the files of the diff that it hides. */
-export async function digestNonSource({ root }: Project, pin: Pin, files: readonly ChangeFile[]): Promise<string> {
-  const hidden = files.filter(({ path }) => path !== SETTINGS_FILE && !pin.isSource(path));
-  const listing = hidden.length > 0 ? await pin.files() : undefined;
+export async function digestNonSource(
+  { root }: Project,
+  snapshot: Snapshot,
+  files: readonly ChangeFile[],
+): Promise<string> {
+  const hidden = files.filter(({ path }) => path !== SETTINGS_FILE && !snapshot.isSource(path));
+  const listing = hidden.length > 0 ? await snapshot.files() : undefined;
   return digestOf({
     inUse: readText(root, SETTINGS_FILE),
-    committed: await pin.read(SETTINGS_FILE),
+    committed: await snapshot.read(SETTINGS_FILE),
     hidden: hidden.map(({ path }) => [path, listing?.get(path)?.id ?? null]),
   });
 }

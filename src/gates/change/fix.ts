@@ -2,7 +2,7 @@ import { messageOf } from "../../base/errors.ts";
 import { listSome, oneLine, truncate } from "../../base/text.ts";
 import type { ChangeDetails, ChangeFix } from "../../generated/change.ts";
 import type { Finding } from "../../generated/receipt.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Publishing, Run } from "../../verify/gate.ts";
 import { dirtySource, isHeadSwept, onPaths } from "./branch.ts";
@@ -52,8 +52,8 @@ export async function fixOnce(
     const reason = `the fixer did not report success: "${truncate(oneLine(answer.value), 400)}"`;
     return noted(first, { status: "unfinished", reason });
   }
-  const fixed = await run.project.pins.overlay(prepared.pin, workspace.folder, files);
-  if (!fixed.isSnapshot) return noted(first, { status: "unfinished", reason: "the fixer changed nothing" });
+  const fixed = await run.project.snapshots.overlay(prepared.snapshot, workspace.folder, files);
+  if (!fixed.isUncommitted) return noted(first, { status: "unfinished", reason: "the fixer changed nothing" });
 
   const patch = run.evidence.addBinary("fix", await readPatch(fixed), "patch").ref;
   run.progress("Verifying again, with the fix");
@@ -63,12 +63,12 @@ export async function fixOnce(
 }
 
 /** The spec, the plan and the settings grade the change, so they are not the fixer's to edit. */
-function listEditableFiles({ pin, spec, plan }: PreparedChange, { details }: ChangeResult): string[] {
+function listEditableFiles({ snapshot, spec, plan }: PreparedChange, { details }: ChangeResult): string[] {
   const changed = details.files.map(({ path }) => path);
-  return changed.filter((file) => pin.isSource(file) && file !== spec.path && file !== plan.path);
+  return changed.filter((file) => snapshot.isSource(file) && file !== spec.path && file !== plan.path);
 }
 
-function readPatch({ git, revision, commit }: Pin): Promise<Buffer> {
+function readPatch({ git, revision, commit }: Snapshot): Promise<Buffer> {
   return git.bytes(["diff-tree", "-r", "-p", "--binary", "--no-renames", revision, commit]);
 }
 
@@ -103,7 +103,7 @@ export async function deliverFix({
 
 /** A crash repeats this, so it may find the patch applied, or committed. */
 async function commitFix(project: Project, receipt: ChangeReceipt, patch: string, files: string[]): Promise<string> {
-  const { repository, pins } = project;
+  const { repository, snapshots } = project;
   const { git } = repository;
   const { swept, branch, plan, title } = receipt.details;
   const head = (await repository.head()) ?? "";
@@ -120,7 +120,7 @@ async function commitFix(project: Project, receipt: ChangeReceipt, patch: string
     await git.run(["update-index", "-q", "--refresh"], { detached: true });
     await apply();
   } else {
-    const found = await pins.overlay(pins.commit(head), project.root, dirty);
+    const found = await snapshots.overlay(snapshots.commit(head), project.root, dirty);
     if ((await found.sourceDigest()) !== receipt.inputs.source)
       throw new Error("the working tree changed during the run.");
   }

@@ -28,7 +28,7 @@ export const changeGate: Workflow<ChangeDetails, PreparedChange> = {
   subjectOfCriterion: specOfGoal,
   report: renderReport,
   publish: deliverFix,
-  restate: (receipt, criteria) => conclude({ ...receipt, criteria }),
+  restate: (receipt, criteria) => conclude({ ...receipt, criteria, snapshot: undefined }),
   attest: signOff,
   holdForReview({ findings = [], unseen = [], ...result }, items) {
     return conclude({
@@ -37,8 +37,8 @@ export const changeGate: Workflow<ChangeDetails, PreparedChange> = {
       findings: [...findings, ...toFindings(items, { severity: "blocker", route: "review" })],
     });
   },
-  async criteriaAt(pin, spec, project) {
-    const text = await readFirstVersion(project, pin, spec, (each) => parseSpec(each, spec).status === "approved");
+  async criteriaAt(snapshot, spec, project) {
+    const text = await readFirstVersion(project, snapshot, spec, (each) => parseSpec(each, spec).status === "approved");
     return text === undefined ? undefined : goalsOf(parseSpec(text, spec));
   },
 };
@@ -55,12 +55,12 @@ async function read(
     nonGoals: spec.nonGoals.map(({ text }) => text),
     tasks: plan.tasks.map(({ name, files, manifests, generators }) => ({ name, files, manifests, generators })),
   };
-  return { pin: await project.pins.head(), criteria: goalsOf(spec), alsoCriteria, spec, plan };
+  return { snapshot: await project.snapshots.head(), criteria: goalsOf(spec), alsoCriteria, spec, plan };
 }
 
 async function staleReason(project: Request["project"], { details }: ChangeReceipt): Promise<string | undefined> {
   if (details.non_source === undefined) return undefined;
-  const now = await digestNonSource(project, await project.pins.head(), details.files);
+  const now = await digestNonSource(project, await project.snapshots.head(), details.files);
   return now === details.non_source ? undefined : "verdict.yaml, or a file that it hides, has changed";
 }
 
@@ -69,10 +69,10 @@ async function prepare(request: Request, subject: string): Promise<PreparedChang
   const { repository } = project;
   const [[namedPlan], [namedBase]] = [stringsIn(options.plan), stringsIn(options.base)];
   const found = await read(project, subject, namedPlan && repository.relative(namedPlan, project.cwd));
-  const { pin, spec, plan } = found;
+  const { snapshot, spec, plan } = found;
   await assertCleanTree(project, [subject, plan.path]);
-  const base = await baseOf(repository, pin, namedBase);
-  if ((await pin.changesSince(base.merge_base)).length === 0) {
+  const base = await baseOf(repository, snapshot, namedBase);
+  if ((await snapshot.changesSince(base.merge_base)).length === 0) {
     const hint = "Commit the work, or name the branch that it was cut from with --base <branch>.";
     throw new Refusal("EMPTY_DIFF", `No source differs from ${base.name}, so there is no change to verify. ${hint}`);
   }

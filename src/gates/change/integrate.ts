@@ -88,7 +88,7 @@ async function ship(project: Project, receipt: ChangeReceipt, option: "merge" | 
 }
 
 async function branchesOf(project: Project, { details }: ChangeReceipt): Promise<Branches> {
-  const { repository, pins } = project;
+  const { repository, snapshots } = project;
   const branch = await repository.branch();
   if (!branch) throw new Refusal("NO_BRANCH", "HEAD is detached. Switch to the branch that holds the change.");
   const { name } = details.base;
@@ -97,7 +97,7 @@ async function branchesOf(project: Project, { details }: ChangeReceipt): Promise
   const again = "Verify again with --base <branch>.";
   if (!base) throw new Refusal("NO_BASE", `The base, ${name}, is no branch here. ${again}`);
 
-  const head = await pins.head();
+  const head = await snapshots.head();
   const { files: changes } = await diffFromBase(project, head, await baseOf(repository, head, name));
   if (base === branch || changes.length === 0) {
     throw new Refusal("EMPTY_DIFF", `${base} already holds all of ${branch}, so there is nothing to integrate.`);

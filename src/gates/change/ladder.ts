@@ -23,12 +23,12 @@ export function goalVerdict({ id, verdict, by, cause, evidence }: Decision): "sa
 
 /** Only a blocker makes a change not ready. The goals' findings follow from `criteria`, so any given ones are replaced. */
 export function conclude(
-  parts: Pick<ChangeResult, "criteria" | "findings" | "unseen" | "details" | "pin">,
+  parts: Pick<ChangeResult, "criteria" | "findings" | "unseen" | "details" | "snapshot">,
 ): ChangeResult {
-  const { criteria, unseen, details, pin } = parts;
+  const { criteria, unseen, details, snapshot } = parts;
   const findings = [...parts.findings.filter(({ criterion }) => !criterion), ...criteria.flatMap(goalFindings)];
   const blockers = blockersIn(findings);
-  const result = { criteria, findings, unseen, details, pin };
+  const result = { criteria, findings, unseen, details, snapshot };
   if (blockers.length === 0) return { ...result, outcome: "pass", label: "ready" };
   return blockers.every(({ kind }) => kind === UNAVAILABLE)
     ? { ...result, outcome: "blocked", waiting_for: "service", label: "not ready" }
@@ -62,7 +62,7 @@ function goalFindings(decision: Decision): Finding[] {
 
 /** An approval leaves the outcome as the checks gave it, so an override never reads as a pass. */
 export function signOff(receipt: ChangeReceipt, { decision, note }: Attestation): ChangeResult {
-  const result = conclude(receipt);
+  const result = conclude({ ...receipt, snapshot: undefined });
   if (decision === "reject") return { ...result, outcome: "fail", label: "rejected" };
   if (result.outcome === "pass" || note?.trim()) return result;
   const gaps = blockersIn(result.findings).map(({ summary }) => truncate(oneLine(summary), 120));

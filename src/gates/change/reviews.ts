@@ -33,7 +33,10 @@ export async function walkNonGoals(run: Run<ChangeDetails>, spec: Spec, plan: Pl
   const findings = touched.map(({ nonGoal, file, isCertain }) => ({
     summary: `The diff changes ${file}, which non-goal ${nonGoal} names`,
     detail: isCertain ? undefined : "if that change does not build the non-goal, a judge can clear it",
-    ...{ location: file, severity: "blocker", kind: "non-goal-file", route: "plan" },
+    location: file,
+    severity: "blocker",
+    kind: "non-goal-file",
+    route: "plan",
   }));
   const nonGoals = read.nonGoals.map((each): NonGoal => {
     const isBuilt = touched.some(({ nonGoal, isCertain }) => isCertain && nonGoal === each.number);
@@ -63,7 +66,9 @@ async function readNonGoals(run: Run<ChangeDetails>, spec: Spec, diff: Diff): Pr
   const findings = answer.value.findings.map((found) => ({
     ...toFinding(found),
     summary: `The diff builds ${numberOf(found) ? `non-goal ${numberOf(found)}` : "a non-goal"}: ${found.summary}`,
-    ...{ severity: "blocker", kind: "non-goal", route: "plan" },
+    severity: "blocker",
+    kind: "non-goal",
+    route: "plan",
   }));
   // A finding that names no non-goal could be about any of them.
   const others = built.includes(undefined) ? "unseen" : "not built";
@@ -73,7 +78,7 @@ async function readNonGoals(run: Run<ChangeDetails>, spec: Spec, diff: Diff): Pr
 
 /** What the judge found built in this same source stands, so it is not asked again. */
 async function findEarlierObjection(run: Run<ChangeDetails>, spec: Spec): Promise<NonGoalsWalk | undefined> {
-  const source = await run.executor.pin.sourceDigest();
+  const source = await run.executor.snapshot.sourceDigest();
   const wordsOf = (nonGoals: readonly { text: string }[]): string =>
     nonGoals.map(({ text }) => oneLine(text)).join("\n");
   for (const { inputs, details, findings: all } of run.earlier().toReversed()) {

@@ -28,11 +28,11 @@ const BARE_CHECKOUT =
   'it ran in a fresh checkout; if it needs installed packages, set checkout.setup in verdict.yaml, or run "verdict init"';
 const NO_BUILD: SweepCheck = { name: "build", status: "none", summary: "no build or check command is known" };
 
-/** Everything from the top, on the run's pin: the sweep, the goals, the non-goals and the lazy read. */
+/** Everything from the top, on the run's snapshot: the sweep, the goals, the non-goals and the lazy read. */
 export async function round(run: Run<ChangeDetails>, prepared: PreparedChange): Promise<ChangeResult> {
   const { spec, plan, origin } = prepared;
-  const { pin } = run.executor;
-  const { files, hasUncommittedSettings } = await diffFromBase(run.project, pin, origin.base);
+  const { snapshot } = run.executor;
+  const { files, hasUncommittedSettings } = await diffFromBase(run.project, snapshot, origin.base);
   const diff = { mergeBase: origin.base.merge_base, files: files.map(({ path }) => path) };
 
   const { tests, builds, tree, scope } = await sweep(run, plan, diff);
@@ -44,7 +44,7 @@ export async function round(run: Run<ChangeDetails>, prepared: PreparedChange): 
 
   const hasBuild = builds.length > 0;
   return conclude({
-    pin,
+    snapshot,
     criteria: decided.map((decision, index) => settleUnbound(decision, prepared.criteria[index], tests)),
     findings: [
       ...[...tests, ...builds, ...ofDiff].flatMap((check) => sweepFindings(check, run.project.settings)),
@@ -56,9 +56,13 @@ export async function round(run: Run<ChangeDetails>, prepared: PreparedChange): 
       ...[...ruledOut.unseen, ...lazy.unseen, ...spec.notes, ...plan.notes],
     ],
     details: {
-      ...{ title: spec.title, plan: plan.path, ...origin, swept: pin.revision, files },
+      title: spec.title,
+      plan: plan.path,
+      ...origin,
+      swept: snapshot.revision,
+      files,
       sweep: [...tests.map(toCheck), ...(hasBuild ? builds.map(toCheck) : [NO_BUILD]), ...ofDiff.map(toCheck)],
-      non_source: await digestNonSource(run.project, pin, files),
+      non_source: await digestNonSource(run.project, snapshot, files),
       non_goals: ruledOut.nonGoals,
       risks: lazy.risks,
       transcripts: [...ruledOut.transcripts, ...lazy.transcripts].map(({ ref }) => ref),

@@ -1,4 +1,4 @@
-import { mapLimited, unique } from "../../base/collections.ts";
+import { mapInTurn, unique } from "../../base/collections.ts";
 import { listSome, plural } from "../../base/text.ts";
 import type { CheckResult } from "../../execution/checks/check.ts";
 import { byExitCode } from "../../execution/checks/command.ts";
@@ -27,7 +27,7 @@ export interface Sweep {
 
 /** The checks that no single task could make. The tasks' own clauses describe earlier trees, and are not run. */
 export async function sweep(run: Run, plan: Plan, diff: Diff): Promise<Sweep> {
-  const scripts = listUsableScripts(await run.executor.pin.read("package.json"));
+  const scripts = listUsableScripts(await run.executor.snapshot.read("package.json"));
   const tests = await runTests(run, scripts);
   const { build, lint } = run.project.settings;
   const commands = [
@@ -38,7 +38,7 @@ export async function sweep(run: Run, plan: Plan, diff: Diff): Promise<Sweep> {
       : [{ name: "build", command: build }]),
     ...(lint === undefined ? [] : [{ name: "lint", command: lint }]),
   ];
-  const builds = await mapLimited(commands, 1, ({ name, command }) => runCommand(run, name, command));
+  const builds = await mapInTurn(commands, ({ name, command }) => runCommand(run, name, command));
   const tree = await checkTree(run);
   return { tests, builds, tree, scope: { ...(await checkScope(run, plan, diff)), name: "scope", route: "plan" } };
 }
@@ -82,8 +82,8 @@ async function checkTree({ executor }: Run): Promise<Swept> {
     rerun: "git status --porcelain",
   } satisfies Partial<Swept>;
   try {
-    const [changes, tracked] = await Promise.all([(await executor.workspace()).changes(), executor.pin.files()]);
-    const rewritten = changes.filter((file) => tracked.has(file) && executor.pin.isSource(file));
+    const [changes, tracked] = await Promise.all([(await executor.workspace()).changes(), executor.snapshot.files()]);
+    const rewritten = changes.filter((file) => tracked.has(file) && executor.snapshot.isSource(file));
     return rewritten.length === 0
       ? { ...common, status: "passed", summary: "no uncommitted source, and the commands rewrote no committed file" }
       : { ...common, status: "failed", summary: `the commands above rewrote ${listSome(rewritten, 10)}` };
@@ -95,7 +95,10 @@ async function checkTree({ executor }: Run): Promise<Swept> {
 /** Whether some task's Files block claims each changed file, the spec and the plan aside. Settings have their own check. */
 async function checkScope(run: Run, plan: Plan, diff: Diff): Promise<CheckResult> {
   const manifests = plan.tasks.flatMap((task) => task.manifests);
-  const listed = await mapLimited(manifests, 1, async (file) => (await run.executor.pin.read(file))?.split("\n") ?? []);
+  const listed = await mapInTurn(
+    manifests,
+    async (file) => (await run.executor.snapshot.read(file))?.split("\n") ?? [],
+  );
   const inManifest = new Set(listed.flat().map((line) => line.trim()));
   const isClaimed = claimMatcher(plan.tasks.flatMap((task) => task.files));
   const files = diff.files.filter((file) => ![run.subject, plan.path, SETTINGS_FILE].includes(file));
@@ -130,7 +133,7 @@ async function regenerate(
       await onPaths(workspace.git, ["restore", `--source=${mergeBase}`], files);
       // A file whose return to the base goes unnoticed, such as an ignored one, can show nothing.
       const undone = await workspace.changes();
-      const results = await mapLimited(generators, 1, async (command) => {
+      const results = await mapInTurn(generators, async (command) => {
         progress(`Seeing what it writes: ${command}`);
         return byExitCode(await executor.exec(command));
       });

@@ -5,7 +5,7 @@ import { orRefusal, Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { didYouMean, listSome } from "../../base/text.ts";
 import type { Settings } from "../../generated/settings.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import { SPEC_FILE } from "../../specs/ids.ts";
 import { readSpec, type Spec } from "../../specs/read.ts";
@@ -99,9 +99,9 @@ export async function wouldList({ doc }: Settings, file: string): Promise<boolea
   return globMatcher(doc.include)(file) && (isSpelledOut || !COMPANION.test(file));
 }
 
-/** Every spec of a pin, whether or not `doc.include` lists it. */
-export async function everySpec(project: Project, pin: Pin): Promise<string[]> {
-  const files = [...(await pin.projectFiles()).keys()].filter(
+/** Every spec of a snapshot, whether or not `doc.include` lists it. */
+export async function everySpec(project: Project, snapshot: Snapshot): Promise<string[]> {
+  const files = [...(await snapshot.projectFiles()).keys()].filter(
     (file) => SPEC_FILE.test(file) && !file.startsWith("spec/features/"),
   );
   return (await sift(project, files, "")).flatMap(({ subject, skip }) => (skip ? [] : subject));

@@ -1,4 +1,4 @@
-import { mapLimited } from "../../base/collections.ts";
+import { mapInTurn } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { plural, shellQuote } from "../../base/text.ts";
 import type { DocDetails } from "../../generated/doc.ts";
@@ -32,7 +32,7 @@ const FORM_NAMES: Record<Form, string> = {
 export const docGate: SpecSource<DocDetails, Prepared & Read> = {
   kind: "spec",
   async subjects(request, words) {
-    if (words.length > 0) return (await mapLimited(words, 1, (word) => documentsNamed(request, word))).flat();
+    if (words.length > 0) return (await mapInTurn(words, (word) => documentsNamed(request, word))).flat();
     throw new Refusal("USAGE", 'Name a Markdown spec or a folder, as in "verdict verify docs/spec.md", or give --all.');
   },
   list: listDocuments,
@@ -47,7 +47,7 @@ export const docGate: SpecSource<DocDetails, Prepared & Read> = {
     isArchived,
     archivedCriteria,
     specOfOwner,
-    everyCriterion: async (project, pin) => criteriaInFiles(pin, await everySpec(project, pin)),
+    everyCriterion: async (project, snapshot) => criteriaInFiles(snapshot, await everySpec(project, snapshot)),
     claimedByTasks,
     findUnlisted,
     findUnlistedClaims,
@@ -63,21 +63,21 @@ export const docGate: SpecSource<DocDetails, Prepared & Read> = {
 async function inspect({ project }: Request, file: string): Promise<Inspected & { spec: Spec }> {
   const spec = await specAt(project, file);
   // Documents share one snapshot, and so one run of the suite, unless git ignores them.
-  const shared = await project.pins.workingTree();
-  const pin = (await shared.files()).has(file) ? shared : await project.pins.workingTree([file]);
+  const shared = await project.snapshots.workingTree();
+  const snapshot = (await shared.files()).has(file) ? shared : await project.snapshots.workingTree([file]);
   const criteria = criteriaOf(file, spec.items, lastReceipt(project, file)?.criteria);
-  return { pin, spec, criteria, unseen: spec.notes };
+  return { snapshot, spec, criteria, unseen: spec.notes };
 }
 
 async function prepare(request: Request, file: string): Promise<Prepared & Read> {
   const { project, progress } = request;
-  const { pin, spec, criteria } = await inspect(request, file);
+  const { snapshot, spec, criteria } = await inspect(request, file);
   const claims = await claimsAtHead(project.repository, project.cache);
   progress(`Read ${file} as ${describe(spec.forms)}: ${plural(criteria.length, "criterion", "criteria")}.`);
   const bare = spec.items.filter(({ text }) => text.startsWith("Requirement: ")).length;
   if (bare > 0) progress(`That counts ${plural(bare, "requirement")} with no scenario.`);
   return {
-    pin,
+    snapshot,
     criteria: criteria.map((criterion) => ({ ...criterion, claims: claims.get(criterion.id) ?? [] })),
     rules: { carry: true },
     details: { forms: spec.forms },

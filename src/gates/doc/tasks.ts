@@ -2,7 +2,7 @@ import path from "node:path";
 import { groupBy, remember } from "../../base/collections.ts";
 import { parseMarkdown } from "../../base/markdown/document.ts";
 import type { Settings } from "../../generated/settings.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { wordsDigest } from "../../specs/bindings/binding.ts";
 import { localName } from "../../specs/bindings/names.ts";
 import { findDoneMarks, isFinishedStatus, readProgress, type Tracker } from "../../specs/done-marks.ts";
@@ -23,16 +23,20 @@ const GSD_PHASE = /^((?:.*\/)?\.planning\/(?:milestones\/[^/]+-)?)phases\//;
 const TRACKER = /(?:^|\/)(?:tasks\.md|sprint-status\.yaml|ROADMAP\.md)$/;
 const SPRINT_FOLDERS = [".", "..", "../implementation-artifacts", "sprint-artifacts"];
 
-const archivesByPin = new WeakMap<Pin, Promise<Map<string, string[]>>>();
+const archivesBySnapshot = new WeakMap<Snapshot, Promise<Map<string, string[]>>>();
 
 /** The criteria that a tick, a status or an archived change calls done. */
-export async function claimedByTasks(pin: Pin, file: string, criteria: readonly Criterion[]): Promise<TaskClaim[]> {
+export async function claimedByTasks(
+  snapshot: Snapshot,
+  file: string,
+  criteria: readonly Criterion[],
+): Promise<TaskClaim[]> {
   if (isInArchive(file)) return criteria.map(({ id }) => ({ criterion: id, at: `${file}:1` }));
-  if (OPENSPEC_SPEC.test(file)) return claimedByArchive(pin, file, criteria);
-  const text = (await pin.read(file)) ?? "";
+  if (OPENSPEC_SPEC.test(file)) return claimedByArchive(snapshot, file, criteria);
+  const text = (await snapshot.read(file)) ?? "";
   const { items, reading } = readSpec(file, text);
   if (!reading) return [];
-  const marks = findDoneMarks(reading, items, await readTrackers(pin, file, text));
+  const marks = findDoneMarks(reading, items, await readTrackers(snapshot, file, text));
   return criteria.flatMap(({ id, location = "" }) => {
     const at = marks.get(Number(location.slice(file.length + 1)));
     return at === undefined ? [] : [{ criterion: id, at }];
@@ -40,9 +44,13 @@ export async function claimedByTasks(pin: Pin, file: string, criteria: readonly 
 }
 
 /** Unlisted specs that were edited or whose tasks were, and changes that were archived without updating their spec. */
-export async function findUnlistedClaims(settings: Settings, pin: Pin, changed: readonly string[]): Promise<string[]> {
+export async function findUnlistedClaims(
+  settings: Settings,
+  snapshot: Snapshot,
+  changed: readonly string[],
+): Promise<string[]> {
   if (!changed.some((file) => /\.(?:md|yaml)$/.test(file))) return [];
-  const files = await pin.projectFiles();
+  const files = await snapshot.projectFiles();
   const edited = new Set(changed);
   const folders = changed.filter((file) => TRACKER.test(file)).map((file) => file.replace(/[^/]*$/, ""));
   const touched = [...files.keys()].filter(
@@ -53,19 +61,19 @@ export async function findUnlistedClaims(settings: Settings, pin: Pin, changed: 
   for (const file of unmerged) if (findUnlisted({}, [specOfOwner(file)]).length > 0) candidates.push(file);
   const claimed: string[] = [];
   for (const file of candidates) {
-    if ((await claimedByTasks(pin, file, await criteriaInFiles(pin, [file]))).length > 0) claimed.push(file);
+    if ((await claimedByTasks(snapshot, file, await criteriaInFiles(snapshot, [file]))).length > 0) claimed.push(file);
   }
   return claimed;
 }
 
-async function readTrackers(pin: Pin, file: string, text: string): Promise<Tracker[]> {
+async function readTrackers(snapshot: Snapshot, file: string, text: string): Promise<Tracker[]> {
   const folder = path.posix.dirname(file);
   const trackers: Tracker[] = [];
   const add = async (
     tracker: string,
     read: (text: string) => Tracker["tasks"] | Promise<Tracker["tasks"]>,
   ): Promise<void> => {
-    const content = tracker.startsWith("../") ? undefined : await pin.read(tracker);
+    const content = tracker.startsWith("../") ? undefined : await snapshot.read(tracker);
     if (content !== undefined) trackers.push({ file: tracker, tasks: await read(content) });
   };
   if (HAS_TASKS_BESIDE.test(file)) {
@@ -80,15 +88,19 @@ async function readTrackers(pin: Pin, file: string, text: string): Promise<Track
   }
   if (/story \d+\.\d/i.test(text) || /\d+[.-]\d+\b[^/]*$/.test(file)) {
     for (const relative of SPRINT_FOLDERS)
-      await add(path.posix.join(folder, relative, "sprint-status.yaml"), (content) => readSprint(pin, file, content));
+      await add(path.posix.join(folder, relative, "sprint-status.yaml"), (content) =>
+        readSprint(snapshot, file, content),
+      );
   }
   return trackers;
 }
 
 /** BMAD's `1-2-title: done`. A story that has a file of its own is claimed there, and not again in the list of epics. */
-async function readSprint(pin: Pin, file: string, text: string): Promise<Tracker["tasks"]> {
+async function readSprint(snapshot: Snapshot, file: string, text: string): Promise<Tracker["tasks"]> {
   const isEpics = /epic[^/]*$/i.test(file) && !/\d+[.-]\d+\b[^/]*$/.test(file);
-  const names = new Set(isEpics ? [...(await pin.projectFiles()).keys()].map((each) => path.posix.basename(each)) : []);
+  const names = new Set(
+    isEpics ? [...(await snapshot.projectFiles()).keys()].map((each) => path.posix.basename(each)) : [],
+  );
   const finished = new Map<string, number>();
   for (const [index, line] of text.split("\n").entries()) {
     const [, key, epic, story, status = ""] = /^\s+["']?((\d+)-(\d+)\b[^\s:"']*)["']?:(.*)/.exec(line) ?? [];
@@ -99,11 +111,15 @@ async function readSprint(pin: Pin, file: string, text: string): Promise<Tracker
 }
 
 /** Archiving an OpenSpec change merges its scenarios into the main spec, and says that they are built. */
-async function claimedByArchive(pin: Pin, file: string, criteria: readonly Criterion[]): Promise<TaskClaim[]> {
-  const archives = await remember(archivesByPin, pin, async () =>
-    groupBy([...(await pin.projectFiles()).keys()].filter(isInArchive).sort(), specOfOwner),
+async function claimedByArchive(
+  snapshot: Snapshot,
+  file: string,
+  criteria: readonly Criterion[],
+): Promise<TaskClaim[]> {
+  const archives = await remember(archivesBySnapshot, snapshot, async () =>
+    groupBy([...(await snapshot.projectFiles()).keys()].filter(isInArchive).sort(), specOfOwner),
   );
-  const archived = await criteriaInFiles(pin, archives.get(file) ?? []);
+  const archived = await criteriaInFiles(snapshot, archives.get(file) ?? []);
   const byWords = new Map(archived.map((each) => [wordsDigest(each), each.location]));
   const byName = new Map(archived.map((each) => [localName(each.id), each.location]));
   return criteria.flatMap((criterion) => {

@@ -1,5 +1,5 @@
 import { orRefusal, Refusal } from "../../base/errors.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import { readSpec } from "../../specs/read.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
@@ -25,28 +25,28 @@ function archivedCopy(files: Iterable<string>, delta: string): string | undefine
   return [...files].findLast((file) => file !== delta && file.replace(ARCHIVED, "") === delta);
 }
 
-export async function isArchived({ pins }: Project, file: string): Promise<boolean> {
-  const files = await (await pins.workingTree()).projectFiles();
+export async function isArchived({ snapshots }: Project, file: string): Promise<boolean> {
+  const files = await (await snapshots.workingTree()).projectFiles();
   return !files.has(file) && archivedCopy(files.keys(), file) !== undefined;
 }
 
-export async function criteriaAt(pin: Pin, file: string): Promise<Criterion[]> {
-  return criteriaOf(file, readSpec(file, (await pin.read(file)) ?? "").items);
+export async function criteriaAt(snapshot: Snapshot, file: string): Promise<Criterion[]> {
+  return criteriaOf(file, readSpec(file, (await snapshot.read(file)) ?? "").items);
 }
 
 /** The criteria of an archived delta, under the ids that they had before. */
-export async function archivedCriteria(pin: Pin, delta: string): Promise<Criterion[]> {
-  const copy = archivedCopy((await pin.projectFiles()).keys(), delta);
-  const text = copy && (await orRefusal(() => pin.read(copy)));
+export async function archivedCriteria(snapshot: Snapshot, delta: string): Promise<Criterion[]> {
+  const copy = archivedCopy((await snapshot.projectFiles()).keys(), delta);
+  const text = copy && (await orRefusal(() => snapshot.read(copy)));
   return typeof text === "string" ? criteriaOf(delta, readSpec(delta, text).items) : [];
 }
 
 /** The criteria of those files that can be read. */
-export async function criteriaInFiles(pin: Pin, files: readonly string[]): Promise<Criterion[]> {
-  await pin.preload(files);
+export async function criteriaInFiles(snapshot: Snapshot, files: readonly string[]): Promise<Criterion[]> {
+  await snapshot.preload(files);
   const all: Criterion[] = [];
   for (const file of files) {
-    const criteria = await orRefusal(() => criteriaAt(pin, file));
+    const criteria = await orRefusal(() => criteriaAt(snapshot, file));
     if (!(criteria instanceof Refusal)) all.push(...criteria);
   }
   return all;

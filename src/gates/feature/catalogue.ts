@@ -7,7 +7,7 @@ import { orRefusal, Refusal } from "../../base/errors.ts";
 import { didYouMean, shellQuote } from "../../base/text.ts";
 import { BUILD } from "../../generated/build.ts";
 import type { Settings } from "../../generated/settings.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Listed } from "../../verify/gate.ts";
 import { type Feature, parseFeature } from "./parse.ts";
@@ -18,19 +18,19 @@ import { featurePath, slugOfPath } from "./paths.ts";
 const STATUSES = ["Approved", "Implementing", "Stable"];
 const FINISHED = /^(?:implemented|done|completed?|shipped)$/;
 const RETIRED = /^(?:deprecated|rejected|withdrawn|superseded|archived)\b/;
-const parsed = new WeakMap<Pin, Map<string, Promise<Feature | undefined>>>();
+const parsed = new WeakMap<Snapshot, Map<string, Promise<Feature | undefined>>>();
 const REGULAR_FILE = /^100/;
 
 /** A Feature as committed; undefined if the commit has none of that slug. */
-export function featureAt(pin: Pin, slug: string, cache?: Cache): Promise<Feature | undefined> {
+export function featureAt(snapshot: Snapshot, slug: string, cache?: Cache): Promise<Feature | undefined> {
   return remember(
-    remember(parsed, pin, () => new Map()),
+    remember(parsed, snapshot, () => new Map()),
     slug,
     async () => {
-      const entry = await cacheEntry(pin, slug);
+      const entry = await cacheEntry(snapshot, slug);
       const cached = entry && cache?.get<Feature>(...entry);
       if (cached) return cached;
-      const text = slugOfPath(featurePath(slug)) === undefined ? undefined : await pin.read(featurePath(slug));
+      const text = slugOfPath(featurePath(slug)) === undefined ? undefined : await snapshot.read(featurePath(slug));
       const feature = text === undefined ? undefined : parseFeature(slug, text);
       if (entry && feature) cache?.set(...entry, feature);
       return feature;
@@ -39,22 +39,22 @@ export function featureAt(pin: Pin, slug: string, cache?: Cache): Promise<Featur
 }
 
 /** A parsed Feature is cached under its blob's id. A symlink's id says nothing of its target's content. */
-async function cacheEntry(pin: Pin, slug: string): Promise<[name: string, key: string] | undefined> {
-  const blob = (await pin.projectFiles()).get(featurePath(slug));
+async function cacheEntry(snapshot: Snapshot, slug: string): Promise<[name: string, key: string] | undefined> {
+  const blob = (await snapshot.projectFiles()).get(featurePath(slug));
   return blob && REGULAR_FILE.test(blob.mode)
     ? [`features/${sha256(slug).slice(0, 32)}`, `${BUILD} ${blob.id}`]
     : undefined;
 }
 
-export async function listFeatures({ pins, settings, cache }: Project): Promise<Listed[]> {
-  const pin = await orRefusal(() => pins.head());
-  if (pin instanceof Refusal) return [];
-  const slugs = await slugsAt(pin);
-  const entries = await Promise.all(slugs.map((slug) => cacheEntry(pin, slug)));
-  await pin.preload(slugs.filter((_, index) => !entries[index] || !cache.get(...entries[index])).map(featurePath));
+export async function listFeatures({ snapshots, settings, cache }: Project): Promise<Listed[]> {
+  const snapshot = await orRefusal(() => snapshots.head());
+  if (snapshot instanceof Refusal) return [];
+  const slugs = await slugsAt(snapshot);
+  const entries = await Promise.all(slugs.map((slug) => cacheEntry(snapshot, slug)));
+  await snapshot.preload(slugs.filter((_, index) => !entries[index] || !cache.get(...entries[index])).map(featurePath));
   return Promise.all(
     slugs.map(async (subject) => {
-      const feature = await orRefusal(() => featureAt(pin, subject, cache));
+      const feature = await orRefusal(() => featureAt(snapshot, subject, cache));
       // One that cannot be read stays in the list, so that `check` fails on it.
       return feature && !(feature instanceof Refusal) ? toListed(feature, settings) : { subject };
     }),
@@ -74,17 +74,20 @@ function toListed(feature: Feature, settings: Settings): Listed {
 }
 
 /** The pre-flight: the Feature as HEAD has it, or a refusal that cites its cause. */
-export async function eligibleFeature(project: Project, slug: string): Promise<{ pin: Pin; feature: Feature }> {
-  const pin = await project.pins.head();
-  const feature = await featureAt(pin, slug, project.cache);
-  if (!feature) throw await notFound(project, pin, slug);
+export async function eligibleFeature(
+  project: Project,
+  slug: string,
+): Promise<{ snapshot: Snapshot; feature: Feature }> {
+  const snapshot = await project.snapshots.head();
+  const feature = await featureAt(snapshot, slug, project.cache);
+  if (!feature) throw await notFound(project, snapshot, slug);
   const objection = objectionTo(feature, project.settings);
   if (objection) throw new Refusal(objection.code, objection.message);
-  return { pin, feature };
+  return { snapshot, feature };
 }
 
-async function slugsAt(pin: Pin): Promise<string[]> {
-  return [...(await pin.projectFiles()).keys()].flatMap((file) => slugOfPath(file) ?? []).sort(compareText);
+async function slugsAt(snapshot: Snapshot): Promise<string[]> {
+  return [...(await snapshot.projectFiles()).keys()].flatMap((file) => slugOfPath(file) ?? []).sort(compareText);
 }
 
 function objectionTo(
@@ -112,13 +115,13 @@ function plainStatus(status: string): string {
     .toLowerCase();
 }
 
-async function notFound({ root }: Project, pin: Pin, slug: string): Promise<Refusal> {
+async function notFound({ root }: Project, snapshot: Snapshot, slug: string): Promise<Refusal> {
   const file = featurePath(slug);
   if (slugOfPath(file) !== undefined && fs.existsSync(path.join(root, file))) {
     const hint = `Commit the Feature first: git add ${shellQuote(file)} && git commit`;
     return new Refusal("UNCOMMITTED", `${file} is not at HEAD; it exists only in the working tree. ${hint}`);
   }
-  const nested = [...(await pin.projectFiles()).keys()].find((other) => other.endsWith(`/${file}`));
+  const nested = [...(await snapshot.projectFiles()).keys()].find((other) => other.endsWith(`/${file}`));
   if (nested) {
     const hint = "Move its spec/ folder there.";
     return new Refusal(
@@ -126,7 +129,7 @@ async function notFound({ root }: Project, pin: Pin, slug: string): Promise<Refu
       `Features are read from spec/features/ at the repository's root, but this one is ${nested}. ${hint}`,
     );
   }
-  const slugs = await slugsAt(pin);
+  const slugs = await slugsAt(snapshot);
   const next =
     slugs.length > 0 ? '"verdict status" lists the Features.' : "For another kind of spec, name its .md file.";
   return new Refusal(

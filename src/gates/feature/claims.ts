@@ -4,9 +4,9 @@ import { orRefusal, Refusal } from "../../base/errors.ts";
 import type { FeatureDetails } from "../../generated/feature.ts";
 import { isLedgerFile, subjectFolder } from "../../ledger/paths.ts";
 import { claimsAt } from "../../repo/git/claims.ts";
-import type { Pin } from "../../repo/git/pin.ts";
-import { Pins } from "../../repo/git/pins.ts";
 import { Repository } from "../../repo/git/repository.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
+import { Snapshots } from "../../repo/git/snapshots.ts";
 import type { Project } from "../../repo/project.ts";
 import { slugOfId } from "./paths.ts";
 
@@ -16,7 +16,7 @@ export type Claim = FeatureDetails["claims"][number];
 export interface CodeRepo {
   name: string;
   repository: Repository;
-  pin: Pin;
+  snapshot: Snapshot;
 }
 
 const codeRepos = new WeakMap<Project, Promise<CodeRepo[]>>();
@@ -32,8 +32,8 @@ async function openCodeRepo({ root, isSource }: Project, folder: string): Promis
     const repository = await Repository.open(path.resolve(root, folder));
     // git would otherwise answer for the repository above a folder that is none.
     if (repository.root === root) throw new Refusal("NO_REPOSITORY", "");
-    const pin = await new Pins(repository, (file) => !isLedgerFile(file) && isSource(file)).head();
-    return { name: path.basename(repository.root), repository, pin };
+    const snapshot = await new Snapshots(repository, (file) => !isLedgerFile(file) && isSource(file)).head();
+    return { name: path.basename(repository.root), repository, snapshot };
   });
   if (!(opened instanceof Refusal)) return opened;
   const message = `feature.code_repos in verdict.yaml names ${folder}, which is not another git repository with commits. Clone it there, or correct the path.`;
@@ -57,12 +57,12 @@ export async function claimsOn(project: Project, slug: string, ids: readonly str
 }
 
 async function readHistories(project: Project): Promise<Map<string, Claim[]>> {
-  const { repository, pins, cache } = project;
+  const { repository, snapshots, cache } = project;
   repository.assertFullHistory("claims");
-  const claims: Map<string, Claim[]> = await claimsAt(repository.git, (await pins.head()).commit, cache);
-  for (const { name, repository: other, pin } of await codeReposOf(project)) {
+  const claims: Map<string, Claim[]> = await claimsAt(repository.git, (await snapshots.head()).commit, cache);
+  for (const { name, repository: other, snapshot } of await codeReposOf(project)) {
     other.assertFullHistory("claims");
-    for (const [id, commits] of await claimsAt(other.git, pin.commit, cache)) {
+    for (const [id, commits] of await claimsAt(other.git, snapshot.commit, cache)) {
       remember(claims, id, () => []).push(...commits.map((commit) => ({ ...commit, repo: name })));
     }
   }
@@ -70,10 +70,10 @@ async function readHistories(project: Project): Promise<Map<string, Claim[]>> {
 }
 
 /** What the receipts committed at HEAD have recorded, which still counts after a squash has dropped the commits. */
-async function recordedClaims({ ledger, pins }: Project, slug: string): Promise<[string, Claim[]][]> {
+async function recordedClaims({ ledger, snapshots }: Project, slug: string): Promise<[string, Claim[]][]> {
   const history = ledger.history<FeatureDetails>("feature", slug);
   if (history.latest().length === 0) return [];
-  const files = await (await pins.head()).filesIn(subjectFolder("feature", slug));
+  const files = await (await snapshots.head()).filesIn(subjectFolder("feature", slug));
   const receipts = history.latest((file) => files.has(file));
   return receipts.flatMap(({ criteria, details }) =>
     criteria

@@ -35,7 +35,7 @@ export const featureGate: SpecSource<FeatureDetails, PreparedFeature> = {
   newestViews,
   staleReason,
   holdForReview,
-  criteriaAt: async (pin, slug) => (await featureAt(pin, slug))?.criteria ?? [],
+  criteriaAt: async (snapshot, slug) => (await featureAt(snapshot, slug))?.criteria ?? [],
   restate: (receipt, criteria, project) => conclude(project, receipt.subject, criteria, receipt),
 
   async detect(project) {
@@ -65,10 +65,10 @@ export const featureGate: SpecSource<FeatureDetails, PreparedFeature> = {
 };
 
 async function inspect({ project }: Request, slug: string): Promise<Inspected & { status: string }> {
-  const { pin, feature } = await eligibleFeature(project, slug);
-  const others = await Promise.all((await codeReposOf(project)).map((repo) => repo.pin.sourceDigest()));
+  const { snapshot, feature } = await eligibleFeature(project, slug);
+  const others = await Promise.all((await codeReposOf(project)).map((repo) => repo.snapshot.sourceDigest()));
   return {
-    pin,
+    snapshot,
     criteria: feature.criteria,
     status: feature.status ?? "",
     alsoSource: others.length > 0 ? others : undefined,
@@ -173,7 +173,7 @@ function strayClaims(claims: Map<string, Claim[]>, ids: readonly string[]): Find
 
 function describeCodeRepos(repos: readonly CodeRepo[]): string {
   const lines = repos.map(
-    ({ name, pin }) => `- ${name}: now at ${pin.commit}; read a file with git show ${pin.commit}:<path>`,
+    ({ name, snapshot }) => `- ${name}: now at ${snapshot.commit}; read a file with git show ${snapshot.commit}:<path>`,
   );
   return `Some commits belong to other repositories, whose objects git can read here:\n${lines.join("\n")}`;
 }

@@ -25,8 +25,8 @@ export async function featuresOfEvent(
   ];
   const subjects = unique((named.length > 0 ? named : featuresOfPlan(project, event)).map(slugOfWord));
   const [commit] = stringsIn([payload.commit, artifact.revision]);
-  for (const { pin } of await codeReposOf(project)) {
-    if (commit && (await pin.git.isAncestor(commit, pin.commit))) return { subjects };
+  for (const { snapshot } of await codeReposOf(project)) {
+    if (commit && (await snapshot.git.isAncestor(commit, snapshot.commit))) return { subjects };
   }
   return { subjects, commit };
 }

@@ -2,9 +2,9 @@ import { unique } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { globMatcher } from "../../base/glob.ts";
 import { findBaseBranch, findNamedBase } from "../../repo/git/base.ts";
-import type { Pin } from "../../repo/git/pin.ts";
 import type { Range } from "../../repo/git/range.ts";
 import { countChangedLines, readCommitsNaming, readRange } from "../../repo/git/range.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Scope } from "./scope.ts";
 
@@ -13,40 +13,45 @@ const CONFIGURATION = /\.(?:json|ya?ml|toml|ini|cfg|conf)$|(?:^|\/)\.(?:editorco
 export const SENSITIVE_FILE =
   /auth(?!or)|authori[sz]|login|secret|crypt|token|passw|credential|permission|sandbox|secur|package\.json$|lock\.\w+$|\.lock$/i;
 
-export function pinOf({ pins }: Project, scope: Scope): Promise<Pin> | Pin {
-  if (scope.kind === "issue") return pins.head();
-  if (scope.kind === "branch") return pins.commit(scope.commit);
-  if (scope.kind === "staged") return pins.staged();
-  return pins.workingTree(scope.kind === "paths" ? scope.paths.filter((file) => file !== ".") : []);
+export function snapshotOf({ snapshots }: Project, scope: Scope): Promise<Snapshot> | Snapshot {
+  if (scope.kind === "issue") return snapshots.head();
+  if (scope.kind === "branch") return snapshots.commit(scope.commit);
+  if (scope.kind === "staged") return snapshots.staged();
+  return snapshots.workingTree(scope.kind === "paths" ? scope.paths.filter((file) => file !== ".") : []);
 }
 
-export async function changeOf(project: Project, scope: Scope, pin: Pin, base: string | undefined): Promise<Range> {
+export async function changeOf(
+  project: Project,
+  scope: Scope,
+  snapshot: Snapshot,
+  base: string | undefined,
+): Promise<Range> {
   if (scope.kind === "paths") {
     const isNamed = (file: string): boolean =>
       scope.paths.some((named) => named === "." || file === named || file.startsWith(`${named}/`));
-    return { files: [...(await pin.files()).keys()].filter(isNamed).filter(pin.isSource), commits: [] };
+    return { files: [...(await snapshot.files()).keys()].filter(isNamed).filter(snapshot.isSource), commits: [] };
   }
   if (scope.kind === "staged" || scope.kind === "uncommitted") {
     const base = await project.repository.head();
-    return { base, files: (await pin.changesSince(base)).map(({ path }) => path), commits: [] };
+    return { base, files: (await snapshot.changesSince(base)).map(({ path }) => path), commits: [] };
   }
-  const onBranch = await branchChange(project, scope.kind === "branch" ? scope.name : undefined, pin, base);
-  return scope.kind === "issue" && onBranch.files.length === 0 ? readCommitsNaming(pin, scope.issue.id) : onBranch;
+  const onBranch = await branchChange(project, scope.kind === "branch" ? scope.name : undefined, snapshot, base);
+  return scope.kind === "issue" && onBranch.files.length === 0 ? readCommitsNaming(snapshot, scope.issue.id) : onBranch;
 }
 
 /** What a branch (by default the current one) adds to its base. A trunk adds nothing. */
 export async function branchChange(
   { repository }: Project,
   branch: string | undefined,
-  pin: Pin,
+  snapshot: Snapshot,
   named: string | undefined,
 ): Promise<Range> {
   const found = await (named === undefined
     ? findBaseBranch(repository, branch)
-    : findNamedBase(repository, named, pin.revision));
+    : findNamedBase(repository, named, snapshot.revision));
   if (!found && named !== undefined)
     throw new Refusal("BAD_BASE", `--base ${named} shares no commit with this scope. Name another branch.`);
-  return found ? readRange(pin, found.mergeBase) : { files: [], commits: [] };
+  return found ? readRange(snapshot, found.mergeBase) : { files: [], commits: [] };
 }
 
 /** The words of a branch name or a message that have the form of an issue id. */
@@ -61,10 +66,10 @@ export function matching(attachment: string, files: readonly string[]): string[]
 }
 
 /** Documents only, or one line of configuration. Anything unclear is not trivial. */
-export async function isTrivial(pin: Pin, { base, files }: Range): Promise<boolean> {
+export async function isTrivial(snapshot: Snapshot, { base, files }: Range): Promise<boolean> {
   const [other, ...more] = files.filter((file) => !DOCUMENT.test(file));
   if (other === undefined) return files.length > 0;
   if (more.length > 0 || !base || !CONFIGURATION.test(other) || SENSITIVE_FILE.test(other)) return false;
-  const { added = 2, removed = 2 } = (await countChangedLines(pin, base)).find(({ path }) => path === other) ?? {};
+  const { added = 2, removed = 2 } = (await countChangedLines(snapshot, base)).find(({ path }) => path === other) ?? {};
   return added <= 1 && removed <= 1;
 }

@@ -1,4 +1,4 @@
-import { mapLimited } from "../../base/collections.ts";
+import { mapInTurn } from "../../base/collections.ts";
 import { findFunction, type SourceFunction } from "../../execution/proof/functions.ts";
 import { isProductPath, Product } from "../../execution/proof/product.ts";
 import type { Coverage, IssueDetails } from "../../generated/issue.ts";
@@ -9,10 +9,10 @@ import type { PreparedIssue } from "./prepare.ts";
 /** Which of the change's functions the suites run. Call it first: a suite runs once, and this run needs its trace. */
 export async function measureCoverage(
   { executor, project }: Run<IssueDetails>,
-  { pin, change }: PreparedIssue,
+  { snapshot, change }: PreparedIssue,
 ): Promise<Coverage | undefined> {
   if (change.base === undefined || !(await executor.suites()).some(({ runner }) => runner)) return undefined;
-  const product = new Product(pin, project.pins.commit(change.base));
+  const product = new Product(snapshot, project.snapshots.commit(change.base));
   const changed = await findChangedFunctions(product, change.files);
   if (changed.length === 0) return undefined;
   const refs = (await executor.run({ trace: true }))
@@ -20,7 +20,7 @@ export async function measureCoverage(
     .flatMap(({ tests, setup }) => [...Object.values(tests), ...(setup ? [setup] : [])]);
   if (refs.length === 0) return undefined;
   const own = refs.flatMap(({ functions }) => functions.filter(({ file }) => change.files.includes(file)));
-  const ran = new Set(await mapLimited(own, 1, async (ref) => findFunction(await product.functions(ref.file), ref)));
+  const ran = new Set(await mapInTurn(own, async (ref) => findFunction(await product.functions(ref.file), ref)));
   return {
     changed_functions: changed.length,
     not_run: changed.filter((each) => !ran.has(each)).map(({ name, file, line }) => `${name}() at ${file}:${line}`),

@@ -1,4 +1,4 @@
-import { mapLimited, unique } from "../../base/collections.ts";
+import { mapInTurn, unique } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import type { IssueDetails, Pairing } from "../../generated/issue.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
@@ -42,7 +42,7 @@ export async function verifyPaired(
   shared: readonly Finding[],
 ): Promise<Opinion> {
   // They take turns, since each resets the one checkout.
-  const verifiers = await mapLimited(Object.entries(FOCUS), 1, async ([name, focus]) =>
+  const verifiers = await mapInTurn(Object.entries(FOCUS), async ([name, focus]) =>
     attempt(run, prepared, { name, focus }, await attempt(run, prepared, { name, focus })),
   );
   return merge(verifiers, shared);
@@ -51,12 +51,12 @@ export async function verifyPaired(
 /** Asks what `first` left open through an outage. A malformed reply has had its second try already. */
 async function attempt(
   run: Run<IssueDetails>,
-  { pin, criteria, background }: PreparedIssue,
+  { snapshot, criteria, background }: PreparedIssue,
   { name, focus }: { name: string; focus: string },
   first?: Verifier,
 ): Promise<Verifier> {
   // A judge gives up for good after one outage, so each attempt has its own.
-  const own = await run.at(pin);
+  const own = await run.at(snapshot);
   if (!own.judge)
     throw new Refusal("NO_JUDGE", "--paired needs a judge. Set one in verdict.yaml, and omit --no-judge.");
   const kept = first?.criteria.filter(({ by, cause }) => by === "check" || cause !== "unavailable") ?? [];

@@ -1,14 +1,14 @@
-import { mapLimited, stringsIn, unique } from "../../base/collections.ts";
+import { mapInTurn, stringsIn, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { listSome, oneLine, truncate } from "../../base/text.ts";
 import type { Depth, ScopeKind } from "../../generated/issue.ts";
 import type { GateOptions } from "../../generated/receipt.ts";
-import type { Pin } from "../../repo/git/pin.ts";
 import type { Range } from "../../repo/git/range.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Inspected, Prepared, Request } from "../../verify/gate.ts";
 import { emptyScope, wrongRole } from "./aborts.ts";
-import { branchChange, changeOf, isTrivial, matching, pinOf } from "./change.ts";
+import { branchChange, changeOf, isTrivial, matching, snapshotOf } from "./change.ts";
 import type { Issue } from "./docket.ts";
 import type { Reference } from "./references.ts";
 import { namedReferences, relatedReferences } from "./references.ts";
@@ -54,21 +54,22 @@ export async function inspect(request: Request, subject: string): Promise<Inspec
   const issues = scope.kind === "issue" ? [scope.issue] : await issuesNamedIn(project, stringsIn(options.issues));
   const [criteria, criteriaText] = [text(options.criteria), text(options.criteriaText)];
   const file = criteria !== undefined ? { criteria } : criteriaText !== undefined ? { criteriaText } : undefined;
-  return readAsked(project, subject, await pinOf(project, scope), issues, file);
+  return readAsked(project, subject, await snapshotOf(project, scope), issues, file);
 }
 
 export async function prepare(request: Request, subject: string): Promise<PreparedIssue> {
   const { project, options } = request;
   assertRole(options);
   const scope = await scopeOf(request, subject);
-  const pin = await pinOf(project, scope);
+  const snapshot = await snapshotOf(project, scope);
   const file = options.criteria === undefined ? undefined : locateCriteriaFile(project, String(options.criteria));
-  const diff = await changeOf(project, scope, pin, text(options.base));
+  const diff = await changeOf(project, scope, snapshot, text(options.base));
   const changed = diff.files.filter((name) => !(file && "criteria" in file && file.criteria === name));
   if (scope.kind !== "issue" && changed.length === 0) throw emptyScope();
 
-  const issues = scope.kind === "issue" ? [scope.issue] : file ? [] : await issuesOfWork(request, scope, pin, diff);
-  const asked = await readAsked(project, subject, pin, issues, file);
+  const issues =
+    scope.kind === "issue" ? [scope.issue] : file ? [] : await issuesOfWork(request, scope, snapshot, diff);
+  const asked = await readAsked(project, subject, snapshot, issues, file);
   if (asked.criteria.length === 0) {
     if (scope.kind !== "issue")
       request.progress("No criteria were found. Give --criteria <file>, or name an issue in a commit.");
@@ -78,14 +79,14 @@ export async function prepare(request: Request, subject: string): Promise<Prepar
       );
     throw emptyScope();
   }
-  const present = [...(await pin.files()).keys()];
+  const present = [...(await snapshot.files()).keys()];
   const attached = asked.requirements.flatMap(({ attachments }) =>
     attachments.flatMap((one) => matching(one, present)),
   );
   if (
     scope.kind === "issue" &&
     changed.length === 0 &&
-    !(await wasChangedSince(pin, attached, scope.issue.createdAt))
+    !(await wasChangedSince(snapshot, attached, scope.issue.createdAt))
   ) {
     request.progress(
       `No commit names ${subject} or has changed its attachments. Commit the work, or verify "uncommitted".`,
@@ -94,25 +95,33 @@ export async function prepare(request: Request, subject: string): Promise<Prepar
   }
   const change = { ...diff, files: scope.kind === "issue" ? unique([...changed, ...attached]) : changed };
   const title = issues.map((issue) => issue.title).join("; ") || "Criteria from a file";
-  const related = await relatedReferences(pin, change.files, title);
+  const related = await relatedReferences(snapshot, change.files, title);
   const references = [...new Map([...asked.references, ...related].map((each) => [each.name, each])).values()];
   const ids = issues.map(({ id }) => id);
   const paired = options.paired === true;
-  const trivial = await isTrivial(pin, change);
+  const trivial = await isTrivial(snapshot, change);
   const depth = depthOf(options, trivial);
   assertPossible(request, asked, ids);
 
   const known = background(asked.requirements, change, references);
   return {
     ...asked,
-    ...{ scope: scope.kind, title, issues: ids, change, trivial, depth, paired, references, background: known },
+    scope: scope.kind,
+    title,
+    issues: ids,
+    change,
+    trivial,
+    depth,
+    paired,
+    references,
+    background: known,
     commands: unique([...(project.settings.issue?.commands ?? []), ...stringsIn(options.command)]),
     base: change.base,
     post: options.post ? ids[0] : undefined,
     rules: {
       carry: true,
       earlierVersions: async () =>
-        (await mapLimited(asked.requirements, 1, (each) => earlierVersions(project, asked.pin, each))).flat(),
+        (await mapInTurn(asked.requirements, (each) => earlierVersions(project, asked.snapshot, each))).flat(),
       carryWhile: [asked.alsoCriteria, related, paired],
       context: `${CRITERION_ADVICE}\n\n${known}`,
     },
@@ -121,7 +130,7 @@ export async function prepare(request: Request, subject: string): Promise<Prepar
   };
 }
 
-async function wasChangedSince({ git, commit }: Pin, files: readonly string[], seconds = 0): Promise<boolean> {
+async function wasChangedSince({ git, commit }: Snapshot, files: readonly string[], seconds = 0): Promise<boolean> {
   const input = [commit, "--", ...files, ""].join("\n");
   const args = ["--literal-pathspecs", "rev-list", "-1", `--max-age=${seconds}`, "--stdin"];
   return files.length > 0 && (await git.text(args, { input })) !== "";
@@ -130,24 +139,36 @@ async function wasChangedSince({ git, commit }: Pin, files: readonly string[], s
 async function readAsked(
   project: Project,
   subject: string,
-  pin: Pin,
+  snapshot: Snapshot,
   issues: readonly Issue[],
   file: CriteriaFile | undefined,
 ): Promise<Asked> {
-  const requirements = await mapLimited(issues, 1, (issue) => issueRequirement(project, issue));
+  const requirements = await mapInTurn(issues, (issue) => issueRequirement(project, issue));
   if (file) requirements.push(fileRequirement(project, file, subject, requirements[0]?.criteria.length ?? 0));
   const texts = requirements.flatMap((each) => [each.text, ...each.comments.map(({ body }) => body)]);
-  const references = await namedReferences(project, pin, texts, issues);
+  const references = await namedReferences(project, snapshot, texts, issues);
   // Neither an issue's status nor a ticked box says anything about what is asked.
   const unticked = texts.map((each) => each.replace(/\[[xX]\]/g, "[ ]"));
   const alsoCriteria = [unticked, requirements.map(({ attachments }) => attachments), references];
-  return { pin, requirements, references, alsoCriteria, criteria: requirements.flatMap(({ criteria }) => criteria) };
+  return {
+    snapshot,
+    requirements,
+    references,
+    alsoCriteria,
+    criteria: requirements.flatMap(({ criteria }) => criteria),
+  };
 }
 
 /** The issues that the scope's branch, or its commits, name. */
-async function issuesOfWork({ project, options }: Request, scope: Scope, pin: Pin, diff: Range): Promise<Issue[]> {
+async function issuesOfWork(
+  { project, options }: Request,
+  scope: Scope,
+  snapshot: Snapshot,
+  diff: Range,
+): Promise<Issue[]> {
   const branch = scope.kind === "branch" ? scope.name : await project.repository.branch();
-  const { commits } = scope.kind === "branch" ? diff : await branchChange(project, undefined, pin, text(options.base));
+  const { commits } =
+    scope.kind === "branch" ? diff : await branchChange(project, undefined, snapshot, text(options.base));
   const issues = await orRefusal(() =>
     issuesNamedIn(project, [branch ?? "", ...commits.map(({ message }) => message)]),
   );

@@ -1,11 +1,11 @@
 import path from "node:path";
-import { mapLimited, stringsIn, unique } from "../../base/collections.ts";
+import { mapInTurn, stringsIn, unique } from "../../base/collections.ts";
 import { readText } from "../../base/files.ts";
 import { parseMarkdown } from "../../base/markdown/document.ts";
 import { frontMatterOf } from "../../base/markdown/front-matter.ts";
 import { codeSpans } from "../../base/markdown/query.ts";
 import { oneLine } from "../../base/text.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import { isTestOnly } from "../../toolchains/source/paths.ts";
 import { tddMissing, tddNotAccepted } from "./aborts.ts";
@@ -32,13 +32,13 @@ const AREAS: Record<string, Pick<RegExp, "test">> = {
 /** The TDDs that the text or an issue's links name, each of which must be accepted, and the other documents named. */
 export async function namedReferences(
   project: Project,
-  pin: Pin,
+  snapshot: Snapshot,
   texts: readonly string[],
   issues: readonly Issue[],
 ): Promise<Reference[]> {
-  const files = await mapLimited(unique(texts.flatMap(pathsIn)), 1, async (name) => {
+  const files = await mapInTurn(unique(texts.flatMap(pathsIn)), async (name) => {
     // Teams often keep design documents out of git.
-    const text = (await pin.read(name)) ?? readText(project.root, name);
+    const text = (await snapshot.read(name)) ?? readText(project.root, name);
     if (/^docs\/tdd\/(?!adr\/)/.test(name)) {
       if (text === undefined) throw tddMissing(name);
       assertAccepted(name, stringsIn(frontMatterOf(parseMarkdown(text, name, { allowUnclosed: true })).status)[0]);
@@ -46,7 +46,7 @@ export async function namedReferences(
     return text === undefined ? [] : [{ name, text }];
   });
   const linked = issues.flatMap(({ docs }) => docs).filter(({ type }) => type.toLowerCase() === "tdd");
-  const documents = await mapLimited(linked, 1, async ({ id, status }) => {
+  const documents = await mapInTurn(linked, async ({ id, status }) => {
     assertAccepted(id, status);
     return { name: id, text: (await documentBody(project, id)) ?? "Docket did not give this document's text." };
   });
@@ -54,7 +54,11 @@ export async function namedReferences(
 }
 
 /** The UX and project specs whose names match the changed areas or the title. */
-export async function relatedReferences(pin: Pin, changed: readonly string[], title: string): Promise<Reference[]> {
+export async function relatedReferences(
+  snapshot: Snapshot,
+  changed: readonly string[],
+  title: string,
+): Promise<Reference[]> {
   const code = changed.filter((file) => !SPEC_FILE.test(file));
   const words = new Set(wordsOf([title, ...code].join(" ")));
   const isRelated = (file: string): boolean => {
@@ -62,8 +66,8 @@ export async function relatedReferences(pin: Pin, changed: readonly string[], ti
     const area = file.startsWith("docs/ux/") ? USER_FACING : Object.hasOwn(AREAS, stem) ? AREAS[stem] : undefined;
     return wordsOf(stem).some((word) => words.has(word)) || code.some((each) => area?.test(each));
   };
-  const names = [...(await pin.files()).keys()].filter((file) => SPEC_FILE.test(file) && isRelated(file));
-  return mapLimited(names, 1, async (name) => ({ name, text: (await pin.read(name)) ?? "" }));
+  const names = [...(await snapshot.files()).keys()].filter((file) => SPEC_FILE.test(file) && isRelated(file));
+  return mapInTurn(names, async (name) => ({ name, text: (await snapshot.read(name)) ?? "" }));
 }
 
 function assertAccepted(name: string, status: string | undefined): void {

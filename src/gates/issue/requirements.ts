@@ -1,11 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
-import { mapLimited, unique } from "../../base/collections.ts";
+import { mapInTurn, unique } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { ifPresent, isInside, readText } from "../../base/files.ts";
 import { runsNoProduct, withCommands } from "../../execution/checks/named-commands.ts";
 import type { CriterionNote } from "../../generated/issue.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Bindable } from "../../specs/bindings/binding.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
@@ -107,7 +107,7 @@ export function locateCriteriaFile({ root, cwd }: Project, typed: string): Crite
 
 /** The issues that these texts name. Docket tells an id from a word such as `UTF-8`. */
 export async function issuesNamedIn(project: Project, texts: readonly string[]): Promise<Issue[]> {
-  const found = await mapLimited(unique(texts.flatMap(idsIn)), 1, (id) => showIssue(project, id));
+  const found = await mapInTurn(unique(texts.flatMap(idsIn)), (id) => showIssue(project, id));
   const issues = found.filter((issue) => "id" in issue);
   return [...new Map(issues.map((issue) => [issue.id, issue])).values()];
 }
@@ -144,18 +144,18 @@ export function toCriterion(id: string, text: string, location?: string): Criter
  */
 export async function earlierVersions(
   project: Project,
-  pin: Pin,
+  snapshot: Snapshot,
   { issue, comments }: Requirement,
-): Promise<{ pin: Pin; criteria: Bindable[] }[]> {
+): Promise<{ snapshot: Snapshot; criteria: Bindable[] }[]> {
   if (!issue) return [];
   const edits = await descriptionEdits(project, issue.id);
   const times = unique([...edits, ...comments].flatMap(({ at }) => at ?? [])).sort((a, b) => a - b);
-  const versions = await mapLimited(times, 1, async (time) => {
-    const commit = await pin.git.text(["rev-list", "-1", `--min-age=${time - 1}`, pin.revision]);
+  const versions = await mapInTurn(times, async (time) => {
+    const commit = await snapshot.git.text(["rev-list", "-1", `--min-age=${time - 1}`, snapshot.revision]);
     const description = edits.find(({ at }) => at >= time)?.before ?? issue.description;
     const earlier = comments.filter(({ at = time }) => at < time);
     const criteria = textsOf(description, earlier).map((text, index) => ({ id: idAt(issue.id, index), text }));
-    return commit ? { pin: project.pins.commit(commit), criteria } : [];
+    return commit ? { snapshot: project.snapshots.commit(commit), criteria } : [];
   });
   return versions.flat();
 }

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { mapLimited, unique } from "../../base/collections.ts";
+import { mapInTurn, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { escapeInId } from "../../repo/git/claims.ts";
 import type { Request } from "../../verify/gate.ts";
@@ -25,7 +25,7 @@ export async function subjectsOf(request: Request, words: readonly string[]): Pr
   const batch = listed.split(",").filter(Boolean);
   if (!listed.includes(",") || !batch.some((id) => ISSUE_ID.test(id)) || exists(cwd, listed))
     return [nameOf(await resolve(request, tokens, cwd))];
-  return mapLimited(batch, 1, async (id) => {
+  return mapInTurn(batch, async (id) => {
     const issue = ISSUE_ID.test(id) ? await orRefusal(() => showIssue(request.project, id)) : undefined;
     return issue && "id" in issue ? issue.id : id;
   });

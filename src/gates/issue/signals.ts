@@ -1,4 +1,4 @@
-import { mapLimited, unique } from "../../base/collections.ts";
+import { mapInTurn, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { inlineCode } from "../../base/markdown/write.ts";
 import { listSome, oneLine, truncate } from "../../base/text.ts";
@@ -8,7 +8,7 @@ import { readNamedCommands } from "../../execution/checks/named-commands.ts";
 import { runProjectSuites } from "../../execution/checks/project-suites.ts";
 import type { CommandRun, IssueDetails } from "../../generated/issue.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { NESTING } from "../../toolchains/result.ts";
 import { isTestOnly } from "../../toolchains/source/paths.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
@@ -28,7 +28,7 @@ export async function runCommands(
   const { runs, unseen } = await runProjectSuites(run);
   const suites = runs.map(({ command, result }) => toRun("suite", command, result));
   await executor.reset();
-  const mandatory = await mapLimited(commands, 1, async (command) => {
+  const mandatory = await mapInTurn(commands, async (command) => {
     progress(`Running ${command}`);
     return toRun("mandatory", command, byExitCode(await executor.exec(command)));
   });
@@ -53,8 +53,8 @@ export function commandFindings(runs: readonly CommandRun[]): Finding[] {
 
 /** What is amiss with the issue, or with how the run was asked for. */
 export async function preflightFindings(run: Run<IssueDetails>, prepared: PreparedIssue): Promise<Finding[]> {
-  const { pin, change, requirements, trivial, commands } = prepared;
-  const known = unique([...(await pin.files()).keys(), ...change.files]);
+  const { snapshot, change, requirements, trivial, commands } = prepared;
+  const known = unique([...(await snapshot.files()).keys(), ...change.files]);
   const findings: Finding[] = [];
   const add = (severity: string, kind: string, summary: string, detail: string): void =>
     void findings.push({ summary, severity, kind, detail });
@@ -84,7 +84,7 @@ export async function preflightFindings(run: Run<IssueDetails>, prepared: Prepar
     add("Low", "caller-contract", summary, "the criteria's own commands stood in; give others with --command");
   }
   const { ledger, settings } = run.project;
-  const source = await pin.sourceDigest();
+  const source = await snapshot.sourceDigest();
   const sharesTree = (subject: string): boolean =>
     subject !== run.subject &&
     ledger
@@ -102,17 +102,17 @@ export async function preflightFindings(run: Run<IssueDetails>, prepared: Prepar
 /** The reported tests whose names are new in the changed test files; a file that no report covers stands for itself. */
 export async function newTests(
   { executor, project }: Run<IssueDetails>,
-  { pin, change }: PreparedIssue,
+  { snapshot, change }: PreparedIssue,
 ): Promise<string[]> {
   // With commits and no base, the change begins at the repository's first commit.
   if (change.base === undefined && change.commits.length === 0) return [];
-  const base = change.base === undefined ? undefined : project.pins.commit(change.base);
-  const present = await pin.files();
+  const base = change.base === undefined ? undefined : project.snapshots.commit(change.base);
+  const present = await snapshot.files();
   const tests = (await executor.run()).flatMap((suite) => suite.tests);
   const cases = tests.map(({ file, title }) => ({ file, name: title.split(NESTING).at(-1) ?? title }));
   const files = change.files.filter((file) => isTestOnly(file) && present.has(file));
-  const found = await mapLimited(files, 1, async (file) => {
-    const [before, now] = await Promise.all([base && textIn(base, file), textIn(pin, file)]);
+  const found = await mapInTurn(files, async (file) => {
+    const [before, now] = await Promise.all([base && textIn(base, file), textIn(snapshot, file)]);
     const own = cases.filter((testCase) => (testCase.file ? testCase.file === file : now?.includes(testCase.name)));
     if (own.length === 0) return before === undefined ? [file] : [];
     return own.filter(({ name }) => !before?.includes(name)).map(({ name }) => `${file}:${name}`);
@@ -121,8 +121,8 @@ export async function newTests(
 }
 
 /** A file that is too large to read, such as a fixture, holds no test names. */
-async function textIn(pin: Pin, file: string): Promise<string | undefined> {
-  const text = await orRefusal(() => pin.read(file));
+async function textIn(snapshot: Snapshot, file: string): Promise<string | undefined> {
+  const text = await orRefusal(() => snapshot.read(file));
   return text instanceof Refusal ? "" : text;
 }
 

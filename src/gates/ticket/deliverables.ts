@@ -4,7 +4,7 @@ import { flatMapInTurn } from "../../base/collections.ts";
 import { globMatcher } from "../../base/glob.ts";
 import { listSome } from "../../base/text.ts";
 import type { Finding } from "../../generated/receipt.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Run } from "../../verify/gate.ts";
 import { isBlankFile } from "../files.ts";
@@ -14,19 +14,19 @@ import type { Work } from "./work.ts";
 /** Whether the ticket's `produced_files` exist, and whether anyone has worked on it. Neither needs a judge. */
 export async function checkDeliverables(
   run: Pick<Run, "project" | "subject" | "judge">,
-  pin: Pin,
+  snapshot: Snapshot,
   work: Work,
   producedFiles: readonly string[],
 ): Promise<Finding[]> {
   const produced = producedFiles.filter((entry) => !/\((?:deleted|removed)\)$/i.test(entry)).map(readPath);
   const filled = producedFiles.filter((entry) => !/\((?:deleted|removed|empty)\)$/i.test(entry)).map(readPath);
   const expected = producedFiles.length > 0 ? filled.map((entry) => [entry]) : [work.files];
-  const missing = [...(await missingFiles(run.project, pin, produced)), ...(await emptyFiles(pin, expected))];
+  const missing = [...(await missingFiles(run.project, snapshot, produced)), ...(await emptyFiles(snapshot, expected))];
   if (missing.length > 0 || work.chosenBy === "range" || work.chosenBy === "mentions") return missing;
 
   const isProduced = (file: string): boolean => produced.some((entry) => matches(entry, file));
   if (work.chosenBy === "branch" && (produced.length === 0 || work.files.some(isProduced))) return [];
-  const changed = await changedSinceFiled(pin, run.subject);
+  const changed = await changedSinceFiled(snapshot, run.subject);
   // Where something has changed that may be the work, the spec review tells by reading it.
   if (changed?.some(isProduced) || (run.judge && changed?.length !== 0)) return [];
   const unchanged = produced.length > 0 ? `, and none since it was filed changes ${listSome(produced)}` : "";
@@ -42,8 +42,8 @@ export async function checkDeliverables(
   ];
 }
 
-async function missingFiles(project: Project, pin: Pin, produced: readonly string[]): Promise<Finding[]> {
-  const files = [...(await pin.files()).keys()];
+async function missingFiles(project: Project, snapshot: Snapshot, produced: readonly string[]): Promise<Finding[]> {
+  const files = [...(await snapshot.files()).keys()];
   const absent = produced.filter((entry) => !files.some((file) => matches(entry, file)));
   const uncommitted = absent.length > 0 ? (await project.repository.dirtyPaths()).filter(project.isSource) : [];
   return absent.flatMap((entry) => {
@@ -62,11 +62,11 @@ async function missingFiles(project: Project, pin: Pin, produced: readonly strin
 }
 
 /** A finding for each group of entries whose files are all empty. */
-async function emptyFiles(pin: Pin, groups: readonly string[][]): Promise<Finding[]> {
-  const present = [...(await pin.files()).keys()];
+async function emptyFiles(snapshot: Snapshot, groups: readonly string[][]): Promise<Finding[]> {
+  const present = [...(await snapshot.files()).keys()];
   return flatMapInTurn(groups, async (entries) => {
     const files = present.filter((file) => entries.some((entry) => matches(entry, file)));
-    for (const file of files) if (!(await isBlankFile(pin, file))) return [];
+    for (const file of files) if (!(await isBlankFile(snapshot, file))) return [];
     const summary = `The ticket's work is empty: ${listSome(files)}.`;
     const finding = {
       kind: "work",
@@ -80,11 +80,11 @@ async function emptyFiles(pin: Pin, groups: readonly string[][]): Promise<Findin
 }
 
 /** The source that changed with or after the commit that added the ticket; undefined if git does not track it. */
-async function changedSinceFiled(pin: Pin, id: string): Promise<string[] | undefined> {
-  const added = await pin.git.text(["rev-list", "--reverse", pin.commit, "--", `${TICKETS}/${id}.md`]);
+async function changedSinceFiled(snapshot: Snapshot, id: string): Promise<string[] | undefined> {
+  const added = await snapshot.git.text(["rev-list", "--reverse", snapshot.commit, "--", `${TICKETS}/${id}.md`]);
   const [filed] = added.split("\n");
   if (!filed) return undefined;
-  const changes = await pin.changesSince(await pin.git.resolveCommit(`${filed}^`));
+  const changes = await snapshot.changesSince(await snapshot.git.resolveCommit(`${filed}^`));
   return changes.map((change) => change.path);
 }
 

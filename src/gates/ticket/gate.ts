@@ -53,9 +53,14 @@ export const ticketGate: Workflow<TicketDetails, Read & Plan> = {
   landed: completedTickets,
   restate,
   holdForReview,
-  async criteriaAt(pin, id, project) {
+  async criteriaAt(snapshot, id, project) {
     const file = `${TICKETS}/${id}.md`;
-    const text = await readFirstVersion(project, pin, file, (each) => parseTicket(each, id, file).criteria.length > 0);
+    const text = await readFirstVersion(
+      project,
+      snapshot,
+      file,
+      (each) => parseTicket(each, id, file).criteria.length > 0,
+    );
     return text === undefined ? undefined : parseTicket(text, id, file).criteria;
   },
   attest,
@@ -110,7 +115,7 @@ async function inspect({ project }: Request, id: string): Promise<Read> {
   const vault = vaultState(root);
   const guidance = { spec: readGuidance(root, "spec"), craft: readGuidance(root, "craft") };
   const alsoCriteria = { requirements: ticket.requirements, guidance, vault };
-  return { pin: await project.pins.head(), criteria: ticket.criteria, alsoCriteria, ticket, vault, guidance };
+  return { snapshot: await project.snapshots.head(), criteria: ticket.criteria, alsoCriteria, ticket, vault, guidance };
 }
 
 async function prepare(request: Request, id: string): Promise<Read & Plan> {
@@ -130,9 +135,9 @@ async function prepare(request: Request, id: string): Promise<Read & Plan> {
 }
 
 async function verify(run: Run<TicketDetails>, plan: Read & Plan): Promise<Result<TicketDetails>> {
-  const { ticket, vault, pin, work } = plan;
+  const { ticket, vault, snapshot, work } = plan;
   await warnOfUncommitted(run);
-  const missing = await checkDeliverables(run, pin, work, ticket.producedFiles);
+  const missing = await checkDeliverables(run, snapshot, work, ticket.producedFiles);
   const { proof, findings: failed, unseen: notRun } = await proveWork(run, ticket.steps);
   const open = openFindings(run.earlier().at(-1));
   const staged = withCaveats(await runStages(run, plan, open, [...missing, ...failed]), proof);

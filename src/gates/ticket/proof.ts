@@ -1,4 +1,4 @@
-import { mapLimited } from "../../base/collections.ts";
+import { mapInTurn } from "../../base/collections.ts";
 import { oneLine } from "../../base/text.ts";
 import { type CheckResult, combineChecks } from "../../execution/checks/check.ts";
 import { byExitCode } from "../../execution/checks/command.ts";
@@ -57,7 +57,7 @@ async function runSteps({ executor, progress }: Runner, checks: readonly Literal
   const { runLiteral } = await import("../../execution/checks/run-literal.ts");
   const results = await executor
     .pristine((context) =>
-      mapLimited(checks, 1, (check) => {
+      mapInTurn(checks, (check) => {
         progress(`Running the ticket's step: ${check.command}`);
         return runLiteral(context, check);
       }),

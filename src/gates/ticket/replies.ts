@@ -1,7 +1,7 @@
 import { Refusal } from "../../base/errors.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import type { Translation } from "../../generated/ticket.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { resolveCitations } from "../../verify/deciding/citations.ts";
 import type { Run } from "../../verify/gate.ts";
 import type { Judge, ReviewFinding } from "../../verify/judges/judge.ts";
@@ -19,14 +19,16 @@ export function translationsIn(findings: readonly ReviewFinding[]): Translation[
   });
 }
 
-/** What every reviewer's finding has, with its location looked up in the pin. */
-export async function located(pin: Pin, found: ReviewFinding): Promise<Omit<Finding, "severity">> {
+/** What every reviewer's finding has, with its location looked up in the snapshot. */
+export async function located(snapshot: Snapshot, found: ReviewFinding): Promise<Omit<Finding, "severity">> {
   const { summary, location, confidence, extra } = found;
   return {
-    ...{ summary, confidence, location: location || undefined },
+    summary,
+    confidence,
+    location: location || undefined,
     detail: textOf(extra.why) || undefined,
     fix: textOf(extra.fix) || undefined,
-    evidence: await resolveCitations(pin, [location]),
+    evidence: await resolveCitations(snapshot, [location]),
   };
 }
 

@@ -2,9 +2,9 @@ import { orRefusal, Refusal } from "../../base/errors.ts";
 import { listSome, plural } from "../../base/text.ts";
 import type { WorkChoice } from "../../generated/ticket.ts";
 import { type BaseBranch, findBaseBranch, findMergeBase } from "../../repo/git/base.ts";
-import type { Pin } from "../../repo/git/pin.ts";
 import type { Range } from "../../repo/git/range.ts";
 import { readCommitsNaming, readRange } from "../../repo/git/range.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Request } from "../../verify/gate.ts";
 
@@ -17,16 +17,16 @@ export interface Work extends Range {
 
 export interface RangeEnds {
   base: string | undefined;
-  tip: Pin;
+  tip: Snapshot;
 }
 
 /** `a..b` and `a...b` are what `b` adds since it left `a`. A lone revision is that one commit. */
-export async function resolveRange({ repository, pins }: Project, range: string): Promise<RangeEnds> {
+export async function resolveRange({ repository, snapshots }: Project, range: string): Promise<RangeEnds> {
   const { git } = repository;
   const commitOf = async (name: string): Promise<string> => {
     const commit = await git.resolveCommit(name || "HEAD");
     if (commit) return commit;
-    await pins.head();
+    await snapshots.head();
     throw new Refusal("BAD_RANGE", `"${name}" is no commit of this repository. Give a range such as main..HEAD.`);
   };
   const [, from, to = range] = /^(.*?)\.{2,3}(.*)$/.exec(range) ?? [];
@@ -34,7 +34,7 @@ export async function resolveRange({ repository, pins }: Project, range: string)
   const base =
     from === undefined ? await git.resolveCommit(`${tip}^`) : await findMergeBase(git, await commitOf(from), tip);
   if (!base) repository.assertFullHistory(`the start of ${range}`);
-  if (base || from === undefined) return { base, tip: pins.commit(tip) };
+  if (base || from === undefined) return { base, tip: snapshots.commit(tip) };
   throw new Refusal("BAD_RANGE", `The ends of ${range} share no history. Give a range such as main..HEAD.`);
 }
 
@@ -58,7 +58,7 @@ export async function workOfTicket(
   range: string | undefined,
   producedFiles: string[],
 ): Promise<Work> {
-  const head = await project.pins.head();
+  const head = await project.snapshots.head();
   if (range !== undefined) {
     const resolved = await resolveRange(project, range);
     if (await head.git.isAncestor(resolved.tip.commit, head.commit)) {

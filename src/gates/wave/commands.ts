@@ -76,9 +76,9 @@ export async function runSuites(context: Context): Promise<CheckResult | undefin
 
 /** A wave must not undo an earlier one. Their outputs must still exist, and the commands that they passed must still pass. */
 export async function recheckEarlierWaves(context: Context): Promise<void> {
-  const { run, sheet, task, pin } = context;
+  const { run, sheet, task, snapshot } = context;
   const built = task.waves.filter(({ number }) => number <= context.wave.number);
-  const files = await pin.files();
+  const files = await snapshot.files();
   for (const wave of built.slice(0, -1)) {
     const [id, description] = [`wave-${wave.number}`, `Wave ${wave.number} still holds`];
     const made = wave.outputs.filter(({ action }) => action !== "delete");

@@ -29,9 +29,9 @@ export async function checkCompliance(context: Context): Promise<void> {
 }
 
 async function checkOutputs(context: Context): Promise<void> {
-  const { sheet, wave, pin, reported, uncommitted } = context;
+  const { sheet, wave, snapshot, reported, uncommitted } = context;
   const subject = { id: "outputs", description: "Declared outputs exist", tier: 1 } as const;
-  const files = await pin.files();
+  const files = await snapshot.files();
   const faults = [
     ...(await Promise.all(wave.outputs.map((output) => faultOf(context, output)))).flatMap((fault) => fault ?? []),
     ...reported.filter(({ kind }) => kind === "outputs"),
@@ -44,7 +44,7 @@ async function checkOutputs(context: Context): Promise<void> {
     const blob = files.get(path)?.id.slice(0, 12);
     return `${path} (${blob ? `blob ${blob}` : `${filesUnder(files, path).length} files`})`;
   });
-  if (uncommitted) seen.push(`commit ${await pin.shortRevision()} holds the named files`);
+  if (uncommitted) seen.push(`commit ${await snapshot.shortRevision()} holds the named files`);
   if (seen.length + faults.length > 0) sheet.record(subject, seen.join(", "), faults);
   else sheet.skip(subject, "the wave's entry declares no file");
   for (const other of wave.others.filter((text) => !uncommitted || !/\bcommit\b/i.test(text))) {
@@ -52,9 +52,10 @@ async function checkOutputs(context: Context): Promise<void> {
   }
 }
 
-async function faultOf({ pin, report }: Context, { path, action }: Output): Promise<Fault | undefined> {
-  const files = await pin.files();
-  const isDangling = files.get(path)?.mode === SYMLINK && (await orRefusal(() => pin.readBytes(path))) === undefined;
+async function faultOf({ snapshot, report }: Context, { path, action }: Output): Promise<Fault | undefined> {
+  const files = await snapshot.files();
+  const isDangling =
+    files.get(path)?.mode === SYMLINK && (await orRefusal(() => snapshot.readBytes(path))) === undefined;
   const exists = filesUnder(files, path).length > 0 && !isDangling;
   const at = { severity: "P0", location: path } as const;
   if (action === "delete") {
@@ -70,11 +71,11 @@ async function faultOf({ pin, report }: Context, { path, action }: Output): Prom
   };
 }
 
-async function checkHashes({ sheet, pin, hashes }: Context): Promise<void> {
+async function checkHashes({ sheet, snapshot, hashes }: Context): Promise<void> {
   if (hashes.length === 0) return;
   const faults: Fault[] = [];
   for (const { path, sha256: declared } of hashes) {
-    const bytes = await pin.readBytes(path, Number.POSITIVE_INFINITY);
+    const bytes = await snapshot.readBytes(path, Number.POSITIVE_INFINITY);
     if (bytes && sha256(bytes) === declared) continue;
     const summary = `${path} has the hash ${bytes ? `sha256:${sha256(bytes)}` : "of no file"}.`;
     const fix = `It should have the declared artifact_hash, sha256:${declared}. Restore that content.`;

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import { LEDGER_FOLDER } from "../../ledger/paths.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import { isInDependencyFolder, isLockfile } from "../../toolchains/known.ts";
 import { isDeclared, verdictsOfAnyTask, type WaveReceipt } from "./files.ts";
@@ -23,16 +23,16 @@ export async function extraFiles(
   project: Project,
   task: Task,
   report: Report | undefined,
-  pin: Pin,
+  snapshot: Snapshot,
   base: string | undefined,
 ): Promise<Extra[]> {
-  const changed = base ? (await pin.changesSince(base)).map((change) => change.path) : [];
-  const claimed = [...(report?.written ?? []), ...(report?.deleted ?? [])].filter(pin.isSource);
+  const changed = base ? (await snapshot.changesSince(base)).map((change) => change.path) : [];
+  const claimed = [...(report?.written ?? []), ...(report?.deleted ?? [])].filter(snapshot.isSource);
   const { home } = task.layout;
   const files = unique([...changed.filter((file) => home === "." || covers(home, file)), ...claimed]).filter(
     (file) => !isDeclared(task, file) && !isWorkflowFile(task, file),
   );
-  const inherited = files.length > 0 ? await leftByEarlierTask(project, task, pin, files) : [];
+  const inherited = files.length > 0 ? await leftByEarlierTask(project, task, snapshot, files) : [];
   const subjectState = (file: string): Extra["standing"] => {
     if (isInScope(task, file)) return "in-scope";
     if (isAdmitted(task, file)) return "admitted";
@@ -42,7 +42,7 @@ export async function extraFiles(
 }
 
 /** A finished task's work may be uncommitted when the next begins. It is known by being as its last run saw it. */
-async function leftByEarlierTask(project: Project, task: Task, pin: Pin, files: string[]): Promise<string[]> {
+async function leftByEarlierTask(project: Project, task: Task, snapshot: Snapshot, files: string[]): Promise<string[]> {
   const receipts: WaveReceipt[] = [];
   for (let wave = 1, count = 1; wave <= count; wave++) {
     const verdicts = verdictsOfAnyTask(project, wave);
@@ -50,9 +50,9 @@ async function leftByEarlierTask(project: Project, task: Task, pin: Pin, files: 
     receipts.push(...verdicts.filter(({ details }) => details.task !== task.key));
   }
   const last = receipts.toSorted((a, b) => a.finished_at.localeCompare(b.finished_at)).at(-1);
-  const commit = last && (await pin.git.resolveCommit(last.snapshot ?? last.revision));
+  const commit = last && (await snapshot.git.resolveCommit(last.snapshot ?? last.revision));
   if (!commit) return [];
-  const touched = new Set((await pin.changesSince(commit)).map((change) => change.path));
+  const touched = new Set((await snapshot.changesSince(commit)).map((change) => change.path));
   // Only what that task declared counts, or a stray file could be kept by renaming the task.
   const outputs = unique(receipts.flatMap(({ details }) => details.outputs));
   return files.filter((file) => outputs.some((each) => covers(each, file)) && !touched.has(file));

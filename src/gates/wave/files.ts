@@ -3,7 +3,7 @@ import type { WaveDetails } from "../../generated/wave.ts";
 import type { History } from "../../ledger/history.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
 import { pathsTouched } from "../../repo/git/history.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import { covers, isNameOf, namesIn } from "./read/outputs.ts";
 import type { Wave } from "./read/plan.ts";
@@ -29,7 +29,7 @@ export function nextView(folder: string, wave: number, history: History<WaveDeta
   }
 }
 
-/** The files of a pin that a declared path, folder or glob stands for. */
+/** The files of a snapshot that a declared path, folder or glob stands for. */
 export function filesUnder(files: ReadonlyMap<string, unknown>, declared: string): string[] {
   return files.has(declared) ? [declared] : [...files.keys()].filter((file) => covers(declared, file));
 }
@@ -80,12 +80,12 @@ export async function uncommittedOutputs(
   project: Project,
   task: Task,
   wave: Wave,
-  pin: Pin,
+  snapshot: Snapshot,
 ): Promise<string[] | undefined> {
   const names = wave.others.filter((text) => /\bcommit\b/i.test(text)).flatMap(namesIn);
   if (names.length === 0) return undefined;
-  const [now, head] = [await pin.files(), await project.repository.head()];
-  const committed = head ? await project.pins.commit(head).files() : undefined;
+  const [now, head] = [await snapshot.files(), await project.repository.head()];
+  const committed = head ? await project.snapshots.commit(head).files() : undefined;
   return unique(
     names.flatMap((name) => {
       const named = [...now.keys()].filter((file) => isNameOf(name, file));

@@ -54,14 +54,17 @@ async function test({ sheet }: Context, { proof, decisions }: Parameters<Step>[1
 }
 
 async function observation(context: Context, { proof, decisions }: Parameters<Step>[1]): Promise<void> {
-  const { sheet, wave, pin } = context;
+  const { sheet, wave, snapshot } = context;
   const paths = wave.outputs.filter(({ action }) => action !== "delete");
   const runnable = paths.map(({ path }) => path).filter(isRunnable);
   if (runnable.length > 0) {
     const summary = `Observation is too weak a mode for runnable output (${listSome(runnable)}). Use Test or Demonstration.`;
     sheet.advise("weak-mode", summary, wave.location);
   }
-  const empty = await filterInTurn(paths, async ({ path, note }) => !/empty/i.test(note) && isBlankFile(pin, path));
+  const empty = await filterInTurn(
+    paths,
+    async ({ path, note }) => !/empty/i.test(note) && isBlankFile(snapshot, path),
+  );
   const fix = `It should be in the state that the plan describes${wave.checkpoints[0] ? `: ${wave.checkpoints[0]}` : "."}`;
   const faults = empty.map(
     ({ path }): Fault => ({ severity: "P1", location: path, summary: `The artifact ${path} is empty.`, fix }),

@@ -4,7 +4,7 @@ import { Refusal } from "../../base/errors.ts";
 import { oneLine } from "../../base/text.ts";
 import { readLiteral } from "../../execution/checks/literal.ts";
 import { markBareCommands } from "../../execution/checks/named-commands.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import { SETTINGS_FILE } from "../../repo/settings.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
@@ -42,26 +42,43 @@ export async function prepare({ project, options }: Request, subject: string): P
   };
   assertChecksNameTask(project, task, wave);
   const report = task.reports.findLast((each) => each.kind === "wave" && each.wave === wave.number);
-  const pin = await pinOutputs(project, task, wave);
+  const snapshot = await snapshotOutputs(project, task, wave);
   const base = await baseOf(project, task, wave);
-  await assertFinished(project, { task, wave, report, pin, base, isAnnouncing: options.event === "wave.completed" });
+  await assertFinished(project, {
+    task,
+    wave,
+    report,
+    snapshot,
+    base,
+    isAnnouncing: options.event === "wave.completed",
+  });
 
   const checking = { wave, modes, weakness: commandWeakness(task, wave, modes) };
-  const unpassed = await listUnpassedWaves(project, task, wave, pin);
+  const unpassed = await listUnpassedWaves(project, task, wave, snapshot);
   const criteria = listCriteria(project, task, wave, isDecidedByCommand(project, checking));
   const own = criteria.filter(({ judge }) => judge);
-  const reported = report ? await findingsInReport(project, task, report, pin) : [];
+  const reported = report ? await findingsInReport(project, task, report, snapshot) : [];
   const flags = report ? flagsInReport(report) : [];
-  const uncommitted = await uncommittedOutputs(project, task, wave, pin);
-  const extras = await extraFiles(project, task, report, pin, base);
-  const files = await pin.files();
+  const uncommitted = await uncommittedOutputs(project, task, wave, snapshot);
+  const extras = await extraFiles(project, task, report, snapshot, base);
+  const files = await snapshot.files();
   const outputs = wave.outputs.flatMap(({ path }) => filesUnder(files, path)).map((file) => [file, files.get(file)]);
   const alsoCriteria = [task.key, task.layout.home, oneLine(wave.text), own.map(({ id }) => id), task.scope];
   return {
     ...checking,
     ...demands,
-    ...{ task, pin, base, unpassed, criteria, own, alsoCriteria },
-    ...{ report, reported, flags, extras, uncommitted },
+    task,
+    snapshot,
+    base,
+    unpassed,
+    criteria,
+    own,
+    alsoCriteria,
+    report,
+    reported,
+    flags,
+    extras,
+    uncommitted,
     // Of the executor's receipt only what it changes counts, so that writing it again spends no cycle.
     alsoSource: [
       outputs,
@@ -73,7 +90,7 @@ export async function prepare({ project, options }: Request, subject: string): P
     basis: digestOf([
       alsoCriteria,
       own.map(({ text }) => text),
-      outputs.length > 0 ? outputs : await pin.sourceDigest(),
+      outputs.length > 0 ? outputs : await snapshot.sourceDigest(),
     ]),
     rules: { whenUnbound: "error", context: describeWave(task, wave, base) },
     terms: listTerms(task, wave),
@@ -83,15 +100,15 @@ export async function prepare({ project, options }: Request, subject: string): P
 }
 
 /** The earlier waves that have no pass, or whose pass says nothing of their outputs as they are now. */
-async function listUnpassedWaves(project: Project, task: Task, wave: Wave, pin: Pin): Promise<number[]> {
+async function listUnpassedWaves(project: Project, task: Task, wave: Wave, snapshot: Snapshot): Promise<number[]> {
   const earlier = task.waves.filter(({ number }) => number < wave.number);
   const unpassed = await filterInTurn(earlier, async (each) => {
     const receipt = verdictsOf(project, task, each.number).at(-1);
     if (receipt?.outcome !== "pass") return true;
-    const commit = await pin.git.resolveCommit(receipt.snapshot ?? receipt.revision);
+    const commit = await snapshot.git.resolveCommit(receipt.snapshot ?? receipt.revision);
     if (!commit || passedByCommand(receipt)) return false;
     const later = task.waves.filter(({ number }) => number > each.number && number <= wave.number);
-    return (await pin.changesSince(commit)).some(
+    return (await snapshot.changesSince(commit)).some(
       ({ path }) => isDeclared({ waves: [each] }, path) && !isDeclared({ waves: later }, path),
     );
   });
@@ -118,13 +135,17 @@ function listTerms(task: Task, { number }: Wave): Record<string, string> {
 }
 
 /** The card's criteria as the task began. A card with no session id is the same task's while its goal is the same. */
-export async function criteriaAt(pin: Pin, subject: string, project: Project): Promise<Criterion[] | undefined> {
+export async function criteriaAt(
+  snapshot: Snapshot,
+  subject: string,
+  project: Project,
+): Promise<Criterion[] | undefined> {
   const task = readTask(project);
   const { card: file } = task.layout;
   const nameOf = ({ session, goal }: Card): string => session ?? goal;
   const text = await readFirstVersion(
     project,
-    pin,
+    snapshot,
     file,
     (each) => nameOf(parseCard(each, file)) === nameOf(task.card),
   );
@@ -168,8 +189,8 @@ function assertChecksNameTask({ settings }: Project, task: Task, { number }: Wav
 }
 
 /** The working tree, with the outputs so far even where git ignores them or they count as bookkeeping. */
-async function pinOutputs(project: Project, task: Task, wave: Wave): Promise<Pin> {
-  const { pins, root, repository } = project;
+async function snapshotOutputs(project: Project, task: Task, wave: Wave): Promise<Snapshot> {
+  const { snapshots, root, repository } = project;
   const declared = task.waves.filter(({ number }) => number <= wave.number).flatMap(({ outputs }) => outputs);
   const paths = unique(declared.map(({ path }) => path));
   const outside = paths.find((file) => /^(?:\.\.|\.git)(?:\/|$)/.test(file));
@@ -183,12 +204,12 @@ async function pinOutputs(project: Project, task: Task, wave: Wave): Promise<Pin
   const roots = unique(paths.map((file) => file.replace(/\/?[^/]*[*?{].*$/, ""))).filter(
     (file) => file && file !== ".",
   );
-  const pin = await pins.workingTree(roots);
+  const snapshot = await snapshots.workingTree(roots);
   const aside = roots.filter((file) => !project.isSource(file) || !project.isSource(`${file}/file`));
-  if (aside.length === 0) return pin;
+  if (aside.length === 0) return snapshot;
   const listed = await repository.git.records(["--literal-pathspecs", "ls-files", "-zco", "--", ...aside]);
-  return pins.overlay(
-    pin,
+  return snapshots.overlay(
+    snapshot,
     root,
     listed.filter((file) => paths.some((each) => covers(each, file))),
   );

@@ -13,15 +13,15 @@ const DOCUMENT_KINDS = /^(?:document|reference|changelog|spec)$/i;
 
 /** A document that is polished, compressed, translated or rewritten must keep what is not prose. */
 export async function checkPreservation(context: Context): Promise<void> {
-  const { run, sheet, wave, pin, base } = context;
-  const files = await pin.files();
+  const { run, sheet, wave, snapshot, base } = context;
+  const files = await snapshot.files();
   const rewritten = wave.outputs
     .filter((output) => isRewritten(context, output))
     .flatMap(({ path }) => filesUnder(files, path));
   for (const file of unique(rewritten).filter((name) => DOCUMENT.test(name))) {
     const subject = { id: `preservation:${file}`, description: `${file} keeps its structure`, tier: 1 } as const;
-    const before = base && (await run.project.pins.commit(base).read(file));
-    const after = (await pin.read(file)) ?? "";
+    const before = base && (await run.project.snapshots.commit(base).read(file));
+    const after = (await snapshot.read(file)) ?? "";
     if (!before || before === after) {
       sheet.skip(subject, "git holds no earlier version to compare with");
       continue;

@@ -89,12 +89,12 @@ export async function checkRedFlags(context: Context, hasPassingRun: boolean): P
 }
 
 /** In a document only a new sentence that opens with the claim counts: "make sure that the tests pass" claims nothing. */
-async function flagsInDocuments({ run, wave, pin, base }: Context): Promise<Flag[]> {
+async function flagsInDocuments({ run, wave, snapshot, base }: Context): Promise<Flag[]> {
   const flags: Flag[] = [];
   for (const { path } of wave.outputs.filter((output) => DOCUMENT.test(output.path))) {
-    const text = await orRefusal(() => pin.read(path));
+    const text = await orRefusal(() => snapshot.read(path));
     if (typeof text !== "string") continue;
-    const before = base && (await orRefusal(() => run.project.pins.commit(base).read(path)));
+    const before = base && (await orRefusal(() => run.project.snapshots.commit(base).read(path)));
     const old = new Set(typeof before === "string" ? before.split("\n") : []);
     const { prose, fences } = parseMarkdown(text, path, { allowUnclosed: true });
     for (const [index, line] of prose.entries()) {

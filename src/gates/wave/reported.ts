@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import { isAdmitted, isInScope, isWorkflowFile } from "./extras.ts";
 import { filesUnder, isDeclared } from "./files.ts";
@@ -10,11 +10,16 @@ import type { Task } from "./read/task.ts";
 import type { Fault } from "./sheet.ts";
 
 /** Where the executor's own receipt shows a fault. Each fault's `kind` is the check that it belongs to. */
-export async function findingsInReport(project: Project, task: Task, report: Report, pin: Pin): Promise<Fault[]> {
+export async function findingsInReport(
+  project: Project,
+  task: Task,
+  report: Report,
+  snapshot: Snapshot,
+): Promise<Fault[]> {
   const faults: Fault[] = [];
   const add = (kind: string, severity: Fault["severity"], location: string, summary: string, fix: string): void =>
     void faults.push({ kind, severity, location, summary, fix });
-  const files = await pin.files();
+  const files = await snapshot.files();
   const written = readOutputs(report.written).outputs.map((output) => output.path);
   const extra = written.filter(
     (file) => project.isSource(file) && !isWorkflowFile(task, file) && !isDeclared(task, file),

@@ -101,7 +101,7 @@ async function toFault(context: Context, finding: ReviewFinding, fixed: Fault["s
   const given = textOf(extra.severity).toUpperCase();
   const isVeto = given === "P0" || VETO.test(textOf([extra.kind, extra.category]));
   const criterion = textsOf(extra.criterion).find((text) => /\d/.test(text));
-  const [cited] = await resolveCitations(context.pin, [location]);
+  const [cited] = await resolveCitations(context.snapshot, [location]);
   return {
     severity: fixed ?? (isVeto ? "P0" : given === "P2" ? "P2" : "P1"),
     summary: criterion && !summary.includes(criterion) ? `${criterion}: ${summary}` : summary,

@@ -51,8 +51,8 @@ function barredBy(task: Task, { file, standing }: Extra): Fault | undefined {
 }
 
 async function barredOutputs(context: Context): Promise<Fault[]> {
-  const { task, wave, pin, base } = context;
-  const changed = new Set((await pin.changesSince(base)).map(({ path }) => path));
+  const { task, wave, snapshot, base } = context;
+  const changed = new Set((await snapshot.changesSince(base)).map(({ path }) => path));
   const unchanged = await unchangedOutputs(context);
   // A folder or a glob stands for the files in it that changed.
   const files = wave.outputs.flatMap(({ path }) => {
@@ -115,15 +115,15 @@ export async function holdUnchanged(context: Context, decisions: readonly Decisi
 
 /** The declared outputs that are as the task found them, as far as history can tell. */
 async function unchangedOutputs(context: Context): Promise<string[]> {
-  const { run, pin, wave, base } = context;
+  const { run, snapshot, wave, base } = context;
   if (!base) return [];
-  const [before, now] = await Promise.all([run.project.pins.commit(base).files(), pin.files()]);
+  const [before, now] = await Promise.all([run.project.snapshots.commit(base).files(), snapshot.files()]);
   const isSame = ({ path: declared }: Output): boolean =>
     [...filesUnder(before, declared), ...filesUnder(now, declared)].every(
       (file) => before.get(file)?.id === now.get(file)?.id,
     );
   // A repository's first commit may hold the plan together with the files that the wave created.
-  const isFirst = (await pin.git.resolveCommit(`${base}^`)) === undefined;
+  const isFirst = (await snapshot.git.resolveCommit(`${base}^`)) === undefined;
   const isEdit = ({ action, note }: Output): boolean => action === "modify" || /\b(?:add|append|fix)/i.test(note);
   const same = wave.outputs.filter((output) => isSame(output) && (!isFirst || isEdit(output)));
   const paths = same.map((output) => output.path);
@@ -132,8 +132,8 @@ async function unchangedOutputs(context: Context): Promise<string[]> {
 }
 
 /** Where git does not hold the card, the base is a guess that may lie after the work. */
-async function wasCommittedSinceCard({ run, pin, task }: Context, paths: readonly string[]): Promise<boolean> {
+async function wasCommittedSinceCard({ run, snapshot, task }: Context, paths: readonly string[]): Promise<boolean> {
   const written = fs.statSync(path.join(run.project.root, task.layout.card)).mtimeMs;
-  const committed = await pin.git.text(["log", "-1", "--format=%ct", "HEAD", "--", ...paths]);
+  const committed = await snapshot.git.text(["log", "-1", "--format=%ct", "HEAD", "--", ...paths]);
   return Number(committed) * 1_000 > written;
 }

@@ -16,7 +16,7 @@ export async function sweep(context: Context, criteria: readonly Decision[]): Pr
   const { run, task, wave } = context;
   const last = task.waves.at(-1) ?? wave;
   if (last !== wave && verdictsOf(run.project, task, last.number).at(-1)?.outcome !== "pass") return undefined;
-  const files = await context.pin.files();
+  const files = await context.snapshot.files();
   return {
     completeness: gapsIn(context, criteria),
     correctness: untraced(context, files),

@@ -3,7 +3,7 @@ import { readText } from "../../base/files.ts";
 import { listSome } from "../../base/text.ts";
 import type { LoggedEvent } from "../../ledger/event-lines.ts";
 import { LEDGER_FOLDER } from "../../ledger/paths.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import { inOtherCase, verdictsOf } from "./files.ts";
 import type { Report } from "./read/executor.ts";
@@ -54,7 +54,7 @@ interface Signs {
   task: Task;
   wave: Wave;
   report: Report | undefined;
-  pin: Pin;
+  snapshot: Snapshot;
   base: string | undefined;
   /** `wave.completed` is about to be emitted. */
   isAnnouncing: boolean;
@@ -63,7 +63,7 @@ interface Signs {
 /** Some executors write their receipt only after a pass, so the lack of one does not by itself refuse a wave. */
 export async function assertFinished(
   project: Project,
-  { task, wave, report, pin, base, isAnnouncing }: Signs,
+  { task, wave, report, snapshot, base, isAnnouncing }: Signs,
 ): Promise<void> {
   const refuse = (cause: string): never => {
     throw new Refusal(
@@ -75,7 +75,7 @@ export async function assertFinished(
   const broken = brokenReceipt(project, task, wave);
   if (broken) refuse(`${broken} is half-written, or is not JSON`);
   const status = fieldValue(wave.fields, "status") ?? "";
-  const cause = UNFINISHED.test(status) ? `${wave.location} says ${status}` : await nothingMade(wave, pin, base);
+  const cause = UNFINISHED.test(status) ? `${wave.location} says ${status}` : await nothingMade(wave, snapshot, base);
   if (cause && !isAnnouncing && verdictsOf(project, task, wave.number).length === 0 && !wasAnnounced(project, wave))
     refuse(cause);
 }
@@ -95,11 +95,15 @@ function brokenReceipt({ root }: Project, { layout }: Task, { number }: Wave): s
     });
 }
 
-async function nothingMade({ outputs }: Wave, pin: Pin, base: string | undefined): Promise<string | undefined> {
-  const files = await pin.files();
+async function nothingMade(
+  { outputs }: Wave,
+  snapshot: Snapshot,
+  base: string | undefined,
+): Promise<string | undefined> {
+  const files = await snapshot.files();
   const created = outputs.filter(({ action }) => action === "create").map(({ path }) => path);
   if (created.length === 0 || created.some((file) => inOtherCase(files, file))) return undefined;
-  const changes = await pin.changesSince(base);
+  const changes = await snapshot.changesSince(base);
   if (base && changes.some((change) => outputs.some(({ path }) => covers(path, change.path)))) return undefined;
   return `it has no executor receipt, and nothing is at ${listSome(created)}`;
 }

@@ -49,7 +49,11 @@ export async function verify(run: Run<WaveDetails>, prepared: PreparedWave): Pro
   const criteria = withDeferred(context, decisions);
   return concludeRun(context, round, criteria, {
     ...identityOf(context),
-    ...{ checks: sheet.checks, partial: sheet.partial, cycles_used: round.used, santa, visual },
+    checks: sheet.checks,
+    partial: sheet.partial,
+    cycles_used: round.used,
+    santa,
+    visual,
     spec_compliance: complies ? "PASS" : "FAIL",
     mode_result: reachesMode ? modeResult : undefined,
     sweep: await sweep(context, criteria),
@@ -61,8 +65,14 @@ type Identity = Omit<WaveDetails, "checks" | "cycles_used" | "spec_compliance">;
 function identityOf(context: Context): Identity {
   const { run, task, wave, modes, base, basis, report } = context;
   return {
-    ...{ task: task.key, session_id: task.session ?? report?.sessionId, task_id: report?.taskId },
-    ...{ wave: wave.number, wave_of: task.waves.length, mode: modes[0], base, basis },
+    task: task.key,
+    session_id: task.session ?? report?.sessionId,
+    task_id: report?.taskId,
+    wave: wave.number,
+    wave_of: task.waves.length,
+    mode: modes[0],
+    base,
+    basis,
     view: nextView(task.layout.receipts, wave.number, run.project.ledger.history<WaveDetails>("wave", run.subject)),
     outputs: wave.outputs.map(({ path }) => path),
     deferred: deferredNames(context),
@@ -117,7 +127,9 @@ async function beforePass(context: Context, decisions: readonly Decision[], proo
   }
   const faults = open.map(
     (decision): Fault => ({
-      ...{ severity: "P1", criterion: decision.id, location: decision.location ?? wave.location },
+      severity: "P1",
+      criterion: decision.id,
+      location: decision.location ?? wave.location,
       summary: `Question 2: nothing shows that ${shortName(decision)} is met${proof?.weak ? `; as for the wave's command, ${proof.weak}` : ""}.`,
       fix: `Each criterion should have a check that can fail. ${decision.justification}`,
     }),

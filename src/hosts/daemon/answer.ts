@@ -91,7 +91,7 @@ export async function appendAnswer(
 ): Promise<void> {
   if (ids.length === 0) return;
   const own = target?.gate.address?.(target.subject);
-  const revision = (await project.pins.head().catch(() => undefined))?.commit ?? "uncommitted";
+  const revision = (await project.snapshots.head().catch(() => undefined))?.commit ?? "uncommitted";
   const artifact: StrictEvent["artifact"] = {
     type: "task",
     id: target?.subject || "trigger",

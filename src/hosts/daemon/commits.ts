@@ -32,7 +32,7 @@ export class CommitWatch {
   async collect(project: Project, queue: Queue, now: boolean): Promise<void> {
     // What an earlier call queued may never have been answered: only this call's queue counts.
     this.#queued = undefined;
-    const head = (await unlessRefused(() => project.pins.head()))?.commit;
+    const head = (await unlessRefused(() => project.snapshots.head()))?.commit;
     this.#seen ??= readSeen(project) ?? saveSeen(project, head ? [head] : []);
     if (head === undefined || head === this.#seen[0] || project.repository.operationUnderWay()) {
       this.#candidate = undefined;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { readProject } from "../../api/open.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Inspected } from "../../verify/gate.ts";
 import { inputsOf } from "../../verify/inputs.ts";
@@ -56,7 +56,7 @@ export async function waitUntilHeadRests(project: Project, signal: AbortSignal |
 
 async function isSuperseded(project: Project, { target, triggers }: Job, verified: Inspected): Promise<boolean> {
   const { repository, root } = project;
-  if (repository.operationUnderWay() || (await repository.head()) === verified.pin.revision) return false;
+  if (repository.operationUnderWay() || (await repository.head()) === verified.snapshot.revision) return false;
   const newer = await readProject(repository, root);
   // After an amend or a switch of branch, only this run can answer a trigger that names the old commit.
   if ((await commitsNotInHead(newer, [...triggers.values()])).length > 0) return false;
@@ -64,11 +64,11 @@ async function isSuperseded(project: Project, { target, triggers }: Job, verifie
   const subject = await inspectSubject(newer, target);
   const now = await inputsOf(newer.settings, target.name, subject);
   if (before.criteria !== now.criteria || before.settings !== now.settings) return true;
-  return before.source !== now.source && (await mayBeUsed(newer, target, verified.pin, subject.pin));
+  return before.source !== now.source && (await mayBeUsed(newer, target, verified.snapshot, subject.snapshot));
 }
 
 /** What the tests used last time is the best guess at what they use now. A wrong guess costs only time. */
-async function mayBeUsed({ ledger }: Project, target: Target, verified: Pin, newer: Pin): Promise<boolean> {
+async function mayBeUsed({ ledger }: Project, target: Target, verified: Snapshot, newer: Snapshot): Promise<boolean> {
   const footprint = ledger.history(target.name, target.subject).latest()[0]?.footprint;
   if (footprint?.content === undefined) return true;
   const { explainFootprint } = await import("../../verify/footprint.ts");

@@ -26,12 +26,12 @@ const SECONDS_FOR_ALL = 60;
 export function trySuites(opened: Project, options: CallOptions, mostSeconds = SECONDS_FOR_ONE): Promise<Trial[]> {
   return withSession(opened, options, async (session) => {
     const trials = await orRefusal(async () => {
-      const pin = await session.project.pins.workingTree();
-      const all = await configuredSuites(pin, session.project.settings);
+      const snapshot = await session.project.snapshots.workingTree();
+      const all = await configuredSuites(snapshot, session.project.settings);
       const suites = all.slice(0, MOST_SUITES);
       if (all.length > suites.length) session.progress(`Trying the first ${suites.length} of ${all.length} suites.`);
       const seconds = Math.min(mostSeconds, SECONDS_FOR_ALL / suites.length);
-      return runTrials(await session.executorFor(pin), suites, seconds);
+      return runTrials(await session.executorFor(snapshot), suites, seconds);
     });
     if (trials instanceof Refusal) return [failedCheckout(trials.message)];
     return trials.map((trial) => ({ ...trial, summary: session.redactor.text(trial.summary) }));

@@ -2,7 +2,7 @@ import { unique } from "../../base/collections.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import { SETTINGS_FILE } from "../settings.ts";
 import { type Commit, pathsTouched, readCommits } from "./history.ts";
-import type { Pin } from "./pin.ts";
+import type { Snapshot } from "./snapshot.ts";
 
 /** Some commits, oldest first, and the source files that they change. */
 export interface Range {
@@ -13,13 +13,13 @@ export interface Range {
 }
 
 /** What `tip` adds to `base`, uncommitted work included. With no base, that is everything. */
-export async function readRange(tip: Pin, base: string | undefined): Promise<Range> {
+export async function readRange(tip: Snapshot, base: string | undefined): Promise<Range> {
   const commits = await readCommits(tip.git, [tip.revision, ...(base ? [`^${base}`] : [])]);
   return { base, commits, files: (await tip.changesSince(base)).map(({ path }) => path) };
 }
 
 /** The commits whose messages name an id. One that changes no source, such as the filing of a ticket, is not its work. */
-export async function readCommitsNaming({ git, commit, isSource }: Pin, id: string): Promise<Range> {
+export async function readCommitsNaming({ git, commit, isSource }: Snapshot, id: string): Promise<Range> {
   const whole = new RegExp(`(?<![a-z0-9])${escapeRegExp(id)}(?![a-z0-9]|\\.\\d)`, "i");
   const naming = (await readCommits(git, [commit], id)).filter(({ message }) => whole.test(message));
   const shas = naming.map(({ sha }) => sha);
@@ -34,7 +34,7 @@ export async function readCommitsNaming({ git, commit, isSource }: Pin, id: stri
 
 /** Every file that differs from `base`, source or not, with its counts of lines. A binary file has none. */
 export async function countChangedLines(
-  { git, commit }: Pin,
+  { git, commit }: Snapshot,
   base: string,
 ): Promise<{ path: string; added?: number; removed?: number }[]> {
   const records = await git.records(["diff-tree", "-r", "-z", "--no-renames", "--numstat", base, commit]);

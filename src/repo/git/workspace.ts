@@ -1,13 +1,13 @@
 import type { Shell } from "../../base/process.ts";
 import type { Git } from "./git.ts";
-import type { Pin } from "./pin.ts";
+import type { Snapshot } from "./snapshot.ts";
 
-/** The folder in which commands and judges run: an isolated checkout of a pin or, with `in_place`, the working tree. */
+/** The folder in which commands and judges run: an isolated checkout of a snapshot or, with `in_place`, the working tree. */
 export interface Workspace {
   readonly folder: string;
-  readonly pin: Pin;
+  readonly snapshot: Snapshot;
   readonly inPlace: boolean;
-  /** What the pin has and the folder lacks, in sentences for the receipt. */
+  /** What the snapshot has and the folder lacks, in sentences for the receipt. */
   readonly warnings: readonly string[];
   /** Whether `setup` or `build` may put the project's own code among the installed packages, where no trace looks. */
   readonly installsSource?: boolean;
@@ -28,14 +28,14 @@ export interface Workspace {
    * where nothing is built from source. Rejects with `SetupFailure`.
    */
   rebuild(shell: Shell): Promise<void>;
-  /** Returns to the pin plus what `copy`, `setup` and `build` made, if it was touched. In place it changes nothing. */
+  /** Returns to the snapshot plus what `copy`, `setup` and `build` made, if it was touched. In place it changes nothing. */
   reset(): Promise<void>;
   /** Paths changed, added or removed since the last reset, ignored ones aside; `HEAD` if that moved. */
   changes(): Promise<string[]>;
   /** Lets `git show` here reach the commits of other local repositories, named by their object folders. */
   borrow(objectFolders: readonly string[]): Promise<void>;
-  /** In place, refuses if the source no longer equals the pin. It is called before each receipt is written. */
-  assertStillPinned(): Promise<void>;
+  /** In place, refuses if the source no longer equals the snapshot. It is called before each receipt is written. */
+  assertUnchanged(): Promise<void>;
   /** Gives the folder back to the cache of warm checkouts. */
   close(): Promise<void>;
 }

@@ -1,6 +1,6 @@
 import { compareText, isRecord, remember } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 
 export const BINDINGS_FILE = "verdict.bindings.yaml";
 
@@ -26,10 +26,10 @@ const FORM = 'Each criterion id takes "tests:" with a list of test ids; "verdict
 
 const CONFLICT = /^<{7} .*\n([\s\S]*?)(?:^\|{7}.*\n[\s\S]*?)?^={7}\n([\s\S]*?)^>{7} .*\n?/gm;
 
-const entriesByPin = new WeakMap<Pin, Promise<Entry[]>>();
+const entriesBySnapshot = new WeakMap<Snapshot, Promise<Entry[]>>();
 
-export function pinnedEntries(pin: Pin): Promise<Entry[]> {
-  return remember(entriesByPin, pin, async () => parseEntries(await pin.read(BINDINGS_FILE)));
+export function readEntriesAt(snapshot: Snapshot): Promise<Entry[]> {
+  return remember(entriesBySnapshot, snapshot, async () => parseEntries(await snapshot.read(BINDINGS_FILE)));
 }
 
 export async function parseEntries(text: string | undefined): Promise<Entry[]> {

@@ -1,5 +1,5 @@
 import { unique } from "../../base/collections.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import { languageOf, type TestFile } from "../../toolchains/source/test-file.ts";
 import type { FoundBindings } from "./find.ts";
@@ -8,11 +8,11 @@ import { TestSources } from "./sources.ts";
 
 /** The test files that `matchResults` needs: those with a bound test, and those that a report could confuse. */
 export async function filesToMatch(
-  pin: Pin,
+  snapshot: Snapshot,
   found: FoundBindings,
   results: readonly TestResult[],
 ): Promise<TestFile[]> {
-  const sources = TestSources.open(pin);
+  const sources = TestSources.open(snapshot);
   const reported = unique(results.map(candidateFiles));
   // A runner may be set to run files that do not look like tests.
   const isReported = new Set(reported.flatMap((files) => files ?? []));

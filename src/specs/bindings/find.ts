@@ -1,13 +1,13 @@
 import { unique } from "../../base/collections.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import { ownerOf } from "../../repo/git/claims.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { ImportGraph } from "../../toolchains/source/imports.ts";
 import type { TestFile } from "../../toolchains/source/test-file.ts";
 import type { Bindable, Binding, DeadBinding } from "./binding.ts";
 import { COMPUTED_OWNER, idPartsPattern, type RunNeeds, runNeeds } from "./computed.ts";
 import { followEntries, type Specs } from "./entries.ts";
-import { type Entry, pinnedEntries } from "./file.ts";
+import { type Entry, readEntriesAt } from "./file.ts";
 import { configuredChecks, markedTests, ownChecks, unknownIds, writtenIds } from "./markers.ts";
 import { criterionNames, isOfSameWork, type OtherVersion, withAliases } from "./names.ts";
 import { reconcile, type Versions } from "./rewording.ts";
@@ -16,7 +16,7 @@ import { TestSources } from "./sources.ts";
 
 /** One subject's criteria, and where to look for what is bound to them. */
 export interface BindingRequest<C extends Bindable> extends Specs, Omit<Versions, "criteria"> {
-  pin: Pin;
+  snapshot: Snapshot;
   criteria: readonly C[];
   /** The `checks:` of the settings. */
   checks: Record<string, string>;
@@ -50,14 +50,14 @@ export const DOCUMENT_ID = /\.(?:md|feature)#\w/i;
 
 /** Finds a subject's bindings without running anything. */
 export async function findBindings<C extends Bindable>(request: BindingRequest<C>): Promise<FoundBindings<C>> {
-  const { pin, positional } = request;
+  const { snapshot, positional } = request;
   const isRelevant = ({ id }: { id: string }): boolean => isOfSameWork(request.criteria, id);
   const earlier = request.earlier.map((version) => version.filter(isRelevant)).filter(({ length }) => length > 0);
-  const sources = TestSources.open(pin);
+  const sources = TestSources.open(snapshot);
   const [naming, mentions, entries] = await Promise.all([
     parseFilesWithDocumentIds(sources),
     sources.mentions(),
-    pinnedEntries(pin),
+    readEntriesAt(snapshot),
   ]);
   const owners = unique([...writtenIds(naming).map(({ id }) => id), ...Object.keys(request.checks)].map(ownerOf));
   const criteria = withAliases(request.criteria, [
@@ -79,7 +79,12 @@ export async function findBindings<C extends Bindable>(request: BindingRequest<C
 
   const own = new Set(criteria.map(({ id }) => ownerOf(id)));
   return {
-    ...{ criteria, earlier, positional, names, files, written },
+    criteria,
+    earlier,
+    positional,
+    names,
+    files,
+    written,
     ...reconcile(written, { criteria, earlier, positional }),
     needs: runNeeds(files, mentions, names),
     imports: written.some(({ test }) => test) ? await sources.imports() : undefined,

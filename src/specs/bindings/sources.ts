@@ -1,7 +1,7 @@
 import { once, remember } from "../../base/collections.ts";
 import { orRefusal } from "../../base/errors.ts";
 import { GitError } from "../../repo/git/git.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { ImportGraph } from "../../toolchains/source/imports.ts";
 import { isTestPath, readTestFiles, type TestFile } from "../../toolchains/source/test-file.ts";
 
@@ -16,29 +16,29 @@ const NEVER_FEEDS_TESTS = /^verdict\.|^\.github\/|(?:^|[/.-])lock\.\w+$/;
 const PLAIN_COMMENT = /^\s*(?:\/\/|\/?\*|#)(?!.*verifies)/i;
 const ID_LIKE = "[^[:space:]\"'(&]#[[:alnum:]$%{\"']";
 
-const opened = new WeakMap<Pin, TestSources>();
+const opened = new WeakMap<Snapshot, TestSources>();
 
-/** The test source of one pin. Text is cheap to search, so a file is parsed only once it is known to matter. */
+/** The test source of one snapshot. Text is cheap to search, so a file is parsed only once it is known to matter. */
 export class TestSources {
-  readonly #pin: Pin;
+  readonly #snapshot: Snapshot;
   readonly #matching = new Map<RegExp, Promise<string[]>>();
   readonly #parsed = new Map<string, TestFile | undefined>();
 
-  private constructor(pin: Pin) {
-    this.#pin = pin;
+  private constructor(snapshot: Snapshot) {
+    this.#snapshot = snapshot;
   }
 
-  static open(pin: Pin): TestSources {
-    return remember(opened, pin, () => new TestSources(pin));
+  static open(snapshot: Snapshot): TestSources {
+    return remember(opened, snapshot, () => new TestSources(snapshot));
   }
 
   /** The text of every test file. One beyond the size limit is generated, and is passed over. */
   readonly texts: () => Promise<Map<string, string>> = once(async () => {
-    const paths = [...(await this.#pin.projectFiles()).keys()].filter(isTestPath);
-    await this.#pin.preload(paths);
+    const paths = [...(await this.#snapshot.projectFiles()).keys()].filter(isTestPath);
+    await this.#snapshot.preload(paths);
     const texts = new Map<string, string>();
     for (const file of paths) {
-      const text = await orRefusal(() => this.#pin.read(file));
+      const text = await orRefusal(() => this.#snapshot.read(file));
       if (typeof text === "string") texts.set(file, text);
     }
     return texts;
@@ -48,7 +48,7 @@ export class TestSources {
 
   async parse(paths: readonly string[]): Promise<TestFile[]> {
     const unread = paths.filter((file) => !this.#parsed.has(file));
-    const files = unread.length > 0 ? await readTestFiles(this.#pin, unread) : [];
+    const files = unread.length > 0 ? await readTestFiles(this.#snapshot, unread) : [];
     for (const file of unread) this.#parsed.set(file, undefined);
     for (const file of files) this.#parsed.set(file.path, file);
     return paths.flatMap((file) => this.#parsed.get(file) ?? []);
@@ -72,8 +72,8 @@ export class TestSources {
 
   /** Ids in code and data from which a test could take its title. */
   readonly mentions: () => Promise<Mention[]> = once(async () => {
-    const { git, commit } = this.#pin;
-    const paths = [...(await this.#pin.projectFiles()).keys()].filter(
+    const { git, commit } = this.#snapshot;
+    const paths = [...(await this.#snapshot.projectFiles()).keys()].filter(
       (file) => MAY_FEED_TESTS.test(file) && !NEVER_FEEDS_TESTS.test(file) && !isTestPath(file),
     );
     if (paths.length === 0) return [];

@@ -33,7 +33,10 @@ export function readList(reading: Reading, items: readonly ListItem[], parents: 
     if (isCaption && !(numbered.length > 0 && labelOf(title)) && reading.items.length > before) continue;
     const label = labelOf(title);
     reading.add({
-      ...{ line: first.line, end: last.end, text, title },
+      line: first.line,
+      end: last.end,
+      text,
+      title,
       under: [...reading.topicOf(first.line), ...parents],
       // An item that only cites a requirement's number must not compete for it.
       label: label && isRequirementLabel(label) ? undefined : label,

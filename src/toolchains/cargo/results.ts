@@ -23,7 +23,7 @@ export async function readBinaries(
   for (const [binary, runs] of groupBy(records, (record) => record.binary)) {
     const { sources = [], listed } = runs[0] ?? {};
     const paths = sources.filter((file) => file.endsWith(".rs")).map((file) => path.relative(root, file));
-    const files = await readTestFiles(checkout.workspace.pin, paths);
+    const files = await readTestFiles(checkout.workspace.snapshot, paths);
     const outcomes = runs.map((run) => readOutcomes(run, files));
     const findPlace = placeFinder(files);
     for (const name of listed ?? []) {

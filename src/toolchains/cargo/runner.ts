@@ -88,7 +88,7 @@ async function findTarget({ suite, workspace, cwd, env }: SuiteCheckout): Promis
 async function skipDocTests({ workspace, scratch, env }: SuiteCheckout, { only }: RunRequest): Promise<Environment> {
   if (!only) return {};
   for (const file of only.filter((each) => each.endsWith(".rs"))) {
-    if ((await workspace.pin.read(file))?.includes("```")) return {};
+    if ((await workspace.snapshot.read(file))?.includes("```")) return {};
   }
   const script = `case " $* " in *" --test "*) exit 0 ;; esac\nexec ${shellQuote(env.RUSTDOC ?? "rustdoc")} "$@"`;
   return { RUSTDOC: writeScript(path.join(scratch, "rustdoc"), script) };
@@ -96,7 +96,7 @@ async function skipDocTests({ workspace, scratch, env }: SuiteCheckout, { only }
 
 /** Cargo writes paths from the root of its workspace, which is the suite's folder or one above it. */
 async function fileFinder({ workspace, cwd }: SuiteCheckout): Promise<(written: string) => string> {
-  const files = await workspace.pin.projectFiles();
+  const files = await workspace.snapshot.projectFiles();
   const folders = cwd.split("/").map((_, index, parts) => parts.slice(0, parts.length - index).join("/"));
   return (written) =>
     [...folders, "."].map((folder) => path.join(folder, written)).find((file) => files.has(file)) ?? "";

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { groupBy } from "../../base/collections.ts";
 import { orRefusal } from "../../base/errors.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 
 /** Finds a package's test files from its import path, which is all that Go reports. */
 export class GoPackages {
@@ -20,13 +20,13 @@ export class GoPackages {
     this.#cwd = cwd;
   }
 
-  static async open(pin: Pin, cwd: string): Promise<GoPackages> {
-    const files = [...(await pin.projectFiles()).keys()];
+  static async open(snapshot: Snapshot, cwd: string): Promise<GoPackages> {
+    const files = [...(await snapshot.projectFiles()).keys()];
     const manifests = files.filter((file) => path.basename(file) === "go.mod");
-    await pin.preload(manifests);
+    await snapshot.preload(manifests);
     const modules = [];
     for (const file of manifests) {
-      const text = await orRefusal(() => pin.read(file));
+      const text = await orRefusal(() => snapshot.read(file));
       const name = typeof text === "string" ? /^\s*module[\s(]+"?([^\s"]+)/m.exec(text)?.[1] : undefined;
       if (name) modules.push({ name, folder: path.dirname(file) });
     }

@@ -30,17 +30,17 @@ export async function readResults(
   report: GoReport,
   stderr: string,
 ): Promise<Pick<SuiteResult, "tests" | "errors">> {
-  const { pin } = checkout.workspace;
-  const packages = await GoPackages.open(pin, checkout.cwd);
+  const { snapshot } = checkout.workspace;
+  const packages = await GoPackages.open(snapshot, checkout.cwd);
   const started = report.packages.filter(
     ({ tests, ending }) => tests.length > 0 || (ending !== "pass" && ending !== "skip"),
   );
-  await pin.preload(started.flatMap(({ importPath }) => packages.testFiles(importPath)));
+  await snapshot.preload(started.flatMap(({ importPath }) => packages.testFiles(importPath)));
   const tests: TestResult[][] = [];
   const errors: SuiteError[] = [];
   for (const [importPath, runs] of groupBy(started, (run) => run.importPath)) {
     const paths = packages.testFiles(importPath);
-    const files = await readTestFiles(pin, paths);
+    const files = await readTestFiles(snapshot, paths);
     const reader = new FailureReader(files, root);
     for (const run of runs) {
       const failure = run.failedBuild

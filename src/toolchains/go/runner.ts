@@ -93,10 +93,10 @@ async function selectTests(
   if (!only) return {};
   const paths = only.filter(isGoTestFile);
   // A package without tests has no result to reuse, and `go test` still checks that it compiles.
-  const tested = new Set([...(await workspace.pin.projectFiles()).keys()].filter(isGoTestFile).map(path.dirname));
+  const tested = new Set([...(await workspace.snapshot.projectFiles()).keys()].filter(isGoTestFile).map(path.dirname));
   const untested = only.filter((file) => file.endsWith(".go") && !tested.has(path.dirname(file)));
   const folders = unique([...paths, ...untested].map((file) => path.dirname(path.join(root, file))));
-  const files = await readTestFiles(workspace.pin, paths);
+  const files = await readTestFiles(workspace.snapshot, paths);
   const names = unique(files.flatMap((file) => file.declarations.map(({ title }) => title.split(NESTING)[0])));
   const pattern = `^(${names.join("|")})$`;
   // The checkout may hold another version of a file, such as the base's, with tests that the snapshot lacks.

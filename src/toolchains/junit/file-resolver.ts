@@ -1,7 +1,7 @@
 import path from "node:path";
 import { groupBy, remember } from "../../base/collections.ts";
 import { escapeRegExp, oneLine } from "../../base/text.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { foldersUp } from "../command-inputs.ts";
 import { NESTING } from "../result.ts";
 import type { PlacedCase, ReportedCase } from "./test-case.ts";
@@ -30,13 +30,13 @@ export class TestFileResolver {
   }
 
   /** `root` is the folder in which the suites run. */
-  static async open(pin: Pin, root: string): Promise<TestFileResolver> {
-    const resolver = new TestFileResolver(root, await pin.projectFiles());
+  static async open(snapshot: Snapshot, root: string): Promise<TestFileResolver> {
+    const resolver = new TestFileResolver(root, await snapshot.projectFiles());
     const manifests = ["go.mod", "Cargo.toml"].flatMap((name) => resolver.#byName.get(name) ?? []);
-    await pin.preload(manifests);
+    await snapshot.preload(manifests);
     const modules = new Map<string, string>();
     for (const file of manifests) {
-      const text = (await pin.read(file).catch(() => "")) ?? "";
+      const text = (await snapshot.read(file).catch(() => "")) ?? "";
       const module = /^module\s+"?([^\s"]+)/m.exec(text)?.[1];
       const crate = /^\[package\][^[]*?^name\s*=\s*"([^"]+)"/m.exec(text)?.[1];
       if (module) modules.set(path.dirname(file), module);

@@ -44,17 +44,17 @@ export async function watchReports(workspace: Workspace, pattern: string): Promi
 /** Build tools skip a run whose report exists. A wide glob may also match source, which must stay. */
 async function clearOldReports(workspace: Workspace, pattern: string): Promise<KeptFiles> {
   const { folder, inPlace } = workspace;
-  const pinned = await workspace.pin.projectFiles();
+  const tracked = await workspace.snapshot.projectFiles();
   const kept: KeptFiles = { stamps: new Map(), originals: new Map() };
   for (const file of await findReports(folder, pattern)) {
     const absolute = path.join(folder, file);
-    if (!inPlace && (file === path.normalize(pattern) || (!pinned.has(file) && isReport(absolute)))) {
+    if (!inPlace && (file === path.normalize(pattern) || (!tracked.has(file) && isReport(absolute)))) {
       workspace.touch();
       fs.rmSync(absolute);
       continue;
     }
     kept.stamps.set(file, stampOf(absolute));
-    if (inPlace && pinned.has(file)) kept.originals.set(file, fs.readFileSync(absolute));
+    if (inPlace && tracked.has(file)) kept.originals.set(file, fs.readFileSync(absolute));
   }
   return kept;
 }
@@ -66,7 +66,7 @@ async function readReport(root: string, file: string): Promise<Report> {
   return { folder: path.dirname(file), cases };
 }
 
-/** In the user's own tree, a report that git sees would make the source differ from the pin. */
+/** In the user's own tree, a report that git sees would make the source differ from the snapshot. */
 async function restoreTree({ folder, git }: Workspace, written: readonly string[], before: KeptFiles): Promise<void> {
   for (const file of written) {
     const original = before.originals.get(file);

@@ -61,7 +61,7 @@ async function expectReports({ name, suite, cwd, workspace }: SuiteCheckout): Pr
     } catch (error) {
       return { tests: [], errors: [], unseen: [], incomplete: messageOf(error) };
     }
-    const resolver = await TestFileResolver.open(workspace.pin, workspace.folder);
+    const resolver = await TestFileResolver.open(workspace.snapshot, workspace.folder);
     const entered = /^\(?cd ["']?([\w./@-]+)/.exec(suite.run)?.slice(1) ?? [];
     const cases = reports.flatMap((report) =>
       report.cases.map((each) => resolver.place(each, [...entered, report.folder, cwd])),

@@ -1,7 +1,7 @@
 import { sha256 } from "../../base/digest.ts";
 import { orRefusal } from "../../base/errors.ts";
 import { BUILD } from "../../generated/build.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Declaration } from "./declarations.ts";
 import type { TestFile } from "./parse.ts";
 
@@ -10,17 +10,17 @@ export type { TestFile } from "./parse.ts";
 export { isTestPath, languageOf } from "./paths.ts";
 
 /** Files beyond the size limit are generated ones, and are passed over. */
-export async function readTestFiles(pin: Pin, paths: readonly string[]): Promise<TestFile[]> {
-  await pin.preload(paths);
+export async function readTestFiles(snapshot: Snapshot, paths: readonly string[]): Promise<TestFile[]> {
+  await snapshot.preload(paths);
   const files: TestFile[] = [];
   for (const file of paths) {
-    const text = await orRefusal(() => pin.read(file));
-    if (typeof text === "string") files.push(await parseCached(pin, file, text));
+    const text = await orRefusal(() => snapshot.read(file));
+    if (typeof text === "string") files.push(await parseCached(snapshot, file, text));
   }
   return files;
 }
 
-async function parseCached({ cache }: Pin, file: string, text: string): Promise<TestFile> {
+async function parseCached({ cache }: Snapshot, file: string, text: string): Promise<TestFile> {
   const content = sha256(text);
   // Sixteen entries for each file keep a base and a branch side by side, and the cache from growing with every edit.
   const name = `test-source/${sha256(file).slice(0, 24)}-${content[0]}`;

@@ -20,8 +20,8 @@ export async function runTraceable(
   const records: TraceRecord[] = [];
   const file = path.join(checkout.scratch, RECORDS_FILE);
   const result = await followJsonLines(file, (record: TraceRecord) => records.push(record), run);
-  const { folder, pin } = checkout.workspace;
-  const project = new ProjectFiles(fs.realpathSync(folder), (await pin.projectFiles()).keys());
+  const { folder, snapshot } = checkout.workspace;
+  const project = new ProjectFiles(fs.realpathSync(folder), (await snapshot.projectFiles()).keys());
   const named = project.listNamedFiles(path.join(project.root, checkout.cwd), /test/, checkout.suite.run);
   return { ...result, ...gatherTraces(records, project, named) };
 }

@@ -1,5 +1,5 @@
 import { orRefusal, Refusal } from "../../base/errors.ts";
-import { projectAt } from "../../repo/at-pin.ts";
+import { projectAt } from "../../repo/at-snapshot.ts";
 import type { Comparison } from "../../repo/comparison.ts";
 import type { FoundBindings } from "../../specs/bindings/find.ts";
 import { pastBindings, subjectBindings } from "../bindings.ts";
@@ -63,7 +63,7 @@ export async function compareSubject(work: Comparison, target: Target, prepared:
   const { rules } = prepared;
   const earlierVersions = async () => [
     ...((await rules.earlierVersions?.()) ?? []),
-    ...(base === head ? [] : [{ pin: base, criteria: before.criteria }]),
+    ...(base === head ? [] : [{ snapshot: base, criteria: before.criteria }]),
   ];
   const measured = { ...prepared, rules: { ...rules, earlierVersions } };
   const found = await subjectBindings(project, target, measured);
@@ -87,13 +87,14 @@ export function isSpecEdited({ files }: Comparison, [first]: readonly Criterion[
 
 /** The other gates have rounds and reviews of their own, so only their criteria are read. */
 async function prepareAtHead({ project, head }: Comparison, target: Target): Promise<Prepared> {
-  if (target.gate.kind === "workflow") return { ...(await inspectSubject(project, target)), pin: head, rules: {} };
+  if (target.gate.kind === "workflow") return { ...(await inspectSubject(project, target)), snapshot: head, rules: {} };
   const prepare = (at: typeof project): Promise<Prepared> => prepareRun(quietRequest(at), target);
   const prepared = await orRefusal(() => prepare(project));
-  if (!(prepared instanceof Refusal) && (prepared.pin === head || prepared.pin.isSnapshot)) return prepared;
+  if (!(prepared instanceof Refusal) && (prepared.snapshot === head || prepared.snapshot.isUncommitted))
+    return prepared;
   // Its gate reads HEAD, or no longer takes it as eligible. Its tests must hold all the same.
   const criteria = await target.gate.criteriaAt(head, target.subject);
-  if (criteria.length > 0) return { pin: head, criteria, rules: { mapBy: [] } };
+  if (criteria.length > 0) return { snapshot: head, criteria, rules: { mapBy: [] } };
   throw prepared instanceof Refusal ? prepared : new Refusal("NO_CRITERIA", `${target.subject} has no criteria.`);
 }
 

@@ -1,7 +1,7 @@
 import { remember } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { changedPart, readOrEmpty } from "../../repo/comparison.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { TestSources } from "../../specs/bindings/sources.ts";
 import type { Declaration } from "../../toolchains/source/declarations.ts";
 import { isTestPath } from "../../toolchains/source/paths.ts";
@@ -133,11 +133,11 @@ export class TestEdits {
     return classifyEdit(before, after, await this.#product);
   }
 
-  #read(pin: Pin, file: string): Promise<Source> {
-    return remember(this.#sources, `${pin.commit} ${file}`, async () => {
+  #read(snapshot: Snapshot, file: string): Promise<Source> {
+    return remember(this.#sources, `${snapshot.commit} ${file}`, async () => {
       // A file that is not text, such as an image, is known only by its id.
-      const text = (await readOrEmpty(pin, file)) || ((await pin.projectFiles()).get(file)?.id ?? "");
-      const [parsed] = isTestPath(file) ? await TestSources.open(pin).parse([file]) : [];
+      const text = (await readOrEmpty(snapshot, file)) || ((await snapshot.projectFiles()).get(file)?.id ?? "");
+      const [parsed] = isTestPath(file) ? await TestSources.open(snapshot).parse([file]) : [];
       return { text, tokens: await readCode(file, text), declarations: parsed?.declarations ?? [] };
     });
   }

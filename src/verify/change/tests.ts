@@ -1,6 +1,6 @@
 import { groupBy } from "../../base/collections.ts";
 import type { Comparison } from "../../repo/comparison.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { TestSources } from "../../specs/bindings/sources.ts";
 import type { Declaration } from "../../toolchains/source/declarations.ts";
 import { isTestPath } from "../../toolchains/source/paths.ts";
@@ -34,7 +34,7 @@ export async function pairTests({ base, head, files }: Comparison): Promise<Test
   return [...pairs, ...[...unpaired].map((after) => ({ after }))];
 }
 
-async function declaredTests(pin: Pin, files: readonly string[]): Promise<Declaration[]> {
-  const parsed = await TestSources.open(pin).parse(files);
+async function declaredTests(snapshot: Snapshot, files: readonly string[]): Promise<Declaration[]> {
+  const parsed = await TestSources.open(snapshot).parse(files);
   return parsed.flatMap(({ declarations }) => declarations).filter(({ isGroup }) => !isGroup);
 }

@@ -24,7 +24,7 @@ export function decideByChecks(
       prove,
       signal,
       progress,
-      pin: executor.pin,
+      snapshot: executor.snapshot,
       settings: { ...project.settings, judge: undefined },
       history: project.ledger.history(target.name, target.subject),
       formerHistories: formerHistories(project, target, found.criteria),

@@ -3,7 +3,7 @@ import { oneLine } from "../../base/text.ts";
 import type { Literal } from "../../execution/checks/literal.ts";
 import type { Decision, EvidenceKind, Outcome } from "../../generated/receipt.ts";
 import type { Commit } from "../../repo/git/history.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Bindable } from "../../specs/bindings/binding.ts";
 
 /** One thing to decide. */
@@ -43,7 +43,7 @@ export interface Rules {
   /** What else a judge should know about every criterion. */
   context?: string;
   /** The criteria as the workflow's own records show them before each edit, oldest first, with the source of that time. */
-  earlierVersions?(): Promise<{ pin: Pin; criteria: Bindable[] }[]>;
+  earlierVersions?(): Promise<{ snapshot: Snapshot; criteria: Bindable[] }[]>;
   /** Makes the judge's answers independent of another `decide` in the same run. */
   sample?: string;
 }

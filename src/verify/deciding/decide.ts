@@ -7,7 +7,7 @@ import type { ProofOptions } from "../../execution/proof/proof-runs.ts";
 import type { NoSandbox } from "../../execution/sandbox/find.ts";
 import type { Sandbox } from "../../execution/sandbox/sandbox.ts";
 import type { Decision, Finding } from "../../generated/receipt.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { type Binding, bindingRecord, decidingBindings, wordsDigest } from "../../specs/bindings/binding.ts";
 import type { FoundBindings } from "../../specs/bindings/find.ts";
 import type { Judge } from "../judges/judge.ts";
@@ -23,7 +23,7 @@ import { unboundRefusal, unboundRuling } from "./unbound.ts";
 export interface Claimed {
   has(id: string): boolean;
   /** Its settings say what the sandbox may reach. */
-  base: Pin;
+  base: Snapshot;
 }
 
 export interface Deciding extends Planning {

@@ -4,7 +4,7 @@ import type { Attestation, Decision, Evidence, Receipt } from "../../generated/r
 import type { Settings } from "../../generated/settings.ts";
 import type { History } from "../../ledger/history.ts";
 import { pathsTouched } from "../../repo/git/history.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { wordsDigest } from "../../specs/bindings/binding.ts";
 import { decidingSettings } from "../judges/settings.ts";
 import { citedCommit, filesMeantBy, MOST_CITATIONS } from "./citations.ts";
@@ -13,7 +13,7 @@ import { type Criterion, type Rules, type Ruling, textDigest } from "./criterion
 // What earlier receipts can say about a criterion: a person's decision, or a judged pass that still holds.
 
 export interface Past {
-  pin: Pin;
+  snapshot: Snapshot;
   history: History;
   /** Those of the specs in which its criteria stood before. */
   formerHistories?: readonly History[];
@@ -83,18 +83,18 @@ export async function carried(past: Past, criterion: Criterion): Promise<Ruling 
 
 /** The judge's fail of these very criteria on this source. Neither asking again nor leaving the judge out ends it. */
 export async function standingObjection(
-  { history, pin, criteriaDigest }: Past,
+  { history, snapshot, criteriaDigest }: Past,
   { id }: Criterion,
 ): Promise<Ruling | undefined> {
-  const source = await pin.sourceDigest();
-  const judgedIn = ({ inputs, snapshot, revision, criteria }: Receipt): Decision[] =>
-    (inputs.source === source || (snapshot ?? revision) === pin.commit) &&
+  const source = await snapshot.sourceDigest();
+  const judgedIn = ({ inputs, snapshot: uncommitted, revision, criteria }: Receipt): Decision[] =>
+    (inputs.source === source || (uncommitted ?? revision) === snapshot.commit) &&
     inputs.criteria === (criteriaDigest ?? inputs.criteria)
       ? criteria.filter((earlier) => earlier.id === id && isJudged(earlier))
       : [];
   const lastWords = [
     ...history.latest().flatMap(judgedIn),
-    history.candidatesOn(source, pin.commit).flatMap(judgedIn).at(-1),
+    history.candidatesOn(source, snapshot.commit).flatMap(judgedIn).at(-1),
   ];
   const objection = lastWords.find((earlier) => earlier?.verdict === "fail");
   return (
@@ -110,29 +110,29 @@ function isJudged({ verdict, by, evidence }: Decision): boolean {
 
 /** A digest of all that a judged pass rests on; undefined when it cites nothing that resolves. */
 export async function basisOf(past: Past, criterion: Criterion, evidence: Evidence[]): Promise<string | undefined> {
-  const { pin, settings, rules } = past;
+  const { snapshot, settings, rules } = past;
   const citations = evidence.filter(({ kind }) => kind === "citation");
   // A full list may have been cut short, and what was dropped cannot be watched.
   if (!citations.some(({ resolved }) => resolved) || citations.length >= MOST_CITATIONS) return undefined;
   const claims = criterion.claims ?? [];
-  const citedFiles = (await Promise.all(citations.map(({ ref }) => filesMeantBy(pin, ref)))).flat();
-  const citedCommits = await Promise.all(citations.map(({ ref }) => citedCommit(pin, ref)));
+  const citedFiles = (await Promise.all(citations.map(({ ref }) => filesMeantBy(snapshot, ref)))).flat();
+  const citedCommits = await Promise.all(citations.map(({ ref }) => citedCommit(snapshot, ref)));
   const commits = unique([...claims.map(({ sha }) => sha), ...citedCommits.flatMap((sha) => sha ?? [])]);
-  const touched = await pathsTouched(pin.git, commits);
+  const touched = await pathsTouched(snapshot.git, commits);
   // What a commit touched is unknown once a squash has dropped it. Another repository's is under `carryWhile`.
   const hasLostClaim = claims.some((claim) => !touched.has(claim.sha) && !("repo" in claim));
   const paths = unique([...citedFiles, ...[...touched.values()].flat()])
-    .filter(pin.isSource)
+    .filter(snapshot.isSource)
     .sort();
   // A pass that cites only the spec rests on no code that we could watch.
   const spec = criterion.location?.replace(/:\d+$/, "");
   if (paths.every((path) => path === spec)) return undefined;
-  const files = await pin.projectFiles();
+  const files = await snapshot.projectFiles();
   return digestOf({
     text: textDigest(criterion.text),
     messages: claims.map(({ message }) => message).sort(),
     files: paths.map((path) => [path, files.get(path)]),
-    source: hasLostClaim ? await pin.sourceDigest() : undefined,
+    source: hasLostClaim ? await snapshot.sourceDigest() : undefined,
     judge: judgeIdentity(settings),
     also: rules.carryWhile,
   });

@@ -108,10 +108,10 @@ async function getOpinion(
 }
 
 /** A pass that needs a citation and lists none may give a `path:line` in its sentence. */
-async function findCitations({ pin, rules }: Judging, reply: CriterionReply): Promise<Evidence[]> {
+async function findCitations({ snapshot, rules }: Judging, reply: CriterionReply): Promise<Evidence[]> {
   if (reply.evidence.length > 0 || reply.verdict !== "pass" || rules.uncitedPasses) {
-    return resolveCitations(pin, reply.evidence);
+    return resolveCitations(snapshot, reply.evidence);
   }
   const places = reply.justification.match(/[^\s`'"(]+:\d+/g) ?? [];
-  return (await resolveCitations(pin, places)).filter(({ resolved }) => resolved);
+  return (await resolveCitations(snapshot, places)).filter(({ resolved }) => resolved);
 }

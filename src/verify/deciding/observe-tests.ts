@@ -47,7 +47,7 @@ export async function observeTests(
     import("../../execution/checks/bound-tests.ts"),
   ]);
   const tests = runs.flatMap((run) => run.tests);
-  const matched = matchResults(found, await filesToMatch(executor.pin, found, tests), tests);
+  const matched = matchResults(found, await filesToMatch(executor.snapshot, found, tests), tests);
   // A skip may depend on what no trace shows, such as a service that was down. Only a pass is taken from an earlier run.
   const bound = ids.flatMap((id) => [...(matched.tests.get(id)?.results.keys() ?? [])]);
   const notPassed = bound.filter(({ status }) => status !== "passed");

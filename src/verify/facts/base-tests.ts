@@ -207,7 +207,7 @@ async function wasRewordedOnBase(
   ]);
   if (!commit || commit === base.commit) return false;
   const { gate, subject: name } = subject.target;
-  const then = await orRefusal(async () => gate.criteriaAt?.(project.pins.commit(commit), name, project));
+  const then = await orRefusal(async () => gate.criteriaAt?.(project.snapshots.commit(commit), name, project));
   const earlier = then instanceof Refusal ? undefined : then?.find(({ id }) => id === before.id);
   return earlier !== undefined && wordsDigest(earlier) !== wordsDigest(before);
 }

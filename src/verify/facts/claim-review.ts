@@ -1,6 +1,6 @@
 import path from "node:path";
 import { Cache } from "../../base/cache.ts";
-import { flatMapInTurn, mapLimited } from "../../base/collections.ts";
+import { flatMapInTurn, mapInTurn, mapLimited } from "../../base/collections.ts";
 import { digestOf, sha256 } from "../../base/digest.ts";
 import type { JudgeSettings } from "../../generated/settings.ts";
 import type { CodeChange } from "../change/code.ts";
@@ -21,7 +21,7 @@ export async function reviewClaims(
   const { evidence, redactor, signal, progress, judgeOutages: outages } = session;
   const { stateDir, commonDir } = session.project.repository;
   const executor = await session.executorFor(change.head);
-  const where = { pin: change.head, stateDir, commonDir, scope: "done", workspace: () => executor.workspace() };
+  const where = { snapshot: change.head, stateDir, commonDir, scope: "done", workspace: () => executor.workspace() };
   const judge = createJudge({ ...where, outages, settings, evidence, redactor, signal, progress });
   const cache = new Cache(path.join(stateDir, "answers", "claims"), true);
   const changed = await listChangedCode(change.code);
@@ -42,7 +42,7 @@ export async function reviewClaims(
     const prompt = redactor.text(claimReviewPrompt({ criterion: text, tests, code: changed, proof: proof?.summary }));
     const answer = await judge.review({ task: "claim-review", prompt });
     if (answer.status !== "answered") return { criterion, inputs, objections: [], failure: answer.reason };
-    const objections = await mapLimited(answer.value.findings, 1, (finding) => readObjection(change.code, finding));
+    const objections = await mapInTurn(answer.value.findings, (finding) => readObjection(change.code, finding));
     cache.set(sha256(key), key, objections);
     return { criterion, inputs, objections };
   });

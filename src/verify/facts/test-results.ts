@@ -3,7 +3,7 @@ import { orRefusal, Refusal } from "../../base/errors.ts";
 import { isContradicted, type SuiteRun } from "../../execution/checks/suites.ts";
 import { Prover } from "../../execution/proof/prover.ts";
 import { readFilesAt } from "../../execution/proof/replaced.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { Locator } from "../../specs/bindings/locate.ts";
 import { TestSources } from "../../specs/bindings/sources.ts";
 import { reportsTests, suitesForFile } from "../../toolchains/choose.ts";
@@ -14,11 +14,11 @@ import type { BaseTestRun } from "./facts.ts";
 
 /** Gives a function from a declared test to its results: one for a plain test, and one for each row of a table. */
 export async function locateResults(
-  pin: Pin,
+  snapshot: Snapshot,
   declarations: readonly Declaration[],
   runs: readonly { tests: TestResult[] }[],
 ): Promise<(test: Declaration) => TestResult[]> {
-  const files = await TestSources.open(pin).parse(unique(declarations.map(({ path }) => path)));
+  const files = await TestSources.open(snapshot).parse(unique(declarations.map(({ path }) => path)));
   const locator = new Locator(files, unique(runs.flatMap(({ tests }) => tests)));
   return (test) => locator.locate(test).results;
 }

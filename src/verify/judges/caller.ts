@@ -5,7 +5,7 @@ import { listSome, plural } from "../../base/text.ts";
 import type { Usage } from "../../generated/receipt.ts";
 import type { JudgeSettings } from "../../generated/settings.ts";
 import type { EvidenceBox } from "../../ledger/evidence.ts";
-import type { Pin } from "../../repo/git/pin.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Workspace } from "../../repo/git/workspace.ts";
 import type { Adapter, Outage, Reply, Request, Spend } from "./adapters/adapter.ts";
 import { takeCall } from "./budget.ts";
@@ -17,7 +17,7 @@ export interface JudgeContext {
   settings: JudgeSettings;
   /** Opened only when a call is made. A rejection reaches whoever asked. */
   workspace: () => Promise<Workspace>;
-  pin: Pin;
+  snapshot: Snapshot;
   /** This worktree's state folder, under its git folder. */
   stateDir: string;
   /** The git folder that all worktrees share. */
@@ -71,11 +71,11 @@ export class Caller {
   }
 
   async reply(request: Request, sample?: string): Promise<CallResult> {
-    const { settings, pin, signal } = this.#context;
+    const { settings, snapshot, signal } = this.#context;
     throwIfInterrupted(signal);
     assertUsable(settings);
     // A fix is never kept: its result is the edits.
-    const inputs = { ...request, sample, source: await pin.sourceDigest(), judge: decidingSettings(settings) };
+    const inputs = { ...request, sample, source: await snapshot.sourceDigest(), judge: decidingSettings(settings) };
     const key = request.mayEdit ? undefined : KeptReplies.keyOf(inputs);
     const known = (key === undefined ? undefined : this.#recall(key)) ?? this.#outage;
     if (known) return known;

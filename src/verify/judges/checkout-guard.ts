@@ -38,8 +38,8 @@ export class CheckoutGuard {
     while (this.#running.size >= (mayEdit || this.#spoiled ? 1 : this.#limit)) await Promise.race(this.#running);
     if (this.#running.size === 0) {
       await workspace.reset();
-      // Nothing undoes an edit in place, and an answer about edited source must not be kept as one about the pin.
-      if (workspace.inPlace) await workspace.assertStillPinned();
+      // Nothing undoes an edit in place, and an answer about edited source must not be kept as one about the snapshot.
+      if (workspace.inPlace) await workspace.assertUnchanged();
       this.#before = new Set(workspace.inPlace ? await workspace.changes() : []);
       this.#spoiled = mayEdit;
     }

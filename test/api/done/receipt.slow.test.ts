@@ -204,7 +204,7 @@ describe("accepting review items", () => {
     const project = await openProject({ cwd });
     for (const item of [outage, edit])
       signDecision(project.ledger, item, { decision: "approve" }, openSigner(key.file));
-    const base = project.pins.commit(repo.git("rev-parse", "main"));
+    const base = project.snapshots.commit(repo.git("rev-parse", "main"));
     expect(await splitAccepted(project, base, [outage, edit])).toMatchObject({ open: [outage], accepted: [edit] });
   });
 });

@@ -6,7 +6,7 @@ import { TestRepo, tempFolder, tempRepo } from "../../support/repo.ts";
 import { open, runOnce } from "./support.ts";
 
 const FILES = { "a.txt": "one\n", "src/b c é.txt": "two\n", ".gitignore": "*.log\n" };
-const snapshot = { pick: (pins) => pins.workingTree() };
+const snapshot = { pick: (snapshots) => snapshots.workingTree() };
 
 afterEach(() => {
   vi.unstubAllEnvs();
@@ -192,7 +192,7 @@ describe("submodules", () => {
 
   it("bring their uncommitted edits into a snapshot, however deep", async () => {
     const { repo, clone } = withSubmodules();
-    const snapshot = { pick: (pins) => pins.workingTree() };
+    const snapshot = { pick: (snapshots) => snapshots.workingTree() };
     for (const text of ["edited", "again"]) {
       clone.write({ "lib.txt": text, "inner/deep.txt": "deeper" });
       const workspace = await open(repo, {}, snapshot);
@@ -206,7 +206,7 @@ describe("submodules", () => {
     const { repo, clone } = withSubmodules();
     const workspace = await open(repo, { in_place: true });
     clone.write({ "lib.txt": "edited" });
-    await expect(workspace.assertStillPinned()).rejects.toThrow("third party/lib");
+    await expect(workspace.assertUnchanged()).rejects.toThrow("third party/lib");
   });
 });
 
@@ -247,27 +247,27 @@ describe("the cache", () => {
 });
 
 describe("in place", () => {
-  it("is the working tree while its source equals the pin", async () => {
+  it("is the working tree while its source equals the snapshot", async () => {
     const repo = tempRepo(FILES).write({ "receipts/x.json": "{}" });
     const settings = { tests: { run: "true", junit: "junit.xml" } };
     const workspace = await open(repo, { in_place: true, setup: "touch setup.log" }, { settings });
     expect([workspace.folder, workspace.inPlace, repo.exists("setup.log")]).toEqual([repo.root, true, true]);
     workspace.sh("touch junit.xml");
-    await workspace.assertStillPinned();
+    await workspace.assertUnchanged();
     await workspace.reset();
     workspace.sh("echo x > a.txt");
     expect(await workspace.changes()).toEqual(["a.txt"]);
     await workspace.reset();
     expect(repo.read("a.txt")).toBe("x\n");
-    await expect(workspace.assertStillPinned()).rejects.toThrow("changed during the run: a.txt");
+    await expect(workspace.assertUnchanged()).rejects.toThrow("changed during the run: a.txt");
     await expect(open(repo, { in_place: true })).rejects.toMatchObject({ code: "NOT_PINNED" });
   });
 
   it("accepts a snapshot, ignored outputs included", async () => {
     const repo = tempRepo(FILES).write({ "a.txt": "dirty", "out.log": "made" });
-    const workspace = await open(repo, { in_place: true }, { pick: (pins) => pins.workingTree(["out.log"]) });
-    expect(await workspace.git.text(["show", `${workspace.pin.commit}:out.log`])).toBe("made");
+    const workspace = await open(repo, { in_place: true }, { pick: (snapshots) => snapshots.workingTree(["out.log"]) });
+    expect(await workspace.git.text(["show", `${workspace.snapshot.commit}:out.log`])).toBe("made");
     repo.write({ "out.log": "other" });
-    await expect(workspace.assertStillPinned()).rejects.toThrow("out.log");
+    await expect(workspace.assertUnchanged()).rejects.toThrow("out.log");
   });
 });

@@ -130,14 +130,14 @@ describe("setup", () => {
     const start = await scriptRunner(
       "src/execution/checkout/open.ts",
       "src/repo/git/repository.ts",
-      "src/repo/git/pins.ts",
+      "src/repo/git/snapshots.ts",
     );
     const [repo, flags] = [tempRepo(FILES), new TestRepo(tempFolder())];
     const setup = `mkdir node_modules || exit 9; test -e ${flags.path("go")} || { touch ${flags.path("half")}; sleep 3600; }; touch node_modules/whole`;
     const running = start(`const repository = await lib.Repository.open(${JSON.stringify(repo.root)});
-      const pin = await new lib.Pins(repository, () => true).head();
+      const snapshot = await new lib.Snapshots(repository, () => true).head();
       const redactor = { addFolder() {}, text: String };
-      await lib.openWorkspace({ repository, pin, redactor, progress() {}, settings: ${JSON.stringify({ checkout: { setup } })} });`);
+      await lib.openWorkspace({ repository, snapshot, redactor, progress() {}, settings: ${JSON.stringify({ checkout: { setup } })} });`);
     await until(() => flags.exists("half"));
     running.child.kill("SIGKILL");
     await running.done;

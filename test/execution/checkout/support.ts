@@ -4,19 +4,23 @@ import path from "node:path";
 import { onTestFinished } from "vitest";
 import { Redactor } from "../../../src/base/redact.ts";
 import { openWorkspace } from "../../../src/execution/checkout/open.ts";
-import { Pins } from "../../../src/repo/git/pins.ts";
 import { Repository } from "../../../src/repo/git/repository.ts";
+import { Snapshots } from "../../../src/repo/git/snapshots.ts";
 import { TestRepo, tempFolder } from "../../support/repo.ts";
 
 /** Opens a workspace on HEAD, or on what `pick` takes. `tree` is its folder and `sh` runs a line there, as a check. */
-export async function open(repo, checkout = {}, { pick = (pins) => pins.head(), settings = {}, signal } = {}) {
+export async function open(
+  repo,
+  checkout = {},
+  { pick = (snapshots) => snapshots.head(), settings = {}, signal } = {},
+) {
   const repository = await Repository.open(repo.root);
-  const pin = await pick(new Pins(repository, (file) => !file.startsWith("receipts/")));
+  const snapshot = await pick(new Snapshots(repository, (file) => !file.startsWith("receipts/")));
   const [redactor, said] = [new Redactor(), []];
   const progress = (line) => said.push(line);
   const workspace = await openWorkspace({
     repository,
-    pin,
+    snapshot,
     settings: { checkout, ...settings },
     redactor,
     signal,

@@ -132,11 +132,11 @@ describe("reports in the layout of other runners", () => {
 
 describe("test source", () => {
   it("is searched for ids without running anything", async () => {
-    const { pin } = await checkContext({
+    const { snapshot } = await checkContext({
       "tests/é a.test.js": `\ufeff// ${mark("adds")}\r\nit("x", f);\r\nit("DKT-7#ac:12 works", f);\r\nf("DKT-7#ac:1");`,
       "README.md": `// ${mark("adds")}`,
     });
-    const { bindings } = await bindingsOf(pin, ["shop/cart#ac:adds", "DKT-7#ac:12", "DKT-7#ac:1"]);
+    const { bindings } = await bindingsOf(snapshot, ["shop/cart#ac:adds", "DKT-7#ac:12", "DKT-7#ac:1"]);
     expect(bindings).toMatchObject([
       { criterion: "shop/cart#ac:adds", origin: "comment", target: "tests/é a.test.js::x", test: { line: 2 } },
       { criterion: "DKT-7#ac:12", origin: "name", target: "tests/é a.test.js::DKT-7#ac:12 works", test: { line: 3 } },

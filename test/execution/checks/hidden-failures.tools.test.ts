@@ -6,7 +6,7 @@ import { bindingsOf, checkContext, GO_TEST, hasGo, hasPytest, mark, PYTEST, runA
 
 describe("a failing test is not left to the judge", () => {
   it("under vitest: a group's hook, a comment after code, a wrapped list and a table that did not run", async () => {
-    const { statuses, result, pin } = await runAndBind(
+    const { statuses, result, snapshot } = await runAndBind(
       {
         "my tests/a b.test.js": `describe("group", () => {
   afterAll(() => { throw new Error("left open"); });
@@ -33,7 +33,7 @@ it.each([["shop/cart#ac:row"]])("%s holds", () => {});
     expect(await statuses(expected)).toEqual(expected);
     expect((await result("hook")).summary).toContain("left open");
     expect((await result("opening")).summary).toContain("at my tests/a b.test.js:6");
-    expect((await bindingsOf(pin, ["shop/cart#ac:row"])).needs.files.get("shop/cart#ac:row")).toContain(
+    expect((await bindingsOf(snapshot, ["shop/cart#ac:row"])).needs.files.get("shop/cart#ac:row")).toContain(
       "my tests/a b.test.js",
     );
   });

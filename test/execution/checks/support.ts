@@ -5,8 +5,8 @@ import { Redactor } from "../../../src/base/redact.ts";
 import { checkBoundTests } from "../../../src/execution/checks/bound-tests.ts";
 import { runSuite } from "../../../src/execution/checks/suites.ts";
 import { EvidenceBox } from "../../../src/ledger/evidence.ts";
-import { Pins } from "../../../src/repo/git/pins.ts";
 import { Repository } from "../../../src/repo/git/repository.ts";
+import { Snapshots } from "../../../src/repo/git/snapshots.ts";
 import { filesToMatch } from "../../../src/specs/bindings/files-to-match.ts";
 import { findBindings } from "../../../src/specs/bindings/find.ts";
 import { matchResults } from "../../../src/specs/bindings/match.ts";
@@ -34,12 +34,12 @@ export const VITEST = {
 export async function checkContext(files, settings = {}, { inPlace = false } = {}) {
   const repo = tempRepo(files);
   const repository = await Repository.open(repo.root);
-  const pin = await new Pins(repository, () => true).head();
-  const workspace = { folder: repo.root, pin, inPlace, git: repository.git, touch() {} };
+  const snapshot = await new Snapshots(repository, () => true).head();
+  const workspace = { folder: repo.root, snapshot, inPlace, git: repository.git, touch() {} };
   const redactor = new Redactor();
   return {
     repo,
-    pin,
+    snapshot,
     workspace,
     root: repo.root,
     settings,
@@ -50,13 +50,13 @@ export async function checkContext(files, settings = {}, { inPlace = false } = {
 }
 
 export async function runSuites(context) {
-  return mapLimited(await configuredSuites(context.pin, context.settings), 1, (suite) => runSuite(context, suite));
+  return mapLimited(await configuredSuites(context.snapshot, context.settings), 1, (suite) => runSuite(context, suite));
 }
 
 /** The bindings of criteria, or of bare ids, in a spec that stands alone. */
-export function bindingsOf(pin, criteria, more = {}) {
+export function bindingsOf(snapshot, criteria, more = {}) {
   return findBindings({
-    pin,
+    snapshot,
     criteria: criteria.map((each) => (typeof each === "string" ? { id: each, text: each } : each)),
     ...{ checks: {}, earlier: [], positional: false, isSameSpec: (a, b) => a === b },
     ...{ otherVersions: async () => [], everyCriterion: async () => [], ...more },
@@ -71,8 +71,8 @@ export async function runAndBind(files, tests) {
   const results = suites.flatMap((suite) => suite.tests);
   const result = async (name) => {
     const id = name.includes("#") ? name : `shop/cart#ac:${name}`;
-    const found = await bindingsOf(context.pin, [id]);
-    const matched = matchResults(found, await filesToMatch(context.pin, found, results), results);
+    const found = await bindingsOf(context.snapshot, [id]);
+    const matched = matchResults(found, await filesToMatch(context.snapshot, found, results), results);
     return checkBoundTests(matched.tests.get(id), reporting);
   };
   const statuses = async (expected) =>

@@ -152,14 +152,14 @@ export const double = (number) => number * 2;
     const { folder, lost } = canaries(FILES);
     const { port } = await mockServer();
     const repo = shopRepo([PURGE, SEND], folder, port);
-    const base = await (await openProject({ cwd: repo.root })).pins.head();
+    const base = await (await openProject({ cwd: repo.root })).snapshots.head();
     const rename = (file) => ({ [file]: repo.read(file).replace("--dry-run", "--preview") });
     repo.commit("Rename the flag", { ...rename("src/shop.js"), ...rename("test/shop.test.js") });
 
     const project = await openProject({ cwd: repo.root });
     const session = new Session(project, [], {});
     try {
-      const runner = await session.executorFor(await project.pins.head());
+      const runner = await session.executorFor(await project.snapshots.head());
       const [{ name: suite }] = await runner.suites();
       const file = "test/shop.test.js";
       const prover = await Prover.open(runner, { base });

@@ -167,8 +167,8 @@ describe("encodings", () => {
 
 describe("ticked tasks", () => {
   async function claims(file, spec, tasksFile, tasks) {
-    const pin = { read: async (name) => ({ [file]: spec, [tasksFile]: tasks })[name] };
-    const claimed = await claimedByTasks(pin, file, read(spec, file).criteria);
+    const snapshot = { read: async (name) => ({ [file]: spec, [tasksFile]: tasks })[name] };
+    const claimed = await claimedByTasks(snapshot, file, read(spec, file).criteria);
     return claimed.map(({ criterion, at }) => `${criterion.replace(/^.*#|-[0-9a-f]{4}$/g, "")}@${at.split(":")[1]}`);
   }
 

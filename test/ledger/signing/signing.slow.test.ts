@@ -250,7 +250,7 @@ it("an approval of a change is spent once the base holds it, and lapses with its
   const signIt = () => approve({ ...at(repo), id, decision: "approve", key: key.file });
   const isApproved = async () => {
     const project = await openProject(at(repo));
-    const base = project.pins.commit(repo.git("merge-base", "main", "HEAD").trim());
+    const base = project.snapshots.commit(repo.git("merge-base", "main", "HEAD").trim());
     return (await splitAccepted(project, base, [item], { since: "main" })).accepted.length > 0;
   };
   const { path } = await signIt();

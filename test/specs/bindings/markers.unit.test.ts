@@ -14,12 +14,12 @@ describe("the id that a spec shows", () => {
   const criteria = ["FR-001", "FR-002", "FR-003", "1.1"].map((name) => shown("specs/cart/spec.md", name));
 
   it("binds in a title, a function's name and a comment, and only whole", async () => {
-    const { pin } = await checkContext({
+    const { snapshot } = await checkContext({
       "a.test.js": `it("FR-001 adds", f);\nit("NFR-002 is fast", f);\nit("FR-0021", f);\nit("version 1.1", f);
 it("other.md#fr-002", f);\n// Validates: Requirements 1.1\nit("kiro", f);\n// verifies: FR-003\nit("plain", f);`,
       "test_a.py": "def test_fr_002_total(): pass\n",
     });
-    expect(pairs(await bindingsOf(pin, criteria))).toEqual([
+    expect(pairs(await bindingsOf(snapshot, criteria))).toEqual([
       "specs/cart/spec.md#1.1 a.test.js::kiro",
       "specs/cart/spec.md#fr-001 a.test.js::FR-001 adds",
       "specs/cart/spec.md#fr-002 test_a.py::test_fr_002_total",
@@ -28,11 +28,11 @@ it("other.md#fr-002", f);\n// Validates: Requirements 1.1\nit("kiro", f);\n// ve
   });
 
   it("is not read out of a longer one whose parts are joined by underscores", async () => {
-    const { pin } = await checkContext({
+    const { snapshot } = await checkContext({
       "test_a.py": "def test_fr_1_2(): pass\ndef test_ux_dr1(): pass\ndef test_fr_1_404_page(): pass\n",
     });
     const nested = ["FR-1", "FR-1.2", "DR1", "UX-DR1"].map((name) => shown("s.md", name));
-    expect(pairs(await bindingsOf(pin, nested))).toEqual([
+    expect(pairs(await bindingsOf(snapshot, nested))).toEqual([
       "s.md#fr-1 test_a.py::test_fr_1_404_page",
       "s.md#fr-1.2 test_a.py::test_fr_1_2",
       "s.md#ux-dr1 test_a.py::test_ux_dr1",
@@ -40,12 +40,12 @@ it("other.md#fr-002", f);\n// Validates: Requirements 1.1\nit("kiro", f);\n// ve
   });
 
   it("binds nothing where another spec shows it too, unless the file names its spec", async () => {
-    const { pin } = await checkContext({
+    const { snapshot } = await checkContext({
       "a.test.js": 'it("FR-001 adds", f);',
       "b.test.js": '// Feature: cart\nit("FR-001 b", f);',
       "c.test.js": '// Feature: till\nit("FR-001 c", f);',
     });
-    const found = await bindingsOf(pin, criteria, {
+    const found = await bindingsOf(snapshot, criteria, {
       everyCriterion: async () => [shown("specs/till/spec.md", "FR-001")],
     });
     expect(pairs(found)).toEqual(["specs/cart/spec.md#fr-001 b.test.js::FR-001 b"]);
@@ -54,8 +54,8 @@ it("other.md#fr-002", f);\n// Validates: Requirements 1.1\nit("kiro", f);\n// ve
 });
 
 it("binds an id without its digest only where one criterion has that name, and names an id that does not exist", async () => {
-  const { pin } = await checkContext({ "a.test.js": 'it("s.md#adds-item", f);\nit("s.md#twin", f);' });
-  const found = await bindingsOf(pin, ["s.md#adds-item-0a1b", "s.md#twin-1111", "s.md#twin-2222"]);
+  const { snapshot } = await checkContext({ "a.test.js": 'it("s.md#adds-item", f);\nit("s.md#twin", f);' });
+  const found = await bindingsOf(snapshot, ["s.md#adds-item-0a1b", "s.md#twin-1111", "s.md#twin-2222"]);
   expect(pairs(found)).toEqual(["s.md#adds-item-0a1b a.test.js::s.md#adds-item"]);
   expect(found.dead).toMatchObject([{ id: "s.md#twin", at: "a.test.js:2" }]);
 });
@@ -89,15 +89,15 @@ describe("the files to run", () => {
     ["a data file", { "cases.json": ["s.md#ac-1"] }, undefined],
     ["a comment in the product", { "src/a.js": "// See s.md#ac-1." }, []],
   ])("with %s", async (_, files, expected) => {
-    const { pin } = await checkContext({ ...OTHER, ...files });
-    expect(filesToRun(await bindingsOf(pin, ["s.md#ac-1"]), ["s.md#ac-1"])).toEqual(expected);
+    const { snapshot } = await checkContext({ ...OTHER, ...files });
+    expect(filesToRun(await bindingsOf(snapshot, ["s.md#ac-1"]), ["s.md#ac-1"])).toEqual(expected);
   });
   // biome-ignore-end lint/suspicious/noTemplateCurlyInString: these are sources of tests
 });
 
 it("does not follow a deleted test to a namesake that was there before", async () => {
   const source = (subject) => `describe("add", () => { it("works", () => ${subject}.add()); });`;
-  const open = async (files) => TestSources.open((await checkContext(files)).pin);
+  const open = async (files) => TestSources.open((await checkContext(files)).snapshot);
   const before = await open({ "cart.test.js": source("cart"), "wishes.test.js": source("wishes") });
   const [test] = await testsById("cart.test.js::add > works", before);
   const entry = (await entryTestMaker(before))(test);

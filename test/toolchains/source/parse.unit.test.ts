@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { Cache } from "../../../src/base/cache.ts";
-import { Pins } from "../../../src/repo/git/pins.ts";
 import { Repository } from "../../../src/repo/git/repository.ts";
+import { Snapshots } from "../../../src/repo/git/snapshots.ts";
 import { parseTestFile } from "../../../src/toolchains/source/parse.ts";
 import { isTestOnly } from "../../../src/toolchains/source/paths.ts";
 import { readTestFiles } from "../../../src/toolchains/source/test-file.ts";
@@ -150,9 +150,9 @@ describe("plain comments", () => {
 it("reads the same file from the cache", async () => {
   const repo = tempRepo({ "a.test.js": '// verifies: FR-001\nit.todo("a");', "b.test.js": 'it("b", f);' });
   const listing = { isRecord: () => false, cache: new Cache(tempFolder(), true), name: "listing", key: "" };
-  const pin = await new Pins(await Repository.open(repo.root), () => true, listing).head();
+  const snapshot = await new Snapshots(await Repository.open(repo.root), () => true, listing).head();
   const paths = ["a.test.js"];
-  const [[first], [second]] = [await readTestFiles(pin, paths), await readTestFiles(pin, paths)];
+  const [[first], [second]] = [await readTestFiles(snapshot, paths), await readTestFiles(snapshot, paths)];
   expect(second).toEqual(first);
   expect(second.marks[0].test).toBe(second.declarations[0]);
 });

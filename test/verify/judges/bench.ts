@@ -2,8 +2,8 @@ import { onTestFinished } from "vitest";
 import { Redactor } from "../../../src/base/redact.ts";
 import { openWorkspace } from "../../../src/execution/checkout/open.ts";
 import { EvidenceBox } from "../../../src/ledger/evidence.ts";
-import { Pins } from "../../../src/repo/git/pins.ts";
 import { Repository } from "../../../src/repo/git/repository.ts";
+import { Snapshots } from "../../../src/repo/git/snapshots.ts";
 import { createJudge } from "../../../src/verify/judges/create.ts";
 import { TestRepo, tempFolder, tempRepo } from "../../support/repo.ts";
 
@@ -14,12 +14,12 @@ export async function judgeBench({ checkout, prepare } = {}) {
   const repo = tempRepo({ "add.js": "export const add = (a, b) => a + b;\n", ".gitignore": ".env\n" });
   prepare?.(repo);
   const repository = await Repository.open(repo.root);
-  const head = () => new Pins(repository, () => true).commit(repo.git("rev-parse", "HEAD"));
+  const head = () => new Snapshots(repository, () => true).commit(repo.git("rev-parse", "HEAD"));
   const shared = { signal: undefined, progress: () => {} };
   const workspace = await openWorkspace({
     ...shared,
     repository,
-    pin: head(),
+    snapshot: head(),
     settings: { checkout },
     redactor: new Redactor(),
   });
@@ -32,7 +32,7 @@ export async function judgeBench({ checkout, prepare } = {}) {
     const context = {
       ...shared,
       settings,
-      pin: head(),
+      snapshot: head(),
       redactor,
       evidence,
       stateDir,

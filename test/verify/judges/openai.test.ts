@@ -42,7 +42,7 @@ const toolResults = ({ messages }) => messages.filter(({ role }) => role === "to
 afterEach(() => vi.unstubAllEnvs());
 
 describe("an openai judge", () => {
-  it("reads the pin through our tools, and its turns add up to one call", async () => {
+  it("reads the snapshot through our tools, and its turns add up to one call", async () => {
     const { repo, judge } = await judgeBench();
     const sha = repo.git("rev-parse", "HEAD");
     repo.write({ "add.js": "uncommitted" });
@@ -76,7 +76,7 @@ describe("an openai judge", () => {
     });
   });
 
-  it("reads nothing outside the pin, and writes nothing", async () => {
+  it("reads nothing outside the snapshot, and writes nothing", async () => {
     const outside = `${tempFolder()}/private.txt`;
     fs.writeFileSync(outside, "hidden words");
     const { judge } = await judgeBench({

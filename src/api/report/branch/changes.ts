@@ -1,6 +1,6 @@
 import { isSpecSource } from "../../../gates/list.ts";
 import type { Decision, Receipt } from "../../../generated/receipt.ts";
-import type { ChangedFile } from "../../../repo/git/pin.ts";
+import type { ChangedFile } from "../../../repo/git/snapshot.ts";
 import type { Project } from "../../../repo/project.ts";
 import { reviewHarnessEdit } from "../../../rules/harness-changed.ts";
 import type { Edit } from "../../../verify/change/edits.ts";
@@ -45,11 +45,11 @@ export async function branchChanges(
   subjects: readonly ReportedSubject[],
 ): Promise<BranchChanges> {
   const { change } = await readBranch(project, since);
-  const { base: pin, baseSettings: settings } = change;
+  const { base: snapshot, baseSettings: settings } = change;
   const verdicts: ChangedVerdict[] = [];
   for (const subject of subjects) {
     const target = { name: subject.gate, subject: subject.subject };
-    const before = await verdictAt(pin, target);
+    const before = await verdictAt(snapshot, target);
     // A finished ticket or wave goes stale with the next commit, which is no news on every later branch.
     const isHistory = subject.state === "stale" && !isSpecSource(subject.gate);
     if (!isHistory || before?.id !== subject.receipt?.id)
@@ -57,7 +57,7 @@ export async function branchChanges(
   }
   return {
     since,
-    base: pin.commit,
+    base: snapshot.commit,
     verdicts: verdicts.toSorted((a, b) => Number(a.now.startsWith("pass")) - Number(b.now.startsWith("pass"))),
     criteria: changedCriteria(change),
     tests: await changedTests(change),

@@ -1,6 +1,6 @@
 import { unique } from "../../../base/collections.ts";
 import type { Comparison } from "../../../repo/comparison.ts";
-import type { ChangedFile } from "../../../repo/git/pin.ts";
+import type { ChangedFile } from "../../../repo/git/snapshot.ts";
 import { isTestOnly } from "../../../toolchains/source/paths.ts";
 
 const SCRIPT_OR_HOOK = /(?:^|\/)(?:scripts?|hooks|\.husky|\.githooks|\.github|\.ci)\/|(?:^|\/)Makefile$|\.(?:ba)?sh$/;

@@ -1,6 +1,6 @@
 import { groupBy, unique } from "../../../base/collections.ts";
 import { type Comparison, readOrEmpty } from "../../../repo/comparison.ts";
-import type { Pin } from "../../../repo/git/pin.ts";
+import type { Snapshot } from "../../../repo/git/snapshot.ts";
 import { type Binding, bodyDigest, testPlace } from "../../../specs/bindings/binding.ts";
 import { TestSources } from "../../../specs/bindings/sources.ts";
 import { ANY } from "../../../toolchains/source/declarations.ts";
@@ -63,9 +63,9 @@ async function keepsSurroundings({ base, head }: Comparison, file: string): Prom
   return (await codeOutsideTests(base, file)) === (await codeOutsideTests(head, file));
 }
 
-async function codeOutsideTests(pin: Pin, file: string): Promise<string> {
-  const [parsed] = await TestSources.open(pin).parse([file]);
-  const text = await readOrEmpty(pin, file);
+async function codeOutsideTests(snapshot: Snapshot, file: string): Promise<string> {
+  const [parsed] = await TestSources.open(snapshot).parse([file]);
+  const text = await readOrEmpty(snapshot, file);
   let [outside, offset] = ["", 0];
   for (const { start, end } of parsed?.declarations.filter(({ isGroup }) => !isGroup) ?? []) {
     outside += text.slice(offset, Math.max(offset, start));

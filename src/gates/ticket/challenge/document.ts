@@ -4,7 +4,7 @@ import { readText, replaceFile } from "../../../base/files.ts";
 import { parseMarkdown } from "../../../base/markdown/document.ts";
 import { bodyOf, codeSpans, fieldsOf, plainTitle } from "../../../base/markdown/query.ts";
 import { makeTempFolder } from "../../../base/temp.ts";
-import type { Pin } from "../../../repo/git/pin.ts";
+import type { Snapshot } from "../../../repo/git/snapshot.ts";
 import type { Project } from "../../../repo/project.ts";
 import { holdsLine, readDocument } from "../guidance.ts";
 
@@ -44,15 +44,19 @@ function parseChallenged(text: string, path: string): Challenged {
   };
 }
 
-/** The pin as pass 1 may see it: an agent that opens the document must not find the request there either. */
-export async function withoutRequest(project: Project, pin: Pin, documents: readonly Challenged[]): Promise<Pin> {
+/** The snapshot as pass 1 may see it: an agent that opens the document must not find the request there either. */
+export async function withoutRequest(
+  project: Project,
+  snapshot: Snapshot,
+  documents: readonly Challenged[],
+): Promise<Snapshot> {
   const telling = documents.filter(({ request }) => request !== undefined);
-  if (telling.length === 0 || project.settings.checkout?.in_place) return pin;
+  if (telling.length === 0 || project.settings.checkout?.in_place) return snapshot;
   const folder = makeTempFolder("blind");
   try {
     for (const { path, text } of telling) replaceFile(join(folder, path), text);
-    return await project.pins.overlay(
-      pin,
+    return await project.snapshots.overlay(
+      snapshot,
       folder,
       telling.map(({ path }) => path),
     );

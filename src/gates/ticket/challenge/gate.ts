@@ -1,10 +1,10 @@
-import { mapLimited } from "../../../base/collections.ts";
+import { mapInTurn } from "../../../base/collections.ts";
 import { Refusal } from "../../../base/errors.ts";
 import { oneLine } from "../../../base/text.ts";
 import type { ChallengeDetails } from "../../../generated/challenge.ts";
 import type { Finding } from "../../../generated/receipt.ts";
 import type { ReceiptOf } from "../../../ledger/receipt.ts";
-import type { Pin } from "../../../repo/git/pin.ts";
+import type { Snapshot } from "../../../repo/git/snapshot.ts";
 import type { Prepared, Request, Result, Run, Workflow } from "../../../verify/gate.ts";
 import type { Answer, ReviewReply } from "../../../verify/judges/judge.ts";
 import { keywordOf, textOf, textsOf } from "../../replies.ts";
@@ -39,14 +39,14 @@ export const challengeGate: Workflow<ChallengeDetails, Ready> = {
     if (!request.project.settings.judge) throw noJudge("challenge");
     const ready = await inspect(request, file);
     // Nothing has been built yet, so the range is empty and holds no moved goal.
-    return { ...ready, base: ready.pin.commit };
+    return { ...ready, base: ready.snapshot.commit };
   },
   holdForReview: (result) => ({ ...result, label: result.outcome === "pass" ? "blocked" : result.label }),
   verify,
   report,
 };
 
-/** A document is often challenged before it is committed, so the pin is the working tree. */
+/** A document is often challenged before it is committed, so the snapshot is the working tree. */
 async function inspect({ project, options, ask }: Request, file: string): Promise<Ready> {
   const { document, spec } = readChallenged(project, file);
   const written = document.request ?? spec?.request;
@@ -55,7 +55,7 @@ async function inspect({ project, options, ask }: Request, file: string): Promis
   const intent = given || written;
   const guidance = readGuidance(project.root, "challenger");
   return {
-    ...{ pin: await project.pins.workingTree([file]), criteria: [], rules: {}, reviews: intent ? 2 : 1 },
+    ...{ snapshot: await project.snapshots.workingTree([file]), criteria: [], rules: {}, reviews: intent ? 2 : 1 },
     ...{ document, spec, guidance, intent, language: interfaceLanguage(project.root) },
     options: given ? { intent: given } : undefined,
     alsoCriteria: { document, spec, guidance, intent },
@@ -70,10 +70,10 @@ async function verify(run: Run<ChallengeDetails>, ready: Ready): Promise<Result<
     const { outcome, label, criteria, findings, unseen, details } = same;
     return { outcome, label, criteria, findings, unseen, details };
   }
-  const { document, spec, intent, pin } = ready;
+  const { document, spec, intent, snapshot } = ready;
   run.progress("Running pass 1: blind technical review...");
-  const blindPin = await withoutRequest(run.project, pin, spec ? [document, spec] : [document]);
-  const blindJudge = blindPin === pin ? judge : requireJudge(await run.at(blindPin), "challenge");
+  const blindSnapshot = await withoutRequest(run.project, snapshot, spec ? [document, spec] : [document]);
+  const blindJudge = blindSnapshot === snapshot ? judge : requireJudge(await run.at(blindSnapshot), "challenge");
   const first = await blindJudge.review(blindQuestion(ready));
   let second: Answer<ReviewReply> | undefined;
   if (intent && first.status === "answered") {
@@ -85,7 +85,7 @@ async function verify(run: Run<ChallengeDetails>, ready: Ready): Promise<Result<
   return {
     ...conclude(answers),
     criteria: [],
-    findings: [...(await findingsOf(pin, blind)), ...(await findingsOf(pin, aligned, "intent"))],
+    findings: [...(await findingsOf(snapshot, blind)), ...(await findingsOf(snapshot, aligned, "intent"))],
     unseen: [
       ...answers.flatMap((answer) => (answer.status === "answered" ? [] : [answer.reason])),
       ...(intent ? [] : ["Pass 2 did not run: give the original request with --intent."]),
@@ -113,11 +113,11 @@ function conclude(answers: readonly Answer<ReviewReply>[]): Pick<Result, "outcom
 }
 
 /** None is dropped and none is triaged: all go to the operator. */
-function findingsOf(pin: Pin, reply: ReviewReply | undefined, kind?: string): Promise<Finding[]> {
-  return mapLimited(reply?.findings ?? [], 1, async (found) => {
+function findingsOf(snapshot: Snapshot, reply: ReviewReply | undefined, kind?: string): Promise<Finding[]> {
+  return mapInTurn(reply?.findings ?? [], async (found) => {
     const given = keywordOf(found.extra.kind).replace(/s$/, "");
     return {
-      ...(await located(pin, found)),
+      ...(await located(snapshot, found)),
       kind: kind ?? (Object.hasOwn(HEADINGS, given) ? given : "other"),
       severity: keywordOf(found.extra.severity) || "unrated",
     };

@@ -43,14 +43,18 @@ export const reviewGate: Workflow<ReviewDetails, Ready> = {
 
 /** It never calls gh: a pull request's range is in the options that its receipt kept. */
 async function inspect({ project, options }: Request, subject: string): Promise<Read> {
-  const { root, pins } = project;
+  const { root, snapshots } = project;
   const range = await resolveRange(project, String(options.range ?? subject));
   const document = typeof options.against === "string" ? readDocument(project, options.against) : undefined;
   const criteria = document ? documentCriteria(document, String(options.against)) : [];
   const guidance = { spec: readGuidance(root, "spec"), craft: readGuidance(root, "craft") };
   return {
-    ...{ pin: range.tip, criteria, range, document, guidance },
-    alsoSource: range.base && (await pins.commit(range.base).sourceDigest()),
+    snapshot: range.tip,
+    criteria,
+    range,
+    document,
+    guidance,
+    alsoSource: range.base && (await snapshots.commit(range.base).sourceDigest()),
     alsoCriteria: { document, guidance },
   };
 }
@@ -98,7 +102,7 @@ async function documentToMeet({ project, options, ask }: Request): Promise<strin
 async function verify(run: Run<ReviewDetails>, plan: Ready): Promise<Result<ReviewDetails>> {
   requireJudge(run, "review");
   const { repository } = run.project;
-  const isHead = plan.pin.commit === (await repository.head());
+  const isHead = plan.snapshot.commit === (await repository.head());
   if (isHead) await warnOfUncommitted(run);
   // `main..HEAD` names other work on every branch.
   const branch = /HEAD|\.\.$/.test(run.subject) ? await repository.branch() : undefined;

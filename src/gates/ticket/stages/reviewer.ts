@@ -1,7 +1,7 @@
-import { groupBy, isRecord, mapLimited, unique } from "../../../base/collections.ts";
+import { groupBy, isRecord, mapInTurn, unique } from "../../../base/collections.ts";
 import type { Finding } from "../../../generated/receipt.ts";
 import type { RuleNote, Translation } from "../../../generated/ticket.ts";
-import type { Pin } from "../../../repo/git/pin.ts";
+import type { Snapshot } from "../../../repo/git/snapshot.ts";
 import type { Answer, ReviewFinding, ReviewReply } from "../../../verify/judges/judge.ts";
 import { keywordOf, textOf, textsOf } from "../../replies.ts";
 import type { Rule } from "../guidance.ts";
@@ -28,7 +28,7 @@ export type Answered = Answer<ReviewReply> & { lens: string };
 
 /** Filters, triages and merges the answers. One that was malformed is a Critical finding, so it never approves. */
 export async function readAnswers(
-  pin: Pin,
+  snapshot: Snapshot,
   stage: StageName,
   { guidance, earlier }: Briefing,
   answers: readonly Answered[],
@@ -38,7 +38,7 @@ export async function readAnswers(
     .flatMap(({ findings, lens }) => findings.map((finding) => ({ ...finding, lens })))
     .filter(({ confidence }) => isReported(stage, confidence));
   const alike = groupBy(reported, ({ location, summary }) => `${location} ${summary.toLowerCase()}`);
-  const findings = await mapLimited([...alike.values()], 1, (group) => merged(pin, stage, group));
+  const findings = await mapInTurn([...alike.values()], (group) => merged(snapshot, stage, group));
   const reasons = (status: "unavailable" | "malformed"): string[] =>
     unique(answers.flatMap((answer) => (answer.status === status ? [answer.reason] : [])));
   const errors = reasons("malformed").map((reason) => ({
@@ -59,11 +59,15 @@ export async function readAnswers(
 }
 
 /** One finding from all that say the same: the surest, and the operator's if they disagree on its route. */
-async function merged(pin: Pin, stage: StageName, group: (ReviewFinding & { lens: string })[]): Promise<Finding> {
+async function merged(
+  snapshot: Snapshot,
+  stage: StageName,
+  group: (ReviewFinding & { lens: string })[],
+): Promise<Finding> {
   const surest = group.reduce((a, b) => (b.confidence > a.confidence ? b : a));
   const [route, ...otherRoutes] = unique(group.map((finding) => triage(stage, finding)));
   return {
-    ...(await located(pin, surest)),
+    ...(await located(snapshot, surest)),
     kind: stage,
     severity: severityOf(surest.confidence),
     route: otherRoutes.length === 0 ? route : "ask-operator",

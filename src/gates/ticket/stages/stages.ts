@@ -135,11 +135,11 @@ async function consult(
         if (questions.length > 1) run.progress(`Reviewing for ${lens}`);
         return { ...(await judge.review(question)), lens };
       });
-  const review = await readAnswers(plan.pin, stage, briefing, answers);
+  const review = await readAnswers(plan.snapshot, stage, briefing, answers);
   if (review.outage) return review;
 
   // A finding ends with a fix or a person's decision. Neither asking again nor leaving the judge out is a fix.
-  const source = await plan.pin.sourceDigest();
+  const source = await plan.snapshot.sourceDigest();
   const last = run
     .earlier()
     .findLast(({ inputs, details }) => inputs.source === source && details.assessment[stage].reviewed);
@@ -158,7 +158,7 @@ function withoutAccepted({ run }: Staging, findings: readonly Finding[]): Findin
 
 async function skip(staging: Staging, stage: StageName, summary: string): Promise<StageResult> {
   return {
-    ...(await readAnswers(staging.plan.pin, stage, briefingOf(staging, stage), [])),
+    ...(await readAnswers(staging.plan.snapshot, stage, briefingOf(staging, stage), [])),
     status: "skipped",
     summary,
   };

@@ -40,9 +40,13 @@ export function findingsOn(criteria: readonly Decision[]): Finding[] {
   return criteria
     .filter(({ verdict, cause }) => verdict !== "pass" && cause !== "unavailable")
     .map(({ id, text, verdict, justification, location }) => ({
-      ...{ kind: "criterion", severity: "Critical", route: "ask-operator" },
+      kind: "criterion",
+      severity: "Critical",
+      route: "ask-operator",
       summary: `Exit criterion ${verdict === "fail" ? "not met" : "not shown to be met"}: ${text}`,
-      ...{ location, criterion: id, detail: justification },
+      location,
+      criterion: id,
+      detail: justification,
     }));
 }
 

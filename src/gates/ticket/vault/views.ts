@@ -67,7 +67,11 @@ function stageFile(receipt: TicketReceipt, stage: StageName, { status, timestamp
     type: "reviewer-verdict",
     // YAML would read an id such as 007 as a number.
     ticket: /^[a-z]+-/i.test(subject) ? subject : JSON.stringify(subject),
-    ...{ stage: STAGES[stage], status, reviewer: REVIEWER, timestamp, findings_count: findings.length },
+    stage: STAGES[stage],
+    status,
+    reviewer: REVIEWER,
+    timestamp,
+    findings_count: findings.length,
   };
   return [
     ["---", ...Object.entries(frontMatter).map(([key, value]) => `${key}: ${value}`), "---"].join("\n"),

@@ -25,8 +25,8 @@ const TOOLS: Record<string, Tool> = {
   read_file: {
     description: `Up to ${PAGE_LINES} numbered lines of a file.`,
     parameters: { path: "From the repository's root.", from_line: "The first line to show. Default: 1." },
-    async run(input, { pin }) {
-      const text = await pin.read(inside(input.path));
+    async run(input, { snapshot }) {
+      const text = await snapshot.read(inside(input.path));
       if (text === undefined) return `There is no file ${input.path} at this commit.`;
       const lines = text.replace(/\n$/, "").split("\n");
       const first = Math.max(1, Number.parseInt(input.from_line ?? "", 10) || 1);
@@ -37,31 +37,33 @@ const TOOLS: Record<string, Tool> = {
   list_files: {
     description: "The paths of all files in a folder and below it.",
     parameters: { path: "The folder, or . for the root." },
-    run: (input, { pin }) => gitOutput(pin.git, ["ls-tree", "-r", "--name-only", pin.commit], input.path),
+    run: (input, { snapshot }) =>
+      gitOutput(snapshot.git, ["ls-tree", "-r", "--name-only", snapshot.commit], input.path),
   },
   grep: {
     description: "The lines that match a pattern, as path:line:text.",
     parameters: { pattern: "An extended regular expression.", path: WITHIN },
-    async run({ pattern = "", path }, { pin }) {
-      const grep = ["grep", "-n", "-I", "-E", "--no-textconv", "-e", pattern, pin.commit];
-      const found = await gitOutput(pin.git, grep, path);
-      return found.replaceAll(`${pin.commit}:`, "");
+    async run({ pattern = "", path }, { snapshot }) {
+      const grep = ["grep", "-n", "-I", "-E", "--no-textconv", "-e", pattern, snapshot.commit];
+      const found = await gitOutput(snapshot.git, grep, path);
+      return found.replaceAll(`${snapshot.commit}:`, "");
     },
   },
   git_show: {
     description: "A commit's message and diff.",
     parameters: { commit: "The commit's sha, or HEAD.", path: WITHIN },
-    async run({ commit = "", path }, { pin, git }) {
+    async run({ commit = "", path }, { snapshot, git }) {
       if (!/^([0-9a-f]{4,64}|HEAD)$/.test(commit)) return "Name the commit by its sha.";
       const show = ["show", "--no-ext-diff", "--no-textconv", "--diff-merges=first-parent", "--stat", "--patch"];
       // The checkout's git also reaches claims in other repositories.
-      return gitOutput(git, [...show, `${commit === "HEAD" ? pin.commit : commit}^{commit}`], path);
+      return gitOutput(git, [...show, `${commit === "HEAD" ? snapshot.commit : commit}^{commit}`], path);
     },
   },
   git_log: {
     description: "The latest 50 commits that changed a file or folder.",
     parameters: { path: "The file or folder, or . for all." },
-    run: (input, { pin }) => gitOutput(pin.git, ["log", "-50", "--format=%H %s", pin.commit], input.path),
+    run: (input, { snapshot }) =>
+      gitOutput(snapshot.git, ["log", "-50", "--format=%H %s", snapshot.commit], input.path),
   },
 };
 

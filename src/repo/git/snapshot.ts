@@ -26,25 +26,25 @@ export interface ChangedFile {
   change: "added" | "modified" | "deleted";
 }
 
-export interface PinOptions {
+export interface SnapshotOptions {
   git: Git;
   commit: string;
   revision: string;
   isSource: (path: string) => boolean;
   objectFolders?: readonly string[];
   listing?: ListingRules;
-  fetchMissing?: Pin["fetchMissing"];
+  fetchMissing?: Snapshot["fetchMissing"];
 }
 
 const MOST_LINKS = 8;
 
-/** The exact content that a run is about: a commit, or a snapshot of uncommitted work kept as a private commit. */
-export class Pin {
-  /** Reads this pin's objects, a snapshot's included. Never use it to change the user's repository. */
+/** The exact content that a run is about: a commit, or uncommitted work kept as a private commit. */
+export class Snapshot {
+  /** Reads this snapshot's objects, those of uncommitted work included. Never use it to change the user's repository. */
   readonly git: Git;
   /** The commit to read and check out. */
   readonly commit: string;
-  /** The commit that the user knows: `commit`, or the one that a snapshot was taken on. */
+  /** The commit that the user knows: `commit`, or the one that the uncommitted work is on. */
   readonly revision: string;
   /** Object stores that `git` reads besides the repository's own. A checkout needs them too. */
   readonly objectFolders: readonly string[];
@@ -55,7 +55,7 @@ export class Pin {
   readonly #texts = new Map<string, Buffer | undefined>();
   readonly #diffs = new Map<string, Promise<string | undefined>>();
 
-  constructor(options: PinOptions) {
+  constructor(options: SnapshotOptions) {
     this.git = options.git;
     this.commit = options.commit;
     this.revision = options.revision;
@@ -70,7 +70,7 @@ export class Pin {
     return this.#listing?.cache;
   }
 
-  get isSnapshot(): boolean {
+  get isUncommitted(): boolean {
     return this.commit !== this.revision;
   }
 
@@ -99,13 +99,13 @@ export class Pin {
     async () => `sha256:${digestFiles(await this.projectFiles(), this.isSource)}`,
   );
 
-  /** A text file, decoded and within the size limit; undefined when the pin has no such file. */
+  /** A text file, decoded and within the size limit; undefined when the snapshot has no such file. */
   async read(file: string, limit: number = LIMITS.documentBytes): Promise<string | undefined> {
     const bytes = await this.readBytes(file, limit);
     return bytes && decodeFile(file, bytes);
   }
 
-  /** A file's bytes. A symlink is followed, but only within the pin. */
+  /** A file's bytes. A symlink is followed, but only within the snapshot. */
   async readBytes(file: string, limit: number = LIMITS.documentBytes): Promise<Buffer | undefined> {
     let target = file;
     for (let links = 0; links < MOST_LINKS; links++) {

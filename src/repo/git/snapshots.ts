@@ -6,8 +6,8 @@ import { Refusal } from "../../base/errors.ts";
 import { ifPresent } from "../../base/files.ts";
 import { type ListingRules, SUBMODULE } from "./listing.ts";
 import { fetchMissingFiles } from "./partial-clone.ts";
-import { Pin } from "./pin.ts";
 import { Repository } from "./repository.ts";
+import { Snapshot } from "./snapshot.ts";
 import { pruneTrees, SnapshotStore } from "./snapshot-store.ts";
 import { assertSnapshotFits, listUncommitted } from "./uncommitted.ts";
 
@@ -30,16 +30,16 @@ const PRIVATE_INDEX = [
 ].flatMap((setting) => ["-c", setting]);
 
 /**
- * Makes the pins of one command or one daemon pass. Each is taken once, so all of its subjects see the same content.
+ * Makes the snapshots of one command or one daemon pass. Each is taken once, so all of its subjects see the same content.
  * Snapshots go into an object store of ours: the user's index and objects are never changed.
  */
-export class Pins {
+export class Snapshots {
   readonly #repository: Repository;
   readonly #isSource: (path: string) => boolean;
   readonly #listing: ListingRules | undefined;
   #store: SnapshotStore | undefined;
-  readonly #commits = new Map<string, Pin>();
-  readonly #snapshots = new Map<string, Promise<Pin>>();
+  readonly #commits = new Map<string, Snapshot>();
+  readonly #snapshots = new Map<string, Promise<Snapshot>>();
   readonly #headCommit = once(() => this.#repository.head());
 
   constructor(repository: Repository, isSource: (path: string) => boolean, listing?: ListingRules) {
@@ -48,14 +48,14 @@ export class Pins {
     this.#isSource = isSource;
   }
 
-  async head(): Promise<Pin> {
+  async head(): Promise<Snapshot> {
     const head = await this.#headCommit();
     if (head) return this.commit(head);
     throw new Refusal("NO_COMMITS", 'This repository has no commits yet. Commit your work with "git commit" first.');
   }
 
   /** A commit of the repository, by its full id. */
-  commit(commit: string): Pin {
+  commit(commit: string): Snapshot {
     const options = {
       git: this.#repository.git,
       commit,
@@ -64,11 +64,11 @@ export class Pins {
       listing: this.#listing,
       fetchMissing: (ids?: readonly string[]) => fetchMissingFiles(this.#repository, commit, ids),
     };
-    return remember(this.#commits, commit, () => new Pin(options));
+    return remember(this.#commits, commit, () => new Snapshot(options));
   }
 
   /** The working tree's source, with the `include` paths even if they are ignored. It is HEAD if nothing differs. */
-  workingTree(include: readonly string[] = []): Promise<Pin> {
+  workingTree(include: readonly string[] = []): Promise<Snapshot> {
     return remember(this.#snapshots, include.join("\0"), async () => {
       const { git, root } = this.#repository;
 
@@ -85,7 +85,7 @@ export class Pins {
   }
 
   /** What `git commit` would record now. */
-  async staged(): Promise<Pin> {
+  async staged(): Promise<Snapshot> {
     const head = await this.head();
     const entries = await this.#repository.git.bytes(["ls-files", "--stage", "-z"]);
     if (/(^|\0)\d+ \w+ [123]\t/.test(entries.toString())) {
@@ -101,11 +101,11 @@ export class Pins {
 
   /** `base` with these paths as they are in `folder`; one that is absent there, or is in `gone`, is removed. */
   async overlay(
-    base: Pin | undefined,
+    base: Snapshot | undefined,
     folder: string,
     paths: readonly string[],
     gone?: ReadonlySet<string>,
-  ): Promise<Pin> {
+  ): Promise<Snapshot> {
     if (base && paths.length === 0) return base;
     return this.#snapshot(base, async (index) => {
       const isFile = (file: string): boolean => {
@@ -138,16 +138,16 @@ export class Pins {
   async #snapshotSubmodule(folder: string): Promise<string | undefined> {
     if (!fs.lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return undefined;
     const repository = await Repository.open(folder);
-    const pins = new Pins(repository, () => true);
-    pins.#store = new SnapshotStore(repository, this.#openStore().contents);
-    const pin = await pins.workingTree();
-    return pin.isSnapshot ? pin.commit : undefined;
+    const snapshots = new Snapshots(repository, () => true);
+    snapshots.#store = new SnapshotStore(repository, this.#openStore().contents);
+    const snapshot = await snapshots.workingTree();
+    return snapshot.isUncommitted ? snapshot.commit : undefined;
   }
 
   async #snapshot(
-    base: Pin | undefined,
+    base: Snapshot | undefined,
     fill: (index: (args: string[], input?: string | Buffer) => Promise<string>) => Promise<void>,
-  ): Promise<Pin> {
+  ): Promise<Snapshot> {
     const { git, contents, trees } = this.#openStore();
     const env = { GIT_INDEX_FILE: path.join(contents, `index-${randomBytes(6).toString("hex")}`) };
     const index = (args: string[], input?: string | Buffer): Promise<string> =>
@@ -161,7 +161,7 @@ export class Pins {
       const create = ["commit-tree", "--no-gpg-sign", "-m", "Uncommitted work", ...(base ? ["-p", base.commit] : [])];
       const commit = await git.text([...create, tree], { env: intoTrees });
       const revision = base?.revision ?? commit;
-      return new Pin({
+      return new Snapshot({
         git,
         commit,
         revision,
