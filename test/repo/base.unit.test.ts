@@ -13,10 +13,10 @@ it("measures from HEAD on the default branch, and from its nearer copy on any ot
 
   repo.git("switch", "--quiet", "-c", "work");
   repo.commit("Work", { a: "3" });
-  expect(await findSinceBase(repository)).toEqual({ name: "main", mergeBase: second });
+  expect(await findSinceBase(repository)).toEqual({ name: "main", mergeBase: second, isBranch: true });
   repo.git("update-ref", "refs/remotes/origin/main", second);
   repo.git("branch", "--force", "main", first);
-  expect(await findSinceBase(repository)).toEqual({ name: "origin/main", mergeBase: second });
+  expect(await findSinceBase(repository)).toEqual({ name: "origin/main", mergeBase: second, isBranch: true });
   expect(await findSinceBase(repository, "main")).toEqual({ name: "main", mergeBase: first });
 
   repo.git("branch", "-D", "main");
