@@ -65,7 +65,7 @@ const BRANCHES = {
     },
   },
   "what held must still hold": {
-    "a bound test that breaks": { work: { [CODE]: source({ days: "14" }) }, asks: ["fix_code"] },
+    "a bound test that breaks": { work: { [CODE]: source({ days: "member ? 21 : 14" }) }, asks: ["fix_code"] },
     "an unbound test that breaks": { work: noGuests, asks: ["fix_code"] },
     "a test that was red already": {
       base: { [LOANS]: testFile(MEMBER_TEST, RED) },
