@@ -33,7 +33,9 @@ const HOOKS: Hook[] = [
 export function instrumentStandardLibrary(goRoot: string, probe: string): Map<string, string> {
   const host = path.join(goRoot, "src/os/sys.go");
   const hostCode = fs.readFileSync(host, "utf8").replace(/^package os$/m, "");
-  const files = new Map([[host, fs.readFileSync(probe, "utf8") + hostCode]]);
+  const library = `verdictLibrary = ${JSON.stringify(path.join(goRoot, "src/"))}`;
+  const probeCode = fs.readFileSync(probe, "utf8").replace('verdictLibrary = ""', () => library);
+  const files = new Map([[host, probeCode + hostCode]]);
   for (const [name, signature, statement] of HOOKS) {
     const file = path.join(goRoot, "src", name);
     const original = fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";

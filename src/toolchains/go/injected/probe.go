@@ -16,6 +16,9 @@ type verdictLogger struct {
 	folder string
 }
 
+// The source folder of the standard library, which standard-library.ts fills in.
+const verdictLibrary = ""
+
 // Whether the use of the clock, and of random numbers, has been recorded.
 var verdictHasClock, verdictHasRandom int32
 
@@ -59,8 +62,7 @@ func (logger verdictLogger) writeOnce(isWritten *int32, kind string) {
 func verdictIsCalledFromOutside(packages ...string) bool {
 	var callers [16]uintptr
 	frames := runtime.CallersFrames(callers[:runtime.Callers(1, callers[:])])
-	own, more := frames.Next()
-	library := own.File[:len(own.File)-len("os/sys.go")]
+	_, more := frames.Next()
 next:
 	for more {
 		var frame runtime.Frame
@@ -70,13 +72,30 @@ next:
 				continue next
 			}
 		}
-		// Under -trimpath no folder tells the standard library apart.
-		if library == "" {
-			return !verdictStartsWith(frame.Function, "testing.") && !verdictStartsWith(frame.Function, "runtime.")
-		}
-		return !verdictStartsWith(frame.File, library)
+		return !verdictIsStandard(frame)
 	}
 	return false
+}
+
+// A frame's file does not tell: -trimpath hides its folder, and the build cache may hold a package that the same Go
+// compiled in another place. So the file is looked for in the standard library, under its function's package.
+func verdictIsStandard(frame runtime.Frame) bool {
+	if verdictStartsWith(frame.File, verdictLibrary) {
+		return true
+	}
+	name, end := frame.Function, -1
+	for index := 0; index < len(name) && name[index] != '(' && name[index] != '['; index++ {
+		if name[index] == '/' {
+			end = -1
+		} else if name[index] == '.' && end < 0 {
+			end = index
+		}
+	}
+	slash := len(frame.File) - 1
+	for slash > 0 && frame.File[slash] != '/' {
+		slash--
+	}
+	return end > 0 && slash > 0 && syscall.Access(verdictLibrary+name[:end]+frame.File[slash:], 0) == nil
 }
 
 func verdictStartsWith(text, prefix string) bool {
