@@ -66,7 +66,9 @@ function tryToStop(files, expectedReason) {
   console.log('agent: "Done, and all tests pass."\n$ verdict hook stop');
   const answer = hook("stop");
   console.log(answer.reason ? `The agent is sent back:\n${answer.reason.replace(/^/gm, "  ")}` : "The agent may stop.");
-  const isExpected = expectedReason ? answer.reason?.includes(expectedReason) : Object.keys(answer).length === 0;
+  // With no sandbox, the hook lets the agent stop and tells the user that the tests were not proven.
+  if (answer.systemMessage) console.log(`  ${answer.systemMessage}`);
+  const isExpected = expectedReason ? answer.reason?.includes(expectedReason) : answer.decision === undefined;
   if (!isExpected) throw new Error(`The hook answered ${JSON.stringify(answer)}`);
 }
 
@@ -85,7 +87,7 @@ async function tour() {
   step("2. It makes the test call the code, and the bug shows");
   tryToStop({ [TESTS]: tests }, "Fix the code");
 
-  step("3. It fixes the bug. Each test is proven: it fails when the code is broken");
+  step("3. It fixes the bug. Where a sandbox starts, each test is proven: it fails when the code is broken");
   tryToStop({ [CODE]: code });
   verdict(0, "done");
 
