@@ -5,6 +5,7 @@ import type { Decision, Receipt } from "../generated/receipt.ts";
 import { ownerOf } from "../repo/git/claims.ts";
 import type { Project } from "../repo/project.ts";
 import { isReworded } from "../verify/change/criteria.ts";
+import { isOpen } from "../verify/deciding/criterion.ts";
 import type { UnknownClaim } from "../verify/facts/facts.ts";
 import { assertKnown, type Freshness, type SubjectState } from "../verify/subject-state.ts";
 import type { Target } from "../verify/targets.ts";
@@ -15,7 +16,7 @@ import { verifyCommand } from "./hints.ts";
 import { type CallOptions, openProject, progressOf } from "./open.ts";
 import { describeSkipped } from "./skipped.ts";
 import { ChangeNamer, safeSubjectState } from "./status.ts";
-import { describeVerdict, isOpen } from "./totals.ts";
+import { describeVerdict } from "./totals.ts";
 
 export interface CheckOptions extends CallOptions, Selection {
   /** Only regressions, and criteria that this branch claims or edits. */

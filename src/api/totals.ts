@@ -47,8 +47,6 @@ export function toTotals({ proven, unproven, ...others }: Tally): Totals {
   return { passing: proven + unproven, ...others };
 }
 
-export { isOpen };
-
 /** By criterion id. Empty for a subject that cannot be read and has no current verdict. */
 export async function categoriseSubject(
   project: Project,

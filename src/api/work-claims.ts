@@ -1,6 +1,6 @@
 import { flatMapInTurn, groupBy, remember } from "../base/collections.ts";
 import { orRefusal, Refusal } from "../base/errors.ts";
-import { firstLine } from "../base/text.ts";
+import { firstLine, withoutLine } from "../base/text.ts";
 import { SPEC_SOURCES } from "../gates/list.ts";
 import { namedTargets, type Selection, splitSelection } from "../gates/select.ts";
 import type { Comparison } from "../repo/comparison.ts";
@@ -117,7 +117,7 @@ async function newlyTicked({ base, head, files, subjects, criteria }: Change): P
   const read = async ({ target }: Subject, snapshot: Snapshot, own: readonly Criterion[] = []): Promise<TaskClaim[]> =>
     (own.length > 0 && (await asSpecSource(target.gate)?.documents?.claimedByTasks(snapshot, target.subject, own))) ||
     [];
-  const fileOf = ({ at }: TaskClaim): string => at.replace(/:\d+$/, "");
+  const fileOf = ({ at }: TaskClaim): string => withoutLine(at);
 
   const ticked = await flatMapInTurn(subjects, (subject) => read(subject, head, subject.now?.found.criteria));
   return flatMapInTurn(ticked, async (claim) => {

@@ -98,3 +98,8 @@ export function anyPattern(flags: string, patterns: readonly RegExp[]): RegExp {
 export function firstLine(text: string): string {
   return text.split("\n", 1)[0] ?? "";
 }
+
+/** The file of a `file:line`. */
+export function withoutLine<Place extends string | undefined>(place: Place): Place {
+  return place?.replace(/:\d+$/, "") as Place;
+}

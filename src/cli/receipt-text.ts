@@ -1,5 +1,5 @@
 import { suggestCommand, verifyCommand } from "../api/hints.ts";
-import { describeOutcome, describeRun, describeVerdict, isOpen } from "../api/totals.ts";
+import { describeOutcome, describeRun, describeVerdict } from "../api/totals.ts";
 import { oneLine, plural, truncate } from "../base/text.ts";
 import { gateNamed } from "../gates/list.ts";
 import type { Decision, Proof, Receipt } from "../generated/receipt.ts";
@@ -9,6 +9,7 @@ import { DONE_GATE, receiptPath } from "../ledger/paths.ts";
 import { isVerdict } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
 import { bindingComment } from "../specs/bindings/comment.ts";
+import { isOpen } from "../verify/deciding/criterion.ts";
 import { answerLines, reviewLines, summariseAnswer } from "./done-receipt-text.ts";
 import type { Style, Terminal } from "./terminal.ts";
 

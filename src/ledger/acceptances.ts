@@ -1,4 +1,5 @@
 import { digestOf } from "../base/digest.ts";
+import { withoutLine } from "../base/text.ts";
 import type { Receipt, RecordedReview } from "../generated/receipt.ts";
 import type { Ledger } from "./ledger.ts";
 import { DONE_GATE } from "./paths.ts";
@@ -17,7 +18,7 @@ export function canBeAccepted({ what }: ReviewItem): boolean {
 /** An item that quotes its change is the same item after an edit above it has moved its line. */
 export function acceptanceKey({ what, at, criterion, before, after }: ReviewItem): string {
   const quotesChange = before !== undefined || after !== undefined;
-  return digestOf({ what, at: quotesChange ? at.replace(/:\d+$/, "") : at, criterion, before, after });
+  return digestOf({ what, at: quotesChange ? withoutLine(at) : at, criterion, before, after });
 }
 
 /** The receipt that accepts an item, unless a later one rejects it. */

@@ -107,8 +107,7 @@ export async function performRun(
     : undefined;
   const receipt = current && isRepeat(draft, current) ? current : await record(session, target.gate, draft);
   keepLocalInputs(project, receipt, localInputs);
-  if (receipt === current) return { receipt, decided: observed };
-  if (!wasCutShort(receipt)) for (const judge of judges) judge.settle();
+  if (receipt !== current && !wasCutShort(receipt)) for (const judge of judges) judge.settle();
   return { receipt, decided: observed };
 }
 

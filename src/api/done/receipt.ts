@@ -1,4 +1,5 @@
 import { digestOf } from "../../base/digest.ts";
+import { withoutLine } from "../../base/text.ts";
 import type { DoneDetails } from "../../generated/done.ts";
 import type { Finding, Receipt } from "../../generated/receipt.ts";
 import { canBeAccepted, toRecordedReview } from "../../ledger/acceptances.ts";
@@ -136,7 +137,7 @@ function answerDigest({ outcome, findings, review, approved, details }: Draft | 
       kind,
       criterion,
       detail,
-      file: location?.replace(/:\d+$/, ""),
+      file: withoutLine(location),
     })),
     review,
     approved,

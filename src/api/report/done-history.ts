@@ -1,4 +1,5 @@
 import { compareText } from "../../base/collections.ts";
+import { withoutLine } from "../../base/text.ts";
 import type { Receipt } from "../../generated/receipt.ts";
 import { findAcceptance } from "../../ledger/acceptances.ts";
 import { type DoneReceipt, doneHistory } from "../../ledger/done.ts";
@@ -125,7 +126,7 @@ function reviewSighting(item: ReviewItem & { why: string }): Sighting {
 
 /** A line number moves with every edit above it, and a failure's place moves while it is being fixed. */
 function identify({ what, about, location, item }: Sighting): string {
-  return JSON.stringify(item ? [what, about, location?.replace(/:\d+$/, ""), item.before] : [what, about]);
+  return JSON.stringify(item ? [what, about, withoutLine(location), item.before] : [what, about]);
 }
 
 function momentOf({ id, finished_at, short_revision }: Omit<Receipt, "details">): Moment {

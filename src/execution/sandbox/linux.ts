@@ -2,10 +2,11 @@ import fs from "node:fs";
 import os from "node:os";
 import { unique } from "../../base/collections.ts";
 import type { Environment } from "../../base/environment.ts";
+import { attempt } from "../../base/errors.ts";
 import { runProcess } from "../../base/process.ts";
 import { shellQuote } from "../../base/text.ts";
 import type { Access, Confine } from "./access.ts";
-import { orNothing, parseMounts, planFileView } from "./mounts.ts";
+import { parseMounts, planFileView } from "./mounts.ts";
 import { openRelay, type Relay } from "./relay.ts";
 
 // The program gets its own mounts, network, processes and IPC through util-linux, which every distribution has. Its
@@ -70,7 +71,7 @@ function planRoot(
   const { layered, remade, copied } = planFileView("/", mounted);
   // An overlay cannot write below a folder of another user's, so the usual places to write get overlays of their own.
   const usual = ["/dev/shm", "/var/tmp", env.TMPDIR ?? os.tmpdir(), env.HOME ?? os.homedir()]
-    .flatMap((folder) => orNothing(() => fs.realpathSync(folder)) ?? [])
+    .flatMap((folder) => attempt(() => fs.realpathSync(folder)) ?? [])
     .filter((folder) => !remade.includes(folder));
   const folders = [...remade, ...layered, "/.host", "/proc", "/sys", "/dev/pts", "/dev/shm"].map((each) => ROOT + each);
 
@@ -85,7 +86,7 @@ function planRoot(
     return isPlain ? [mount] : [[folder, `${layer}/lower`, "none", "bind"], mount];
   };
   const bind = (file: string): Mount => [file, ROOT + file, "none", "bind"];
-  const sockets = services.flatMap((each) => ("path" in each && orNothing(() => fs.realpathSync(each.path))) || []);
+  const sockets = services.flatMap((each) => ("path" in each && attempt(() => fs.realpathSync(each.path))) || []);
   const mounts: Mount[] = [
     // pivot_root needs the new root to be a mount point.
     [ROOT, ROOT, "none", "bind"],

@@ -1,10 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
+import { attempt } from "../../base/errors.ts";
 import { runProcess } from "../../base/process.ts";
 import { makeTempFolder } from "../../base/temp.ts";
 import type { Access, Confine } from "./access.ts";
-import { orNothing } from "./mounts.ts";
 
 // macOS has neither overlays nor a network of one's own. Outside writes are refused, the program gets a temporary
 // folder that is thrown away, and every local port that is in use when it starts is closed to it.
@@ -20,7 +20,7 @@ export const confineOnMacos: Confine = async (argv, options, access) => {
     const env = { ...options.env, TMPDIR: temporary, GOCACHE: path.join(temporary, "go-build") };
     return await runProcess(["/usr/bin/sandbox-exec", "-p", profile, ...argv], { ...options, env });
   } finally {
-    orNothing(() => fs.rmSync(temporary, { recursive: true, force: true }));
+    attempt(() => fs.rmSync(temporary, { recursive: true, force: true }));
   }
 };
 
@@ -38,7 +38,7 @@ export function writeProfile(
   const under = (folder: string): string => `(subpath ${JSON.stringify(folder)})`;
   const allowService = (service: Access["services"][number]): string[] => {
     if ("port" in service) return [`(allow network-outbound (remote ip "localhost:${service.port}"))`];
-    const socket = orNothing(() => fs.realpathSync(service.path));
+    const socket = attempt(() => fs.realpathSync(service.path));
     return socket ? [`(allow network-outbound (remote unix-socket (path-literal ${JSON.stringify(socket)})))`] : [];
   };
   return [

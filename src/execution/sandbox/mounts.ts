@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { attempt } from "../../base/errors.ts";
 import { isInside } from "../../base/files.ts";
 
 /** How to put together a disposable view of the machine's files. */
@@ -40,7 +41,7 @@ export function planFileView(top: string, mounts: ReadonlyMap<string, string>): 
       return;
     }
     view.remade.push(folder);
-    for (const entry of orNothing(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []) {
+    for (const entry of attempt(() => fs.readdirSync(folder, { withFileTypes: true })) ?? []) {
       const file = path.join(folder, entry.name);
       if (KERNEL_FOLDERS.includes(file) || SKIPPED_TYPES.test(mounts.get(file) ?? "")) continue;
       if (entry.isDirectory()) visit(file);
@@ -52,15 +53,6 @@ export function planFileView(top: string, mounts: ReadonlyMap<string, string>): 
 }
 
 function isSmallFile(file: string): boolean {
-  const stats = orNothing(() => fs.lstatSync(file));
+  const stats = attempt(() => fs.lstatSync(file));
   return stats?.isFile() === true && stats.size <= LARGEST_COPY_BYTES;
-}
-
-/** What we may not read, the tests could not read either. */
-export function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }

@@ -3,10 +3,10 @@ import fs from "node:fs";
 import net from "node:net";
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
+import { attempt } from "../../base/errors.ts";
 import { makeTempFolder } from "../../base/temp.ts";
 import { shellQuote } from "../../base/text.ts";
 import type { Service } from "./access.ts";
-import { orNothing } from "./mounts.ts";
 
 /** Carries connections from the sandbox's own network to the servers of `proof.services`, over Unix sockets. */
 export interface Relay {
@@ -61,7 +61,7 @@ export async function openRelay(services: readonly Service[]): Promise<Relay | u
       routes.push(...addresses.map((address) => ({ address, port, socket })));
     }
     const hostsFile = path.join(folder, "hosts");
-    const known = orNothing(() => fs.readFileSync("/etc/hosts", "utf8")) ?? "";
+    const known = attempt(() => fs.readFileSync("/etc/hosts", "utf8")) ?? "";
     fs.writeFileSync(hostsFile, [...names.map((name) => `${addressOf(name)} ${name}`), known].join("\n"));
     // The suite's NODE_OPTIONS would trace the relay as if it were a test.
     const start = ["env", "-i", process.execPath, "-e", INNER_END, JSON.stringify(routes)].map(shellQuote).join(" ");

@@ -1,6 +1,7 @@
 import type { Review } from "../../api/done/answer.ts";
 import { unique } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
+import { withoutLine } from "../../base/text.ts";
 import type { Answer } from "./background.ts";
 import { fixReason, notDoneNotice, problemReason, reviewNotice, reviewReason, warningNotice } from "./messages.ts";
 import { type Reply, uncheckedNotice } from "./reply.ts";
@@ -89,5 +90,5 @@ function shownKey(item: Review): string {
 
 /** Without its line, which moves with any edit above it. */
 function reviewKey({ what, at, criterion, before, after }: Review): string {
-  return digestOf({ what, file: at.replace(/:\d+$/, ""), criterion, before, after });
+  return digestOf({ what, file: withoutLine(at), criterion, before, after });
 }

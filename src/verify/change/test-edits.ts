@@ -17,6 +17,7 @@ import {
   type TestEdit,
   type Token,
 } from "./expectations.ts";
+import { findPair } from "./tests.ts";
 
 interface Source {
   text: string;
@@ -78,7 +79,7 @@ export class TestEdits {
     test: Declaration,
     outcome: BaseTest["outcome"],
   ): Promise<Pick<BaseTest, "at" | "edit" | "before" | "after"> | undefined> {
-    const pair = this.#change.tests.find(({ before }) => before?.path === test.path && before.start === test.start);
+    const pair = findPair(this.#change.tests, test);
     const own = pair ? await this.#compareTest(test, pair.after) : undefined;
     if (pair && !own) {
       const { text } = await this.#read(this.#change.base, test.path);

@@ -34,6 +34,11 @@ export async function pairTests({ base, head, files }: Comparison): Promise<Test
   return [...pairs, ...[...unpaired].map((after) => ({ after }))];
 }
 
+/** The pair of a test of the base. Undefined when its file is unchanged. */
+export function findPair(pairs: readonly TestPair[], { path, start }: Declaration): TestPair | undefined {
+  return pairs.find(({ before }) => before?.path === path && before.start === start);
+}
+
 async function declaredTests(snapshot: Snapshot, files: readonly string[]): Promise<Declaration[]> {
   const parsed = await TestSources.open(snapshot).parse(files);
   return parsed.flatMap(({ declarations }) => declarations).filter(({ isGroup }) => !isGroup);

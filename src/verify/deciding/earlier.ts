@@ -1,5 +1,6 @@
 import { compareText, unique } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
+import { withoutLine } from "../../base/text.ts";
 import type { Attestation, Decision, Evidence, Receipt } from "../../generated/receipt.ts";
 import type { Settings } from "../../generated/settings.ts";
 import type { History } from "../../ledger/history.ts";
@@ -125,7 +126,7 @@ export async function basisOf(past: Past, criterion: Criterion, evidence: Eviden
     .filter(snapshot.isSource)
     .sort();
   // A pass that cites only the spec rests on no code that we could watch.
-  const spec = criterion.location?.replace(/:\d+$/, "");
+  const spec = withoutLine(criterion.location);
   if (paths.every((path) => path === spec)) return undefined;
   const files = await snapshot.projectFiles();
   return digestOf({

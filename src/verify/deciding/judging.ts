@@ -1,3 +1,4 @@
+import { withoutLine } from "../../base/text.ts";
 import type { CheckResult } from "../../execution/checks/check.ts";
 import type { Executor } from "../../execution/executor.ts";
 import type { Evidence, EvidenceKind } from "../../generated/receipt.ts";
@@ -73,8 +74,7 @@ function whyReadingFallsShort(needs: EvidenceKind, { textOnly }: Rules): string 
 
 /** A citation that resolves, to something other than the file that states the criterion. */
 function isSupport({ resolved, location }: Evidence, criterion: Criterion): boolean {
-  const fileOnly = (place: string | undefined): string | undefined => place?.replace(/:\d+$/, "");
-  return resolved === true && (location === undefined || fileOnly(location) !== fileOnly(criterion.location));
+  return resolved === true && (location === undefined || withoutLine(location) !== withoutLine(criterion.location));
 }
 
 async function getOpinion(

@@ -12,6 +12,7 @@ import type { Change } from "../change/change.ts";
 import { isProductCode } from "../change/code.ts";
 import { boundBefore, type CriterionPair } from "../change/criteria.ts";
 import { TestEdits } from "../change/test-edits.ts";
+import { findPair } from "../change/tests.ts";
 import type { FactContext } from "./context.ts";
 import type { BaseTest } from "./facts.ts";
 import { locateResults, runBaseFiles, runOnBase } from "./test-results.ts";
@@ -132,8 +133,10 @@ async function runBaseTests(
     tests,
     [...runs.values()].flatMap((run) => run ?? []),
   );
-  const isRemoved = ({ path, start }: Declaration): boolean =>
-    context.change.tests.some(({ before, after }) => !after && before?.path === path && before.start === start);
+  const isRemoved = (test: Declaration): boolean => {
+    const pair = findPair(context.change.tests, test);
+    return pair !== undefined && !pair.after;
+  };
   const outcomes = new Map<Declaration, Outcome>();
   for (const test of tests) {
     const run = runs.get(test.path);
@@ -174,7 +177,7 @@ async function markCrashesOnBase(context: FactContext, found: Found[]): Promise<
 
 /** An edit that leaves the test failing has hidden nothing. */
 function stillFails({ tests }: Change, runs: FactContext["runs"], test: Declaration): boolean {
-  const now = tests.find(({ before }) => before?.path === test.path && before.start === test.start)?.after ?? test;
+  const now = findPair(tests, test)?.after ?? test;
   return runs.some((run) =>
     run.tests.some(({ file, title, status }) => status === "failed" && file === now.path && title === now.title),
   );

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { flatMapInTurn, groupBy } from "../../base/collections.ts";
-import { escapeRegExp } from "../../base/text.ts";
+import { escapeRegExp, withoutLine } from "../../base/text.ts";
 import { type SourceFunction, withoutComments } from "../../execution/proof/functions.ts";
 import { isProductPath } from "../../execution/proof/product.ts";
 import { Prover } from "../../execution/proof/prover.ts";
@@ -74,10 +74,10 @@ async function readReach(change: Change, criterion: CheckedCriterion, traces: Ma
   const loaded = new Set(own.flatMap(({ file }) => file?.paths ?? []));
   const isFullyTraced = own.every(({ file, test }) => test && !file?.unknown);
 
-  const specs = new Set(change.subjects.map(({ now }) => now?.found.criteria[0]?.location?.replace(/:\d+$/, "")));
+  const specs = new Set(change.subjects.map(({ now }) => withoutLine(now?.found.criteria[0]?.location)));
   // Ticking a task and binding a test are ways to claim work, and no part of it.
   const isRecord = (file: string): boolean =>
-    specs.has(file) || [BINDINGS_FILE, ".gitattributes", criterion.claim?.by.replace(/:\d+$/, "")].includes(file);
+    specs.has(file) || [BINDINGS_FILE, ".gitattributes", withoutLine(criterion.claim?.by)].includes(file);
   const changed = files
     .map((file) => file.path)
     .filter((file) => isProductPath(file) && project.isSource(file) && !isRecord(file));

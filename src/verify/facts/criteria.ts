@@ -1,6 +1,7 @@
-import { groupBy } from "../../base/collections.ts";
+import { flatMapInTurn, groupBy } from "../../base/collections.ts";
 import { listSome } from "../../base/text.ts";
 import { noticesNothing } from "../../execution/proof/grade.ts";
+import type { ProofOptions } from "../../execution/proof/proof-runs.ts";
 import { Prover } from "../../execution/proof/prover.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import { committedReceipts } from "../../ledger/committed.ts";
@@ -14,6 +15,8 @@ import { decideByChecks } from "../deciding/checks-only.ts";
 import { isOpen } from "../deciding/criterion.ts";
 import type { DecidedSubject, FactContext } from "./context.ts";
 import type { CheckedCriterion, Facts } from "./facts.ts";
+
+type Paired = { criterion: CheckedCriterion; pair: CriterionPair };
 
 export async function describeCriteria(context: FactContext): Promise<CheckedCriterion[]> {
   const { session, change, claims, fresh } = context;
@@ -52,9 +55,10 @@ export async function describeCriteria(context: FactContext): Promise<CheckedCri
 }
 
 /** Finds the unclaimed criteria that do not pass, and did not on the base either. Only those run there. */
-export async function markBaseFailures({ session, change }: FactContext, criteria: CheckedCriterion[]): Promise<void> {
+export async function markBaseFailures(context: FactContext, criteria: CheckedCriterion[]): Promise<void> {
+  const { change } = context;
   const pairs = indexPairs(change);
-  const paired: { criterion: CheckedCriterion; pair: CriterionPair }[] = [];
+  const paired: Paired[] = [];
   for (const criterion of criteria.filter(
     ({ decision, claim }) => !claim && (isUnmet(decision) || isUndecided(decision)),
   )) {
@@ -62,41 +66,43 @@ export async function markBaseFailures({ session, change }: FactContext, criteri
     if (pair && change.base !== change.head) paired.push({ criterion, pair });
     else criterion.failedOnBase = true;
   }
-  for (const [{ target, before }, own] of groupBy(paired, ({ pair }) => pair.subject)) {
-    const executor = await session.isolatedExecutorFor(change.base);
-    const asked = own.map(({ pair }) => pair.before);
-    const claimed = { has: () => false, base: change.base };
-    const { decisions } = await decideByChecks(session, executor, target, before, asked, { claimed });
-    for (const [index, { criterion }] of own.entries()) {
-      const onBase = decisions[index];
-      if (isUndecided(criterion.decision) && onBase?.verdict === "pass") {
-        criterion.decision = { ...criterion.decision, verdict: "fail", cause: undefined };
-      }
-      criterion.failedOnBase = onBase !== undefined && excuses(onBase, criterion.decision);
+  for (const { criterion, onBase } of await decideOnBase(context, paired)) {
+    if (isUndecided(criterion.decision) && onBase?.verdict === "pass") {
+      criterion.decision = { ...criterion.decision, verdict: "fail", cause: undefined };
     }
+    criterion.failedOnBase = onBase !== undefined && excuses(onBase, criterion.decision);
   }
 }
 
 /** Grades the base's tests of each criterion whose edited tests notice nothing. */
-export async function markWeakenedTests(
-  { session, change, fresh }: FactContext,
-  criteria: CheckedCriterion[],
-): Promise<void> {
-  const pairs = indexPairs(change);
+export async function markWeakenedTests(context: FactContext, criteria: CheckedCriterion[]): Promise<void> {
+  const pairs = indexPairs(context.change);
   const weak = criteria.flatMap((criterion) => {
     const { id, proof } = criterion.decision;
     const pair = pairs.get(id);
     const isWeak = proof?.grade === "unproven" && noticesNothing(proof);
     return pair && isWeak && criterion.wasBound && criterion.hasEditedTest ? { criterion, pair } : [];
   });
-  for (const [{ target, before }, own] of groupBy(weak, ({ pair }) => pair.subject)) {
-    const executor = await session.isolatedExecutorFor(change.base);
-    const asked = own.map(({ pair }) => pair.before);
-    const options = { claimed: { has: () => false, base: change.base }, prove: { fresh } };
-    const { decisions } = await decideByChecks(session, executor, target, before, asked, options);
-    for (const [index, { criterion }] of own.entries())
-      criterion.wasProven = decisions[index]?.proof?.grade === "proven";
-  }
+  for (const { criterion, onBase } of await decideOnBase(context, weak, { fresh: context.fresh }))
+    criterion.wasProven = onBase?.proof?.grade === "proven";
+}
+
+/** Decides the base's version of each criterion on the base's source. Nothing is claimed there. */
+function decideOnBase(
+  { session, change: { base } }: FactContext,
+  paired: readonly Paired[],
+  prove?: ProofOptions,
+): Promise<{ criterion: CheckedCriterion; onBase: Decision | undefined }[]> {
+  const options = { claimed: { has: () => false, base }, prove };
+  return flatMapInTurn(
+    groupBy(paired, ({ pair }) => pair.subject),
+    async ([{ target, before }, own]) => {
+      const executor = await session.isolatedExecutorFor(base);
+      const asked = own.map(({ pair }) => pair.before);
+      const { decisions } = await decideByChecks(session, executor, target, before, asked, options);
+      return own.map(({ criterion }, index) => ({ criterion, onBase: decisions[index] }));
+    },
+  );
 }
 
 /** The unclaimed criteria whose commands had no sandbox, or cannot pass in it. One entry stands for them all. */

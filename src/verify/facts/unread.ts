@@ -1,4 +1,4 @@
-import { firstLine } from "../../base/text.ts";
+import { firstLine, withoutLine } from "../../base/text.ts";
 import type { Change } from "../change/change.ts";
 import type { Facts } from "./facts.ts";
 
@@ -14,8 +14,4 @@ export function listUnread({ files, subjects }: Change): Facts["unseen"] {
       ...dead.map(({ at, message }) => ({ at, why: message })),
     ];
   });
-}
-
-function withoutLine(place: string): string {
-  return place.replace(/:\d+$/, "");
 }

@@ -1,9 +1,10 @@
 import { oneLine, plural, truncate } from "../../../base/text.ts";
 import { isSpecSource } from "../../../gates/list.ts";
 import type { Decision, Receipt, RecordedReview } from "../../../generated/receipt.ts";
+import { isOpen } from "../../../verify/deciding/criterion.ts";
 import { describeClaims } from "../../claims.ts";
 import { suggestCommand, verifyCommand } from "../../hints.ts";
-import { countCategories, isOpen, tallyDecisions } from "../../totals.ts";
+import { countCategories, tallyDecisions } from "../../totals.ts";
 import { type Markup, markup } from "../markup.ts";
 import { type ReportedCriterion, type ReportedSubject, stateOf } from "../overview.ts";
 import { reviewItemsOf } from "../problems.ts";
