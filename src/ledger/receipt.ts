@@ -71,3 +71,10 @@ function schemaProblems(value: unknown): string[] {
 export function decidesWholeSubject({ attestation }: Pick<Receipt, "attestation">): boolean {
   return attestation !== undefined && attestation.criterion === undefined;
 }
+
+/** Criteria that nothing decides yet keep a spec from passing, but they do not keep its other criteria unsettled. */
+export function isSettled({ outcome, criteria, review }: Receipt): boolean {
+  if (review?.length || criteria.some(({ cause }) => cause === "not-asked")) return false;
+  const unmet = criteria.filter(({ verdict }) => verdict === "fail" || verdict === "error");
+  return outcome === "pass" || (unmet.length > 0 && unmet.every(({ cause }) => cause === "unbound"));
+}

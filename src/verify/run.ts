@@ -16,6 +16,7 @@ import { formerHistories, subjectBindings } from "./bindings.ts";
 import type { Criterion, Ruling } from "./deciding/criterion.ts";
 import { type Claimed, type Decided, type Deciding, decide } from "./deciding/decide.ts";
 import type { TestScope } from "./deciding/observe-tests.ts";
+import { notePass } from "./deleted-passes.ts";
 import { draftReceipt } from "./draft.ts";
 import type { Review } from "./findings.ts";
 import { describeReuse } from "./footprint.ts";
@@ -107,6 +108,7 @@ export async function performRun(
     : undefined;
   const receipt = current && isRepeat(draft, current) ? current : await record(session, target.gate, draft);
   keepLocalInputs(project, receipt, localInputs);
+  if (target.gate.kind === "spec") notePass(project, receipt);
   if (receipt !== current && !wasCutShort(receipt)) for (const judge of judges) judge.settle();
   return { receipt, decided: observed };
 }

@@ -1,6 +1,7 @@
 import { unique } from "../base/collections.ts";
 import { orRefusal, Refusal, unlessRefused } from "../base/errors.ts";
 import type { Receipt } from "../generated/receipt.ts";
+import { isSettled } from "../ledger/receipt.ts";
 import { findBase, findStartOfOwnWork } from "../repo/base.ts";
 import { findMergeBase } from "../repo/git/base.ts";
 import type { Git } from "../repo/git/git.ts";
@@ -8,6 +9,7 @@ import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import { SETTINGS_FILE, settingsAt } from "../repo/settings.ts";
 import { wordsDigest } from "../specs/bindings/binding.ts";
+import { findLaterPass } from "./deleted-passes.ts";
 import type { Prepared } from "./gate.ts";
 import { inputsOf } from "./inputs.ts";
 import type { Target } from "./targets.ts";
@@ -17,8 +19,8 @@ const MOST_CANDIDATES = 20;
 
 /**
  * The commit from which the work on one subject is measured. A workflow has its own range. A spec's work began at its
- * last pass or, with none, before its first claim; on a branch it is no older than the merge base, unless that
- * still waits for a person.
+ * last pass or, with none, before its first claim; other people's commits after that are left out, unless they
+ * still wait for a person.
  */
 export async function findSubjectBase(
   project: Project,
@@ -34,14 +36,18 @@ export async function findSubjectBase(
   const usual = (ofBranch && (await findMergeBase(git, ofBranch.mergeBase, snapshot.revision))) ?? snapshot.revision;
   if (target.gate.kind === "workflow") return project.snapshots.commit(prepared.base ?? usual);
 
-  const passed = await findLastPass(project, target, prepared);
-  if (ofBranch?.isBranch) {
-    const startsAtPass =
-      passed && ((await git.isAncestor(usual, passed)) || (await isUnderReview(project, target, usual)));
-    return project.snapshots.commit(startsAtPass ? passed : usual);
-  }
-  const start = passed ?? (await findFirstClaimParent(git, prepared));
+  const recorded = await findLastPass(project, target, prepared);
+  const earliest = recorded ?? (await findFirstClaimParent(git, prepared));
+  const passed = (await findLaterPass(project, target, earliest ?? usual, snapshot.revision)) ?? recorded;
+  const start = passed ?? earliest;
   if (!start) return project.snapshots.commit(usual);
+  if (ofBranch?.isBranch) {
+    if (await git.isAncestor(usual, start)) return project.snapshots.commit(passed ?? usual);
+    if (await isUnderReview(project, target, usual)) return project.snapshots.commit(start);
+    // Our own unverified commits on the default branch are still the work, or starting a branch would hide them.
+    const isEarlier = await git.isAncestor(start, usual);
+    return project.snapshots.commit(isEarlier ? await findStartOfOwnWork(git, start, usual) : usual);
+  }
   // In CI every commit is someone else's. And an item that waits for a person does not end by being pulled.
   const countsAll = fresh || listSinceLastPass(project, target).later.some(({ review }) => review?.length);
   return project.snapshots.commit(countsAll ? start : await findStartOfOwnWork(git, start, snapshot.revision));
@@ -69,13 +75,6 @@ export function listSinceLastPass(
     later.unshift(receipt);
   }
   return { later };
-}
-
-/** Criteria that nothing decides yet keep a spec from passing, but they do not keep its other criteria unsettled. */
-function isSettled({ outcome, criteria, review }: Receipt): boolean {
-  if (review?.length || criteria.some(({ cause }) => cause === "not-asked")) return false;
-  const unmet = criteria.filter(({ verdict }) => verdict === "fail" || verdict === "error");
-  return outcome === "pass" || (unmet.length > 0 && unmet.every(({ cause }) => cause === "unbound"));
 }
 
 /**

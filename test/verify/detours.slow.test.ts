@@ -75,6 +75,29 @@ it("an open review item does not end on a new branch", async () => {
   expect(await verify(repo, SPEC)).toBe("blocked test_changed");
 });
 
+it("a test that was bent on the default branch is found from a later branch", async () => {
+  const repo = await passedRepo();
+  repo.commit("Count from two", adds(2));
+  repo.git("switch", "--quiet", "--create", "next");
+  expect(await verify(repo, SPEC)).toBe("blocked test_changed");
+});
+
+it("deleting the receipt of a pass does not make its tests new again", async () => {
+  const repo = tempRepo({ "verdict.yaml": SETUP["verdict.yaml"], [CART]: featureText(["adds"]) });
+  const counts = (value) => work("add", "shop/cart#ac:adds", value);
+  repo.commit("Build the cart\n\nVerifies: shop/cart#ac:adds", counts(1));
+  expect(await verify(repo, "shop/cart")).toBe("pass");
+  repo.commit("Keep the receipt");
+  const clone = repo.clone();
+  repo.git("reset", "--quiet", "--hard", "HEAD^");
+
+  // One clone has the pass only in its cache, and the other only in its history.
+  for (const each of [repo, clone]) {
+    each.commit("Count from two", { ...counts(2), receipts: null });
+    expect(await verify(each, "shop/cart")).toBe("blocked test_changed");
+  }
+});
+
 it("an open review item outlasts a run that was about another criterion", async () => {
   const body = 'assert.equal(add([]), JSON.parse(fs.readFileSync("expected.json")))';
   const repo = await passedRepo({ ...code("add", 1), ...testOf("add", `${SPEC}#ac-1`, body), "expected.json": "1\n" });
