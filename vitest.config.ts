@@ -1,3 +1,4 @@
+import os from "node:os";
 import { defineConfig } from "vitest/config";
 
 // A file's name gives its tier. `npm test` runs unit and main; .ci/run adds slow and tools.
@@ -11,6 +12,8 @@ function tier(name: string, include: string[], exclude: string[] = []) {
       name,
       include,
       exclude: [...exclude, "test/fixtures/**", "**/node_modules/**"],
+      // Loading the source anew for each file would cost more than the unit tests themselves.
+      isolate: name !== "unit",
       setupFiles: ["test/support/setup.ts"],
       testTimeout: 180_000,
       hookTimeout: 180_000,
@@ -21,7 +24,8 @@ function tier(name: string, include: string[], exclude: string[] = []) {
 export default defineConfig({
   test: {
     globalSetup: ["test/support/build.ts"],
-    maxWorkers: "100%",
+    // Tests often wait for a child process, a timeout or the disk, so one more worker than cores keeps them busy.
+    maxWorkers: os.availableParallelism() + 1,
     projects: [
       tier("unit", UNIT),
       tier("main", ["test/**/*.test.ts"], [...UNIT, ...SLOW, ...TOOLS]),
