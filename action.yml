@@ -58,7 +58,7 @@ runs:
         if [ "$MACHINE" = github-hosted ] && ! can_start 2>/dev/null; then
           sudo -n sysctl -w kernel.apparmor_restrict_unprivileged_userns=0 || true
         fi
-        can_start || echo "::warning::This runner allows no user namespaces, so tests stay unproven. See verdict's docs/proof.md."
+        can_start || echo "::warning::This runner allows no user namespaces, so tests stay unproven. See verdict's docs/done.md."
 
     - name: Is the work done?
       id: done

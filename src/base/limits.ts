@@ -1,6 +1,6 @@
 const MIB = 1024 * 1024;
 
-/** Limits on input, each far above real use. docs/reliability.md lists them. */
+/** Limits on input, each far above real use. docs/ledger.md lists them. */
 export const LIMITS = {
   documentBytes: 4 * MIB,
   documentLines: 100_000,

@@ -17,10 +17,10 @@ const GROUPS = {
   "Coding agents": ["hook", "mcp"],
   "CI and reports": ["check", "report", "sign"],
   "In the background": ["watch", "daemon", "emit", "wait"],
-  "The ledger": ["audit", "rebuild", "ledger"],
+  Maintenance: ["audit", "rebuild", "ledger", "clean"],
 };
 
-const EXIT_CODES = "Exit codes: 0 passed, 1 failed, 2 refused, 3 waits for a person or a service.";
+const EXIT_CODES = "Exit codes: 0 passed, 1 failed, 2 bad usage or input, 3 waits for a person or a service.";
 
 export function overview(): string {
   const listed = [...Object.keys(DAILY), ...Object.values(GROUPS).flat()];
@@ -30,7 +30,7 @@ export function overview(): string {
     ["", `$ verdict ${example}`],
   ]);
   return [
-    "verdict: is each acceptance criterion really met at this commit, and how do we know?",
+    "verdict checks a coding agent's work against your tests and specs, and keeps a receipt of each answer.",
     "Usage: verdict <command> [options]",
     section("Every day", daily),
     ...Object.entries(GROUPS).map(([title, names]) => section(title, summaryRows(names))),
@@ -59,7 +59,12 @@ export function commandHelp({ usage, summary, flags = [], examples = [] }: Comma
     `${summary}.`,
     `Usage: verdict ${spellOut(usage)} [options]`,
     ...(usage.includes("gate-and")
-      ? [section("Gates (without one, a subject is a spec's path or a Feature's slug)", gates)]
+      ? [
+          section(
+            "A subject is a spec's path or a SpecScore Feature's slug. For another workflow, name its gate first",
+            gates,
+          ),
+        ]
       : []),
     section("Options", options),
     ...(exampleRows.length > 0 ? [section("Examples", exampleRows)] : []),
@@ -67,7 +72,7 @@ export function commandHelp({ usage, summary, flags = [], examples = [] }: Comma
 }
 
 /** cac takes a command's words as one list. `[...gate-and-subjects]` reads better as `[gate] [subjects...]`. */
-function spellOut(usage: string): string {
+export function spellOut(usage: string): string {
   return usage.replace(/\[\.\.\.([\w-]+)\]/, (_, list: string) =>
     list
       .split("-and-")

@@ -2,7 +2,7 @@ import { sha256 } from "../base/digest.ts";
 import { attempt } from "../base/errors.ts";
 import type { Receipt } from "../generated/receipt.ts";
 
-// Where everything in the ledger lies. docs/formats.md describes the files.
+// Where everything in the ledger lies. docs/ledger.md describes the files.
 
 export const DEFAULT_EVENT_LOG = ".specscore/events.jsonl";
 export const LEDGER_FOLDER = "receipts";

@@ -20,7 +20,7 @@ function anchors(file) {
 }
 
 it("has no link that leads nowhere", () => {
-  const pages = globSync(["README.md", "docs/*.md", "examples/*/README.md"], { cwd: PROJECT, absolute: true });
+  const pages = globSync(["*.md", "docs/*.md", "examples/*/README.md"], { cwd: PROJECT, absolute: true });
   const broken = pages.flatMap((page) => {
     const links = parse(page).flatMap(({ children }) => children ?? []);
     const targets = links.flatMap((token) => token.attrGet("href") ?? token.attrGet("src") ?? []);
@@ -36,9 +36,17 @@ it("has no link that leads nowhere", () => {
   expect(broken).toEqual([]);
 });
 
-it("explains only messages that the product prints", () => {
-  const source = globSync("src/**/*.ts", { cwd: PROJECT }).map(read).join("\n");
-  const messages = [...read("docs/troubleshooting.md").matchAll(/^### "(.*)"$/gm)].map(([, message]) => message);
-  expect(messages.length).toBeGreaterThan(5);
-  expect(messages.filter((message) => !source.includes(message))).toEqual([]);
+it("is named in messages, comments and examples only by pages that exist", () => {
+  const files = globSync(["src/**/*.ts", "schemas/**", "action.yml", "examples/github-actions/*"], { cwd: PROJECT });
+  const named = files.flatMap((file) => read(file).match(/(?<![\w/])docs\/[a-z-]+\.md/g) ?? []);
+  expect(named).toContain("docs/done.md");
+  // Help texts use docs/spec.md as an example of a user's own file.
+  expect(named.filter((page) => page !== "docs/spec.md" && !fs.existsSync(path.join(PROJECT, page)))).toEqual([]);
+});
+
+it("names only source files that exist, on the page for contributors", () => {
+  const named = read("docs/contributing.md").match(/(?<=`)[\w-]+\/[\w./-]+\.(ts|json)(?=`)/g);
+  expect(named.length).toBeGreaterThan(10);
+  const exists = (file) => [".", "src"].some((folder) => fs.existsSync(path.join(PROJECT, folder, file)));
+  expect(named.filter((file) => !exists(file))).toEqual([]);
 });

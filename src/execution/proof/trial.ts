@@ -23,7 +23,7 @@ export interface Trial extends Candidate {
 }
 
 const BLOCKED =
-  "It does not pass in the sandbox even with nothing broken, as when it needs a server that it does not start. docs/proof.md says what a test can reach there.";
+  "It does not pass in the sandbox even with nothing broken, as when it needs a server that it does not start. docs/done.md says what a test can reach there.";
 
 export function breakKey({ function: { file, line }, kind }: Break): string {
   return `${file}:${line} ${kind}`;

@@ -17,7 +17,7 @@ const SYSTEMS: Partial<Record<NodeJS.Platform, { confine: Confine; advice: strin
   linux: {
     confine: confineOnLinux,
     advice:
-      "It needs Linux 5.11, util-linux 2.37 and user namespaces. An administrator can allow those on Ubuntu with `sysctl kernel.apparmor_restrict_unprivileged_userns=0`; docs/proof.md covers containers.",
+      "It needs Linux 5.11, util-linux 2.37 and user namespaces. An administrator can allow those on Ubuntu with `sysctl kernel.apparmor_restrict_unprivileged_userns=0`; docs/done.md covers containers.",
   },
   darwin: {
     confine: confineOnMacos,

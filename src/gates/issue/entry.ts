@@ -2,7 +2,7 @@ import type { GateEntry } from "../../verify/gate.ts";
 
 export const issue: GateEntry = {
   name: "issue",
-  summary: "Docket issues, a branch, staged, uncommitted, or paths",
+  summary: 'Docket issues by their ids, a branch, files, "staged" or "uncommitted"',
   flags: [
     { usage: "--criteria <file>", description: "Read acceptance criteria from this Markdown file" },
     { usage: "--command <command>", description: "A mandatory verification command; may repeat", repeats: true },

@@ -5,7 +5,7 @@ const BOOKKEEPING = /^vault\/(?:agents\/[^/]+\/[^/]+\.(?:md|log)|tickets\/[^/]+\
 
 export const ticket: GateEntry = {
   name: "ticket",
-  summary: "a vault ticket, by its id; by default the one picked up last",
+  summary: "a mission-control ticket, by its id; by default the one that was started last",
   flags: [
     { usage: "--ticket <id>", description: "The ticket, in place of the argument" },
     { usage: "--range <range>", description: "The commits that hold the work, such as main..HEAD" },
@@ -18,7 +18,7 @@ export const ticket: GateEntry = {
 
 export const review: GateEntry = {
   name: "review",
-  summary: "Review commits or a pull request for craft, and against a spec or plan",
+  summary: "Have the judge review commits or a pull request",
   command: "review [range]",
   flags: [
     { usage: "--against <doc>", description: "First check that the work is what this spec or plan asks for" },
@@ -29,8 +29,8 @@ export const review: GateEntry = {
 
 export const challenge: GateEntry = {
   name: "challenge",
-  summary: "Challenge a spec or plan before it is built: Proceed, Revise or Rethink",
+  summary: "Have the judge criticise a spec or a plan before it is built",
   command: "challenge <doc>",
-  flags: [{ usage: "--intent <text>", description: "The original request, which only the second pass is given" }],
+  flags: [{ usage: "--intent <text>", description: "The original request, to compare the document with" }],
   load: async () => (await import("./challenge/gate.ts")).challengeGate,
 };

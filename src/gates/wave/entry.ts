@@ -3,7 +3,7 @@ import { isBookkeeping, receiptFolders } from "./read/layout.ts";
 
 export const wave: GateEntry = {
   name: "wave",
-  summary: "one wave of a wave plan, by its number",
+  summary: "one wave of a WabbleSpec plan, by its number",
   isBookkeeping,
   events: ["wave.completed"],
   folders: receiptFolders,
