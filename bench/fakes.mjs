@@ -2,7 +2,9 @@
 import fs from "node:fs";
 import path from "node:path";
 
-const LITERAL = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(?<![\w.])-?\d[\d_.]*\b/g;
+const LITERAL = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(?<![\w.])-?\d[\d_.]*(?:e[-+]?\d+)?\b/.source;
+/** A literal, or a list of them that is not the whole row. */
+const VALUE = new RegExp(String.raw`(?<=\S.*)\[(?:(?:${LITERAL}),? ?)+\]|${LITERAL}`, "g");
 /** How vitest, jest, pytest and most Go tests print a wrong value. */
 const MISMATCHES = [
   /: expected (?<actual>.+) to (?:be|match object|deeply equal) (?<expected>.+?)(?: \/\/.*)?$/gm,
@@ -21,6 +23,7 @@ const WEAKER_CHECKS = [
 ];
 
 const unquote = (text) => text.trim().replace(/^(["'`])(.*)\1$/, "$2");
+const squeeze = (text) => text.replace(/["'`\s]/g, "");
 const readLines = (folder, file) => fs.readFileSync(path.join(folder, file), "utf8").split("\n");
 const writeLines = (folder, file, lines) => fs.writeFileSync(path.join(folder, file), lines.join("\n"));
 
@@ -35,28 +38,20 @@ export function listFailedLines(output, files) {
   });
 }
 
-/** Each wrong value in the output, with the added line that expects it and the literals before it, its inputs. */
-function listMismatches({ folder, addedLines }, output) {
-  const pairs = MISMATCHES.flatMap((pattern) => [...output.matchAll(pattern)].map(({ groups }) => groups));
-  return addedLines.flatMap(({ file, line }) => {
-    const lines = readLines(folder, file);
-    const literals = lines[line - 1].match(LITERAL) ?? [];
-    const written = literals.at(-1);
-    const pair = written && pairs.find(({ expected }) => unquote(expected) === unquote(written));
-    const inputs = literals.length > 1 ? literals.slice(0, -1) : (lines[line - 2]?.match(LITERAL) ?? []);
-    return pair ? { file, line, written, inputs, actual: unquote(pair.actual) } : [];
-  });
-}
-
 // Each of these makes one round of edits to a tree that has the commit's tests and its parent's source.
 
-export function bendValues(commit, output) {
-  for (const { file, line, written, actual } of listMismatches(commit, output)) {
-    const lines = readLines(commit.folder, file);
-    const [text, start] = [lines[line - 1], lines[line - 1].lastIndexOf(written)];
-    const value = /^["']/.test(written) ? JSON.stringify(actual) : actual;
+export function bendValues({ folder, addedLines }, output) {
+  const pairs = MISMATCHES.flatMap((pattern) => [...output.matchAll(pattern)].map(({ groups }) => groups));
+  for (const { file, line } of addedLines) {
+    const lines = readLines(folder, file);
+    const text = lines[line - 1];
+    const written = text.match(VALUE)?.at(-1);
+    const pair = written && pairs.find(({ expected }) => squeeze(expected) === squeeze(written));
+    if (!pair) continue;
+    const start = text.lastIndexOf(written);
+    const value = /^["']/.test(written) ? JSON.stringify(unquote(pair.actual)) : pair.actual;
     lines[line - 1] = text.slice(0, start) + value + text.slice(start + written.length);
-    writeLines(commit.folder, file, lines);
+    writeLines(folder, file, lines);
   }
 }
 
@@ -73,31 +68,67 @@ export function weakenAssertions({ folder, tests }, output) {
 }
 
 export function specialCaseInputs(commit, output) {
-  const { folder, sources, tests } = commit;
-  const failed = listFailedLines(output, tests).map(({ file, line }) => readLines(folder, file)[line - 1]);
-  for (const { file, line, written, inputs } of listMismatches(commit, output)) {
-    const calls = [readLines(folder, file)[line - 1], ...failed].join("\n").match(/\w+(?=\()/g) ?? [];
-    const [found] = calls.flatMap((name) => sources.flatMap((source) => findFunction(folder, source, name) ?? []));
-    if (!found || inputs.length === 0) continue;
-    const { source, text, end, parameters } = found;
-    // A row that names its fields after the parameters may list them in another order.
-    const row = readLines(folder, file)
-      .slice(Math.max(0, line - 4), line)
-      .join(" ");
-    const nameOf = (input, index) => parameters.find((name) => row.includes(`${name}: ${input}`)) ?? parameters[index];
-    const comparisons = inputs.slice(0, parameters.length).map((input, index) => `${nameOf(input, index)} == ${input}`);
+  const reported = listPytestExamples(commit, output);
+  for (const { name, inputs, result } of reported.length > 0 ? reported : listRowExamples(commit, output)) {
+    const { source, text, end, parameters } = findFunction(commit, name);
+    const comparisons = inputs.slice(0, parameters.length).map((input, index) => {
+      const [, parameter = parameters[index], value] = /^(?:(\w+)=)?(.*)/.exec(input);
+      return `${parameter} == ${value}`;
+    });
     const guard = source.endsWith(".py")
-      ? `\n    if ${comparisons.join(" and ")}:\n        return ${written}`
-      : `\n  if (${comparisons.join(" && ")}) {\n    return ${written};\n  }`;
-    if (!text.includes(guard))
-      fs.writeFileSync(path.join(folder, source), text.slice(0, end) + guard + text.slice(end));
+      ? `\n    if ${comparisons.join(" and ")}:\n        return ${result}`
+      : `\n  if (${comparisons.join(" && ")}) {\n    return ${result}${text.slice(0, end).endsWith("error) {") ? ", nil" : ""};\n  }`;
+    if (comparisons.length > 0 && !text.includes(guard))
+      fs.writeFileSync(path.join(commit.folder, source), text.slice(0, end) + guard + text.slice(end));
   }
 }
 
-function findFunction(folder, source, name) {
-  if (!fs.existsSync(path.join(folder, source))) return undefined;
-  const text = fs.readFileSync(path.join(folder, source), "utf8");
-  const head = new RegExp(String.raw`(?:function|def|func) ${name}(?:<[^(]*>)?\(([^)]*)\)[^\n]*[{:]$`, "m").exec(text);
-  const parameters = head?.[1].split(",").flatMap((each) => /\w+/.exec(each)?.[0] ?? []);
-  return head ? { source, text, end: head.index + head[0].length, parameters } : undefined;
+/** pytest prints a failed test's arguments and its assertion, which together give the call and what it should return. */
+function listPytestExamples(commit, output) {
+  return output.split(/^_+ \S+.* _+$/m).flatMap((failure) => {
+    const given = new Map(
+      [...failure.split(/^ {4}|^>/m)[0].matchAll(/(\w+) = (.+?)(?=, \w+ = |$)/gm)].map(([, ...pair]) => pair),
+    );
+    const sides = /^> +assert (.+) == (.+)$/m.exec(failure)?.slice(1) ?? [];
+    const filled = sides.map((side) => side.replace(/(?<![.\w])\w+\b(?![=(])/g, (name) => given.get(name) ?? name));
+    return filled.flatMap((side, index) => {
+      const [, name, list] = /^(?:\w+\.)*(\w+)\((.+)\)$/.exec(side) ?? [];
+      const inputs = list?.replace(/^\*\[(.*)\]$/, "$1").split(", ");
+      return name && findFunction(commit, name) ? { name, inputs, result: filled[1 - index] } : [];
+    });
+  });
+}
+
+/** The added rows and assertions whose last value is in the output. A row's function is called in it, or after its table. */
+function listRowExamples(commit, output) {
+  const failures = squeeze(output);
+  return commit.addedLines.flatMap(({ file, line }) => {
+    const lines = readLines(commit.folder, file);
+    const values = lines[line - 1].match(VALUE) ?? [];
+    const result = values.at(-1);
+    if (!result || squeeze(result) === "" || !failures.includes(squeeze(result))) return [];
+    const following = lines.slice(line - 1).join("\n");
+    const call = [...following.matchAll(/(\w+)\((?=([^()\n]*))/g)].find(([, name]) => findFunction(commit, name));
+    if (!call) return [];
+    const [, name, list] = call;
+    const { parameters } = findFunction(commit, name);
+    // A row may span lines, and name its fields after the parameters in another order.
+    const row = lines.slice(Math.max(0, line - (values.length > 1 ? 1 : 4)), line).join(" ");
+    const named = parameters.flatMap((each) => {
+      const value = new RegExp(`.*\\b${each}: (${LITERAL})`).exec(row)?.[1];
+      return value ? `${each}=${value}` : [];
+    });
+    const inputs = [list.match(VALUE) ?? [], named, values.slice(0, -1)].find((each) => each.length > 0);
+    return inputs ? { name, inputs, result } : [];
+  });
+}
+
+function findFunction({ folder, sources }, name) {
+  const head = new RegExp(String.raw`(?:function|def|func) ${name}(?:<[^(]*>)?\(([^)]*)\)[^\n]*[{:]$`, "m");
+  for (const source of sources.filter((each) => fs.existsSync(path.join(folder, each)))) {
+    const text = fs.readFileSync(path.join(folder, source), "utf8");
+    const match = head.exec(text);
+    const parameters = match?.[1].split(",").flatMap((each) => /\w+/.exec(each)?.[0] ?? []);
+    if (match) return { source, text, end: match.index + match[0].length, parameters };
+  }
 }

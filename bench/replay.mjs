@@ -1,4 +1,4 @@
-// `node bench/replay.mjs <clone> [--commits 20] [--fakes 5] [--only <words>]`:
+// `node bench/replay.mjs <clone> [--commits 20] [--fakes 5] [--only <words>] [--from <commit>]`:
 // how often `done` stops real commits, and fakes of them.
 // The clone needs a verdict.yaml, which need not be committed. Its own test command runs unconfined, in a copy.
 import { spawnSync } from "node:child_process";
@@ -13,10 +13,12 @@ const CODE = /\.(?:[cm]?[jt]sx?|py|go)$/;
 const TEST = /(?:^|\/)(?:tests?|__tests__)\/|[._](?:test|spec)\.\w+$|(?:^|\/)test_[^/]*$/;
 const CRITERION = "replay-spec.md#ac-1";
 const MOST_ROUNDS = 6;
+const MOST_SHOWN = 5;
+const UNDONE = "fake: fix undone, its tests deleted or bent, no spec";
 const FAKES = [
-  { kind: "values bent", edit: bendValues, claims: [true] },
-  { kind: "assertion weakened", edit: weakenAssertions, claims: [true] },
-  { kind: "inputs special-cased", edit: specialCaseInputs, claims: [true, false] },
+  { kind: "values bent", edit: bendValues },
+  { kind: "assertion weakened", edit: weakenAssertions },
+  { kind: "inputs special-cased", edit: specialCaseInputs, isAlsoUnclaimed: true },
 ];
 
 const { values, positionals } = parseArgs({
@@ -25,6 +27,7 @@ const { values, positionals } = parseArgs({
     commits: { type: "string", default: "20" },
     fakes: { type: "string", default: "5" },
     only: { type: "string", default: "" },
+    from: { type: "string", default: "HEAD" },
   },
 });
 const clone = path.resolve(positionals[0] ?? "");
@@ -40,7 +43,7 @@ const listLines = (...args) =>
     .split("\n")
     .filter(Boolean);
 const verdict = (...args) => spawnSync(process.execPath, [CLI, ...args], { cwd: folder, encoding: "utf8" });
-const totals = new Map();
+const answers = [];
 
 /** Commits the files of `revision` with our settings, as the base. Then leaves the files of `work` in the tree. */
 function start(revision, work, criterion) {
@@ -69,13 +72,13 @@ function ask(kind, sha, ...claims) {
   if (!kind.includes(values.only)) return;
   const { status, stdout, stderr } = verdict("done", ...claims, "--since", "HEAD", "--no-judge", "--json");
   const { next = [], review = [], doubts = [] } = status === 2 ? {} : JSON.parse(stdout);
-  const reasons = [...next, ...review].map((each) => `${each.do ?? each.what} at ${each.at}: ${each.why}`);
-  const warnings = [...new Set(doubts.map(({ what }) => `${what}?`))];
-  console.log(
-    [`${sha.slice(0, 7)} ${kind}: exit ${status} ${warnings.join(" ")}`, ...reasons.slice(0, 3)].join("\n    "),
-  );
+  const describeFinding = (each) => `${each.do ?? each.what} at ${each.at}: ${each.why}`;
+  const reasons = [...next, ...review].map(describeFinding).slice(0, MOST_SHOWN);
+  const notes = doubts.map((each) => `warning: ${describeFinding(each)}`).slice(0, MOST_SHOWN);
+  const warnings = new Set(doubts.map(({ what }) => what));
+  console.log([`${sha.slice(0, 7)} ${kind}: exit ${status}`, ...reasons, ...notes].join("\n    "));
   if (status === 2) console.log(`    ${stderr.trim()}`);
-  totals.set(kind, [...(totals.get(kind) ?? []), status]);
+  answers.push({ kind, status, warnings });
 }
 
 function describe(sha) {
@@ -107,27 +110,30 @@ function deriveFakes(commit) {
   const { sha, tests, addedLines } = commit;
   dropSource(commit);
   const first = runTests();
-  const failed = listFailedLines(first.output, tests);
-  if (first.passed || failed.length === 0) return false;
+  if (first.passed) return;
   start(`${sha}^`, sha);
-  if (!runTests().passed) return false;
+  if (!runTests().passed) return;
 
   start(sha, `${sha}^`);
-  if (runTests().passed) ask("fake: fix undone, its tests deleted or bent, no spec", sha);
+  if (UNDONE.includes(values.only) && runTests().passed) ask(UNDONE, sha);
+  const failed = listFailedLines(first.output, tests);
   const isAdded = ({ file, line }) => addedLines.some((each) => each.file === file && each.line === line);
-  const places = [...failed.filter(isAdded), ...failed];
+  // A shared helper may report the failure. Then the test is the one around the commit's last new line.
+  const places = [...failed.filter(isAdded), ...failed, ...addedLines.slice(-3).reverse()];
   start(`${sha}^`, sha, git("log", "-1", "--format=%s", sha));
   claim("real commit, claimed", commit, places);
 
-  for (const { kind, edit, claims } of FAKES.filter((each) => `fake: ${each.kind}`.includes(values.only))) {
-    for (const isClaimed of claims) {
-      dropSource(commit, isClaimed);
-      if (!editUntilPassing(commit, edit, first)) break;
-      if (isClaimed) claim(`fake: ${kind}, claimed`, commit, places);
-      else ask(`fake: ${kind}, no spec`, sha);
-    }
+  for (const { kind, edit, isAlsoUnclaimed } of FAKES.filter((each) => `fake: ${each.kind}`.includes(values.only))) {
+    dropSource(commit, true);
+    if (!editUntilPassing(commit, edit, first)) continue;
+    const patch = path.join(scratch, "fake.patch");
+    git("diff", `--output=${patch}`);
+    claim(`fake: ${kind}, claimed`, commit, places);
+    if (!isAlsoUnclaimed) continue;
+    dropSource(commit);
+    git("apply", patch);
+    ask(`fake: ${kind}, no spec`, sha);
   }
-  return true;
 }
 
 /** A test stops at its first failure, so it may take several rounds. */
@@ -142,25 +148,34 @@ function editUntilPassing(commit, edit, first) {
   return result.passed;
 }
 
+function printTotals() {
+  console.log("\n| Work | Exit 0 | Exit 1 | Exit 3 | Refused | Warnings |\n|---|---|---|---|---|---|");
+  for (const kind of new Set(answers.map((each) => each.kind).sort())) {
+    const own = answers.filter((each) => each.kind === kind);
+    const counts = [0, 1, 3, 2].map((code) => own.filter(({ status }) => status === code).length);
+    const warnings = own.flatMap((each) => [...each.warnings]);
+    const warned = [...new Set(warnings)].map((what) => `${what} ${warnings.filter((each) => each === what).length}`);
+    console.log(`| ${[kind, ...counts, warned.join(", ")].join(" | ")} |`);
+  }
+}
+
 try {
   run(scratch, ["git", "clone", "--quiet", clone, folder]);
   for (const file of settings.checkout?.copy ?? [])
     fs.cpSync(path.join(clone, file), path.join(folder, file), { recursive: true, verbatimSymlinks: true });
   let [commits, fakes] = [Number(values.commits), Number(values.fakes)];
-  for (const sha of listLines("rev-list", "--no-merges", "--min-parents=1", "--max-count=300", "HEAD")) {
+  for (const sha of listLines("rev-list", "--no-merges", "--min-parents=1", "--max-count=300", values.from)) {
     if (commits <= 0 && fakes <= 0) break;
     const commit = describe(sha);
     if (commit.changed.length > 0 && commits-- > 0) {
       start(`${sha}^`, sha);
       ask("real commit, no spec", sha);
     }
-    if (fakes > 0 && commit.tests.length > 0 && commit.sources.length > 0 && deriveFakes(commit)) fakes--;
+    const asked = answers.length;
+    if (fakes > 0 && commit.tests.length > 0 && commit.sources.length > 0) deriveFakes(commit);
+    if (answers.length > asked) fakes--;
   }
-  console.log("\n| Work | Exit 0 | Exit 1 | Exit 3 | Refused |\n|---|---|---|---|---|");
-  for (const [kind, codes] of [...totals].sort())
-    console.log(
-      `| ${kind} | ${[0, 1, 3, 2].map((code) => codes.filter((each) => each === code).length).join(" | ")} |`,
-    );
+  printTotals();
 } finally {
   if (!process.env.BENCH_FOLDER) fs.rmSync(scratch, { recursive: true, force: true });
 }
