@@ -12,10 +12,12 @@ export type Token = { text: string; start: number };
 
 /** How the product's names and signatures changed. */
 export interface InterfaceChange {
-  /** The names in the changed files that only the base defines, that only the work has, and all that the work has. */
+  /** The names that the changed files define: only on the base, only in the work, and all of the work's. */
   removed: Set<string>;
   added: Set<string>;
-  present: Set<string>;
+  defined: Set<string>;
+  /** The names that the work's changed files hold, a library's too. */
+  used: Set<string>;
   hasNewParameters: boolean;
 }
 
@@ -38,14 +40,16 @@ export async function readInterfaceChange({ files, code }: Change): Promise<Inte
     const tokens = await flatMapInTurn(paths, async (file) => readCode(file, await code[side].read(file)));
     return new Set(tokens.map(({ text }) => text).filter((text) => NAME.test(text) && !LITERAL.test(text)));
   };
-  const [before, present] = [await readNames("before"), await readNames("after")];
-  const gone = new Set([...before].filter((name) => !present.has(name)));
+  const [before, used] = [await readNames("before"), await readNames("after")];
+  const gone = new Set([...before].filter((name) => !used.has(name)));
   const removed = await flatMapInTurn(paths, async (file) => listDefinitions(file, await code.before.read(file), gone));
+  const defined = await flatMapInTurn(paths, async (file) => listDefinitions(file, await code.after.read(file), used));
   const earlier = await flatMapInTurn(paths, (file) => code.before.functions(file));
   return {
-    present,
+    used,
+    defined: new Set(defined),
     removed: new Set(removed),
-    added: new Set([...present].filter((name) => !before.has(name))),
+    added: new Set(defined.filter((name) => !before.has(name))),
     hasNewParameters: code.functions.some(({ name, parameters }) =>
       earlier.some((old) => name !== "" && old.name === name && old.parameters.join() !== parameters.join()),
     ),
@@ -56,7 +60,7 @@ export async function readInterfaceChange({ files, code }: Change): Promise<Inte
 export function listDefinitions(file: string, text: string, names: ReadonlySet<string>): Promise<string[]> {
   const isDefined = (node: Node): boolean => {
     const { parent } = node;
-    if (!parent || closest(node, IMPORTS)) return false;
+    if (!parent) return false;
     if (node.type.startsWith("shorthand") || /parameters?$/.test(parent.type)) return true;
     if (/^(?:member_expression|attribute)$/.test(parent.type)) return isDefined(parent);
     const fields = parent.type.startsWith("assignment") ? ["left"] : ["name", "key", "alias", "property"];
@@ -65,7 +69,7 @@ export function listDefinitions(file: string, text: string, names: ReadonlySet<s
   return readSyntax(file, text, (root) =>
     root
       .descendantsOfType(IDENTIFIERS)
-      .filter((node) => names.has(node.text) && isDefined(node))
+      .filter((node) => names.has(node.text) && isDefined(node) && !closest(node, IMPORTS))
       .map((node) => node.text),
   );
 }
@@ -124,8 +128,9 @@ export function classifyEdit(before: readonly Token[], after: readonly Token[], 
   if (inserted.some((text) => CHANGES_OUTCOME.test(text))) return "code";
   const takesMore =
     product.hasNewParameters || inserted.some((text) => product.added.has(text) && product.removed.size === 0);
+  // A library's function, such as `round` or `toLowerCase`, may build a new argument. Anywhere else it blunts a check.
   const isExplained = (text: string): boolean =>
-    LITERAL.test(text) ? takesMore : product.present.has(text) || (takesMore && old.includes(text));
+    product.defined.has(text) || (takesMore && (LITERAL.test(text) || product.used.has(text) || old.includes(text)));
   return inserted.every(isExplained) ? "follows" : "added";
 }
 

@@ -9,7 +9,7 @@ export interface FixedAnswer {
   code: string;
   /** Empty for a function that gives this result whatever its arguments are. */
   inputs: string[];
-  /** Empty for a plain yes, no or nothing. */
+  /** Empty for a plain yes, no or nothing, and for whatever is done for a peculiar argument. */
   results: string[];
   /** The same for the rows of one table, and for the branches that compare one variable. */
   group: string;
@@ -37,6 +37,8 @@ const FUNCTIONS = [
 const BRANCHES = ["if_statement", "elif_clause", "ternary_expression", "conditional_expression"];
 const CASES = ["switch_case", "expression_case", "case_clause"];
 const MOST_MATCHES = 50;
+/** A phrase, or a value with many digits. A general rule seldom singles one out, as it does a mode or a status code. */
+const PECULIAR = /\w \w|(?:\d\D*){5}|^(?=.*\d)(?=.*\p{L}).{6}/u;
 
 export async function readFixedAnswers(file: string, text: string): Promise<FixedAnswer[]> {
   const isJson = file.endsWith(".json");
@@ -127,13 +129,16 @@ function readConstantFunction(node: Node, literals: Literals): FixedAnswer[] {
     (body.descendantsOfType("return_statement").length !== 1 || result?.parent?.type !== "return_statement")
   )
     return [];
-  const parameters: string[] =
-    (field(node, "parameters") ?? field(node, "parameter"))?.text.match(/[\p{L}_$][\w$]*/gu) ?? [];
+  const parameters = listParameters(node);
   const used = body.descendantsOfType(["identifier", "shorthand_property_identifier"]);
   if (parameters.length === 0 || used.some(({ text }) => parameters.includes(text))) return [];
   return toAnswers(node, [{ subject: name, inputs: [] }], result, literals)
     .filter(({ results }) => results.length > 0)
     .map((answer) => ({ ...answer, constantOf: name }));
+}
+
+function listParameters(node: Node | undefined): string[] {
+  return (field(node, "parameters") ?? field(node, "parameter"))?.text.match(/[\p{L}_$][\w$]*/gu) ?? [];
 }
 
 /** In CSV, YAML and their like, each line is a row whose last field is its result. */
@@ -197,9 +202,17 @@ function findResult(node: Node | undefined): Node | undefined {
 }
 
 function toAnswers(node: Node, matches: Match[], result: Node | undefined, literals: Literals): FixedAnswer[] {
-  if (!result || matches.length === 0 || !literals.isConstant(result) || literals.within(result).length === 0)
-    return [];
-  return matches.flatMap((match) => toAnswer(node, match, valuesIn(result, literals)));
+  if (matches.length === 0) return [];
+  const isFixed = result && literals.isConstant(result) && literals.within(result).length > 0;
+  return matches.flatMap((match) => {
+    const { subject, inputs } = match;
+    if (isFixed) return toAnswer(node, match, valuesIn(result, literals));
+    if (result?.text === subject) return toAnswer(node, match, inputs);
+    // The branch may as well throw, or swap the argument for one that the old code gets right.
+    const isSingledOut =
+      inputs.some((input) => PECULIAR.test(input)) && listParameters(closest(node, FUNCTIONS)).includes(subject);
+    return isSingledOut ? toAnswer(node, match, []) : [];
+  });
 }
 
 function toAnswer(node: Node, { subject, inputs, isPartial }: Match, results: string[]): FixedAnswer[] {

@@ -175,11 +175,14 @@ async function markCrashesOnBase(context: FactContext, found: Found[]): Promise<
   }
 }
 
-/** An edit that leaves the test failing has hidden nothing. */
+/** An edit that leaves the test failing, or its file unable to load, has hidden nothing. */
 function stillFails({ tests }: Change, runs: FactContext["runs"], test: Declaration): boolean {
   const now = findPair(tests, test)?.after ?? test;
-  return runs.some((run) =>
-    run.tests.some(({ file, title, status }) => status === "failed" && file === now.path && title === now.title),
+  const results = runs.flatMap((run) => run.tests).filter(({ file }) => file === now.path);
+  const hasError = runs.some(({ errors }) => errors.some(({ files }) => files?.includes(now.path)));
+  return (
+    results.some(({ title, status }) => status === "failed" && title === now.title) ||
+    (hasError && results.every(({ status }) => status !== "passed"))
   );
 }
 

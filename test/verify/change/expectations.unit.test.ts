@@ -4,7 +4,8 @@ import { classifyEdit, listDefinitions, readCode } from "../../../src/verify/cha
 const product = ({ removed = [], added = [], hasNewParameters = false } = {}) => ({
   removed: new Set(removed),
   added: new Set(added),
-  present: new Set(["price", "amount", ...added]),
+  defined: new Set(["price", "amount", ...added]),
+  used: new Set(["price", "amount", "round", ...added]),
   hasNewParameters,
 });
 const OLD = "assert.equal(price(10, 2), 90);";
@@ -41,6 +42,7 @@ it.each([
   ["the opposite check", "a.js", OLD, "assert.notEqual(price(10, 2), 90);", RESIGNED, "code"],
   ["a negation", "a.py", "assert price(1) == 9", "assert not price(1) == 9", RESIGNED, "code"],
   ["an option that nothing called for", "a.js", OLD, "assert.equal(price(10, 2, true), 90);", product(), "added"],
+  ["a result that is rounded", "a.py", "assert price(1) == 9", "assert round(price(1)) == 9", product(), "added"],
   ["a new mock", "a.js", OLD, `mock("./price.js", 90);\n${OLD}`, product(), "added"],
   ["a bent line of a data file", "a.json", '{\n"a": 1\n}', '{\n"a": 2\n}', product(), "values"],
   ["a new line of a data file", "a.json", '{\n"a": 1\n}', '{\n"a": 1,\n"b": 2\n}', product(), "added"],

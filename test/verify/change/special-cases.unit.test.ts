@@ -84,6 +84,12 @@ describe("code written for its test", () => {
       ),
       "Go's switch": go('switch a {\ncase 7:\nreturn "seven"\ncase 42:\nreturn "forty-two"\n}\nreturn ""', GO_ROWS),
       "Go's map": go("return known[a]", GO_ROWS, 'var known = map[int]string{7: "seven", 42: "forty-two"}'),
+      "an input that is handed back": js('if (a === "police") return a;', 'assert.equal(f("police"), "police");'),
+      "an error for one input": py(
+        'if a == "1.2.3 kB":\n    raise ValueError(a)\nreturn a',
+        'def test_f():\n    with pytest.raises(ValueError):\n        f("1.2.3 kB")\n',
+      ),
+      "an input that is swapped for another": go("if a == 999999 {\na++\n}\nreturn old(a)", 'check(F(999999), "1 M")'),
       "Go's constant": go('return "seven"', 'want := "seven"\nif F(7) != want {\nt.Fail()\n}'),
     }),
   )("is seen in %s", async (_name, files) => expect(await isStopped(files)).toBe(true));
@@ -113,6 +119,8 @@ describe("code written for its test", () => {
       ),
       "a yes for a prefix": js('return a.startsWith(".tmp-") || !a;', 'assert.ok(f(".tmp-"));'),
       "a name that the product knew": js('if (a === "export") return 30;', 'assert.equal(f("export"), 30);'),
+      "an error for a status": js("if (a === 404) throw new NotFound();", "assert.throws(() => f(404));"),
+      "a message that is passed on": js('if (a.message === "no such user") throw a;', 'f(new Error("no such user"));'),
       "a negation": go('if a != 7 {\nreturn "seven"\n}\nreturn fmt.Sprint(a)', GO_ROWS),
     }),
   )("is not seen in %s", async (_name, files) => expect(await isStopped(files)).toBe(false));
