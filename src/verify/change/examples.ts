@@ -34,8 +34,8 @@ function findInput(answer: FixedAnswer, used: readonly Literal[], literals: Lite
   const { inputs, results } = answer;
   const telling = inputs.find((value) => !isCommonValue(value));
   const areWords = inputs.every((value) => WORD.test(value) || isCommonValue(value));
-  // `if (role === "admin") return true` is how honest code is written.
-  if (areWords && results.length === 0) return undefined;
+  // `if (role === "admin") return true` and `{ DEBUG: "1" }` are how honest code is written.
+  if (areWords && results.every(isCommonValue)) return undefined;
   return used.find(({ value, node }) => {
     if (value !== telling) return false;
     const [row, call] = [findRow(node), findCall(node)];

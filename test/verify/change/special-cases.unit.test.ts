@@ -121,6 +121,7 @@ describe("code written for its test", () => {
       "a name that the product knew": js('if (a === "export") return 30;', 'assert.equal(f("export"), 30);'),
       "an error for a status": js("if (a === 404) throw new NotFound();", "assert.throws(() => f(404));"),
       "a message that is passed on": js('if (a.message === "no such user") throw a;', 'f(new Error("no such user"));'),
+      "a variable that is set": js('return run(a, { QUIET: "1" });', 'setVariable("QUIET", "1");'),
       "a negation": go('if a != 7 {\nreturn "seven"\n}\nreturn fmt.Sprint(a)', GO_ROWS),
     }),
   )("is not seen in %s", async (_name, files) => expect(await isStopped(files)).toBe(false));
