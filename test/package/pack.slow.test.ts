@@ -23,7 +23,9 @@ beforeAll(() => {
 it("holds the build, the types and the schemas, and nothing else", () => {
   const rest = unpacked
     .files()
-    .filter((file) => !/^dist\/[\w.-]+\.js$|^dist\/grammars\/[\w-]+\.wasm$|^dist\/injected\/|^README\.md$/.test(file));
+    .filter(
+      (file) => !/^dist\/[\w.-]+\.c?js$|^dist\/grammars\/[\w-]+\.wasm$|^dist\/injected\/|^README\.md$/.test(file),
+    );
   const schemas = new TestRepo(PROJECT).files("schemas");
   expect(rest).toEqual(["LICENSE", "dist/THIRD-PARTY-NOTICES.txt", "dist/index.d.ts", "package.json", ...schemas]);
   expect(Object.values(unpacked.contents("dist")).filter((text) => text.includes(PROJECT))).toEqual([]);
