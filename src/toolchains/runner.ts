@@ -36,6 +36,8 @@ export interface RunRequest {
    * the variable `VERDICT_TEST`, for child processes too. A runner may skip the other tests.
    */
   focus?: readonly string[];
+  /** With `focus`: a folder that all runs of one proof share, in which a runner may keep what it has built. */
+  builds?: string;
 }
 
 export interface SuiteResult {

@@ -126,6 +126,10 @@ class IsolatedWorkspace implements Workspace {
     return onSourceChange !== "keep" || generated.some((file) => ![file, ...foldersAbove([file])].some(isToolCache));
   }
 
+  get confinedCache(): string {
+    return path.join(this.folder, "../confined");
+  }
+
   get rewritten(): readonly string[] {
     return this.#preparation?.rewritten ?? [];
   }

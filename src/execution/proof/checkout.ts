@@ -18,7 +18,6 @@ export type FileEdits = ReadonlyMap<string, string | Uint8Array | undefined>;
 const DEFAULT_BUDGET = "5m";
 /** A break can make a loop endless. A run gets this, plus three times what its tests took unbroken. */
 const TIME_LIMIT_MS = 30_000;
-const RUNNER_START_MS = 3_000;
 
 export const NO_EDITS: FileEdits = new Map();
 
@@ -75,16 +74,17 @@ export class EditedCheckout {
   }
 
   /**
-   * Runs these tests again, and gives what became of each; one that was not reported has no entry. The other tests
-   * of their files run too, unless `alone`: a test may need what an earlier one left.
+   * Runs these tests again, and gives what became of each; one that was not reported has no entry. By default the
+   * other tests of their files run too, since a test may need what an earlier one left.
    */
-  async run(tests: readonly TestResult[], alone = false): Promise<Map<TestResult, TestResult>> {
+  async run(tests: readonly TestResult[], company = this.withNeighbours(tests)): Promise<Map<TestResult, TestResult>> {
     const outcomes = new Map<TestResult, TestResult>();
     for (const [suite, own] of groupBy(tests, ({ suite }) => suite)) {
-      const all = this.#withNeighbours(own);
+      const all = company.filter((each) => each.suite === suite);
       const request = {
         only: unique(own.map(({ file }) => file)),
-        focus: unique((alone ? own : all).map(({ id }) => id)),
+        focus: unique(all.map(({ id }) => id)),
+        builds: this.switchboard.folder,
       };
       const run = await this.runSuite(suite, request, TIME_LIMIT_MS + 3 * totalDuration(all));
       const byId = groupBy(run.tests, ({ id }) => id);
@@ -133,12 +133,8 @@ export class EditedCheckout {
     await this.#edited?.reset();
   }
 
-  /** Whether running these tests alone twice, with their breaks and without, is quicker than running their files. */
-  isQuickerAlone(tests: readonly TestResult[]): boolean {
-    return 2 * totalDuration(tests) + RUNNER_START_MS < totalDuration(this.#withNeighbours(tests));
-  }
-
-  #withNeighbours(tests: readonly TestResult[]): TestResult[] {
+  /** These tests, and the others in their files. */
+  withNeighbours(tests: readonly TestResult[]): TestResult[] {
     const files = new Set(tests.map(({ file }) => file));
     const runs = unique(tests.map(({ suite }) => suite)).flatMap((suite) => this.#context.earlierRuns(suite));
     const all = [...runs.flatMap((run) => run.tests.filter(({ file }) => files.has(file))), ...tests];
@@ -146,7 +142,7 @@ export class EditedCheckout {
   }
 }
 
-function totalDuration(tests: readonly TestResult[]): number {
+export function totalDuration(tests: readonly TestResult[]): number {
   return tests.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
 }
 

@@ -17,7 +17,7 @@ export async function tryOnBase(
 ): Promise<void> {
   const { snapshot, base } = context;
   const changed = await product.changedFiles();
-  if (!base || changed.length === 0) return;
+  if (!base || changed.length === 0 || trials.length === 0) return;
   const earlier = await readEarlierDigests(snapshot, base, trials);
   const wanted: Trial[] = [];
   for (const trial of trials.filter((each) => each.isRepeatable && !each.isCutShort && isNew(each, earlier))) {

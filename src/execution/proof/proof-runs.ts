@@ -16,6 +16,8 @@ export interface ProofOptions {
   base?: Snapshot;
   /** Take no proof from the cache. */
   fresh?: boolean;
+  /** Only the grades are wanted, so a test that a break has proven is not tried on the base too. */
+  gradesOnly?: boolean;
 }
 
 /** What the steps of one proof share. Its runs are quiet, and are never kept for reuse. */
@@ -26,18 +28,20 @@ export class ProofRuns {
   /** Undefined when the work has changed nothing. */
   readonly base: Snapshot | undefined;
   readonly fresh: boolean;
+  readonly gradesOnly: boolean;
   readonly settings: Settings;
   readonly progress: (line: string) => void;
   /** Shared by all worktrees. */
   readonly cache: Cache;
   readonly #traced: SuiteRun[] = [];
 
-  constructor(executor: Executor, { base, fresh = false }: ProofOptions) {
+  constructor(executor: Executor, { base, fresh = false, gradesOnly = false }: ProofOptions) {
     const { settings, progress, repository } = executor.context;
     this.executor = executor;
     this.snapshot = executor.snapshot;
     this.base = base?.commit === executor.snapshot.commit ? undefined : base;
     this.fresh = fresh;
+    this.gradesOnly = gradesOnly;
     this.settings = settings;
     this.progress = progress;
     this.cache = new Cache(path.join(repository.commonDir, "verdict/proofs"), true);

@@ -125,7 +125,7 @@ export class Prover {
     const isWanted = ({ test }: Trial): boolean =>
       criteria.some(({ tests }) => tests.includes(test) && !tests.some(isProven));
     await runRounds({ context, checkout, product, isWanted }, trials);
-    await tryOnBase(context, checkout, product, trials);
+    await tryOnBase(context, checkout, product, context.gradesOnly ? trials.filter(isWanted) : trials);
     const proofs = new Map<TestResult, Proof>();
     for (const trial of trials) {
       const proof = gradeTest(trial);

@@ -3,7 +3,7 @@ import { plural } from "../../base/text.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import { proofLanguage } from "../../toolchains/source/paths.ts";
 import { findBuiltCopies } from "./build-output.ts";
-import type { EditedCheckout, FileEdits } from "./checkout.ts";
+import { type EditedCheckout, type FileEdits, totalDuration } from "./checkout.ts";
 import type { SourceFunction } from "./functions.ts";
 import { instrument } from "./instrument.ts";
 import type { Product } from "./product.ts";
@@ -24,9 +24,11 @@ export interface Rounds {
 interface Stage {
   checkout: EditedCheckout;
   functions: SourceFunction[];
+  /** The tests of the control run. Only in the same company does a failure show that a break was noticed. */
+  company: TestResult[];
   /** Set once a test was seen to need what another test of its file leaves behind. */
   needsNeighbours?: boolean;
-  run(switches: Switches, tests: readonly TestResult[], alone: boolean): Promise<Run | undefined>;
+  run(switches: Switches, tests: readonly TestResult[], company: TestResult[]): Promise<Run | undefined>;
 }
 
 interface Run {
@@ -43,6 +45,9 @@ interface Assignment {
 
 /** Beyond these, a test's functions get no guard. */
 const MOST_GUARDS = 12;
+const RUNNER_START_MS = 1_500;
+/** Leaving out quicker neighbours than these is not worth the risk of a second control run. */
+const QUICK_NEIGHBOURS_MS = 200;
 
 /**
  * Builds every guard into the checkout at once. A control run breaks nothing, and watches what each function does.
@@ -55,14 +60,14 @@ export async function runRounds(rounds: Rounds, trials: readonly Trial[]): Promi
   if (!checkout.isOutOfTime) {
     const stage = await prepareStage(rounds, wanted);
     context.progress(`Proving: running ${plural(wanted.length, "test")} with nothing broken`);
-    const { passed, notes, alone } = await runControl(stage, wanted);
+    const { passed, notes } = await runControl(stage, wanted);
     // The first round is played whatever the time, so that every run gets further than the last.
     for (let isFirst = true; ; isFirst = false) {
       const next = passed.flatMap((trial) => planNext(stage, notes, trial));
       const assignments = pickCompatible(next.filter(({ trial }) => isWanted(trial)));
       if (assignments.length === 0 || (!isFirst && checkout.isOutOfTime)) break;
       context.progress(`Proving: breaking the code under ${plural(assignments.length, "test")}`);
-      await runRound(stage, notes, assignments, alone);
+      await runRound(stage, notes, assignments);
     }
     const failed = wanted.filter((trial) => !passed.includes(trial));
     for (const trial of await keepConfinable(checkout, failed)) trial.finding = { is: "unreached", loose: [] };
@@ -97,19 +102,16 @@ async function prepareStage({ context, checkout, product }: Rounds, trials: read
     read: async (file) => copies?.texts.get(file) ?? product.read(file),
     mustBuild,
   });
-  const run: Stage["run"] = async (switches, tests, alone) => {
+  const run: Stage["run"] = async (switches, tests, company) => {
     if (!(await checkout.apply(edits, mustBuild))) return undefined;
     switchboard.set(switches);
-    return { outcomes: await checkout.run(tests, alone), notes: switchboard.collect() };
+    return { outcomes: await checkout.run(tests, company), notes: switchboard.collect() };
   };
-  return { checkout, functions, run };
+  return { checkout, functions, run, company: [] };
 }
 
 /** Only a test that passes with the guards in place and nothing broken can be said to notice a break. */
-async function runControl(
-  stage: Stage,
-  trials: readonly Trial[],
-): Promise<{ passed: Trial[]; notes: Notes; alone?: Set<TestResult> }> {
+async function runControl(stage: Stage, trials: readonly Trial[]): Promise<{ passed: Trial[]; notes: Notes }> {
   const { checkout, functions } = stage;
   const switches: Switches = {};
   for (const trial of trials) {
@@ -119,12 +121,13 @@ async function runControl(
   const tests = trials.map(({ test }) => test);
   const listPassed = (run: Run | undefined): Trial[] =>
     trials.filter(({ test }) => run?.outcomes.get(test)?.status === "passed");
-  let alone = checkout.isQuickerAlone(tests);
-  let run = await stage.run(switches, tests, alone);
-  if (alone && run && listPassed(run).length < trials.length) {
+  const files = checkout.withNeighbours(tests);
+  stage.company = totalDuration(files) - totalDuration(tests) > QUICK_NEIGHBOURS_MS ? tests : files;
+  let run = await stage.run(switches, tests, stage.company);
+  if (stage.company === tests && run && listPassed(run).length < trials.length) {
     stage.needsNeighbours = true;
-    alone = false;
-    run = await stage.run(switches, tests, alone);
+    stage.company = files;
+    run = await stage.run(switches, tests, files);
   }
   if (!run) {
     const reason = await checkout.explainBlockedBuild();
@@ -132,7 +135,7 @@ async function runControl(
   }
   const passed = listPassed(run);
   checkout.markConfinable(passed.map(({ test }) => test));
-  return { passed, notes: run?.notes ?? (() => new Set()), alone: alone ? new Set(tests) : undefined };
+  return { passed, notes: run?.notes ?? (() => new Set()) };
 }
 
 /** Replays the test's reactions so far. That gives either its next break, or its finding. */
@@ -173,25 +176,20 @@ function pickCompatible(all: readonly Assignment[]): Assignment[] {
   return all.filter(({ next }) => breakKey(next) === breakKey(taken.get(WHOLE_RUN) ?? next));
 }
 
-/** `controlled` holds the tests of the control run, if that left their neighbours out. */
-async function runRound(
-  stage: Stage,
-  control: Notes,
-  assignments: readonly Assignment[],
-  controlled: ReadonlySet<TestResult> | undefined,
-): Promise<void> {
+async function runRound(stage: Stage, control: Notes, assignments: readonly Assignment[]): Promise<void> {
   const idOf = (next: Break): number => stage.functions.indexOf(next.function);
   const switches: Switches = Object.fromEntries(assignments.map(({ key, next }) => [key, { [idOf(next)]: next.kind }]));
   const tests = assignments.map(({ trial }) => trial.test);
-  const alone = !stage.needsNeighbours && (controlled !== undefined || stage.checkout.isQuickerAlone(tests));
-  const run = await stage.run(switches, tests, alone);
+  const usual = stage.company.filter(({ suite, file }) =>
+    tests.some((test) => test.suite === suite && test.file === file),
+  );
+  const alone = !stage.needsNeighbours && 2 * totalDuration(tests) + RUNNER_START_MS < totalDuration(usual);
+  const run = await stage.run(switches, tests, alone ? tests : usual);
   const hasFailure = tests.some((test) => run?.outcomes.get(test)?.status === "failed");
   // In other company than in the control run, a test may fail with no break too.
-  const again =
-    alone && hasFailure && controlled?.size !== tests.length ? await stage.run({}, tests, alone) : undefined;
-
+  const again = alone && hasFailure ? await stage.run({}, tests, tests) : undefined;
   if (again && tests.some((test) => again.outcomes.get(test)?.status !== "passed")) {
-    // The round is played again, with whole files.
+    // The round is played again, in the usual company.
     stage.needsNeighbours = true;
     return;
   }

@@ -71,7 +71,9 @@ export class ProofStore {
     const used = [...(trace?.paths ?? []), ...(usage?.functions.map(({ file }) => file) ?? [])];
     // A grade that rests on no function holds only while every file that the test used is unchanged.
     const files = used.filter((file) => file !== trial.test.file && (functions.length === 0 || isTestOnly(file)));
-    const isWhole = usage !== undefined && (!usage.isPartial || functions.length > 0) && !this.#isUnrepeatable(trial);
+    // A server that the test did not start may run product code that no trace shows.
+    const isWhole =
+      usage !== undefined && (functions.length > 0 || (!usage.isPartial && !trace?.unrepeatable?.network));
     const inputs = [
       ...files.map((file) => input("file", file)),
       ...(trace?.variables ?? []).map((name) => input("variable", name)),
@@ -107,15 +109,6 @@ export class ProofStore {
   async #markNow(): Promise<(each: Input) => string> {
     const tree = await this.#tree();
     return (each) => (splitInput(each)[0] === "file" ? tree.mark(each) : markOnMachine(each));
-  }
-
-  /** Whether a test used the clock, a server or random numbers, and its suite does not accept that. */
-  #isUnrepeatable({ test, trace }: Trial): boolean {
-    const suites = [this.#context.settings.tests ?? []].flat();
-    const suite =
-      suites.length === 1 ? suites[0] : suites.find(({ name }, index) => (name ?? `tests ${index + 1}`) === test.suite);
-    const accepted: readonly string[] = suite?.reuse_despite ?? [];
-    return Object.keys(trace?.unrepeatable ?? {}).some((kind) => !accepted.includes(kind));
   }
 
   /** The function as it is today, unless it changed or today's trace shows that the test no longer runs it. */

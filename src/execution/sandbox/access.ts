@@ -8,6 +8,8 @@ export interface Access {
   guarded: readonly string[];
   /** Folders inside the guarded ones in which they last after all. */
   reopened?: readonly string[];
+  /** One of the writable folders. What Go adds to its build cache goes there, and never into the user's cache. */
+  goCache?: string;
   services: readonly Service[];
 }
 

@@ -16,6 +16,8 @@ import { openRelay, type Relay } from "./relay.ts";
 /** A tmpfs is mounted here while the new root is put together. It hides nothing that is needed, and leaves no litter. */
 const STAGE = "/sys";
 const ROOT = `${STAGE}/root`;
+/** Where the program sees what it has added to Go's build cache. */
+const GO_ADDITIONS = "/.go-additions";
 const SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin";
 const DEVICES = ["null", "zero", "full", "random", "urandom", "tty"].map((name) => `/dev/${name}`);
 const NAMESPACES = ["--map-root-user", "--mount", "--net", "--ipc", "--uts", "--pid", "--kill-child"];
@@ -31,7 +33,10 @@ export const confineOnLinux: Confine = async (argv, options, access) => {
     // One argument may hold only 128 KiB, and a machine can have many mounts. So each line is an argument.
     const start = `while [ "$1" != -- ]; do eval "$1" || exit 126; shift; done; shift; enter "$@"`;
     const unshare = `PATH=$PATH:${SYSTEM_PATH} exec unshare "$@"`;
-    const inside = ["/bin/sh", "-c", start, "sandbox", ...script, "--", ...argv];
+    // The copy is made with the program's own rights, since the program may have replaced `cp`.
+    const save = `"$@"; code=$?; cp -Rp ${GO_ADDITIONS}/. "$0" 2>/dev/null; exit $code`;
+    const program = access.goCache ? ["/bin/sh", "-c", save, access.goCache, ...argv] : argv;
+    const inside = ["/bin/sh", "-c", start, "sandbox", ...script, "--", ...program];
     return await runProcess(["/bin/sh", "-c", unshare, "sandbox", ...NAMESPACES, ...inside], options);
   } finally {
     relay?.close();
@@ -64,7 +69,7 @@ function writeScript(cwd: string, env: Environment, access: Access, relay: Relay
 
 function planRoot(
   env: Environment,
-  { writable, guarded, reopened = [], services }: Access,
+  { writable, guarded, reopened = [], goCache, services }: Access,
   relay: Relay | undefined,
 ): { folders: string[]; copied: string[]; mounts: Mount[] } {
   const mounted = parseMounts(fs.readFileSync("/proc/self/mountinfo", "utf8"));
@@ -73,26 +78,35 @@ function planRoot(
   const usual = ["/dev/shm", "/var/tmp", env.TMPDIR ?? os.tmpdir(), env.HOME ?? os.homedir()]
     .flatMap((folder) => attempt(() => fs.realpathSync(folder)) ?? [])
     .filter((folder) => !remade.includes(folder));
-  const folders = [...remade, ...layered, "/.host", "/proc", "/sys", "/dev/pts", "/dev/shm"].map((each) => ROOT + each);
+  const folders = [...remade, ...layered, "/.host", "/proc", "/sys", "/dev/pts", "/dev/shm", GO_ADDITIONS].map(
+    (each) => ROOT + each,
+  );
 
   let layers = 0;
-  const overlay = (folder: string): Mount[] => {
-    const layer = `${STAGE}/layer${layers++}`;
-    folders.push(`${layer}/lower`, `${layer}/upper`, `${layer}/work`);
+  const overlay = (folder: string, lower = [folder], layer = `${STAGE}/layer${layers++}`): Mount[] => {
     // A comma or a colon cannot stand in an overlay's options, so such a folder is first bound under a plain name.
-    const isPlain = /^[\w./-]+$/.test(folder);
-    const options = `userxattr,lowerdir=${isPlain ? folder : `${layer}/lower`},upperdir=${layer}/upper,workdir=${layer}/work`;
-    const mount: Mount = [layer, ROOT + folder, "overlay", options];
-    return isPlain ? [mount] : [[folder, `${layer}/lower`, "none", "bind"], mount];
+    const binds = lower.map(
+      (each, index): Mount => [each, /^[\w./-]+$/.test(each) ? each : `${layer}/${index}`, "none", "bind"],
+    );
+    const renamed = binds.filter(([source, target]) => source !== target);
+    folders.push(...renamed.map(([, target]) => target), `${layer}/upper`, `${layer}/work`);
+    const lowerdir = binds.map(([, target]) => target).join(":");
+    return [
+      ...renamed,
+      [layer, ROOT + folder, "overlay", `userxattr,lowerdir=${lowerdir},upperdir=${layer}/upper,workdir=${layer}/work`],
+    ];
   };
+  const usersGoCache = goCache && attempt(() => fs.realpathSync(env.GOCACHE ?? ""));
+  const additions: Mount = [`${STAGE}/go/upper`, ROOT + GO_ADDITIONS, "none", "bind,ro"];
   const bind = (file: string): Mount => [file, ROOT + file, "none", "bind"];
   const sockets = services.flatMap((each) => ("path" in each && attempt(() => fs.realpathSync(each.path))) || []);
   const mounts: Mount[] = [
     // pivot_root needs the new root to be a mount point.
     [ROOT, ROOT, "none", "bind"],
-    ...unique([...layered, ...usual.sort()]).flatMap(overlay),
+    ...unique([...layered, ...usual.sort()]).flatMap((folder) => overlay(folder)),
+    ...(goCache && usersGoCache ? [...overlay(usersGoCache, [goCache, usersGoCache], `${STAGE}/go`), additions] : []),
     ...[...writable, ...(relay ? [relay.folder] : []), ...sockets, ...DEVICES].map(bind),
-    ...guarded.flatMap(overlay),
+    ...guarded.flatMap((folder) => overlay(folder)),
     ...reopened.map(bind),
     ...(relay ? [[relay.hostsFile, `${ROOT}/etc/hosts`, "none", "bind"] satisfies Mount] : []),
     ["devpts", `${ROOT}/dev/pts`, "devpts", "newinstance,ptmxmode=0666"],

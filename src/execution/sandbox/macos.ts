@@ -17,7 +17,7 @@ export const confineOnMacos: Confine = async (argv, options, access) => {
   try {
     const profile = writeProfile({ ...access, writable: [...access.writable, temporary] }, portsInUse(sockets.stdout));
     // Go refuses to work with a build cache that it cannot write.
-    const env = { ...options.env, TMPDIR: temporary, GOCACHE: path.join(temporary, "go-build") };
+    const env = { ...options.env, TMPDIR: temporary, GOCACHE: access.goCache ?? path.join(temporary, "go-build") };
     return await runProcess(["/usr/bin/sandbox-exec", "-p", profile, ...argv], { ...options, env });
   } finally {
     attempt(() => fs.rmSync(temporary, { recursive: true, force: true }));

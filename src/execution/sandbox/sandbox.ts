@@ -2,14 +2,15 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
+import { bestEffort } from "../../base/errors.ts";
 import { isInside, listFolder } from "../../base/files.ts";
 import { runShell, type Shell, shellArguments } from "../../base/process.ts";
 import type { Workspace } from "../../repo/git/workspace.ts";
 import { isDependencyFolder } from "../checkout/dependencies.ts";
-import { lstat } from "../checkout/folders.ts";
+import { lstat, remove } from "../checkout/folders.ts";
 import type { Confine, Service } from "./access.ts";
 
-type Checkout = Pick<Workspace, "folder" | "inPlace" | "dependencyFolders" | "generatedFolders">;
+type Checkout = Pick<Workspace, "folder" | "inPlace" | "dependencyFolders" | "generatedFolders" | "confinedCache">;
 
 /** Runs code that the user never ran, so that it changes nothing outside its checkout and reaches no server of theirs. */
 export class Sandbox {
@@ -69,14 +70,23 @@ export class Sandbox {
         .map((each) => path.join(root, each))
         .filter((folder) => guarded.some((each) => isInside(each, folder)) && isRealFolder(path.dirname(folder)));
       for (const folder of reopened) fs.mkdirSync(folder, { recursive: true });
-      const writable = [root, ...access.writable];
+      const goCache = options.env.GOCACHE && checkout.confinedCache && openTodaysFolder(checkout.confinedCache);
+      const writable = [root, ...access.writable, ...(goCache ? [goCache] : [])];
       return confine(
         shellArguments(command),
         { ...options, cwd },
-        { ...access, writable, guarded, reopened: reopened.filter(isRealFolder) },
+        { ...access, writable, guarded, goCache, reopened: reopened.filter(isRealFolder) },
       );
     };
   }
+}
+
+/** Each proof compiles other code, so the cache is begun anew every day. */
+function openTodaysFolder(cache: string): string {
+  const today = new Date().toISOString().slice(0, 10);
+  for (const { name } of listFolder(cache)) if (name !== today) bestEffort(() => remove(path.join(cache, name)));
+  fs.mkdirSync(path.join(cache, today), { recursive: true });
+  return fs.realpathSync(path.join(cache, today));
 }
 
 /** A link may lead out of the checkout. */

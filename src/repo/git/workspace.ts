@@ -17,6 +17,8 @@ export interface Workspace {
   readonly dependencyFolders?: readonly string[];
   /** The outermost folders that `build` makes among those packages. */
   readonly generatedFolders?: readonly string[];
+  /** A folder that lasts as long as the checkout, for what confined runs leave to each other. No other run reads it. */
+  readonly confinedCache?: string;
   /** Does `work` while the files that came from the working tree, such as `.env`, hold no values. Absent in place. */
   withoutSecrets?<T>(work: () => Promise<T>): Promise<T>;
   /** git inside the folder. */

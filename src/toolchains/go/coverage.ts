@@ -2,6 +2,8 @@
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { groupBy } from "../../base/collections.ts";
+import { escapeRegExp } from "../../base/text.ts";
 import { listFlags, type TestArguments } from "./arguments.ts";
 import { type ListedPackage, runGo } from "./listing.ts";
 import type { TracedPackage } from "./request.ts";
@@ -29,9 +31,12 @@ export async function coverEachTest(
   const covered: TracedPackage["covered"] = {};
   const isShort = given.flags.get("short") ?? false;
   const flags = [`-test.coverprofile=${profile}`, `-test.short=${isShort}`, `-test.timeout=${TIME_LIMIT}`];
-  for (const name of names) {
+  for (const [name, passed] of groupBy(names, (each) => each.split("/")[0] ?? each)) {
+    // Of a test that failed, only the subtests that passed are run.
+    const outermost = passed.filter((each) => !passed.some((other) => each.startsWith(`${other}/`)));
+    const pattern = outermost.map((each) => `^${escapeRegExp(each).replaceAll("/", "$/^")}$`).join("|");
     fs.rmSync(profile, { force: true });
-    const { status } = spawnSync(binary, [`-test.run=^${name}$`, ...flags], { cwd: folder, stdio: "ignore" });
+    const { status } = spawnSync(binary, [`-test.run=${pattern}`, ...flags], { cwd: folder, stdio: "ignore" });
     if (status !== 0 || !fs.existsSync(profile)) continue;
     const blocks = [...fs.readFileSync(profile, "utf8").matchAll(COVERED_BLOCK)];
     covered[name] = blocks.map(([, owner = "", file = "", line]) => [

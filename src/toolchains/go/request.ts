@@ -7,6 +7,8 @@ export interface ShimRequest {
   folders?: string[];
   /** A pattern for `-run` that matches the tests of the requested files. */
   pattern?: string;
+  /** For a proof: the folder that keeps the test binaries between its runs. */
+  builds?: string;
   trace?: TraceRequest;
 }
 

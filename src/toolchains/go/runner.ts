@@ -32,8 +32,14 @@ export const go: TestRunner = {
     const root = fs.realpathSync(checkout.workspace.folder);
     const events = path.join(checkout.scratch, "events.jsonl");
     const trace = request.trace ? prepareTrace(checkout, request) : undefined;
-    const shimRequest = { root, events, trace, ...(await selectTests(checkout, root, request)) };
-    const env = { ...installShim(checkout, shimRequest), ...(await withoutResultCache(checkout)) };
+    const shimRequest = {
+      root,
+      events,
+      trace,
+      builds: request.builds,
+      ...(await selectTests(checkout, root, request)),
+    };
+    const env = { ...installShim(checkout, shimRequest), ...(await readGoEnvironment(checkout)) };
 
     // A command that reaches Go some other way, such as in a container, is read from what it prints.
     const [shimmed, printed] = [new GoReport(), new GoReport()];
@@ -88,7 +94,7 @@ function installShim(checkout: SuiteCheckout, request: ShimRequest): Environment
 async function selectTests(
   { workspace }: SuiteCheckout,
   root: string,
-  { only }: RunRequest,
+  { only, focus }: RunRequest,
 ): Promise<Pick<ShimRequest, "folders" | "pattern">> {
   if (!only) return {};
   const paths = only.filter(isGoTestFile);
@@ -97,7 +103,10 @@ async function selectTests(
   const untested = only.filter((file) => file.endsWith(".go") && !tested.has(path.dirname(file)));
   const folders = unique([...paths, ...untested].map((file) => path.dirname(path.join(root, file))));
   const files = await readTestFiles(workspace.snapshot, paths);
-  const names = unique(files.flatMap((file) => file.declarations.map(({ title }) => title.split(NESTING)[0])));
+  const titles =
+    focus?.map((id) => id.slice(id.indexOf("_test.go::") + "_test.go::".length)) ??
+    files.flatMap((file) => file.declarations.map(({ title }) => title));
+  const names = unique(titles.map((title) => title.split(NESTING)[0]));
   const pattern = `^(${names.join("|")})$`;
   // The checkout may hold another version of a file, such as the base's, with tests that the snapshot lacks.
   const isReplaced = files.some((file) => readText(root, file.path) !== file.text);
@@ -106,11 +115,14 @@ async function selectTests(
   return isExact && !isReplaced ? { folders, pattern } : { folders };
 }
 
-/** Go replays earlier results unless it is given a count. The shim gives one, but a command may not pass through it. */
-async function withoutResultCache({ workspace, cwd, env }: SuiteCheckout): Promise<Environment> {
+/**
+ * Go replays earlier results unless it is given a count. The shim gives one, but a command may not pass through it.
+ * The build cache is named so that a sandbox can keep what is added to it.
+ */
+async function readGoEnvironment({ workspace, cwd, env }: SuiteCheckout): Promise<Environment> {
   // The variable replaces flags saved by `go env -w`, so Go is asked for those in force.
   const options = { cwd: path.join(workspace.folder, cwd), env, timeoutMs: GO_ENV_TIMEOUT_MS };
-  const { stdout, exitCode } = await runProcess(["go", "env", "GOFLAGS"], options);
-  const flags = exitCode === 0 ? stdout.trim() : (env.GOFLAGS ?? "");
-  return { GOFLAGS: flags.includes("-count") ? flags : `${flags} -count=1`.trim() };
+  const { stdout, exitCode } = await runProcess(["go", "env", "GOFLAGS", "GOCACHE"], options);
+  const [flags = "", cache] = exitCode === 0 ? stdout.split("\n") : [env.GOFLAGS];
+  return { GOFLAGS: flags.includes("-count") ? flags : `${flags} -count=1`.trim(), ...(cache && { GOCACHE: cache }) };
 }

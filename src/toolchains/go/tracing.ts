@@ -11,7 +11,7 @@ export interface Tracing {
   /** To add to `go test`. */
   flags: string[];
   env: Record<string, string>;
-  /** Records what each package was built from. `passed` holds the top-level tests that passed, by import path. */
+  /** Records what each package was built from. `passed` holds the tests and subtests that passed, by import path. */
   finish(passed: ReadonlyMap<string, string[]>): Promise<void>;
 }
 

@@ -26,7 +26,11 @@ export async function gradeNewTests({
   });
   if (wanted.length === 0) return [];
 
-  const prover = await Prover.open(await session.executorFor(change.head), { base: change.base, fresh });
+  const prover = await Prover.open(await session.executorFor(change.head), {
+    base: change.base,
+    fresh,
+    gradesOnly: true,
+  });
   const proofs = await prover.prove(wanted);
   const edits = new TestEdits(change, () => []);
   return flatMapInTurn(wanted, async ({ id: at, declaration, tests: [test] }) => {

@@ -51,6 +51,20 @@ describe.skipIf(lacksSandbox)("a confined command", () => {
     expect([lost(), made.filter((file) => fs.existsSync(path.join(folder, file)))]).toEqual([[], made]);
   });
 
+  it("keeps what it adds to Go's build cache for the next confined command, and for no other", async () => {
+    const { folder: cache, lost } = canaries(["trusted", "other"]);
+    const folder = tempFolder();
+    const shell = new Sandbox(confineOnLinux).shellIn({
+      folder,
+      inPlace: false,
+      confinedCache: `${tempFolder()}/a, b`,
+    });
+    const options = { cwd: folder, env: { ...process.env, GOCACHE: cache }, timeoutMs: 60_000 };
+    expect((await shell('cd "$GOCACHE"; echo changed | tee trusted new; exit 3', options)).exitCode).toBe(3);
+    expect((await shell('cd "$GOCACHE"; cat trusted new other', options)).stdout).toBe("changed\nchanged\ncanary");
+    expect([lost(), fs.readdirSync(cache)]).toEqual([[], ["other", "trusted"]]);
+  });
+
   it("does not change the working tree that it runs in", async () => {
     const { folder, lost } = canaries(["work"]);
     expect((await run("rm work", { folder, inPlace: true })).exitCode).toBe(0);

@@ -14,7 +14,7 @@ const RUNS_NO_TESTS = ["c", "h", "help", "list", "n"];
 const [requestFile = "", ...words] = process.argv.slice(2);
 const request: ShimRequest = JSON.parse(fs.readFileSync(requestFile, "utf8"));
 const events = fs.openSync(request.events, "a");
-/** The top-level tests that passed, by import path. */
+/** The tests and subtests that passed, by import path. */
 const passed = new Map<string, string[]>();
 
 main().then((exitCode) => {
@@ -34,11 +34,19 @@ async function main(): Promise<number> {
   const added = ["-json"];
   if (!flags.has("count")) added.push("-count=1");
   if (request.pattern && !flags.has("run")) added.push(`-run=${request.pattern}`);
+  if (request.builds) added.push(...listProofFlags(request.builds, packages));
   const tracing = request.trace && (await startTracing(request.trace, { root: request.root, given, flags, packages }));
   const args = ["test", ...given.before, ...added, ...(tracing?.flags ?? []), ...packages, ...given.after];
   const exitCode = await runTests(args, flags, tracing?.env);
   await tracing?.finish(passed);
   return exitCode;
+}
+
+/** Go links no test binary again while the one that `-o` names is up to date. It takes that flag for one package. */
+function listProofFlags(builds: string, packages: readonly string[]): string[] {
+  const [name = ""] = packages;
+  const isOnePackage = packages.length === 1 && !name.includes("...");
+  return ["-vet=off", ...(isOnePackage ? [`-o=${builds}/${name.replace(/\W/g, "-").slice(-200)}.test`] : [])];
 }
 
 /** The requested ones among the packages that the command names; undefined if there are none. */
@@ -77,6 +85,6 @@ async function runTests(args: string[], flags: ReadonlyMap<string, string>, env 
 
 function record(event: GoEvent): void {
   const { Action: action, Package: importPath = "", Test: name } = event;
-  if (action === "pass" && name && !name.includes("/")) remember(passed, importPath, () => []).push(name);
+  if (action === "pass" && name) remember(passed, importPath, () => []).push(name);
   fs.writeSync(events, `${JSON.stringify(event)}\n`);
 }
