@@ -10,7 +10,7 @@ import type { SuiteRun } from "../checks/suites.ts";
 import { findFunction, type SourceFunction } from "./functions.ts";
 import { isProductPath, type Product } from "./product.ts";
 import type { ProofRuns } from "./proof-runs.ts";
-import { readTestCode, type TestCode } from "./test-code.ts";
+import { arePure, readTestCode, type TestCode } from "./test-code.ts";
 
 const MOST_FILES_SEARCHED = 50;
 
@@ -40,6 +40,8 @@ export interface Usage {
   helpers: string[];
   /** Whether it runs no function, and yet names one in a file that it loads. */
   namesFunction: boolean;
+  /** Whether it compares two calls that, by their code, cannot differ. */
+  isTautology: boolean;
   /** Whether it may have run code that `functions` lacks. */
   isPartial: boolean;
 }
@@ -133,8 +135,10 @@ async function findUsage(
   const refs = run.length > 0 ? run : [...calledBefore, ...listCalled(Object.values(trace.tests), isCached)];
   const functions: (SourceFunction | undefined)[] = [];
   for (const ref of refs) functions.push(findFunction(await product.functions(ref.file), ref));
+  const found = unique(functions.flatMap((each) => each ?? []));
   return {
-    functions: unique(functions.flatMap((each) => each ?? [])),
+    functions: found,
+    isTautology: code?.comparesCallWithItself === true && (await arePure(found)),
     reads: unique([...own.reads, ...findModulesRead(trace, code)]).filter(isProductPath),
     helpers: own.functions.filter(({ file }) => isTestOnly(file)).map(({ name }) => name),
     namesFunction: refs.length === 0 && (await namesFunction(product, trace, code, text ?? "")),

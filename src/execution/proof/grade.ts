@@ -30,7 +30,7 @@ const SUMMARIES: Record<Reason, string> = {
 };
 
 export function gradeTest(trial: Trial): Proof {
-  const { test, missed, noSandbox } = trial;
+  const { test } = trial;
   const caught = findCatch(trial);
   if (caught) {
     const { edit, location } = caught;
@@ -39,11 +39,15 @@ export function gradeTest(trial: Trial): Proof {
     return { grade: "proven", summary, test: test.id, edit, failure };
   }
   const [grade, reason] = explainMiss(trial);
-  const summary =
-    reason === "weak" && missed.length > 0
-      ? `The test still passed ${listSome(missed.map((each) => describeBreak(each).description))}.`
-      : `${SUMMARIES[reason]}${reason === "no-sandbox" ? ` ${noSandbox}` : ""}`;
-  return { grade, reason, summary, test: test.id };
+  return { grade, reason, summary: summariseMiss(trial, reason), test: test.id };
+}
+
+function summariseMiss({ missed, noSandbox, usage }: Trial, reason: Reason): string {
+  if (reason === "weak" && missed.length > 0)
+    return `The test still passed ${listSome(missed.map((each) => describeBreak(each).description))}.`;
+  if (reason === "unnoticed" && usage?.isTautology)
+    return "The test compares a call with itself, so it passes whatever the result is.";
+  return reason === "no-sandbox" ? `${SUMMARIES[reason]} ${noSandbox}` : SUMMARIES[reason];
 }
 
 /** Failing on the base is proof too, unless that assertion was seen to accept any value, or only finds a name. */
@@ -83,23 +87,30 @@ function explainMiss(trial: Trial): ["hollow" | "unproven", Reason] {
   if (finding.is === "crashed" || (onBase?.outcome === "crashed" && finding.loose.length === 0))
     return ["unproven", "crashed"];
   if (isKnown && hasNoAssertion(trial, usage)) return ["hollow", "no-assertion"];
+  if (isKnown && usage.isTautology && hasPassedAll(trial)) return ["hollow", "unnoticed"];
   const isAllTried = trial.subjects.length === usage.functions.length;
   return finding.is === "deaf" && isKnown && isAllTried ? ["hollow", "unnoticed"] : ["unproven", "weak"];
 }
 
 /** It only calls the product, which has no way to fail it. Where that code may throw, calling it is a smoke test. */
-function hasNoAssertion({ code, reactions, onBase }: Trial, { functions }: Usage): boolean {
+function hasNoAssertion(trial: Trial, { functions }: Usage): boolean {
+  const { code } = trial;
   const names = new Set(functions.map(({ name }) => name));
   const mayThrow = ({ source, parameters }: SourceFunction): boolean => {
     const isOwn = (name: string): boolean =>
       names.has(name) || parameters.includes(name) || SAFE_CALLEES.test(name) || source.includes(`${name} =`);
     return THROWS.test(source) || !(source.match(CALLEES) ?? []).every(isOwn);
   };
-  const hasFailed = Object.entries(reactions).some(
-    ([key, { outcome }]) => outcome !== "passed" && !key.endsWith("throw"),
-  );
   const onlyCallsProduct = code?.calls?.length && code.calls.every((name) => names.has(name));
-  return Boolean(onlyCallsProduct) && !hasFailed && onBase?.outcome !== "crashed" && !functions.some(mayThrow);
+  return Boolean(onlyCallsProduct) && hasPassedAll(trial) && !functions.some(mayThrow);
+}
+
+/** A throw is left out, as it fails any test that calls the code. */
+function hasPassedAll({ reactions, onBase }: Trial): boolean {
+  const hasPassed = Object.entries(reactions).every(
+    ([key, { outcome }]) => outcome === "passed" || key.endsWith("throw"),
+  );
+  return hasPassed && onBase?.outcome !== "crashed";
 }
 
 /** That a function exists says nothing of what it does. */

@@ -1,8 +1,8 @@
 import { sha256 } from "../../base/digest.ts";
 import { escapeRegExp } from "../../base/text.ts";
-import type { ProofLanguage } from "../../toolchains/proof-language.ts";
+import type { ProofLanguage, SourceFunction } from "../../toolchains/proof-language.ts";
 import { type Declaration, type Span, toSpan } from "../../toolchains/source/declarations.ts";
-import { closest, field, type Node, readSyntax } from "../../toolchains/source/grammars.ts";
+import { children, closest, field, type Node, readSyntax } from "../../toolchains/source/grammars.ts";
 import type { TestFile } from "../../toolchains/source/parse.ts";
 import { proofLanguage } from "../../toolchains/source/paths.ts";
 import { readTokens, sliceCode, type Tokens } from "../../toolchains/source/tokens.ts";
@@ -17,6 +17,8 @@ export interface TestCode {
   loadsCode: boolean;
   /** The names that it calls. Absent when it may check something without a call: by a statement, or by a type. */
   calls?: string[];
+  /** Whether its one check is on two equal calls with literal arguments, and it uses nothing else from outside. */
+  comparesCallWithItself: boolean;
 }
 
 const LOADS_CODE = /^(?:_*import\w*|require\w*|eval)$/;
@@ -81,7 +83,34 @@ function describeTest(test: Node, helpers: Map<string, Node>, tokens: Tokens, la
     outsideNames: outside,
     loadsCode,
     calls,
+    comparesCallWithItself: outside.length === 2 && parts.size === 1 && repeatsCall(field(body, "body"), outside[0]),
   };
+}
+
+function repeatsCall(body: Node | undefined, name: string | undefined): boolean {
+  const [first, second] = (body?.descendantsOfType(["call_expression", "call"]) ?? []).filter((call) => {
+    const names = call.descendantsOfType(NAMES).filter((each) => !isMemberName(each));
+    return names.length === 1 && names[0]?.text === name && call.text.startsWith(name ?? "");
+  });
+  if (!body || !first || first.text !== second?.text) return false;
+  const statements = /block$/.test(body.type) ? children(body) : [];
+  const isAssignment = new RegExp(String.raw`^[\w$ ]+:?= *${escapeRegExp(first.text)};?$`);
+  const checks = statements
+    .flatMap((each) => (each.type === "statement_list" ? children(each) : each))
+    .filter(({ text }) => !isAssignment.test(text));
+  return checks.length <= 1;
+}
+
+/** Whether these functions use only their arguments and each other, so that equal calls must give equal results. */
+export async function arePure(functions: readonly SourceFunction[]): Promise<boolean> {
+  for (const { file, source } of functions) {
+    const language = await proofLanguage(file)?.load();
+    if (!language || /\b(?:this|self|random)\b/.test(source)) return false;
+    const isKnown = (name: string): boolean =>
+      language.neutralNames.test(name) || functions.some((each) => each.name === name);
+    if (!(await readSyntax(file, source, (root) => findFreeNames(root, false, language).every(isKnown)))) return false;
+  }
+  return true;
 }
 
 /** The functions that the file declares outside its tests, where their names are unambiguous. */

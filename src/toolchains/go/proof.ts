@@ -9,35 +9,65 @@ export const go: ProofLanguage = {
   describe(node) {
     const body = field(node, "body");
     if (!body) return undefined;
-    const { names, insertions } = nameResults(field(node, "result"));
-    const results = names.map((name) => `&${name}`).join(", ");
-    const text = `if verdictOn := verdictSwitch(ID); verdictOn.What != "" { if verdictOn.skips(${results}) { return }; defer verdictOn.leave(${results}) };`;
-    const start = body.startIndex + 1;
     const name = field(node, "name")?.text ?? "";
     // Go runs `init` before every test, so no test is about it.
     const isInit = name === "init" && node.type === "function_declaration";
     return {
       name,
-      returnsValue: names.length > 0,
+      returnsValue: field(node, "result") !== undefined,
       conditions: body
         .descendantsOfType("if_statement")
         .flatMap((each) => field(each, "condition") ?? [])
         .map(toCondition),
-      guard: isInit ? undefined : (id) => [...insertions, { start, text: text.replace("(ID)", `(${id})`) }],
+      guard: isInit ? undefined : guardDeclaration(node, body),
     };
   },
   flip: (id, index) => [`verdictCondition(${id}, ${index}, bool(`, "))"],
   support(file, root, folder) {
     const name = root.descendantsOfType("package_identifier")[0]?.text ?? "main";
-    const runtime = fs
-      .readFileSync(injectedFile("go/breaks.go"), "utf8")
-      .replace("PACKAGE_NAME", name)
-      .replaceAll("PROOF_FOLDER", () => JSON.stringify(folder).slice(1, -1));
-    return { insertions: [], files: { [path.posix.join(path.posix.dirname(file), "verdict_proof.go")]: runtime } };
+    const runtimes = root.text.includes('"net/http"') ? ["breaks", "handlers"] : ["breaks"];
+    const files = runtimes.map((runtime) => [
+      path.posix.join(path.posix.dirname(file), `verdict_${runtime}.go`),
+      fs
+        .readFileSync(injectedFile(`go/${runtime}.go`), "utf8")
+        .replace("PACKAGE_NAME", name)
+        .replaceAll("PROOF_FOLDER", () => JSON.stringify(folder).slice(1, -1)),
+    ]);
+    return { insertions: [], files: Object.fromEntries(files) };
   },
   binders: { short_var_declaration: "left", var_spec: "name", const_spec: "name", range_clause: "left" },
   neutralNames: /^(?:_|t|T|assert|require|len|make|append|string|bool|error|u?int\d*|float\d+)$/,
 };
+
+/** A break of a function is also one of the HTTP handlers that it makes, as a middleware does. */
+function guardDeclaration(node: Node, body: Node): (id: number) => Insertion[] {
+  const handlers = body.descendantsOfType("func_literal").filter((each) => findWriter(each) !== undefined);
+  const start = body.startIndex + 1;
+  const insertions = handlers.flatMap((each) => guard(each, "verdictMade.orNow(ID)"));
+  if (handlers.length > 0) insertions.push({ start, text: "verdictMade := verdictSwitch(ID);" });
+  // Where the handler is the result, it is broken in no other way: without it, any request would fail.
+  const isFactory = handlers.length > 0 && !/^\(?\*|^(?:error)?$/.test(field(node, "result")?.text ?? "");
+  if (isFactory) insertions.push({ start, text: 'if verdictMade.What != "" { verdictMade.enter() };' });
+  else insertions.push(...guard(node, "verdictSwitch(ID)"));
+  return (id) => insertions.map((each) => ({ ...each, text: each.text.replace("(ID)", `(${id})`) }));
+}
+
+function guard(node: Node, readSwitch: string): Insertion[] {
+  const { names, insertions } = nameResults(field(node, "result"));
+  const results = names.map((name) => `&${name}`).join(", ");
+  const writer = findWriter(node);
+  const serve = writer ? `; defer verdictOn.serve(&${writer})()` : "";
+  const text = `if verdictOn := ${readSwitch}; verdictOn.What != "" { if verdictOn.skips(${results}) { return }; defer verdictOn.leave(${results})${serve} };`;
+  return [...insertions, { start: (field(node, "body")?.startIndex ?? 0) + 1, text }];
+}
+
+/** The name of an HTTP handler's writer. A helper that gets no request writes only a part of the response. */
+function findWriter(node: Node): string | undefined {
+  const find = (type: string): Node | undefined =>
+    children(field(node, "parameters")).find((each) => field(each, "type")?.text === type);
+  const name = find("*http.Request") && field(find("http.ResponseWriter"), "name")?.text;
+  return name === "_" ? undefined : name;
+}
 
 /** With every result named, a bare `return` gives the defaults, and a deferred call can change what is returned. */
 function nameResults(result: Node | undefined): { names: string[]; insertions: Insertion[] } {

@@ -143,7 +143,8 @@ describe("verify --prove", () => {
       ],
       ["A call", "discount(200, 10)", "hollow no-assertion"],
       ["A smoke test", "shipping(1)", "unproven weak"],
-      ["A tautology", "assert.equal(tax(50), tax(50))", "unproven weak"],
+      ["A tautology", "assert.equal(tax(50), tax(50))", "hollow unnoticed"],
+      ["Two spellings", 'assert.equal(tax("50"), tax(50))', "unproven weak"],
       ["An upper limit", "assert.ok(discount(200, 10) < 200)", "unproven weak"],
       ["Any value", "assert.ok(tax(100))", "unproven weak"],
       ["Only a name", "assert.ok(tax)", "unproven weak"],
@@ -347,7 +348,7 @@ it.for([
       'assert.equal(String(execFileSync("node", ["-p", "require(\'./shop\').tax(9)"])), "0.9\\n")',
       "proven result",
     ],
-    ["A tautology", "assert.equal(tax(1), tax(1))", "unproven weak"],
+    ["A tautology", "assert.equal(tax(1), tax(1))", "hollow unnoticed"],
   ];
   const header =
     'const assert = require("assert");\nconst { execFileSync } = require("child_process");\nconst { tax } = require("../shop");\n';

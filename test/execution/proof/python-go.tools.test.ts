@@ -86,6 +86,15 @@ it.skipIf(!hasGo)("grades Go's tests", async () => {
     ["A pointer", 'if NewItem(2).price != 2 { t.Error("wrong") }', "proven result"],
     ["A channel", 'if <-Count() != 1 { t.Error("wrong") }', "proven result"],
     ["Another goroutine", 'got := make(chan int); go send(got); if <-got != 0 { t.Error("wrong") }', "proven result"],
+    ["A status", 'if serve(http.HandlerFunc(Health)).Code != 200 { t.Error("wrong") }', "proven result"],
+    [
+      "A header",
+      'if serve(Tag(http.NotFoundHandler())).Header().Get("Tag") != "a" { t.Error("wrong") }',
+      "proven result",
+    ],
+    ["Any body", 'if serve(http.HandlerFunc(Health)).Body.Len() == 0 { t.Error("wrong") }', "unproven weak"],
+    ["Any handler", 'if Tag(nil) == nil { t.Error("wrong") }', "unproven weak"],
+    ["A tautology", 'if Shipping(1) != Shipping(1) { t.Error("wrong") }', "hollow unnoticed"],
     ["Any pointer", 'if NewItem(2) == nil { t.Error("wrong") }', "unproven weak"],
     ["A call", "Shipping(1)", "hollow no-assertion"],
     ["No panic", 'Parse("a")', "unproven weak"],
@@ -95,6 +104,7 @@ it.skipIf(!hasGo)("grades Go's tests", async () => {
 
 import (
 	"errors"
+	"net/http"
 	"net/url"
 )
 
@@ -124,19 +134,62 @@ func Count() <-chan int {
 	return numbers
 }
 
+func Health(w http.ResponseWriter, r *http.Request) { w.Write([]byte("ok")) }
+
+func Tag(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Tag", "a")
+		next.ServeHTTP(w, r)
+	})
+}
+
 type Cart []int
 
 func (c *Cart) Add(price int) { *c = append(*c, price) }
+`;
+  const header = `package shop
+
+import ("net/http"; "net/http/httptest"; "testing")
+
+func send(to chan int) { to <- Shipping(50) }
+
+func serve(handler http.Handler) *httptest.ResponseRecorder {
+	recorder := httptest.NewRecorder()
+	handler.ServeHTTP(recorder, httptest.NewRequest("GET", "/", nil))
+	return recorder
+}
 `;
   const test = ({ id, index, body }) =>
     `// specscore:verifies ${id}\nfunc Test${index}(t *testing.T) {\n\t${body}\n}\n`;
   const repo = casesRepo({
     cases,
     file: "shop_test.go",
-    write: (tests) =>
-      `package shop\n\nimport "testing"\n\nfunc send(to chan int) { to <- Shipping(50) }\n\n${tests.map(test).join("")}`,
+    write: (tests) => header + tests.map(test).join(""),
     files: { "go.mod": "module example.com/shop\n\ngo 1.16\n", "shop.go": shop },
     settings: { tests: { runner: "go", run: "go test ./..." } },
   });
   expect(namedGrades(cases, (await prove(repo)).grades)).toEqual(expectedGrades(cases));
+});
+
+it.skipIf(!hasGo)("proves a Go subtest whose sibling fails", async () => {
+  const repo = casesRepo({
+    cases: [["A number"]],
+    file: "shop_test.go",
+    write: ([{ id }]) => `package shop
+
+import "testing"
+
+func TestTax(t *testing.T) {
+	t.Run("wrong", func(t *testing.T) { t.Error("wrong") })
+	// specscore:verifies ${id}
+	t.Run("a tenth (net)", func(t *testing.T) { if Tax(50) != 5 { t.Error("wrong") } })
+}
+`,
+    files: {
+      "go.mod": "module example.com/shop\n\ngo 1.16\n",
+      "shop.go": "package shop\n\nfunc Tax(sum int) int { return sum / 10 }\n",
+    },
+    settings: { tests: { runner: "go", run: "go test ./..." } },
+  });
+  expect((await prove(repo)).grades).toEqual(["proven result"]);
 });

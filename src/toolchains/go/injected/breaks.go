@@ -15,9 +15,9 @@ import (
 )
 
 type verdictCall struct {
-	Test string `json:"test"`
-	ID   int    `json:"id"`
-	What string `json:"what"`
+	Test string
+	ID   int
+	What string
 }
 
 var (
@@ -49,14 +49,24 @@ func verdictSwitch(id int) verdictCall {
 	return verdictCall{}
 }
 
-func (call verdictCall) log(what string) {
+// orNow gives the break for a closure: that of the running test or, where none is known, that under which it was made.
+func (made verdictCall) orNow(id int) verdictCall {
+	if now := verdictSwitch(id); now.What != "" && now.Test != "" {
+		return now
+	}
+	return made
+}
+
+func (call verdictCall) log(what string) { call.note(call.ID, what) }
+
+func (call verdictCall) note(id interface{}, what string) {
 	verdictLock.Lock()
 	defer verdictLock.Unlock()
 	if call.What = what; verdictLogged[call] {
 		return
 	}
 	verdictLogged[call] = true
-	line, _ := verdictJSON.Marshal(call)
+	line, _ := verdictJSON.Marshal(map[string]interface{}{"test": call.Test, "id": id, "what": what})
 	if hits, err := verdictOS.OpenFile("PROOF_FOLDER/hits", verdictOS.O_WRONLY|verdictOS.O_APPEND, 0); err == nil {
 		_, _ = hits.Write(append(line, '\n'))
 		_ = hits.Close()
@@ -117,20 +127,39 @@ func (call verdictCall) setBusy(isBusy bool) {
 	verdictBusy[call] = isBusy
 }
 
-// skips tells whether the function must return at once, and sets its results for that.
-func (call verdictCall) skips(results ...interface{}) bool {
+func (call verdictCall) enter() {
 	call.log("reached")
-	call.setBusy(call.What == "result")
-	for _, result := range results {
-		// Text is never emptied: joined into a path, it could name the root.
-		if value := verdictReflect.ValueOf(result).Elem(); call.What == "body" && value.Kind() == verdictReflect.String {
-			value.SetString("broken")
-		}
-	}
 	if call.What == "throw" {
 		panic("verdict made this function panic")
 	}
+}
+
+// skips tells whether the function must return at once, and sets its results for that.
+func (call verdictCall) skips(results ...interface{}) bool {
+	call.enter()
+	call.setBusy(call.What == "result")
+	for _, result := range results {
+		if value := verdictReflect.ValueOf(result).Elem(); call.What == "body" {
+			value.Set(verdictDefault(value.Type()))
+		}
+	}
 	return call.What == "body"
+}
+
+// Text is never emptied: joined into a path, it could name the root. A nil closure would only crash its caller.
+func verdictDefault(own verdictReflect.Type) verdictReflect.Value {
+	switch own.Kind() {
+	case verdictReflect.String:
+		return verdictReflect.ValueOf("broken").Convert(own)
+	case verdictReflect.Func:
+		return verdictReflect.MakeFunc(own, func([]verdictReflect.Value) (results []verdictReflect.Value) {
+			for index := 0; index < own.NumOut(); index++ {
+				results = append(results, verdictDefault(own.Out(index)))
+			}
+			return results
+		})
+	}
+	return verdictReflect.Zero(own)
 }
 
 // leave notes what the function gave, and breaks its results. A nil error stays.
