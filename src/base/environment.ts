@@ -2,6 +2,18 @@
 const GIT_LOCATORS =
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|\w+_PATHSPECS)$/;
 const JUDGE_KEYS = /^(ANTHROPIC|CLAUDE|OPENAI|AZURE_OPENAI|CODEX|OPENCODE|OPENROUTER|GEMINI)_\w*(KEY|TOKEN)$/;
+/**
+ * A task runner's cache hit runs no test. And what it stored of a narrowed run would pass for the whole suite the next
+ * time that the user runs it. `TURBO_CACHE` says this more briefly, but Turborepo refuses it beside `--no-cache`.
+ */
+const NO_TASK_CACHE = {
+  TURBO_FORCE: "true",
+  TURBO_CACHE_DIR: "node_modules/.cache/verdict-turbo",
+  TURBO_REMOTE_CACHE_READ_ONLY: "true",
+  TURBO_DAEMON: "false",
+  NX_SKIP_NX_CACHE: "true",
+  NX_DAEMON: "false",
+};
 
 export type Environment = Record<string, string>;
 type JudgeKey = { api_key_env?: string };
@@ -21,7 +33,8 @@ export function checkEnvironment(judgeKeyName?: string): Environment {
 export function commandEnvironment(judge: JudgeKey | undefined): Environment {
   // Under NODE_TEST_CONTEXT, `node --test` takes itself for a child of another runner and runs nothing.
   const withheld = ["NODE_TEST_CONTEXT", ...withheldKeys(judge)];
-  return Object.fromEntries(Object.entries(childEnvironment()).filter(([name]) => !withheld.includes(name)));
+  const inherited = Object.entries(childEnvironment()).filter(([name]) => !withheld.includes(name));
+  return { ...Object.fromEntries(inherited), ...NO_TASK_CACHE };
 }
 
 /** The names of the variables that are set, and that a repository's commands do not get. */

@@ -6,6 +6,7 @@ import { once } from "./collections.ts";
 import type { Environment } from "./environment.ts";
 import { bestEffort, throwIfInterrupted } from "./errors.ts";
 import { LIMITS } from "./limits.ts";
+import { shellQuote } from "./text.ts";
 
 export interface ProcessOptions {
   cwd: string;
@@ -39,7 +40,7 @@ export interface ProcessResult {
 // Descriptor 3 is a pipe from this process. It closes however we die, and the watcher then kills the whole group.
 // It ignores signals from before it is forked, since the program's first act may be to signal its own group.
 const WATCHDOG = `trap '' HUP INT TERM; (read _ <&3; kill -9 0) </dev/null >/dev/null 2>&1 & trap - HUP INT TERM`;
-const START = `exec 3<&-; exec "$@"`;
+const START = `exec 3<&-; eval "$VERDICT_DYLD"; exec "$@"`;
 const GRACE_MS = 2_000;
 const DRAIN_MS = 500;
 
@@ -53,7 +54,8 @@ export const runShell: Shell = (command, options) => runProcess(shellArguments(c
 
 /** The program and arguments for a line of shell: bash where there is one, since specs are written for it. */
 export function shellArguments(command: string): string[] {
-  const chooseShell = 'if command -v bash >/dev/null 2>&1; then exec bash -c "$0"; else exec sh -c "$0"; fi';
+  const chooseShell =
+    'set -- -c "$VERDICT_DYLD$0"; if command -v bash >/dev/null 2>&1; then exec bash "$@"; else exec sh "$@"; fi';
   return ["/bin/sh", "-c", chooseShell, command];
 }
 
@@ -65,7 +67,7 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
   const started = performance.now();
   const child = execa("/bin/sh", ["-c", options.outlivesUs ? START : `${WATCHDOG}; ${START}`, "sh", ...argv], {
     cwd: options.cwd,
-    env: options.env,
+    env: withLibraryPaths(options.env),
     extendEnv: false,
     detached: true,
     buffer: false,
@@ -92,6 +94,13 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
     truncated: stdout.truncated,
     durationMs: performance.now() - started,
   };
+}
+
+/** macOS hides `DYLD_*` from its own shells. So each shell of ours sets them again, by the commands in `VERDICT_DYLD`. */
+function withLibraryPaths(env: Environment): Environment {
+  const hidden = Object.entries(env).filter(([name]) => /^DYLD_\w+$/.test(name));
+  const commands = hidden.map(([name, value]) => `export ${name}=${shellQuote(value)}; `).join("");
+  return commands ? { ...env, VERDICT_DYLD: commands } : env;
 }
 
 function captureOutput(

@@ -185,7 +185,8 @@ export class Executor {
     const workspace = await this.workspace();
     const { Repointer } = await import("./checkout/repoint.ts");
     const repointer = workspace.inPlace ? undefined : new Repointer(this.context.repository, workspace.folder);
-    return { ...this.context, workspace, repoint: repointer && ((env) => repointer.environment(env)) };
+    const setup = this.context.settings.checkout?.setup;
+    return { ...this.context, workspace, repoint: repointer && ((env) => repointer.environment(env, setup)) };
   }
 
   async #opened(): Promise<Workspace | undefined> {

@@ -20,13 +20,27 @@ export interface ConfiguredSuite {
 export async function configuredSuites(snapshot: Snapshot, { tests = [] }: Settings): Promise<ConfiguredSuite[]> {
   const suites = [tests].flat();
   return Promise.all(
-    suites.map(async (suite, index) => {
-      const name = suite.name ?? (suites.length === 1 ? "tests" : `tests ${index + 1}`);
-      const cwd = path.posix.normalize(suite.cwd ?? ".").replace(/(?<=.)\/$/, "");
+    suites.map(async (suite) => {
+      const [name, cwd] = [suiteName(suite, suites), folderOf(suite)];
       const runner = suite.runner ?? detectRunner(suite.run, await readScripts(snapshot, cwd));
       return { name, suite, cwd, runner };
     }),
   );
+}
+
+/** One suite among several is named by its folder or, at the root or beside another, with its runner. */
+export function suiteName(suite: Suite, all: readonly Suite[]): string {
+  if (suite.name !== undefined || all.length === 1) return suite.name ?? "tests";
+  const byFolder = (each: Suite): string => each.name ?? folderOf(each);
+  const byRunner = (each: Suite): string =>
+    each.name ?? [each.runner ?? "tests", folderOf(each)].filter((part) => part !== ".").join(" in ");
+  const isOwn = (name: typeof byFolder): boolean =>
+    name(suite) !== "." && all.filter((each) => name(each) === name(suite)).length === 1;
+  return [byFolder, byRunner].find(isOwn)?.(suite) ?? `${byRunner(suite)} ${all.indexOf(suite) + 1}`;
+}
+
+function folderOf({ cwd = "." }: Suite): string {
+  return path.posix.normalize(cwd).replace(/(?<=.)\/$/, "");
 }
 
 /** Whether a suite has per-test results. One that has none counts only as a whole, and binds nothing. */

@@ -4,6 +4,7 @@ import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { CappedOutput } from "../../src/base/capped-output.ts";
 import { Interrupted } from "../../src/base/errors.ts";
 import { runProcess, runShell } from "../../src/base/process.ts";
+import { writeScript } from "../../src/toolchains/injection/shims.ts";
 import { tempFolder, until } from "../support/repo.ts";
 import { scriptRunner } from "../support/script.ts";
 
@@ -24,6 +25,16 @@ beforeAll(async () => {
 });
 
 describe("a command", () => {
+  it("keeps DYLD_* behind a shell that drops them, as those of macOS do", async () => {
+    const folder = tempFolder();
+    const body = `unset DYLD_LIBRARY_PATH; exec /bin/sh "$@"`;
+    writeScript(`${folder}/bash`, body);
+    const shim = writeScript(`${folder}/shim`, "exec printenv DYLD_LIBRARY_PATH");
+    const env = { PATH: `${folder}:${process.env.PATH}`, DYLD_LIBRARY_PATH: "/opt/it's lib" };
+    const { stdout } = await run(`printenv DYLD_LIBRARY_PATH; env -u DYLD_LIBRARY_PATH ${shim}`, { env });
+    expect(stdout).toBe("/opt/it's lib\n/opt/it's lib\n");
+  });
+
   it.each([
     ["echo out; echo err >&2; exit 3", { ending: "exited", exitCode: 3, stdout: "out\n", stderr: "err\n" }],
     ["cat; read line || echo eof", { ending: "exited", stdout: "eof\n" }],

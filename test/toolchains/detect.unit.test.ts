@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { suiteName } from "../../src/toolchains/choose.ts";
 import { detectRunner } from "../../src/toolchains/detect.ts";
 
 const SCRIPTS = {
@@ -45,4 +46,25 @@ it.each([
   ["", undefined],
 ])("%j starts %s", (command, runner) => {
   expect(detectRunner(command, SCRIPTS)).toBe(runner);
+});
+
+it.each([
+  [[{ cwd: "web" }], ["tests"]],
+  [
+    [{ cwd: "./web/" }, { cwd: "api" }, { runner: "go" }],
+    ["web", "api", "go"],
+  ],
+  [
+    [
+      { cwd: "web", runner: "vitest" },
+      { cwd: "web", runner: "playwright" },
+    ],
+    ["vitest in web", "playwright in web"],
+  ],
+  [
+    [{}, {}, { name: "api" }, { cwd: "api" }],
+    ["tests 1", "tests 2", "api", "tests in api"],
+  ],
+])("names the suites %j", (suites, names) => {
+  expect(suites.map((suite) => suiteName(suite, suites))).toEqual(names);
 });

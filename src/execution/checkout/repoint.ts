@@ -45,11 +45,11 @@ export class Repointer {
     );
   }
 
-  /** An activated virtual environment or `npx` puts the working tree on the search paths. */
-  environment(env: Environment): Environment {
-    const repointed = { ...env };
+  /** An activated virtual environment or `npx` puts the working tree on the search paths. `setup` is `checkout.setup`. */
+  environment(env: Environment, setup = ""): Environment {
+    const repointed = withOwnPythonEnvironment(env, setup);
     for (const name of SEARCH_PATHS) {
-      const entries = env[name]?.split(":").map((entry) => (path.isAbsolute(entry) && this.path(entry)) || entry);
+      const entries = repointed[name]?.split(":").map((entry) => (path.isAbsolute(entry) && this.path(entry)) || entry);
       if (entries) repointed[name] = entries.join(":");
     }
     const hook = pythonHookFolder(this.#checkout);
@@ -58,6 +58,14 @@ export class Repointer {
     const PYTHONPATH = (entries.includes(hook) ? entries : [hook, ...entries]).join(":");
     return { ...repointed, PYTHONPATH, VERDICT_TREES: [this.#checkout, ...this.#roots].join("\n") };
   }
+}
+
+/** uv and Poetry would install the checkout into an environment of the user's, in place of their working tree. */
+function withOwnPythonEnvironment({ UV_PROJECT_ENVIRONMENT: _, ...env }: Environment, setup: string): Environment {
+  if (!/\b(poetry|pdm|pipenv)\b/.test(setup)) return env;
+  const { VIRTUAL_ENV: _active, CONDA_PREFIX: _conda, ...rest } = env;
+  const inProject = ["POETRY_VIRTUALENVS_CREATE", "POETRY_VIRTUALENVS_IN_PROJECT", "PIPENV_VENV_IN_PROJECT"];
+  return { ...rest, ...Object.fromEntries(inProject.map((name) => [name, "true"])) };
 }
 
 /**

@@ -19,7 +19,8 @@ export async function runStep(
   progress(`${step === "setup" ? "Setting up" : "Building"}: ${redactor.text(oneLine(command))}`);
   const inherited = commandEnvironment(settings.judge);
   // Left as it is, `pip install` would write into the user's activated environment.
-  const env = folder === repository.root ? inherited : new Repointer(repository, folder).environment(inherited);
+  const repointer = folder === repository.root ? undefined : new Repointer(repository, folder);
+  const env = repointer?.environment(inherited, settings.checkout?.setup) ?? inherited;
   const timeoutMs = toMilliseconds(settings.timeout ?? "10m");
   const { ending, exitCode, output } = await shell(command, { cwd: folder, env, timeoutMs, signal });
   if (ending === "exited" && exitCode === 0) return;

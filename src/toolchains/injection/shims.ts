@@ -23,7 +23,7 @@ export function shimEnvironment({ scratch, env }: SuiteCheckout, scripts: Record
 }
 
 export function writeScript(file: string, body: string): string {
-  fs.writeFileSync(file, `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+  fs.writeFileSync(file, `#!/bin/sh\neval "$VERDICT_DYLD"\n${body}\n`, { mode: 0o755 });
   return file;
 }
 

@@ -37,8 +37,9 @@ function findTested(root: Package, members: readonly Package[], manager: Manager
   const withTests = members.filter(hasTests);
   const stacks = withTests
     .map((member) => {
-      // A member often uses a runner that only the root installs.
-      const dependencies = [...member.dependencies, ...(member.scripts.test ? root.dependencies : [])];
+      // A member often uses a runner that only the root installs. Under nx it has no script, but a configuration.
+      const inherited = root.dependencies.filter((name) => member.scripts.test || isConfiguredIn(member, name));
+      const dependencies = [...member.dependencies, ...inherited];
       return { folder: member.folder.name, suites: findSuites({ ...member, dependencies }, !rootStartsRunner) };
     })
     .filter(({ suites }) => suites.length > 0);
@@ -48,6 +49,11 @@ function findTested(root: Package, members: readonly Package[], manager: Manager
   const mayGuess = stacks.length === 0 && (root.folder.name === "." || hasTests(root) || withTests.length > 0);
   const suites = isCovered ? [] : findSuites(root, mayGuess);
   return suites.length > 0 ? [{ folder: root.folder.name, suites }, ...stacks] : stacks;
+}
+
+/** Whether a package has a file such as `jest.config.ts` for `jest`, or `playwright.config.ts` for `@playwright/test`. */
+function isConfiguredIn({ folder }: Package, dependency: string): boolean {
+  return folder.files.some((file) => file.startsWith(`${dependency.replace(/^@|\/.*/g, "")}.config.`));
 }
 
 function findTypeCheck({ scripts }: Package, manager: Manager): string | undefined {

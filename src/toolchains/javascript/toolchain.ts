@@ -19,6 +19,9 @@ export const javascript: LanguageToolchain = {
   manifests: [
     "pnpm-workspace.yaml",
     ".pnpmfile.cjs",
+    "turbo.json*",
+    "nx.json",
+    "project.json",
     "deno.json",
     "deno.jsonc",
     "bunfig.toml",
@@ -30,8 +33,8 @@ export const javascript: LanguageToolchain = {
   ],
   lockfiles: ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"],
   installFolders: ["node_modules"],
-  dependencyFolders: [".yarn", ".husky/_"],
-  caches: [".cache", ".tmp", ".vite", ".vite-temp", ".vitest"].map((name) => `node_modules/${name}`),
+  dependencyFolders: [".yarn", ".pnp.*", ".husky/_"],
+  caches: [".nx", ...[".cache", ".tmp", ".vite", ".vite-temp", ".vitest"].map((name) => `node_modules/${name}`)],
   runtimes: ["node"],
   configuration: [
     { names: ["setupTests.*"] },

@@ -20,7 +20,9 @@ const LOADER =
   /^node:internal\/modules\/|\/node_modules\/(jest-runtime|vite-node)\/|\/node_modules\/vite(st)?\/.*module-(runner|evaluator)/;
 /** A spy only passes on the call of another. */
 const RUNNER =
-  /^node:internal\/test_runner\/|\/node_modules\/(?!jest-mock|@vitest\/spy)(@?vitest|vite|tinypool|@?jest(-[\w-]+)?|\w+-jest|expect|@babel|mocha|tsx|ts-node|c8|nyc|jsdom|happy-dom|@sinonjs)\//;
+  /^node:internal\/test_runner\/|\/node_modules\/(?!jest-mock|@vitest\/spy)(@?vitest|vite|tinypool|@?jest(-[\w-]+)?|\w+-jest|expect|@babel|mocha|tsx|ts-node|c8|nyc|nx|jsdom|happy-dom|@sinonjs)\//;
+/** Yarn's Plug'n'Play stands between every caller and `fs`, and reads its archives through WebAssembly. */
+const YARN_PNP = /\/\.pnp\.(cjs|loader\.mjs)$|^wasm:/;
 /** Vite bundles the project's configuration into this folder. */
 const BUNDLED_CONFIGURATION = "/node_modules/.vite-temp/";
 
@@ -28,7 +30,7 @@ const BUNDLED_CONFIGURATION = "/node_modules/.vite-temp/";
 export function findCaller(scratch: string): Caller {
   const frames = captureStack().flatMap((site) => {
     const file = site.getFileName()?.replace(/^file:\/\//, "");
-    return !file || file.startsWith(__dirname) || file.startsWith(scratch) ? [] : { site, file };
+    return !file || file.startsWith(__dirname) || file.startsWith(scratch) || YARN_PNP.test(file) ? [] : { site, file };
   });
   // vitest answers `import.meta.env` through a proxy of its own.
   if (frames[0]?.site.getFunctionName() === "get" && RUNNER.test(frames[0].file)) frames.shift();

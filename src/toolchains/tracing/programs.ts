@@ -27,6 +27,8 @@ export function assessLaunch(launch: Launch, root: string): Assessment {
   const cwd = resolveLinks(path.resolve(launch.cwd ?? ""));
   const locate = (name: string): string | undefined => findProgram(name, launch.env.PATH ?? "/usr/bin:/bin", cwd);
   const assess = ([command = "", ...args]: readonly string[]): void => {
+    // Vite asks this under Plug'n'Play. The answer comes from .yarnrc.yml, and every manifest counts anyway.
+    if (command === "yarn" && args[0] === "config" && args[1] === "get") return;
     const program = locate(command);
     const name = path.basename(command);
     if (command.includes("/") || program) assessment.paths.push(program ?? path.resolve(cwd, command));

@@ -15,6 +15,14 @@ const hasVenv = spawnSync("python3", ["-c", "import venv"]).status === 0;
 afterEach(() => vi.unstubAllEnvs());
 
 describe("setup", () => {
+  it("keeps uv and Poetry out of the user's own environment", async () => {
+    for (const name of ["VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT"]) vi.stubEnv(name, "/users/own");
+    const setup = "env > seen # poetry install";
+    const seen = await runOnce(tempRepo(FILES), { setup }, "cat seen");
+    expect(seen).not.toContain("/users/own");
+    expect(seen).toContain("POETRY_VIRTUALENVS_IN_PROJECT=true");
+  });
+
   it("runs again only when a lockfile or the command changes", async () => {
     const [repo, { setup, runs }] = [tempRepo(FILES), counted(`${INSTALL}; echo tidied > package-lock.json`)];
     const read = "cat node_modules/dep/index.js package-lock.json";

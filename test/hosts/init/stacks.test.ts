@@ -114,6 +114,43 @@ it.each([
     ["pytest in a: uv run --frozen python -m pytest", "pytest in b: uv run --frozen python -m pytest"],
   ],
   [
+    "an nx workspace whose members have no scripts",
+    {
+      "package.json": {
+        scripts: { test: "nx run-many -t test" },
+        workspaces: ["apps/*"],
+        devDependencies: { vitest: "1", "@playwright/test": "1" },
+      },
+      "package-lock.json": "",
+      ...{ ...member("apps/api", {}), "apps/api/vitest.config.mts": "" },
+      ...{ ...member("apps/e2e", {}), "apps/e2e/playwright.config.ts": "" },
+    },
+    { setup: "npm ci" },
+    ["vitest in apps/api: npx --no-install vitest run", "playwright in apps/e2e: npx --no-install playwright test"],
+  ],
+  [
+    "pytest in an optional extra or group",
+    {
+      "a/pyproject.toml": '[project.optional-dependencies]\ndocs = ["sphinx"]\ntest = ["pytest>=8"]\n',
+      "b/pyproject.toml": '[tool.poetry.group.ci.dependencies]\npytest = "^8"\n',
+      ...{ "a/uv.lock": "", "a/test_a.py": "", "b/poetry.lock": "", "b/test_b.py": "" },
+    },
+    { setup: "(cd a && uv sync --frozen --extra test) && (cd b && poetry install --with ci)" },
+    ["pytest in a: uv run --frozen python -m pytest", "pytest in b: poetry run python -m pytest"],
+  ],
+  [
+    "a src layout that is not installed, beside a script that is named like a test",
+    {
+      "api/pyproject.toml":
+        '[project]\ndependencies = ["not-installed>=1"]\noptional-dependencies = { dev = ["pytest"] }\n',
+      "api/src/shop/cart.py": "",
+      "api/tests/test_cart.py": "from shop.cart import total\n",
+      "frontend/test_performance.py": "",
+    },
+    { setup: "(cd api && python3 -m venv .venv && .venv/bin/pip install pytest -e '.[dev]')" },
+    ["pytest in api: PYTHONPATH=src .venv/bin/python -m pytest"],
+  ],
+  [
     "a Go workspace",
     { "go.work": "", "a/go.mod": "", "a/x/x_test.go": "", "b/go.mod": "", "b/b_test.go": "", "tools/go.mod": "" },
     undefined,

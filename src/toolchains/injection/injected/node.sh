@@ -12,4 +12,5 @@ case $NODE_OPTIONS in
   *"$option"*) ;;
   *) export NODE_OPTIONS="$option $NODE_OPTIONS" ;;
 esac
+eval "$VERDICT_DYLD"
 exec node "$@"
