@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { type CallToolResult, fromJsonSchema, McpServer, type ServerContext } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../../package.json";
 import type { CallOptions } from "../../api/open.ts";
 import { explain } from "../../base/errors.ts";
@@ -18,7 +18,9 @@ const WORKTREE = text("The folder that you work in, if it is another git worktre
 export async function serve(cwd: string, patienceMs: number, signal: AbortSignal | undefined): Promise<void> {
   const jobs = new Jobs<Delivery>(patienceMs);
   const openWorktree = await prepareWorktrees(cwd);
-  const connection = serveStdio(() => createServer(openWorktree, jobs));
+  // The library finds its default streams through a re-export of `process`, which the bundler gets wrong in CommonJS.
+  const transport = new StdioServerTransport(process.stdin, process.stdout);
+  const connection = serveStdio(() => createServer(openWorktree, jobs), { transport });
   await Promise.race(["end", "close"].map((event) => once(process.stdin, event, { signal }).catch(() => {})));
   await jobs.stop();
   await connection.close();
