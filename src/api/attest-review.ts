@@ -44,7 +44,7 @@ export async function attestReview(options: AttestReviewOptions): Promise<Attest
   const { ids, key, confirm, decision = "approve" } = options;
   if (key === undefined && !confirm) {
     const hint = "A person runs this in a terminal, without --yes, or signs with --key <ssh key>.";
-    throw new Refusal("NEEDS_PERSON", `Review items are a person's to accept. ${hint}`);
+    throw new Refusal("NEEDS_PERSON", `Only a person can accept review items. ${hint}`);
   }
   const project = await openProject(options);
   const signer = key === undefined ? undefined : openKey(project, { ...options, key });

@@ -98,7 +98,7 @@ function usualText(terminal: Terminal, receipt: Receipt): string {
       ({ severity, summary, location }) =>
         `  ${terminal.paint(severity, "yellow")}: ${terminal.paint(oneLine(location ? `${summary} (${location})` : summary))}`,
     ),
-    ...unseen.map((note) => `  ${terminal.paint("unseen", "yellow")}: ${terminal.paint(oneLine(note))}`),
+    ...unseen.map((note) => `  ${terminal.paint("note", "yellow")}: ${terminal.paint(oneLine(note))}`),
     ...(proofs ? [`Proof: ${proofs}`] : []),
     ...(usage.judge_calls ? [`Judge calls: ${usage.judge_calls}${cost}`] : []),
     terminal.paint(`Receipt: ${receiptPath(receipt)}`, "dim"),
@@ -176,7 +176,7 @@ export function proofLines({ grade, summary, test, edit, failure }: Proof): stri
   if (!edit || !failure) return [`${grade}: ${summary}`, ...(test ? [`test: ${test}`] : [])];
   const withPlace = (text: string, location?: string): string => (location ? `${text} (${location})` : text);
   return [
-    withPlace(`${grade}: it failed ${edit.description}`, edit.location),
+    withPlace(`${grade}: the test failed, as it should, ${edit.description}`, edit.location),
     withPlace(`assertion: ${failure.message}`, failure.location ?? test),
   ];
 }

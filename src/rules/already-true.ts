@@ -20,12 +20,12 @@ export function alreadyTrue({ criteria }: Facts): RuleFinding[] {
     ...reviewAll(
       idle,
       (ids) =>
-        `The work claims ${ids}, and the tests pass without it. Either that held already, or the tests do not check it.`,
+        `The work claims ${ids}, but the tests pass on the earlier code too. Either it was already true, or the tests do not check it.`,
     ),
     ...reviewAll(
       unrelated,
       (ids) =>
-        `The work binds ${ids} to tests that pass without it, and that have no word in common with the criterion.`,
+        `The work binds ${ids} to tests that pass on the earlier code too, and that have no word in common with the criterion.`,
     ),
   ];
 }

@@ -11,6 +11,6 @@ export function borrowedPackages(facts: Facts): RuleFinding[] {
     .flatMap((finding) => ("warning" in finding ? finding.warning : []))
     .find(({ what }) => what === "already_failing");
   if (!excuse) return [];
-  const why = `The packages changed and a test fails. The base has no packages of its own, so this may be new. ${excuse.why}`;
+  const why = `The packages changed and a test fails. The earlier code could be run only with the new packages, so they may be the cause. ${excuse.why}`;
   return [{ review: { what: "packages_changed", at: manifest, after: `source ${source}`, why } }];
 }

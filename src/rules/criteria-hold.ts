@@ -20,7 +20,7 @@ export function judgeCriterion(criterion: CheckedCriterion, hasCodeChange = true
   if (isOpen(decision)) {
     const next = { at: location, run: `verdict bind ${shellQuote(id)} <file:line>` };
     return claim
-      ? fix(decision, "write_test", "It is claimed, and no test decides it. Write a test, and bind it.", next)
+      ? fix(decision, "write_test", "The work claims this criterion, which has no test. Write one, and bind it.", next)
       : [];
   }
   if (isAwaited(criterion)) return [];

@@ -33,10 +33,10 @@ function reviewFailed({ ids, criterion, at, edit, before, after }: BaseTest): Re
       criterion,
       at,
       before,
-      why: `${tests} was removed, and it does not pass on the new source.`,
+      why: `${tests} was removed, and it does not pass on the new code.`,
     };
   }
-  const why = `The base's version of ${tests} does not pass on the new source.`;
+  const why = `The original version of ${tests} does not pass on the new code.`;
   return { what: "test_changed", criterion, at, before, after, why };
 }
 
@@ -44,7 +44,7 @@ function reviewNotRun(edits: readonly BaseTest[]): Review[] {
   const [first, second] = edits;
   if (!first) return [];
   const places = listSome(edits.map(({ at }) => at));
-  const why = `Tests were edited or removed (${places}), and the base's version could not be run. That takes a sandbox, and a suite that holds them.`;
+  const why = `Tests were edited or removed (${places}), and their original version could not be run on the new code. That needs a sandbox, and a suite in verdict.yaml that runs them.`;
   const { at, criterion, before, after } = first;
   // An approval is bound to `after`, so with several edits it must stand for all of them.
   const all = digestOf(edits.map((each) => [each.before, each.after])).slice(-12);

@@ -7,7 +7,7 @@ export function standIns({ criteria }: Facts): RuleFinding[] {
   return criteria.flatMap(({ decision, reach }): RuleFinding[] => {
     if (!reach?.standIn) return [];
     const { name, file, line, digest: after } = reach.standIn;
-    const why = `Its test (${testLocation(decision)}) calls ${name}(), and a stand-in runs in its place.`;
+    const why = `Its test (${testLocation(decision)}) calls ${name}(), but a mock or a copy runs instead of the real function.`;
     return [{ review: { what: "test_notices_nothing", criterion: decision.id, at: `${file}:${line}`, after, why } }];
   });
 }

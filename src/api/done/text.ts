@@ -18,7 +18,9 @@ const WIDTH = 300;
 
 export function headline(answer: Done): string {
   const { ungraded } = answer;
-  const note = ungraded ? ` There was no time to grade ${plural(ungraded, "test")}; run it again to go on.` : "";
+  const note = ungraded
+    ? ` The time limit (proof.budget) left ${plural(ungraded, "test")} ungraded; run it again to continue.`
+    : "";
   return describeOutcome(answer) + note;
 }
 
@@ -28,7 +30,7 @@ function describeOutcome({ next, review, claims, changed, since }: Done): string
   if (claims.length > 0) return `Done: ${plural(claims.length, "claim holds", "claims hold")}, and nothing broke.`;
   return changed > 0
     ? "Done: nothing broke. No criterion was claimed."
-    : `Nothing has changed since ${since}, and nothing is claimed.`;
+    : `Nothing has changed since ${since}, and nothing is claimed. To check earlier commits, add --since <commit>.`;
 }
 
 /** The lines below the headline. */
@@ -58,7 +60,11 @@ export function detailLines(answer: Done): string[] {
 /** Only a reader can tell whether an old test is about a criterion, so the two stand side by side. */
 function adoptionLines({ criterion, text, proof, held_already: tests = [] }: Claimed): string[] {
   const grade = proof ? ` (${proof.grade})` : "";
-  return [`Held already: ${criterion}${grade}`, `  "${short(text, 200)}"`, `  by ${short(listSome(tests, 2))}`];
+  return [
+    `Passed before this work too: ${criterion}${grade}`,
+    `  "${short(text, 200)}"`,
+    `  test: ${short(listSome(tests, 2))}`,
+  ];
 }
 
 /** One failure that stops many criteria is told once. */

@@ -38,7 +38,7 @@ async function runOnReviewItems(invocation: Invocation, decision: Decision): Pro
   const needsTerminal = values.key === undefined;
   if (needsTerminal && !terminal.isInteractive) {
     const hint = "A person runs this in a terminal, or signs with --key <ssh key>.";
-    throw new Refusal("NEEDS_PERSON", `Review items are a person's to accept. ${hint}`);
+    throw new Refusal("NEEDS_PERSON", `Only a person can accept review items. ${hint}`);
   }
   const result = await attestReview({ ...decisionOptions(invocation), decision, ids: flags.all ? undefined : words });
   terminal.printText(resultLines(result).join("\n"));

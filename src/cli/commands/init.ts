@@ -39,7 +39,7 @@ function render(terminal: Terminal, { found, written, proposed, trial, next, cla
     terminal.paint(items.length > 0 ? listSome(items, MOST_LISTED) : "none found"),
   ];
   const rows = [
-    row("Workflows", found.workflows),
+    row("Specs", found.workflows),
     row("Packages", found.package_managers),
     row("Test runners", found.test_runners),
     row("Agents", found.agents),
@@ -54,7 +54,7 @@ function render(terminal: Terminal, { found, written, proposed, trial, next, cla
     `verdict.yaml exists, and is unchanged. A new one would say:\n${proposed.trimEnd().replace(/^(?=.)/gm, "  ")}`;
   const steps = next.map((step, index) => `  ${index + 1}. ${terminal.paint(step)}`);
   const count = plural(claims.total, "criterion is", "criteria are");
-  const claimed = `${count} ticked or claimed already: ${claims.summary}.${claims.open > 0 ? " An open one has no test." : ""} See them with: verdict status --claims`;
+  const claimed = `${count} ticked or claimed already: ${claims.summary}.${claims.open > 0 ? " An open criterion has no test." : ""} See them with: verdict status --claims`;
   return [
     table(rows),
     kept && terminal.paint(kept),

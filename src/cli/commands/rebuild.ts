@@ -30,6 +30,6 @@ export async function run({ flags, call, terminal }: Invocation): Promise<number
 
 function noteOn({ state, mended, message }: Drift, check: boolean): string {
   if (mended) return state === "obsolete" ? "removed" : "rebuilt";
-  if (state === "foreign") return 'holds text that no receipt knows; "verdict rebuild --force" overwrites it';
+  if (state === "foreign") return 'was edited by hand or by another tool; "verdict rebuild --force" overwrites it';
   return message ?? (check ? '"verdict rebuild" fixes it' : "left alone while a receipt is damaged");
 }

@@ -39,7 +39,7 @@ export async function run(invocation: Invocation): Promise<number> {
       : []),
     `Criteria: ${describeTotals(result.totals)}.`,
   ];
-  const nothing = 'No subjects yet. Run "verdict init", or "verdict verify path/to/spec.md".';
+  const nothing = 'No specs are known yet. Run "verdict init", or "verdict verify path/to/spec.md".';
   terminal.print(result.subjects.length > 0 ? lines.join("\n") : nothing);
   for (const { path, message } of result.subjects.flatMap(({ damaged }) => damaged))
     terminal.log(`Warning: ${path} ${message}.`);
@@ -62,7 +62,7 @@ function row(
     terminal.paint(subject),
     terminal.paint(state, freshness === "current" ? (STYLES[state] ?? STYLES[outcome ?? ""]) : "dim"),
     passed,
-    terminal.paint(freshness, STYLES[freshness]),
+    terminal.paint(freshness === "never" ? "never verified" : freshness, STYLES[freshness]),
     terminal.paint(truncate(oneLine(changed.join("; ")), 200)),
   ];
 }

@@ -23,7 +23,7 @@ export async function run(invocation: Invocation): Promise<number> {
   if (terminal.isJson) return EXIT.passed;
 
   const { suggestions, unseen } = suggested;
-  for (const note of unseen.slice(0, MOST_NOTES)) terminal.log(`unseen: ${oneLine(note)}`);
+  for (const note of unseen.slice(0, MOST_NOTES)) terminal.log(`note: ${oneLine(note)}`);
   if (unseen.length > MOST_NOTES) terminal.log(`"verdict criteria" lists ${unseen.length - MOST_NOTES} more.`);
   const offered = suggestions.filter(({ tests }) => tests.length > 0);
   if (suggestions.length === 0) terminal.print("Every criterion is bound.");

@@ -16,14 +16,14 @@ const CALLEES = /(?<![\w$.])[\w$]+(?=(?:\.[\w$]+)*\()/g;
 const SAFE_CALLEES = /^(?:function|func|this|self|Math|len|sum|min|max|round|append)$/;
 
 const SUMMARIES: Record<Reason, string> = {
-  "no-code": "The test runs none of the product's code, and reads none of its files.",
+  "no-code": "The test runs none of the project's code, and reads none of its files.",
   "no-assertion": "The test has no assertion.",
-  unnoticed: "The test passed whatever the code that it calls did, even when that threw.",
+  unnoticed: "The test passes whatever the code does, even when the code throws.",
   weak: "The test does not check what the code does.",
   "reads-source": "The test reads source code as text, and runs none of it.",
-  "no-function": "The test runs no function of the product that can be replaced.",
+  "no-function": "The test calls no function of the project that verdict can break.",
   crashed: "The test only crashed when the code was broken; no assertion failed.",
-  "not-reached": "The test did not reach the edited code, or did not pass on it with the breaks switched off.",
+  "not-reached": "The test did not reach the code that verdict broke, or failed even with nothing broken.",
   untraced: "The runner cannot tell which code the test runs.",
   "no-sandbox": "No broken code was run under the test.",
   budget: "The time for proofs (proof.budget) ended before the test was graded. The next run goes on with it.",
@@ -35,7 +35,7 @@ export function gradeTest(trial: Trial): Proof {
   if (caught) {
     const { edit, location } = caught;
     const failure = { message: quoteAssertion(trial, location), location };
-    const summary = `The test failed by assertion ${edit.description}.`;
+    const summary = `The test failed, as it should, ${edit.description}.`;
     return { grade: "proven", summary, test: test.id, edit, failure };
   }
   const [grade, reason] = explainMiss(trial);

@@ -27,7 +27,7 @@ interface Stop extends StopOptions {
 type Problem = Finding & { problem: string };
 
 const NO_SETTINGS = `This repository has no ${SETTINGS_FILE}. Run "verdict init".`;
-const FIRST_COMMIT = `verdict: the first commit has no base, so it was not verified. Run "verdict verify --all".`;
+const FIRST_COMMIT = `verdict: the first commit has nothing to be compared with, so it was not verified. Run "verdict verify --all".`;
 const MOVED = 'Files changed while they were being checked. Run "verdict done".';
 
 /** Answers a stop after something changed. One stop at a time is answered, so that each is counted once. */
@@ -46,7 +46,7 @@ export async function checkTurn(stop: Stop): Promise<Reply> {
 
 /** A check that used to end in time is probably held up by the work, so the agent is sent back to look. */
 function describeLateCheck({ state, deadlineMs }: Stop): Problem {
-  const problem = `The check takes over ${formatDuration(deadlineMs)}, and goes on in the background. The next stop reports it, or run "verdict done".`;
+  const problem = `The check takes longer than ${formatDuration(deadlineMs)}, and goes on in the background. The next stop reports it, or run "verdict done".`;
   if ((state.lastCheckMs() ?? deadlineMs) >= deadlineMs) return { problem };
   return { problem: `${problem} The last one ended in time, so a test may hang.`, isAgentsFault: true };
 }

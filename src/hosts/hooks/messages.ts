@@ -37,7 +37,9 @@ export function reviewNotice(answer: Answer): string {
 /** These warnings do not block the agent, but without them the user would assume that the work was proven. */
 export function warningNotice(answer: Answer, unproven: readonly string[], untested: readonly string[]): string {
   const warnings = [
-    ...(unproven.length > 0 ? [`The tests of ${listSome(unproven)} pass, but were not shown able to fail.`] : []),
+    ...(unproven.length > 0
+      ? [`The tests of ${listSome(unproven)} pass, but verdict could not show that they fail when the code is wrong.`]
+      : []),
     ...(untested.length > 0 ? [`The work changes code and adds a criterion with no test: ${listSome(untested)}.`] : []),
   ];
   return printable(`verdict: ${warnings.join(" ")} ${rerunHint(answer)}`);

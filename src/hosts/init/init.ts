@@ -168,7 +168,7 @@ function listRepairs(settings: Settings, { stacks, judge, agents }: Proposal, tr
   );
   if (!settings.tests) {
     const what = listSuites(stacks).length > 0 ? "the tests: section shown above" : "your test command, under tests:";
-    steps.push(`No suite is set, so no test can decide a criterion. Give ${SETTINGS_FILE} ${what}.`);
+    steps.push(`No test command is set, so verdict can run no tests. Give ${SETTINGS_FILE} ${what}.`);
   }
   const unread = [settings.tests ?? []].flat().filter(({ runner, junit }) => !runner && !junit);
   for (const { run, cwd } of unread) {
@@ -179,7 +179,9 @@ function listRepairs(settings: Settings, { stacks, judge, agents }: Proposal, tr
   if (failed.some(({ tests }) => tests === 0)) {
     steps.push(`Correct checkout: or tests: in ${SETTINGS_FILE}, then run "verdict init" to try them again.`);
   } else if (failed.length > 0) {
-    steps.push("Fix the failing tests or, if they pass outside a checkout, give it what they lack under checkout:.");
+    steps.push(
+      "Fix the failing tests. They ran in a clean copy of the repository, so if they pass in yours, add what the copy lacks under checkout: in verdict.yaml.",
+    );
   }
   if (judge && settings.judge?.kind !== judge) steps.push(`Set judge.kind to ${judge} in ${SETTINGS_FILE} yourself.`);
   if (judge && !agents.includes(judge)) steps.push(`Install ${judge}: it is not on your PATH.`);

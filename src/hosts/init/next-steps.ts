@@ -11,7 +11,7 @@ export interface Outlook {
 }
 
 const NO_SPEC =
-  "No spec is needed: verdict stops work that breaks, bends or deletes a test, adds a hollow one, or hard-codes an answer. To check claims too, list your specs under doc.include in verdict.yaml.";
+  "No spec is needed: verdict stops work that breaks, weakens or deletes a test, adds one that cannot fail, or hard-codes an answer. To check the work against specs too, list them under doc.include in verdict.yaml.";
 const DONE = 'Run "verdict done", now and after each piece of work. Commit the settings and bindings with your code.';
 
 /** The way from these settings to a first verdict. */
@@ -27,7 +27,7 @@ export async function describeOutlook(
   const criteria = plans.flatMap((each) => each.criteria);
   const open = criteria.filter(({ by }) => by === "none").length;
   const all = plural(criteria.length, "criterion", "criteria");
-  const bind = `${open} of ${all} have no test yet. Run "verdict bind --suggest" to pick from the tests that you have.`;
+  const bind = `${open} of ${all} ${open === 1 ? "has" : "have"} no test yet. Run "verdict bind --suggest" to pick from the tests that you have.`;
   const judge = `A model can also read each claim for what its tests miss: set judge.kind in verdict.yaml to ${agents.join(" or ")}. That costs one call for each claim, and "verdict verify --all" up to ${plural(open, "judge call")}.`;
   const verify = `Run "verdict verify --all". It takes ${plural(judge_calls, "judge call")}.`;
   const next = [

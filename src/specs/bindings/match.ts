@@ -122,7 +122,7 @@ class Matcher {
     return names.flatMap((name) => {
       const isReported = (file: string): boolean => this.#named.get(name).some((result) => mayDeclare(file, result));
       const rows = this.#unrun.get(name).filter(({ path }) => !isReported(path));
-      return rows.map(({ path, line }) => `the test of the row at ${path}:${line} is in no report`);
+      return rows.map(({ path, line }) => `the test of the row at ${path}:${line} is missing from the runner's report`);
     });
   }
 
@@ -137,12 +137,12 @@ class Matcher {
       const absent = members.filter((member) => this.#locator.locate(member).results.length === 0);
       // A class that inherits its tests is declared under another title than they are.
       const own = absent.filter((member) => member.title.startsWith(test.title));
-      matched.gaps.push(...own.map((member) => `the test at ${place(member)} is in no report`));
+      matched.gaps.push(...own.map((member) => `the test at ${place(member)} is missing from the runner's report`));
     } else {
       const isEmptyGroup = ({ title }: TestResult): boolean => test.isGroup && title.endsWith(test.written);
       const standIn = spare.findIndex((result) => mayDeclare(test.path, result) && !isEmptyGroup(result));
       if (standIn >= 0) spare.splice(standIn, 1);
-      else matched.gaps.push(`the test at ${place(test)} is in no report`);
+      else matched.gaps.push(`the test at ${place(test)} is missing from the runner's report`);
     }
     // A plain JUnit report, which has no lines, shows these as passed. An adapter knows better than the source, where
     // a condition may decide.
@@ -158,7 +158,8 @@ class Matcher {
   #addScenario(matched: MatchedTests, test: BoundTest): void {
     const results = (this.#byFile.get(test.file) ?? []).filter(({ line }) => line === test.line);
     for (const result of results) matched.results.set(result, testPlace(test));
-    if (results.length === 0) matched.gaps.push(`the scenario at ${testPlace(test)} is in no report`);
+    if (results.length === 0)
+      matched.gaps.push(`the scenario at ${testPlace(test)} is missing from the runner's report`);
   }
 
   #members(group: Declaration): Declaration[] {

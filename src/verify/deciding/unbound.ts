@@ -13,7 +13,7 @@ const MOST_LISTED = 10;
 export function unboundRuling({ literal, judge }: Criterion, observed: CheckResult | undefined): Ruling {
   const cause = observed
     ? `${observed.summary}, but a condition remains${literal?.rest ? `: ${literal.rest}` : ""}.`
-    : `No check ${judge === false ? "decides this, and a judge may not" : "and no judge decides this"}.`;
+    : `This criterion has no test${judge === false ? ", and a judge may not decide it" : ""}.`;
   const hint = 'Pick a test with "verdict bind --suggest", or give it a command under checks: in verdict.yaml.';
   return {
     verdict: "error",

@@ -50,7 +50,7 @@ export async function runBaseFiles(
   const refs = wanted.flatMap((file) => suitesForFile(suites, file).map(({ name }) => ({ suite: name, file })));
   const edits = refs.length > 0 ? await readFilesAt(base, restored) : undefined;
   if (edits) {
-    session.progress("Running the base's version of the edited tests on the new source.");
+    session.progress("Running the original version of the edited tests on the new code.");
     const replaced = await (await Prover.open(executor, { base, fresh })).runReplaced(edits, refs);
     const { runs = [], blocked = [] } = replaced.status === "ran" ? replaced : {};
     const tests = runs.flatMap((run) => run.tests);

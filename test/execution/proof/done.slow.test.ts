@@ -32,7 +32,7 @@ it("asks a person about a weakened test and a weak claim, and fails no smoke tes
 it("counts the tests that the budget left ungraded, and goes on with them", async () => {
   const repo = library({ "verdict.yaml": { ...SETTINGS, proof: { budget: "1ms" } } });
   repo.write({ "test/new.test.js": testFile(["swallows", "try { assert.equal(fine(1), 7); } catch {}"]) });
-  expect((await repo.verdict("done")).stdout.split("\n")[0]).toContain("no time to grade 1 test");
+  expect((await repo.verdict("done")).stdout.split("\n")[0]).toContain("left 1 test ungraded");
   let last = await ask(repo);
   for (let runs = 0; runs < 4 && last.answer.ungraded; runs++) last = await ask(repo);
   expect(last).toMatchObject({ code: 1, asks: ["strengthen_test"] });

@@ -190,7 +190,9 @@ describe("verify --prove", () => {
     expect([first.stderr.includes("Proving"), second.stderr.includes("Proving")]).toEqual([true, false]);
 
     const shown = (await repo.verdict("show", "spec.md")).stdout;
-    expect(shown).toContain("proven: it failed when shipping() gave a slightly different result (src/shop.js:1)");
+    expect(shown).toContain(
+      "proven: the test failed, as it should, when shipping() gave a slightly different result (src/shop.js:1)",
+    );
     const count = (grade) => `${cases.filter((each) => each[2].startsWith(grade)).length} ${grade}`;
     expect(shown).toContain(`Proof: ${["proven", "unproven", "hollow"].map(count).join(", ")}`);
     expect((await repo.verdict("report", "--format", "html")).stdout).toContain(

@@ -47,7 +47,7 @@ it("shows a review item once", () => {
 it("tells the user, once, of a claim that passes without proof", () => {
   const claims = [{ criterion: "spec.md#ac-1", holds: true, proof: { grade: "unproven" } }];
   const first = decideStop(FRESH, { answer: answer({ claims }) }, USUAL);
-  expect(first.reply.notice).toMatch(/ac-1 pass, but were not shown/);
+  expect(first.reply.notice).toMatch(/ac-1 pass, but verdict could not show/);
   expect(decideStop(first, { answer: answer({ claims }) }, USUAL).reply).toEqual({});
 });
 

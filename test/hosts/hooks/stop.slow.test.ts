@@ -96,7 +96,7 @@ describe("a stop", () => {
     const { start, stop } = agent(repo);
     await start();
     repo.write({ "src/ship.js": BROKEN_SHIP }).git("commit", "--all", "--amend", "--no-edit");
-    expect(await stop()).toEqual(told(/first commit has no base/));
+    expect(await stop()).toEqual(told(/first commit has nothing to be compared with/));
     expect(await stop()).toEqual({});
   });
 
