@@ -1,4 +1,5 @@
-import { orRefusal } from "../base/errors.ts";
+import { groupBy } from "../base/collections.ts";
+import { unlessRefused } from "../base/errors.ts";
 import type { Snapshot } from "../repo/git/snapshot.ts";
 
 /** Files that do their job by existing. */
@@ -6,8 +7,8 @@ const MARKER_FILE = /(?:keep|__init__\.py|py\.typed)$/;
 
 /** Whether a file is there and holds nothing but white space. */
 export async function isBlankFile(snapshot: Snapshot, file: string): Promise<boolean> {
-  const text = MARKER_FILE.test(file) ? undefined : await orRefusal(() => snapshot.read(file));
-  return typeof text === "string" && text.trim() === "";
+  const text = MARKER_FILE.test(file) ? undefined : await unlessRefused(() => snapshot.read(file));
+  return text?.trim() === "";
 }
 
 const PATH = /`[^`]*`|[\w@./*{}[\]-]*(?:\/[\w@.*{}[\]-]*|\w\.[a-z]\w*)/gi;
@@ -33,4 +34,14 @@ export function forbidsChanges(rule: string, namesFile: (words: string) => boole
 export function pathsNamedIn(text: string): string[] {
   const names = (text.match(PATH) ?? []).map((name) => name.replace(/^`?(?:\.\/)?|(?::\d.*)?`?$/g, ""));
   return names.filter((name) => /\w/.test(name) && /[./]/.test(name));
+}
+
+/** The items that `others` lacks, counting repeats. */
+export function missingFrom(
+  others: readonly string[],
+  items: readonly string[],
+  keyOf = (item: string): string => item,
+): string[] {
+  const unmatched = groupBy(others, keyOf);
+  return items.filter((item) => unmatched.get(keyOf(item))?.pop() === undefined);
 }

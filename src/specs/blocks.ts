@@ -1,5 +1,5 @@
 import type { ListItem, MarkdownDocument, Span } from "../base/markdown/document.ts";
-import { type Field, fieldsOf, flattenItems, parseField, within } from "../base/markdown/query.ts";
+import { type Field, fieldsOf, flattenItems, holdsLine, parseField, within } from "../base/markdown/query.ts";
 import { fenced } from "../base/markdown/write.ts";
 import { oneLine } from "../base/text.ts";
 
@@ -15,7 +15,7 @@ export function listBlocks(document: MarkdownDocument, section: Span): Block[] {
   const { items, paragraphs, tables, fences } = document;
   const listed = within(section, items);
   const rows = tables.flatMap((table) => within(section, table.rows));
-  const loose = within(section, fences).filter((fence) => !listed.some((item) => holds(item, fence.line)));
+  const loose = within(section, fences).filter((fence) => !listed.some((item) => holdsLine(item, fence.line)));
   const blocks = [
     ...listed.map((item) => toBlock("item", item, itemText(document, item))),
     ...rows.map(({ line, cells }) => toBlock("row", { line, end: line }, cells.join(" — "))),
@@ -44,7 +44,7 @@ function sectionCriteria(document: MarkdownDocument, section: Span): Block[] {
 
 /** The words after `**Done when:**`, and the list below it. A label inside a list belongs to one task, and is left out. */
 function labelCriteria(document: MarkdownDocument, { line, value }: Field): Block[] {
-  const paragraph = document.paragraphs.find((each) => holds(each, line));
+  const paragraph = document.paragraphs.find((each) => holdsLine(each, line));
   if (!paragraph) return [];
   const below = document.lines.slice(line, paragraph.end);
   const nextLabel = below.findIndex((each) => parseField(each));
@@ -68,10 +68,6 @@ function itemText({ fences }: MarkdownDocument, item: ListItem): string {
 
 function toBlock(kind: Block["kind"], { line, end }: Span, text: string): Block {
   return { kind, line, end, text };
-}
-
-function holds(span: Span, line: number): boolean {
-  return span.line <= line && line <= span.end;
 }
 
 export function byLine(a: { line: number }, b: { line: number }): number {

@@ -32,9 +32,13 @@ export function findSection(document: MarkdownDocument, title: string | RegExp):
   );
 }
 
-/** The blocks that start inside a span, after its first line. */
-export function within<T extends { line: number }>(span: Span, blocks: readonly T[]): T[] {
-  return blocks.filter((block) => block.line > span.line && block.line <= span.end);
+/** The blocks that start inside a span, after its first line. A section that was not found has none. */
+export function within<T extends { line: number }>(span: Span | undefined, blocks: readonly T[]): T[] {
+  return span ? blocks.filter((block) => block.line > span.line && block.line <= span.end) : [];
+}
+
+export function holdsLine(span: Span, line: number): boolean {
+  return line >= span.line && line <= span.end;
 }
 
 /** The text below a span's first line, as written, fences included. */

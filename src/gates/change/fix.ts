@@ -6,8 +6,7 @@ import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Publishing, Run } from "../../verify/gate.ts";
 import { dirtySource, isHeadSwept, onPaths } from "./branch.ts";
-import type { ChangeReceipt } from "./ladder.ts";
-import { type ChangeResult, conclude } from "./ladder.ts";
+import { type ChangeReceipt, type ChangeResult, conclude } from "./ladder.ts";
 import { fixBrief } from "./prompts.ts";
 import { type PreparedChange, round } from "./round.ts";
 

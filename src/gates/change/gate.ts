@@ -37,10 +37,11 @@ export const changeGate: Workflow<ChangeDetails, PreparedChange> = {
       findings: [...findings, ...toFindings(items, { severity: "blocker", route: "review" })],
     });
   },
-  async criteriaAt(snapshot, spec, project) {
-    const text = await readFirstVersion(project, snapshot, spec, (each) => parseSpec(each, spec).status === "approved");
-    return text === undefined ? undefined : goalsOf(parseSpec(text, spec));
-  },
+  criteriaAt: (snapshot, file, project) =>
+    readFirstVersion(project, snapshot, file, (text) => {
+      const spec = parseSpec(text, file);
+      return spec.status === "approved" ? goalsOf(spec) : undefined;
+    }),
 };
 
 /** The base is left out, so that a verdict outlives the merge of its branch. */

@@ -3,8 +3,7 @@ import { markBareCommands } from "../../execution/checks/named-commands.ts";
 import type { EvidenceKind } from "../../generated/receipt.ts";
 import { escapeInId } from "../../repo/git/claims.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
-import type { Spec } from "./spec.ts";
-import { MARKER } from "./spec.ts";
+import { MARKER, type Spec } from "./spec.ts";
 
 export interface Goal extends Criterion {
   literal: Literal;

@@ -4,8 +4,7 @@ import type { Decision, Finding } from "../../generated/receipt.ts";
 import { receiptPath } from "../../ledger/paths.ts";
 import { isTestOnly } from "../../toolchains/source/paths.ts";
 import { numberOfGoal } from "./goals.ts";
-import type { ChangeReceipt } from "./ladder.ts";
-import { blockersIn, goalVerdict, signOffOf } from "./ladder.ts";
+import { blockersIn, type ChangeReceipt, goalVerdict, signOffOf } from "./ladder.ts";
 import { MARKER } from "./spec.ts";
 
 const LABEL_WIDTH = "Verdict: ".length;

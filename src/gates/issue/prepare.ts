@@ -10,9 +10,7 @@ import type { Inspected, Prepared, Request } from "../../verify/gate.ts";
 import { emptyScope, wrongRole } from "./aborts.ts";
 import { branchChange, changeOf, isTrivial, matching, snapshotOf } from "./change.ts";
 import type { Issue } from "./docket.ts";
-import type { Reference } from "./references.ts";
-import { namedReferences, relatedReferences } from "./references.ts";
-import type { Requirement } from "./requirements.ts";
+import { namedReferences, type Reference, relatedReferences } from "./references.ts";
 import {
   type CriteriaFile,
   earlierVersions,
@@ -20,6 +18,7 @@ import {
   issueRequirement,
   issuesNamedIn,
   locateCriteriaFile,
+  type Requirement,
 } from "./requirements.ts";
 import { type Scope, scopeOf } from "./scope.ts";
 

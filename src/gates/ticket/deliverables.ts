@@ -8,12 +8,13 @@ import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Run } from "../../verify/gate.ts";
 import { isBlankFile } from "../files.ts";
-import { TICKETS } from "./vault/ticket.ts";
+import { failedCheck } from "./stages/status.ts";
+import { ticketPath } from "./vault/ticket.ts";
 import type { Work } from "./work.ts";
 
 /** Whether the ticket's `produced_files` exist, and whether anyone has worked on it. Neither needs a judge. */
 export async function checkDeliverables(
-  run: Pick<Run, "project" | "subject" | "judge">,
+  run: Run,
   snapshot: Snapshot,
   work: Work,
   producedFiles: readonly string[],
@@ -30,16 +31,9 @@ export async function checkDeliverables(
   // Where something has changed that may be the work, the spec review tells by reading it.
   if (changed?.some(isProduced) || (run.judge && changed?.length !== 0)) return [];
   const unchanged = produced.length > 0 ? `, and none since it was filed changes ${listSome(produced)}` : "";
-  return [
-    {
-      kind: "work",
-      criterion: "work",
-      severity: "Critical",
-      route: "ask-operator",
-      summary: `Nothing shows that the ticket was worked on: no commit names ${run.subject}${unchanged}.`,
-      fix: "Commit the work with the ticket's id in the message, or name its commits with --range.",
-    },
-  ];
+  const summary = `Nothing shows that the ticket was worked on: no commit names ${run.subject}${unchanged}.`;
+  const fix = "Commit the work with the ticket's id in the message, or name its commits with --range.";
+  return [{ ...failedCheck("work", summary), route: "ask-operator", fix }];
 }
 
 async function missingFiles(project: Project, snapshot: Snapshot, produced: readonly string[]): Promise<Finding[]> {
@@ -50,14 +44,8 @@ async function missingFiles(project: Project, snapshot: Snapshot, produced: read
     const isUncommitted = uncommitted.some((file) => matches(entry, file));
     // What git ignores, such as build output, can only be on disk.
     if (!isUncommitted && fs.existsSync(path.join(project.root, entry))) return [];
-    return {
-      kind: "work",
-      criterion: `file ${entry}`,
-      severity: "Critical",
-      route: "auto-fix",
-      summary: `${entry} is among the produced_files, but ${isUncommitted ? "is not committed" : "does not exist"}.`,
-      fix: isUncommitted ? "Commit it." : "Create and commit it.",
-    };
+    const summary = `${entry} is among the produced_files, but ${isUncommitted ? "is not committed" : "does not exist"}.`;
+    return { ...failedCheck(`file ${entry}`, summary), fix: isUncommitted ? "Commit it." : "Create and commit it." };
   });
 }
 
@@ -67,21 +55,14 @@ async function emptyFiles(snapshot: Snapshot, groups: readonly string[][]): Prom
   return flatMapInTurn(groups, async (entries) => {
     const files = present.filter((file) => entries.some((entry) => matches(entry, file)));
     for (const file of files) if (!(await isBlankFile(snapshot, file))) return [];
-    const summary = `The ticket's work is empty: ${listSome(files)}.`;
-    const finding = {
-      kind: "work",
-      criterion: `empty ${entries[0]}`,
-      severity: "Critical",
-      route: "auto-fix",
-      summary,
-    };
+    const finding = failedCheck(`empty ${entries[0]}`, `The ticket's work is empty: ${listSome(files)}.`);
     return files.length > 0 ? [{ ...finding, fix: "Write and commit it." }] : [];
   });
 }
 
 /** The source that changed with or after the commit that added the ticket; undefined if git does not track it. */
 async function changedSinceFiled(snapshot: Snapshot, id: string): Promise<string[] | undefined> {
-  const added = await snapshot.git.text(["rev-list", "--reverse", snapshot.commit, "--", `${TICKETS}/${id}.md`]);
+  const added = await snapshot.git.text(["rev-list", "--reverse", snapshot.commit, "--", ticketPath(id)]);
   const [filed] = added.split("\n");
   if (!filed) return undefined;
   const changes = await snapshot.changesSince(await snapshot.git.resolveCommit(`${filed}^`));

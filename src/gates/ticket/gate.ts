@@ -1,23 +1,27 @@
-import { orRefusal, Refusal } from "../../base/errors.ts";
+import { mapInTurn } from "../../base/collections.ts";
+import { Refusal, unlessRefused } from "../../base/errors.ts";
 import { listSome, plural } from "../../base/text.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import type { Assessment, TicketDetails, VaultState } from "../../generated/ticket.ts";
 import type { Project } from "../../repo/project.ts";
 import type { Inspected, Listed, Request, Result, Run, Workflow } from "../../verify/gate.ts";
 import { readFirstVersion } from "../moved-goals.ts";
-import { withCaveats } from "./caveats.ts";
 import { checkDeliverables } from "./deliverables.ts";
 import { interfaceLanguage, readGuidance } from "./guidance.ts";
 import { attest, awaitOperator, findApproval, holdForReview, operatorNote } from "./operator.ts";
 import { proofWord, proveWork } from "./proof.ts";
 import { stagesReport } from "./report.ts";
-import { followUp, openFindings } from "./stages/follow-up.ts";
-import { WHOLE_CRAFT } from "./stages/prompts.ts";
-import { type Plan, runStages } from "./stages/stages.ts";
+import { WHOLE_CRAFT } from "./stages/reviewer.ts";
+import { type ReviewPlan, runStages } from "./stages/stages.ts";
 import { findingsOn, KINDS, metSentence, outcomeFor, SKIP_REASON, specStatus } from "./stages/status.ts";
-import type { TicketReceipt } from "./vault/history.ts";
-import { approvesOtherContent, hasStatus, inheritedVerdicts, verdictPath } from "./vault/history.ts";
-import { parseTicket, readTicket, TICKETS, type Ticket, ticketIdOf, ticketIds } from "./vault/ticket.ts";
+import {
+  approvesOtherContent,
+  hasStatus,
+  inheritedVerdicts,
+  type TicketReceipt,
+  verdictPath,
+} from "./vault/history.ts";
+import { parseTicket, readTicket, TICKETS, type Ticket, ticketIdOf, ticketIds, ticketPath } from "./vault/ticket.ts";
 import {
   completedTickets,
   newestPickup,
@@ -29,14 +33,14 @@ import {
 import { vaultViews } from "./vault/views.ts";
 import { warnOfUncommitted, workOfTicket } from "./work.ts";
 
-interface Read extends Inspected, Pick<Plan, "guidance"> {
+interface InspectedWork extends Inspected, Pick<ReviewPlan, "guidance"> {
   ticket: Ticket;
   vault: VaultState;
 }
 
 const NO_DIFF = "The ticket's commits are unknown, so no diff was reviewed. Name the id in them, or give --range.";
 
-export const ticketGate: Workflow<TicketDetails, Read & Plan> = {
+export const ticketGate: Workflow<TicketDetails, InspectedWork & ReviewPlan> = {
   kind: "workflow",
   subjects,
   list,
@@ -53,16 +57,8 @@ export const ticketGate: Workflow<TicketDetails, Read & Plan> = {
   landed: completedTickets,
   restate,
   holdForReview,
-  async criteriaAt(snapshot, id, project) {
-    const file = `${TICKETS}/${id}.md`;
-    const text = await readFirstVersion(
-      project,
-      snapshot,
-      file,
-      (each) => parseTicket(each, id, file).criteria.length > 0,
-    );
-    return text === undefined ? undefined : parseTicket(text, id, file).criteria;
-  },
+  criteriaAt: (snapshot, id, project) =>
+    readFirstVersion(project, snapshot, ticketPath(id), (text) => parseTicket(text, id).criteria),
   attest,
   findApproval,
 };
@@ -100,16 +96,13 @@ async function unnamedTicket({ project: { root }, progress, ask }: Request): Pro
 
 /** A ticket that cannot be read stays in the list, so that its run says why. */
 async function list({ root }: Project): Promise<Listed[]> {
-  const listed: Listed[] = [];
-  for (const subject of ticketIds(root)) {
-    const ticket = await orRefusal(() => readTicket(root, subject));
-    const isWaiting = !(ticket instanceof Refusal) && ticket.status === "ready";
-    listed.push({ subject, skip: isWaiting ? "its status is ready, so nobody has worked on it" : undefined });
-  }
-  return listed;
+  return mapInTurn(ticketIds(root), async (subject) => {
+    const isWaiting = (await unlessRefused(() => readTicket(root, subject)))?.status === "ready";
+    return { subject, skip: isWaiting ? "its status is ready, so nobody has worked on it" : undefined };
+  });
 }
 
-async function inspect({ project }: Request, id: string): Promise<Read> {
+async function inspect({ project }: Request, id: string): Promise<InspectedWork> {
   const { root } = project;
   const ticket = readTicket(root, id);
   const vault = vaultState(root);
@@ -118,7 +111,7 @@ async function inspect({ project }: Request, id: string): Promise<Read> {
   return { snapshot: await project.snapshots.head(), criteria: ticket.criteria, alsoCriteria, ticket, vault, guidance };
 }
 
-async function prepare(request: Request, id: string): Promise<Read & Plan> {
+async function prepare(request: Request, id: string): Promise<InspectedWork & ReviewPlan> {
   const { project, options } = request;
   const read = await inspect(request, id);
   const { requirements: text, notes, producedFiles } = read.ticket;
@@ -129,25 +122,25 @@ async function prepare(request: Request, id: string): Promise<Read & Plan> {
     base: work.base,
     criteria: read.criteria.map((criterion) => ({ ...criterion, claims: work.commits })),
     rules: { context: `The ticket that this criterion belongs to:\n\n${text}` },
-    ...{ work, lenses: [WHOLE_CRAFT], reviews: 2, language: interfaceLanguage(project.root) },
+    work,
+    lenses: [WHOLE_CRAFT],
+    reviews: 2,
+    language: interfaceLanguage(project.root),
     requirements: { text, reports: [...notes, ...workerReports(project.root, id)] },
   };
 }
 
-async function verify(run: Run<TicketDetails>, plan: Read & Plan): Promise<Result<TicketDetails>> {
+async function verify(run: Run<TicketDetails>, plan: InspectedWork & ReviewPlan): Promise<Result<TicketDetails>> {
   const { ticket, vault, snapshot, work } = plan;
   await warnOfUncommitted(run);
   const missing = await checkDeliverables(run, snapshot, work, ticket.producedFiles);
   const { proof, findings: failed, unseen: notRun } = await proveWork(run, ticket.steps);
-  const open = openFindings(run.earlier().at(-1));
-  const staged = withCaveats(await runStages(run, plan, open, [...missing, ...failed]), proof);
-  const assessment = { ...staged.assessment, follow_up: followUp(open, staged) };
+  const result = await runStages(run, plan, run.earlier().at(-1), { findings: [...missing, ...failed], proofs: proof });
   const inherited = vault === "active" ? await inheritedVerdicts(run.project.root, run.subject, run.earlier()) : [];
-  const withdrawn = vault === "active" && staged.status === "blocked" && approvesOtherContent(run);
-  const unseen = [...staged.unseen, ...(work.chosenBy === "checkout" ? [NO_DIFF] : []), ...notRun];
-  const details = { title: ticket.title, vault, assessment, proof, inherited, ...(withdrawn && { withdrawn }) };
-  const { criteria, findings } = staged;
-  return awaitOperator({ ...outcomeFor(staged.status), criteria, findings, unseen, details }, run.same());
+  const withdrawn = vault === "active" && result.label === "blocked" && approvesOtherContent(run);
+  const unseen = [...result.unseen, ...(work.chosenBy === "checkout" ? [NO_DIFF] : []), ...notRun];
+  const details = { ...result.details, title: ticket.title, vault, proof, inherited, ...(withdrawn && { withdrawn }) };
+  return awaitOperator({ ...result, unseen, details }, run.same());
 }
 
 /** The last lines of the operator's summary: what holds the ticket back, where the verdict is, and the suggestion. */

@@ -2,7 +2,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { Refusal } from "../../base/errors.ts";
 import { ifPresent, readText } from "../../base/files.ts";
-import type { Span } from "../../base/markdown/document.ts";
 import { type Heading, type MarkdownDocument, parseMarkdown } from "../../base/markdown/document.ts";
 import { bodyOf, findSection } from "../../base/markdown/query.ts";
 import { fenced } from "../../base/markdown/write.ts";
@@ -113,8 +112,4 @@ export function readDocument({ root }: Project, file: string): string {
   if (text === undefined) throw new Refusal("NO_DOCUMENT", `${file} does not exist. Name a spec or a plan.`);
   if (text.trim() === "") throw new Refusal("EMPTY_DOCUMENT", `${file} is empty. Name a spec or a plan.`);
   return text;
-}
-
-export function holdsLine(span: Span, line: number): boolean {
-  return line >= span.line && line <= span.end;
 }

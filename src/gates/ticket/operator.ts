@@ -8,16 +8,12 @@ import { decidesWholeSubject, type ReceiptOf } from "../../ledger/receipt.ts";
 import type { Review } from "../../verify/findings.ts";
 import type { Result } from "../../verify/gate.ts";
 import { toFindings } from "../moved-goals.ts";
-import { isReviewers, isSameFinding, type OpenFinding } from "./stages/follow-up.ts";
+import { type Assessed, isFromReviewer, isSameFinding, type OpenFinding } from "./stages/follow-up.ts";
 import { outcomeFor } from "./stages/status.ts";
 
 // The stages can pass while a question for the operator is open. The task is then blocked until a person decides.
 
-interface Assessed {
-  assessment: Assessment;
-}
-
-/** A pass, held back while a question is open. A decision on `same`, a verdict on these very inputs, still stands. */
+/** Blocks a pass while a question is open. `same` is the last verdict on these inputs, and a decision on it still applies. */
 export function awaitOperator<Details extends Assessed>(
   result: Result<Details>,
   same: ReceiptOf<Details> | undefined,
@@ -39,7 +35,7 @@ export function attest<Details extends Assessed>(
   const { gate, subject, label, outcome, criteria, findings, unseen, details } = receipt;
   const { decided, spec, craft } = details.assessment;
   const hasEscalated = spec.status === "escalate" || craft.status === "escalate";
-  const isOpinion = findings.every((finding) => isReviewers(finding) || finding.severity !== "Critical");
+  const isOpinion = findings.every((finding) => isFromReviewer(finding) || finding.severity !== "Critical");
   const mayApprove = hasEscalated ? isOpinion : outcome === "pass" && findings.some(needsAction);
   if (waitsForOperator(receipt) || decided || (decision === "approve" ? mayApprove : outcome === "pass")) {
     const result = withDecision({ outcome, label, criteria, findings, unseen, details }, { decision, by, note });

@@ -7,9 +7,8 @@ import { runProjectSuites } from "../../execution/checks/project-suites.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import type { Proof, TicketDetails } from "../../generated/ticket.ts";
 import type { Run } from "../../verify/gate.ts";
+import { failedCheck } from "./stages/status.ts";
 import type { Step } from "./vault/steps.ts";
-
-type Runner = Pick<Run, "executor" | "project" | "progress" | "evidence">;
 
 export interface ProofOfWork {
   proof: TicketDetails["proof"];
@@ -19,7 +18,7 @@ export interface ProofOfWork {
 }
 
 /** Runs the tests, lint, and the ticket's own `Run:` steps. */
-export async function proveWork(run: Runner, steps: readonly Step[]): Promise<ProofOfWork> {
+export async function proveWork(run: Run, steps: readonly Step[]): Promise<ProofOfWork> {
   const suites = await runProjectSuites(run);
   const tests = combineChecks(suites.runs.map(({ result }) => result));
   const lint = await runLint(run);
@@ -43,7 +42,7 @@ export async function proveWork(run: Runner, steps: readonly Step[]): Promise<Pr
   };
 }
 
-async function runLint({ executor, project, progress }: Runner): Promise<CheckResult | undefined> {
+async function runLint({ executor, project, progress }: Run): Promise<CheckResult | undefined> {
   const { lint } = project.settings;
   if (lint === undefined) return undefined;
   progress(`Running lint: ${lint}`);
@@ -52,7 +51,7 @@ async function runLint({ executor, project, progress }: Runner): Promise<CheckRe
 }
 
 /** In order and in one checkout, since a step may use what the one before it built. */
-async function runSteps({ executor, progress }: Runner, checks: readonly LiteralCommand[]): Promise<Finding[]> {
+async function runSteps({ executor, progress }: Run, checks: readonly LiteralCommand[]): Promise<Finding[]> {
   if (checks.length === 0) return [];
   const { runLiteral } = await import("../../execution/checks/run-literal.ts");
   const results = await executor
@@ -68,14 +67,13 @@ async function runSteps({ executor, progress }: Runner, checks: readonly Literal
     .map((result) => toFinding(`step ${result.rerun}`, "A step of the ticket did not pass", result));
 }
 
-/** `name` lets the next run know the finding again. */
 function toFinding(name: string, what: string, { status, summary, evidence }: CheckResult): Finding {
   const route = status === "failed" ? "auto-fix" : "ask-operator";
-  return { kind: "work", criterion: name, severity: "Critical", route, summary: `${what}: ${summary}`, evidence };
+  return { ...failedCheck(name, `${what}: ${summary}`), route, evidence };
 }
 
 /** A suite whose results were reused, or read from a report, has no output. Its summary and tests are the record then. */
-function toProof({ evidence }: Runner, result: CheckResult | undefined): Proof {
+function toProof({ evidence }: Run, result: CheckResult | undefined): Proof {
   if (!result) return { result: "not_configured" };
   const record = [result.summary, ...result.evidence.map(({ ref }) => ref)].join("\n");
   const { ref: log } =
@@ -83,7 +81,7 @@ function toProof({ evidence }: Runner, result: CheckResult | undefined): Proof {
   return { result: result.status, summary: result.summary, log };
 }
 
-/** In the vault's words. */
+/** The word that the vault's files use for a result. */
 export function proofWord({ result }: Proof): "pass" | "fail" | "n/a" {
   return result === "passed" ? "pass" : result === "failed" ? "fail" : "n/a";
 }

@@ -20,7 +20,7 @@ export function translationsIn(findings: readonly ReviewFinding[]): Translation[
 }
 
 /** What every reviewer's finding has, with its location looked up in the snapshot. */
-export async function located(snapshot: Snapshot, found: ReviewFinding): Promise<Omit<Finding, "severity">> {
+export async function toLocatedFinding(snapshot: Snapshot, found: ReviewFinding): Promise<Omit<Finding, "severity">> {
   const { summary, location, confidence, extra } = found;
   return {
     summary,

@@ -1,21 +1,22 @@
 import { oneLine } from "../../base/text.ts";
 import type { Finding } from "../../generated/receipt.ts";
-import type { Assessment, Translation } from "../../generated/ticket.ts";
+import type { Translation } from "../../generated/ticket.ts";
 import { receiptPath } from "../../ledger/paths.ts";
 import type { ReceiptOf } from "../../ledger/receipt.ts";
+import type { Assessed } from "./stages/follow-up.ts";
 
-type AnyReceipt = ReceiptOf<unknown>;
-
-const FATES = { resolved: "Resolved", remains: "Remains", unchecked: "Not checked again" };
+const FOLLOW_UP_STATES = { resolved: "Resolved", remains: "Remains", unchecked: "Not checked again" };
 
 /** The operator's summary of the two stages. `facts` follow the stages' lines. */
-export function stagesReport(receipt: ReceiptOf<{ assessment: Assessment }>, facts: readonly string[] = []): string {
+export function stagesReport(receipt: ReceiptOf<Assessed>, facts: readonly string[] = []): string {
   const { work, spec, craft, strengths, translations, follow_up = [] } = receipt.details.assessment;
   const routed = (route: string): string[] =>
     receipt.findings
       .filter((finding) => (finding.route ?? "accept") === route)
       .map((finding) => findingText(finding, translations));
-  const fates = follow_up.map(({ state, summary, location }) => `  ${FATES[state]}: ${placed(summary, location)}`);
+  const followUps = follow_up.map(
+    ({ state, summary, location }) => `  ${FOLLOW_UP_STATES[state]}: ${withLocation(summary, location)}`,
+  );
   return reportOf(receipt, [
     [
       `Reviewed ${work.description}.`,
@@ -26,7 +27,7 @@ export function stagesReport(receipt: ReceiptOf<{ assessment: Assessment }>, fac
       `Stage 2, craft quality: ${craft.status}. ${craft.summary}`,
       ...facts,
     ],
-    fates.length > 0 ? ["Since the last review", ...fates] : [],
+    followUps.length > 0 ? ["Since the last review", ...followUps] : [],
     numbered("Auto-Fix (worker handles)", routed("auto-fix"), "Fix these, no discussion needed."),
     numbered("Ask Operator", routed("ask-operator"), "These block the task until you decide."),
     numbered("Accept (noted, no action)", [...routed("accept"), ...strengths.map((text) => `Strength: ${text}`)]),
@@ -34,7 +35,7 @@ export function stagesReport(receipt: ReceiptOf<{ assessment: Assessment }>, fac
 }
 
 /** The headline above the first block, and what was not seen, the cost and the receipt's path below the last. */
-export function reportOf(receipt: AnyReceipt, [first = [], ...others]: readonly string[][]): string {
+export function reportOf(receipt: ReceiptOf<unknown>, [first = [], ...others]: readonly string[][]): string {
   const { gate, subject, short_revision, snapshot, label, unseen, usage } = receipt;
   const headline = `${gate} ${subject} at ${short_revision}${snapshot ? " with uncommitted work" : ""}: ${label}`;
   const cost = usage.cost_usd ? `, about $${usage.cost_usd.toFixed(4)}` : "";
@@ -60,13 +61,13 @@ export function findingText(finding: Finding, translations: readonly Translation
   const isLost = evidence.some(({ resolved }) => resolved === false);
   const rating = confidence === undefined ? severity : `${severity}, ${confidence}`;
   const lines = [
-    `[${rating}] ${placed(text, isLost ? `${location}, not found` : location)}`,
+    `[${rating}] ${withLocation(text, isLost ? `${location}, not found` : location)}`,
     detail,
     fix && `Fix: ${fix}`,
   ];
   return lines.flatMap((line) => (line ? [oneLine(line)] : [])).join("\n     ");
 }
 
-function placed(text: string, location: string | undefined): string {
+function withLocation(text: string, location: string | undefined): string {
   return oneLine(location ? `${text} (${location})` : text);
 }

@@ -7,8 +7,7 @@ import { promisesOf } from "./read/card.ts";
 import { needsReader } from "./read/demands.ts";
 import { wavesFor } from "./read/task.ts";
 import { placeOf } from "./review.ts";
-import type { Context, Fault } from "./sheet.ts";
-import { shortName } from "./sheet.ts";
+import { type Context, type Fault, shortName } from "./sheet.ts";
 
 /** Nothing has decided it yet: it has no check of its own, and there is no judge. */
 export function isOpen({ cause }: Decision): boolean {

@@ -8,8 +8,7 @@ import { fieldValue } from "./read/fields.ts";
 import { covers } from "./read/outputs.ts";
 import { failureLineIn } from "./red-flags.ts";
 import { placeOf } from "./review.ts";
-import type { Context, Fault } from "./sheet.ts";
-import { shortName } from "./sheet.ts";
+import { type Context, type Fault, shortName } from "./sheet.ts";
 
 /** What the wave's own command showed. A `weak` pass decides nothing. */
 export interface Proof extends CheckResult {

@@ -10,8 +10,7 @@ import { SETTINGS_FILE } from "../../repo/settings.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
 import type { Request } from "../../verify/gate.ts";
 import { readFirstVersion } from "../moved-goals.ts";
-import type { Extra } from "./extras.ts";
-import { extraFiles, outputsInQuestion } from "./extras.ts";
+import { type Extra, extraFiles, outputsInQuestion } from "./extras.ts";
 import { baseOf, filesUnder, isDeclared, passedByCommand, uncommittedOutputs, verdictsOf } from "./files.ts";
 import { roundOf, SANTA_AFTER } from "./loop.ts";
 import { type Card, parseCard, promisesOf } from "./read/card.ts";
@@ -19,8 +18,7 @@ import { budgetsOf, hashesOf, isIrreversible, type Modes, modesOf, needsReader, 
 import { fieldValue } from "./read/fields.ts";
 import { covers } from "./read/outputs.ts";
 import type { Wave } from "./read/plan.ts";
-import type { Task } from "./read/task.ts";
-import { criterionId, idStem, readTask, waveOf, wavesFor } from "./read/task.ts";
+import { criterionId, idStem, readTask, type Task, waveOf, wavesFor } from "./read/task.ts";
 import { flagsInReport } from "./red-flags.ts";
 import { findingsInReport } from "./reported.ts";
 import type { PreparedWave } from "./sheet.ts";
@@ -141,16 +139,12 @@ export async function criteriaAt(
   project: Project,
 ): Promise<Criterion[] | undefined> {
   const task = readTask(project);
-  const { card: file } = task.layout;
   const nameOf = ({ session, goal }: Card): string => session ?? goal;
-  const text = await readFirstVersion(
-    project,
-    snapshot,
-    file,
-    (each) => nameOf(parseCard(each, file)) === nameOf(task.card),
-  );
-  if (text === undefined) return undefined;
-  return listCriteria(project, { ...task, card: parseCard(text, file) }, waveOf(task, Number(subject)), false);
+  const card = await readFirstVersion(project, snapshot, task.layout.card, (text) => {
+    const version = parseCard(text, task.layout.card);
+    return nameOf(version) === nameOf(task.card) ? version : undefined;
+  });
+  return card && listCriteria(project, { ...task, card }, waveOf(task, Number(subject)), false);
 }
 
 /** Every clause of the task card. Only those that this wave answers for are decided. */

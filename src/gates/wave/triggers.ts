@@ -6,14 +6,12 @@ import { LEDGER_FOLDER } from "../../ledger/paths.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import { inOtherCase, verdictsOf } from "./files.ts";
-import type { Report } from "./read/executor.ts";
-import { readReports } from "./read/executor.ts";
+import { type Report, readReports } from "./read/executor.ts";
 import { fieldValue } from "./read/fields.ts";
 import { receiptFolders } from "./read/layout.ts";
 import { covers } from "./read/outputs.ts";
 import type { Wave } from "./read/plan.ts";
-import type { Task } from "./read/task.ts";
-import { readTask } from "./read/task.ts";
+import { readTask, type Task } from "./read/task.ts";
 
 /** "2" for `2`, `02` or `wave-2`. */
 export function waveOfWord(word: string): string | undefined {

@@ -16,8 +16,7 @@ import { isIrreversible } from "./read/demands.ts";
 import { checkRedFlags } from "./red-flags.ts";
 import { santaMode } from "./review.ts";
 import { holdUnchanged } from "./scope.ts";
-import type { PreparedWave } from "./sheet.ts";
-import { type Context, type Fault, isBlocking, Sheet, shortName } from "./sheet.ts";
+import { type Context, type Fault, isBlocking, type PreparedWave, Sheet, shortName } from "./sheet.ts";
 import { sweep } from "./sweep.ts";
 
 export async function verify(run: Run<WaveDetails>, prepared: PreparedWave): Promise<Result<WaveDetails>> {

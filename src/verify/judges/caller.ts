@@ -1,3 +1,6 @@
+import path from "node:path";
+import { Cache } from "../../base/cache.ts";
+import { canonicalJson, sha256 } from "../../base/digest.ts";
 import { toMilliseconds } from "../../base/duration.ts";
 import { throwIfInterrupted } from "../../base/errors.ts";
 import type { Redactor } from "../../base/redact.ts";
@@ -10,7 +13,6 @@ import type { Workspace } from "../../repo/git/workspace.ts";
 import type { Adapter, Outage, Reply, Request, Spend } from "./adapters/adapter.ts";
 import { takeCall } from "./budget.ts";
 import { CheckoutGuard } from "./checkout-guard.ts";
-import { KeptReplies } from "./kept-replies.ts";
 import { assertUsable, decidingSettings } from "./settings.ts";
 
 export interface JudgeContext {
@@ -33,7 +35,7 @@ export interface JudgeContext {
 }
 
 const ADAPTERS: Record<JudgeSettings["kind"], () => Promise<Adapter>> = {
-  command: async () => (await import("./adapters/command.ts")).callCommand,
+  command: async () => (await import("./adapters/program.ts")).callCommand,
   claude: async () => (await import("./adapters/claude.ts")).callClaude,
   codex: async () => (await import("./adapters/codex.ts")).callCodex,
   opencode: async () => (await import("./adapters/opencode.ts")).callOpencode,
@@ -49,22 +51,30 @@ export type CallResult =
   /** `text` is what the judge printed; it is absent when no call was made. */
   | { status: "unavailable" | "malformed"; reason: string; text?: string };
 
-/** Gets single replies: a kept one if there is one, or else from a call within the budget. It reads none of them. */
+interface SavedReply extends Reply {
+  /** Whether a receipt's usage already includes this call. */
+  counted: boolean;
+}
+
+/**
+ * Gets single replies, without reading them: a saved one if there is one, or else from a call within the budget.
+ * Replies are saved until a receipt that is not blocked holds them, so that no answer is paid for twice.
+ */
 export class Caller {
   readonly concurrency: number;
   readonly #context: JudgeContext;
-  readonly #kept: KeptReplies;
+  readonly #saved: Cache;
   readonly #guard: CheckoutGuard;
   readonly #spends: Spend[] = [];
   readonly #models = new Set<string>();
-  /** The kept replies whose cost is in `#spends`, but not yet in a receipt. */
+  /** The saved replies whose cost is in `#spends`, but not yet in a receipt. */
   readonly #uncounted = new Set<string>();
   #outage: CallResult | undefined;
 
   constructor(context: JudgeContext) {
     this.#context = context;
     this.concurrency = context.settings.concurrency ?? 1;
-    this.#kept = new KeptReplies(context.stateDir, context.scope);
+    this.#saved = new Cache(path.join(context.stateDir, "answers"), true);
     this.#guard = new CheckoutGuard(this.concurrency);
     const others = [...context.outages].filter(([scope]) => scope !== context.scope);
     this.#outage = others[MOST_OUTAGES - 1]?.[1];
@@ -74,20 +84,20 @@ export class Caller {
     const { settings, snapshot, signal } = this.#context;
     throwIfInterrupted(signal);
     assertUsable(settings);
-    // A fix is never kept: its result is the edits.
     const inputs = { ...request, sample, source: await snapshot.sourceDigest(), judge: decidingSettings(settings) };
-    const key = request.mayEdit ? undefined : KeptReplies.keyOf(inputs);
+    // A fix is never saved: its result is the edits.
+    const key = request.mayEdit ? undefined : sha256(canonicalJson(inputs));
     const known = (key === undefined ? undefined : this.#recall(key)) ?? this.#outage;
     if (known) return known;
     const workspace = await this.#context.workspace();
     return this.#guard.run(workspace, request.mayEdit, async () => this.#outage ?? this.#call(request, workspace, key));
   }
 
-  /** The totals for a receipt. Kept replies are marked, so that the receipt after a blocked one does not repeat them. */
+  /** The totals for a receipt. Saved replies are marked, so that the receipt after a blocked one does not repeat them. */
   usage(): Usage {
     for (const key of this.#uncounted) {
-      const reply = this.#kept.get(key);
-      if (reply) this.#kept.set(key, { ...reply, counted: true });
+      const reply = this.#saved.get<SavedReply>(this.#fileOf(key), key);
+      if (reply) this.#saved.set(this.#fileOf(key), key, { ...reply, counted: true });
     }
     this.#uncounted.clear();
     const total = (field: Exclude<keyof Spend, "models">, digits: number): number | undefined => {
@@ -106,11 +116,15 @@ export class Caller {
   }
 
   settle(): void {
-    this.#kept.clear();
+    this.#saved.delete(sha256(this.#context.scope));
+  }
+
+  #fileOf(key: string): string {
+    return `${sha256(this.#context.scope)}/${key}`;
   }
 
   #recall(key: string): CallResult | undefined {
-    const reply = this.#kept.get(key);
+    const reply = this.#saved.get<SavedReply>(this.#fileOf(key), key);
     if (!reply) return undefined;
     this.#noteModels(reply);
     if (!reply.counted && !this.#uncounted.has(key)) {
@@ -149,7 +163,7 @@ export class Caller {
       const reason = `The judge changed the checkout (${listSome(changed)}), so its answer does not count.`;
       return { status: "malformed", reason, text: reply.text };
     }
-    this.#kept.set(key, { ...reply, counted: false });
+    this.#saved.set(this.#fileOf(key), key, { ...reply, counted: false });
     this.#uncounted.add(key);
     return { status: "replied", ...reply };
   }

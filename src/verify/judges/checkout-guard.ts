@@ -1,13 +1,13 @@
 import type { Workspace } from "../../repo/git/workspace.ts";
 
-/** Lets a limited number of calls share a pristine checkout, and tells each whether it stayed so. */
+/** Lets a limited number of judge calls share one clean checkout, and detects when a call has changed it. */
 export class CheckoutGuard {
   readonly #limit: number;
   readonly #running = new Set<Promise<unknown>>();
   #admissions: Promise<unknown> = Promise.resolve();
   /** The checkout is or will be changed, so the next call waits for all others and then resets it. */
-  #spoiled = false;
-  /** What already differed when the running calls began; only in place is there anything. */
+  #isDirty = false;
+  /** The files that already differed when the running calls began. Only an in-place checkout has any. */
   #before = new Set<string>();
 
   constructor(limit: number) {
@@ -27,23 +27,23 @@ export class CheckoutGuard {
     return (await admitted).result;
   }
 
-  /** What changed under the running calls. With several, the one that did it cannot be told, so none is trusted. */
+  /** The files changed during the running calls. We cannot tell which call changed them, so none of them is trusted. */
   async changes(workspace: Workspace): Promise<string[]> {
     const changed = (await workspace.changes()).filter((file) => !this.#before.has(file));
-    if (changed.length > 0) this.#spoiled = true;
+    if (changed.length > 0) this.#isDirty = true;
     return changed;
   }
 
   async #makeRoom(workspace: Workspace, mayEdit: boolean): Promise<void> {
-    while (this.#running.size >= (mayEdit || this.#spoiled ? 1 : this.#limit)) await Promise.race(this.#running);
+    while (this.#running.size >= (mayEdit || this.#isDirty ? 1 : this.#limit)) await Promise.race(this.#running);
     if (this.#running.size === 0) {
       await workspace.reset();
       // Nothing undoes an edit in place, and an answer about edited source must not be kept as one about the snapshot.
       if (workspace.inPlace) await workspace.assertUnchanged();
       this.#before = new Set(workspace.inPlace ? await workspace.changes() : []);
-      this.#spoiled = mayEdit;
+      this.#isDirty = mayEdit;
     }
-    // Whatever the call does: `changes` cannot see ignored files, and the call may never return.
+    // Always mark the checkout as used: `changes` cannot see ignored files, and the call may never return.
     workspace.touch();
   }
 }

@@ -6,18 +6,26 @@ export class MalformedReply extends Error {
   override readonly name = "MalformedReply";
 }
 
-export interface Question<T> {
+/** How to find and read the answer in a reply. */
+export interface Contract<T> {
+  /** The top-level key that marks a YAML or JSON mapping in the reply as the answer, such as `verdict`. */
+  key: string;
+  /** Checks that mapping and narrows it; throws `MalformedReply`. */
+  read: (reply: Record<string, unknown>) => T;
+  /** If a reply holds several answers, the part on which they must agree; by default all of it. */
+  gist?: (value: T) => unknown;
+  /** Throws `MalformedReply` if the text around the answer contradicts it. */
+  checkProse?: (value: T, prose: string) => void;
+}
+
+export interface Question<T> extends Contract<T> {
   /** Passed to a `command` judge as VERDICT_TASK. */
   task: string;
   prompt: string;
   /** Passed as VERDICT_CRITERION. */
   criterion?: string;
-  /** Tells apart independent askings of one prompt, which must never share an answer. */
+  /** Tells apart repeats of one prompt that must be answered independently, and so never share a saved reply. */
   sample?: string;
-  /** The top-level key that marks a YAML or JSON mapping in the reply as the answer, such as `verdict`. */
-  key: string;
-  /** Checks that mapping and narrows it; throws `MalformedReply`. Answers that read differently are malformed too. */
-  read: (reply: Record<string, unknown>) => T;
 }
 
 /** `evidence` holds every prompt and reply. */

@@ -1,15 +1,14 @@
-import fs from "node:fs";
 import { join, posix } from "node:path";
 import { readText, replaceFile } from "../../../base/files.ts";
 import { parseMarkdown } from "../../../base/markdown/document.ts";
-import { bodyOf, codeSpans, fieldsOf, plainTitle } from "../../../base/markdown/query.ts";
-import { makeTempFolder } from "../../../base/temp.ts";
+import { bodyOf, codeSpans, fieldsOf, holdsLine, plainTitle } from "../../../base/markdown/query.ts";
+import { withTempFolder } from "../../../base/temp.ts";
 import type { Snapshot } from "../../../repo/git/snapshot.ts";
 import type { Project } from "../../../repo/project.ts";
-import { holdsLine, readDocument } from "../guidance.ts";
+import { readDocument } from "../guidance.ts";
 
 /** A spec or plan, with the operator's request taken out of its text. */
-export interface Challenged {
+export interface ChallengedDocument {
   path: string;
   type: "spec" | "plan";
   text: string;
@@ -19,14 +18,17 @@ export interface Challenged {
 }
 
 /** The document, and for a plan its spec, if that exists. */
-export function readChallenged(project: Project, file: string): { document: Challenged; spec?: Challenged } {
+export function readChallenged(
+  project: Project,
+  file: string,
+): { document: ChallengedDocument; spec?: ChallengedDocument } {
   const document = parseChallenged(readDocument(project, file), file);
   const { specPath } = document;
   const text = specPath && readText(project.root, specPath);
   return { document, spec: specPath && text ? parseChallenged(text, specPath) : undefined };
 }
 
-function parseChallenged(text: string, path: string): Challenged {
+function parseChallenged(text: string, path: string): ChallengedDocument {
   const document = parseMarkdown(text, path, { allowUnclosed: true });
   const requests = document.headings.filter(({ title }) => /^original request\b/.test(plainTitle(title)));
   const hasTasks = document.headings.some(({ title }) => /^task \d/.test(plainTitle(title)));
@@ -48,19 +50,13 @@ function parseChallenged(text: string, path: string): Challenged {
 export async function withoutRequest(
   project: Project,
   snapshot: Snapshot,
-  documents: readonly Challenged[],
+  documents: readonly ChallengedDocument[],
 ): Promise<Snapshot> {
-  const telling = documents.filter(({ request }) => request !== undefined);
-  if (telling.length === 0 || project.settings.checkout?.in_place) return snapshot;
-  const folder = makeTempFolder("blind");
-  try {
-    for (const { path, text } of telling) replaceFile(join(folder, path), text);
-    return await project.snapshots.overlay(
-      snapshot,
-      folder,
-      telling.map(({ path }) => path),
-    );
-  } finally {
-    fs.rmSync(folder, { recursive: true, force: true });
-  }
+  const blanked = documents.filter(({ request }) => request !== undefined);
+  if (blanked.length === 0 || project.settings.checkout?.in_place) return snapshot;
+  const files = blanked.map(({ path }) => path);
+  return withTempFolder("blind", (folder) => {
+    for (const { path, text } of blanked) replaceFile(join(folder, path), text);
+    return project.snapshots.overlay(snapshot, folder, files);
+  });
 }

@@ -9,13 +9,13 @@ import type { Prepared, Request, Result, Run, Workflow } from "../../../verify/g
 import type { Answer, ReviewReply } from "../../../verify/judges/judge.ts";
 import { keywordOf, textOf, textsOf } from "../../replies.ts";
 import { interfaceLanguage, readGuidance } from "../guidance.ts";
-import { located, noJudge, requireJudge, translationsIn } from "../replies.ts";
+import { noJudge, requireJudge, toLocatedFinding, translationsIn } from "../replies.ts";
 import { findingText, numbered, reportOf } from "../report.ts";
 import { readChallenged, withoutRequest } from "./document.ts";
 import { blindQuestion, intentQuestion, type Material } from "./prompts.ts";
 import { confidenceOf, solvesOf, verdictOf, worstVerdict } from "./verdict.ts";
 
-interface Ready extends Prepared, Material {
+interface PreparedChallenge extends Prepared, Material {
   intent: string | undefined;
 }
 
@@ -27,7 +27,7 @@ const HEADINGS = {
   intent: "Drift from the request",
 };
 
-export const challengeGate: Workflow<ChallengeDetails, Ready> = {
+export const challengeGate: Workflow<ChallengeDetails, PreparedChallenge> = {
   kind: "workflow",
   async subjects({ project }, words) {
     if (words.length === 0)
@@ -37,9 +37,9 @@ export const challengeGate: Workflow<ChallengeDetails, Ready> = {
   inspect,
   async prepare(request, file) {
     if (!request.project.settings.judge) throw noJudge("challenge");
-    const ready = await inspect(request, file);
+    const prepared = await inspect(request, file);
     // Nothing has been built yet, so the range is empty and holds no moved goal.
-    return { ...ready, base: ready.snapshot.commit };
+    return { ...prepared, base: prepared.snapshot.commit };
   },
   holdForReview: (result) => ({ ...result, label: result.outcome === "pass" ? "blocked" : result.label }),
   verify,
@@ -47,22 +47,26 @@ export const challengeGate: Workflow<ChallengeDetails, Ready> = {
 };
 
 /** A document is often challenged before it is committed, so the snapshot is the working tree. */
-async function inspect({ project, options, ask }: Request, file: string): Promise<Ready> {
+async function inspect({ project, options, ask }: Request, file: string): Promise<PreparedChallenge> {
   const { document, spec } = readChallenged(project, file);
   const written = document.request ?? spec?.request;
   const question = "What was the original request, in a sentence or two? (Enter skips pass 2.) ";
   const given = String(options.intent ?? "").trim() || (written ? undefined : (await ask?.(question))?.trim());
   const intent = given || written;
-  const guidance = readGuidance(project.root, "challenger");
+  const material = { document, spec, intent, guidance: readGuidance(project.root, "challenger") };
   return {
-    ...{ snapshot: await project.snapshots.workingTree([file]), criteria: [], rules: {}, reviews: intent ? 2 : 1 },
-    ...{ document, spec, guidance, intent, language: interfaceLanguage(project.root) },
+    ...material,
+    snapshot: await project.snapshots.workingTree([file]),
+    criteria: [],
+    rules: {},
+    reviews: intent ? 2 : 1,
+    language: interfaceLanguage(project.root),
     options: given ? { intent: given } : undefined,
-    alsoCriteria: { document, spec, guidance, intent },
+    alsoCriteria: material,
   };
 }
 
-async function verify(run: Run<ChallengeDetails>, ready: Ready): Promise<Result<ChallengeDetails>> {
+async function verify(run: Run<ChallengeDetails>, prepared: PreparedChallenge): Promise<Result<ChallengeDetails>> {
   const judge = requireJudge(run, "challenge");
   const same = run.same();
   if (same?.label === "Revise" || same?.label === "Rethink") {
@@ -70,15 +74,15 @@ async function verify(run: Run<ChallengeDetails>, ready: Ready): Promise<Result<
     const { outcome, label, criteria, findings, unseen, details } = same;
     return { outcome, label, criteria, findings, unseen, details };
   }
-  const { document, spec, intent, snapshot } = ready;
+  const { document, spec, intent, snapshot } = prepared;
   run.progress("Running pass 1: blind technical review...");
   const blindSnapshot = await withoutRequest(run.project, snapshot, spec ? [document, spec] : [document]);
   const blindJudge = blindSnapshot === snapshot ? judge : requireJudge(await run.at(blindSnapshot), "challenge");
-  const first = await blindJudge.review(blindQuestion(ready));
+  const first = await blindJudge.review(blindQuestion(prepared));
   let second: Answer<ReviewReply> | undefined;
   if (intent && first.status === "answered") {
     run.progress("Running pass 2: alignment with the original request...");
-    second = await judge.review(intentQuestion(ready, intent, first.value));
+    second = await judge.review(intentQuestion(prepared, intent, first.value));
   }
   const answers = second ? [first, second] : [first];
   const [blind, aligned] = answers.map((answer) => (answer.status === "answered" ? answer.value : undefined));
@@ -92,7 +96,10 @@ async function verify(run: Run<ChallengeDetails>, ready: Ready): Promise<Result<
       ...(document.specPath && !spec ? [`The plan's spec, ${document.specPath}, was not found.`] : []),
     ],
     details: {
-      ...{ type: document.type, spec: spec?.path, intent, criteria: textsOf(blind?.extra.criteria) },
+      type: document.type,
+      spec: spec?.path,
+      intent,
+      criteria: textsOf(blind?.extra.criteria),
       ...(blind && { confidence: confidenceOf(blind), blind_verdict: verdictOf(blind) }),
       ...(aligned && { solves: solvesOf(aligned), specifics: textOf(aligned.extra.specifics) || undefined }),
       translations: translationsIn([...(blind?.findings ?? []), ...(aligned?.findings ?? [])]),
@@ -117,7 +124,7 @@ function findingsOf(snapshot: Snapshot, reply: ReviewReply | undefined, kind?: s
   return mapInTurn(reply?.findings ?? [], async (found) => {
     const given = keywordOf(found.extra.kind).replace(/s$/, "");
     return {
-      ...(await located(snapshot, found)),
+      ...(await toLocatedFinding(snapshot, found)),
       kind: kind ?? (Object.hasOwn(HEADINGS, given) ? given : "other"),
       severity: keywordOf(found.extra.severity) || "unrated",
     };
@@ -128,12 +135,8 @@ function report(receipt: ReceiptOf<ChallengeDetails>): string {
   const { type, confidence, blind_verdict, criteria, intent, solves, specifics, translations } = receipt.details;
   const groups = Object.entries(HEADINGS).map(([kind, title]) => {
     const own = receipt.findings.filter((finding) => finding.kind === kind);
-    return own.length === 0
-      ? []
-      : numbered(
-          title,
-          own.map((finding) => findingText(finding, translations)),
-        );
+    const items = own.map((finding) => findingText(finding, translations));
+    return items.length > 0 ? numbered(title, items) : [];
   });
   const rating = confidence ? `${confidence}/5` : "not given";
   return reportOf(receipt, [

@@ -1,12 +1,11 @@
 import type { ReviewQuestion, ReviewReply } from "../../../verify/judges/judge.ts";
-import type { Guidance } from "../guidance.ts";
-import { guidanceParts, quoted } from "../guidance.ts";
+import { type Guidance, guidanceParts, quoted } from "../guidance.ts";
 import { translationKey } from "../replies.ts";
-import type { Challenged } from "./document.ts";
+import type { ChallengedDocument } from "./document.ts";
 
 export interface Material {
-  document: Challenged;
-  spec?: Challenged;
+  document: ChallengedDocument;
+  spec?: ChallengedDocument;
   guidance: Guidance;
   language: string | undefined;
 }

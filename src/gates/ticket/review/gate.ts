@@ -2,15 +2,12 @@ import path from "node:path";
 import { listFolder } from "../../../base/files.ts";
 import type { ReviewDetails } from "../../../generated/review.ts";
 import type { Inspected, Request, Result, Run, Workflow } from "../../../verify/gate.ts";
-import { withCaveats } from "../caveats.ts";
 import { interfaceLanguage, readDocument, readGuidance } from "../guidance.ts";
 import { attest, awaitOperator, findApproval, holdForReview, operatorNote } from "../operator.ts";
 import { noJudge, requireJudge } from "../replies.ts";
 import { stagesReport } from "../report.ts";
-import { followUp, openFindings } from "../stages/follow-up.ts";
-import { WHOLE_CRAFT } from "../stages/prompts.ts";
-import { type Plan, runStages } from "../stages/stages.ts";
-import { outcomeFor } from "../stages/status.ts";
+import { WHOLE_CRAFT } from "../stages/reviewer.ts";
+import { type ReviewPlan, runStages } from "../stages/stages.ts";
 import { assertSomeWork, type RangeEnds, resolveRange, warnOfUncommitted, workIn } from "../work.ts";
 import { pullRequestLenses, readPullRequest } from "./pull-request.ts";
 import { documentCriteria, pullRequestOf, reviewSubjects } from "./subject.ts";
@@ -18,17 +15,17 @@ import { documentCriteria, pullRequestOf, reviewSubjects } from "./subject.ts";
 const PLANS = "docs/gigo/plans";
 const NO_PROOF = "A review runs neither the test suite nor lint.";
 
-interface Read extends Inspected, Pick<Plan, "guidance"> {
+interface InspectedWork extends Inspected, Pick<ReviewPlan, "guidance"> {
   range: RangeEnds;
   document: string | undefined;
 }
 
-interface Ready extends Plan {
+interface PreparedReview extends ReviewPlan {
   against: string | undefined;
   unseen: string[];
 }
 
-export const reviewGate: Workflow<ReviewDetails, Ready> = {
+export const reviewGate: Workflow<ReviewDetails, PreparedReview> = {
   kind: "workflow",
   subjects: reviewSubjects,
   inspect,
@@ -42,7 +39,7 @@ export const reviewGate: Workflow<ReviewDetails, Ready> = {
 };
 
 /** It never calls gh: a pull request's range is in the options that its receipt kept. */
-async function inspect({ project, options }: Request, subject: string): Promise<Read> {
+async function inspect({ project, options }: Request, subject: string): Promise<InspectedWork> {
   const { root, snapshots } = project;
   const range = await resolveRange(project, String(options.range ?? subject));
   const document = typeof options.against === "string" ? readDocument(project, options.against) : undefined;
@@ -59,7 +56,7 @@ async function inspect({ project, options }: Request, subject: string): Promise<
   };
 }
 
-async function prepare(request: Request, subject: string): Promise<Ready> {
+async function prepare(request: Request, subject: string): Promise<PreparedReview> {
   const { project } = request;
   if (!project.settings.judge) throw noJudge("review");
   const number = pullRequestOf(subject);
@@ -80,7 +77,12 @@ async function prepare(request: Request, subject: string): Promise<Ready> {
     base: work.base,
     criteria: read.criteria.map((criterion) => ({ ...criterion, claims: work.commits })),
     rules: { context: read.document && `The document that this criterion belongs to:\n\n${read.document}` },
-    ...{ options, work, lenses, unseen, against, language: interfaceLanguage(project.root) },
+    options,
+    work,
+    lenses,
+    unseen,
+    against,
+    language: interfaceLanguage(project.root),
     reviews: lenses.length + (against ? 1 : 0),
     requirements: read.document ? { text: read.document, reports: pull ? [pull.description] : [] } : undefined,
   };
@@ -99,7 +101,7 @@ async function documentToMeet({ project, options, ask }: Request): Promise<strin
   return /^\s*[sy]/i.test(answer) ? newest : undefined;
 }
 
-async function verify(run: Run<ReviewDetails>, plan: Ready): Promise<Result<ReviewDetails>> {
+async function verify(run: Run<ReviewDetails>, plan: PreparedReview): Promise<Result<ReviewDetails>> {
   requireJudge(run, "review");
   const { repository } = run.project;
   const isHead = plan.snapshot.commit === (await repository.head());
@@ -108,11 +110,7 @@ async function verify(run: Run<ReviewDetails>, plan: Ready): Promise<Result<Revi
   const branch = /HEAD|\.\.$/.test(run.subject) ? await repository.branch() : undefined;
   // A review against another document, or none, cannot tell that a gap has been closed.
   const last = run.earlier().findLast(({ details }) => details.branch === branch && details.against === plan.against);
-  const open = openFindings(last);
-  const staged = withCaveats(await runStages(run, plan, open));
-  const assessment = { ...staged.assessment, follow_up: followUp(open, staged) };
-  const { criteria, findings } = staged;
-  const unseen = [...staged.unseen, ...plan.unseen, NO_PROOF];
-  const details = { assessment, against: plan.against, branch };
-  return awaitOperator({ ...outcomeFor(staged.status), criteria, findings, unseen, details }, run.same());
+  const result = await runStages(run, plan, last);
+  const details = { ...result.details, against: plan.against, branch };
+  return awaitOperator({ ...result, unseen: [...result.unseen, ...plan.unseen, NO_PROOF], details }, run.same());
 }

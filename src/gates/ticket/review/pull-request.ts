@@ -1,6 +1,7 @@
 import { isRecord } from "../../../base/collections.ts";
 import { childEnvironment } from "../../../base/environment.ts";
 import { Refusal } from "../../../base/errors.ts";
+import { parseJson } from "../../../base/json.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import { runProcess } from "../../../base/process.ts";
 import { truncate } from "../../../base/text.ts";
@@ -8,7 +9,7 @@ import { reasonIn } from "../../../execution/checks/command.ts";
 import { findMergeBase } from "../../../repo/git/base.ts";
 import type { Project } from "../../../repo/project.ts";
 import { textOf } from "../../replies.ts";
-import type { Lens } from "../stages/prompts.ts";
+import type { Lens } from "../stages/reviewer.ts";
 
 const GH_TIMEOUT_MS = 60_000;
 const EARLIER_LOOKED_AT = "30";
@@ -18,7 +19,10 @@ const COMMIT = /^[0-9a-f]{40,64}$/;
 type Fields = Record<string, unknown>;
 
 /** `problem` says why gh gave no data. */
-type Reply = { data: Fields[]; problem?: undefined } | { problem: string };
+interface Reply {
+  data: Fields[];
+  problem?: string;
+}
 
 export interface PullRequest {
   /** Its title and description. */
@@ -35,7 +39,7 @@ export function viewPullRequest(project: Project, number: string): Promise<Reply
 /** Nothing is fetched: `checkout.setup` would run a stranger's code that the user never chose to bring here. */
 export async function readPullRequest(project: Project, number: string): Promise<PullRequest> {
   const reply = await viewPullRequest(project, number);
-  const [fields = {}] = reply.problem === undefined ? reply.data : [];
+  const [fields = {}] = reply.data;
   const head = textOf(fields.headRefOid);
   if (!COMMIT.test(head)) {
     const cause = reply.problem ?? "gh named no head commit";
@@ -78,7 +82,7 @@ export async function pullRequestLenses(
 ): Promise<{ lenses: Lens[]; unseen: string[] }> {
   const query = ["--state", "merged", "--limit", EARLIER_LOOKED_AT, "--json", "number,title,files,comments,reviews"];
   const reply = await gh(project, ["pr", "list", ...query]);
-  const related = (reply.problem === undefined ? reply.data : []).filter(
+  const related = reply.data.filter(
     (other) =>
       textOf(other.number) !== number && recordsIn(other.files).some(({ path }) => files.includes(textOf(path))),
   );
@@ -113,14 +117,11 @@ async function gh({ root }: Project, args: readonly string[]): Promise<Reply> {
   const env = { ...childEnvironment(), GH_PROMPT_DISABLED: "1", GH_FORCE_TTY: "", CLICOLOR_FORCE: "0" };
   const options = { cwd: root, env, timeoutMs: GH_TIMEOUT_MS, outputBytes: LIMITS.documentBytes };
   const { ending, exitCode, stdout, stderr } = await runProcess(["gh", ...args], options);
-  if (ending === "missing") return { problem: "gh is not installed" };
-  if (ending !== "exited") return { problem: "gh did not finish" };
-  if (exitCode !== 0) return { problem: `gh exited ${exitCode} (${reasonIn(stderr)})` };
-  try {
-    return { data: recordsIn(JSON.parse(stdout)) };
-  } catch {
-    return { problem: "gh printed no JSON" };
-  }
+  if (ending !== "exited")
+    return { data: [], problem: ending === "missing" ? "gh is not installed" : "gh did not finish" };
+  if (exitCode !== 0) return { data: [], problem: `gh exited ${exitCode} (${reasonIn(stderr)})` };
+  const json = parseJson(stdout);
+  return { data: recordsIn(json), problem: json === undefined ? "gh printed no JSON" : undefined };
 }
 
 function recordsIn(value: unknown): Fields[] {

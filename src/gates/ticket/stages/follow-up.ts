@@ -2,10 +2,15 @@ import type { Finding } from "../../../generated/receipt.ts";
 import type { Assessment, EarlierFinding } from "../../../generated/ticket.ts";
 import type { ReceiptOf } from "../../../ledger/receipt.ts";
 
+/** The part of a receipt's details that tickets and reviews share. */
+export interface Assessed {
+  assessment: Assessment;
+}
+
 export type OpenFinding = Omit<EarlierFinding, "state">;
 
 /** What a run left to be acted on: its own findings, and the older ones that it could not look at again. */
-export function openFindings(receipt: ReceiptOf<{ assessment: Assessment }> | undefined): OpenFinding[] {
+export function openFindings(receipt: ReceiptOf<Assessed> | undefined): OpenFinding[] {
   if (!receipt || receipt.details.assessment.decided?.decision === "approve") return [];
   const own = receipt.findings.filter(
     ({ route = "accept", kind }) => route !== "accept" && kind !== "moved-goal" && !kind?.endsWith("-error"),
@@ -43,6 +48,6 @@ export function isSameFinding(earlier: OpenFinding | Finding, finding: OpenFindi
 }
 
 /** Whether a finding is a reviewer's opinion, which a person may overrule, and no observation. */
-export function isReviewers({ kind }: Finding): boolean {
+export function isFromReviewer({ kind }: Finding): boolean {
   return kind === "spec" || kind === "craft";
 }

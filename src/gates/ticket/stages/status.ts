@@ -1,5 +1,5 @@
 import type { Decision, Finding } from "../../../generated/receipt.ts";
-import type { StageStatus } from "../../../generated/ticket.ts";
+import type { Assessment, Proof, RuleNote, StageStatus } from "../../../generated/ticket.ts";
 import type { Result } from "../../../verify/gate.ts";
 import type { ReviewFinding } from "../../../verify/judges/judge.ts";
 import { keywordOf } from "../../replies.ts";
@@ -33,6 +33,11 @@ export function combine(...statuses: StageStatus[]): Status {
 export function outcomeFor(status: Status): Pick<Result, "outcome" | "waiting_for" | "label"> {
   if (status === "blocked") return { outcome: "blocked", waiting_for: "service", label: status };
   return { outcome: status === "escalate" ? "fail" : "pass", label: status };
+}
+
+/** A check of the work that needs no reviewer, and failed. The next run recognises the finding by `name`. */
+export function failedCheck(name: string, summary: string): Finding {
+  return { kind: "work", criterion: name, severity: "Critical", route: "auto-fix", summary };
 }
 
 /** A finding for each criterion that does not pass, unless it only waits for a service. */
@@ -81,4 +86,32 @@ export function triage(stage: StageName, { confidence, extra }: ReviewFinding): 
   }
   if (stage === "craft") return suggested === "" || suggested === "auto-fix" ? "auto-fix" : "ask-operator";
   return suggested === "auto-fix" && ["", "missing", "extra"].includes(gap ?? "") ? "auto-fix" : "ask-operator";
+}
+
+/** Both stages' notes on each rule as one: a violation if either saw one. */
+export function ruleNotesOf({ spec, craft }: Pick<Assessment, "spec" | "craft">): RuleNote[] {
+  return spec.rules.map((note, index) => {
+    const other = craft.rules[index];
+    return other && (other.state === "violation" || note.state === "unchecked") ? other : note;
+  });
+}
+
+/**
+ * Failed lint, a missing proof of work or a violated rule. Only the stages can escalate, but a plain `approved` would
+ * mislead, so each becomes a question for the operator. The next run recognises it by its `criterion`.
+ */
+export function findCaveats(proofs: Readonly<Record<string, Proof>>, rules: readonly RuleNote[]): Finding[] {
+  const question = { severity: "Important", route: "ask-operator" };
+  const caveats: Finding[] = [];
+  for (const [name, { result, summary }] of Object.entries(proofs)) {
+    // A failing test suite has already failed stage 1.
+    const problem = result === "unobserved" ? "is missing" : result === "failed" && name !== "test_output" && "failed";
+    if (problem)
+      caveats.push({ ...question, kind: "proof", criterion: name, summary: `Proof of work ${problem}: ${summary}` });
+  }
+  for (const { number, name, evidence } of rules.filter(({ state }) => state === "violation")) {
+    const summary = `Rule ${number} (${name}) is violated.`;
+    caveats.push({ ...question, kind: "rule", criterion: `rule ${number}`, summary, detail: evidence || undefined });
+  }
+  return caveats;
 }

@@ -78,22 +78,20 @@ export function parseVerdicts(text: string, file: VerdictFile): PastVerdict[] {
   const header = (key: string): string | undefined =>
     new RegExp(`^${key} *:[ "']*([^"'\n]+)`, "im").exec(document.frontMatter ?? "")?.[1]?.trim() ??
     fieldsOf(document).find((field) => field.key === key)?.value;
-  const blocksIn = <T extends { line: number }>(title: string, blocks: readonly T[]): T[] => {
-    const section = findSection(document, title);
-    return section ? within(section, blocks) : [];
-  };
   const entry = (timestamp = "", status = "unknown", summary = ""): PastVerdict => ({
-    ...{ file, timestamp: oneLine(timestamp) || "undated", status: oneLine(status).toLowerCase() },
+    file,
+    timestamp: oneLine(timestamp) || "undated",
+    status: oneLine(status).toLowerCase(),
     summary: truncate(oneLine(summary), SUMMARY_CHARACTERS),
   });
-  const history = blocksIn("History", [...document.items, ...document.paragraphs])
+  const history = within(findSection(document, "History"), [...document.items, ...document.paragraphs])
     .sort((a, b) => a.line - b.line)
     .map(({ text: line }) => {
-      const [, timestamp, status, summary] = ENTRY.exec(oneLine(line)) ?? [line, undefined, undefined, line];
-      return entry(timestamp, status, summary);
+      const [, timestamp, status, summary] = ENTRY.exec(oneLine(line)) ?? [];
+      return entry(timestamp, status, status ? summary : line);
     });
   const status = header("status");
-  const summary = blocksIn("Summary", document.paragraphs)[0]?.text;
+  const summary = within(findSection(document, "Summary"), document.paragraphs)[0]?.text;
   return status ? [...history, entry(header("timestamp"), status, summary)] : history;
 }
 

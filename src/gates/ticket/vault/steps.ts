@@ -47,12 +47,8 @@ function readCommand(value: string, below: readonly string[]): string | undefine
   const start = below.findIndex((line) => line.trim() !== "");
   if (!FENCE.test(below[start] ?? "")) return undefined;
   const end = below.findIndex((line, index) => index > start && FENCE.test(line));
-  return end < 0
-    ? undefined
-    : below
-        .slice(start + 1, end)
-        .join("\n")
-        .trim();
+  const content = below.slice(start + 1, end).join("\n");
+  return end < 0 ? undefined : content.trim();
 }
 
 function readCheck(command: string, expected: string): LiteralCommand | undefined {

@@ -4,12 +4,11 @@ import { Refusal } from "../../../base/errors.ts";
 import { listFolder, readText } from "../../../base/files.ts";
 import { type MarkdownDocument, parseMarkdown } from "../../../base/markdown/document.ts";
 import { frontMatterOf } from "../../../base/markdown/front-matter.ts";
-import { bodyOf, plainTitle } from "../../../base/markdown/query.ts";
+import { bodyOf, holdsLine, plainTitle } from "../../../base/markdown/query.ts";
 import { hasConflictMarkers } from "../../../base/markdown/write.ts";
 import { didYouMean, oneLine } from "../../../base/text.ts";
 import { withCommands } from "../../../execution/checks/named-commands.ts";
 import type { Criterion } from "../../../verify/deciding/criterion.ts";
-import { holdsLine } from "../guidance.ts";
 import { readSteps, type Step } from "./steps.ts";
 
 export const TICKETS = "vault/tickets";
@@ -30,6 +29,10 @@ export interface Ticket {
   notes: string[];
 }
 
+export function ticketPath(id: string): string {
+  return `${TICKETS}/${id}.md`;
+}
+
 export function ticketIds(root: string): string[] {
   return listFolder(path.join(root, TICKETS))
     .flatMap(({ name }) => (name.endsWith(".md") ? [name.slice(0, -".md".length)] : []))
@@ -47,14 +50,15 @@ export function ticketIdOf(root: string, word: string): string {
 
 /** Reads from disk, since a vault may be untracked or ignored. */
 export function readTicket(root: string, id: string): Ticket {
-  const file = `${TICKETS}/${id}.md`;
+  const file = ticketPath(id);
   const text = readText(root, file);
-  if (text !== undefined) return parseTicket(text, id, file);
+  if (text !== undefined) return parseTicket(text, id);
   const hint = didYouMean(id, ticketIds(root)) || ' Check the id, or use "verdict review" for work with no ticket.';
   throw new Refusal("NO_TICKET", `There is no ticket ${id}: ${file} does not exist.${hint}`);
 }
 
-export function parseTicket(text: string, id: string, file: string): Ticket {
+export function parseTicket(text: string, id: string): Ticket {
+  const file = ticketPath(id);
   if (hasConflictMarkers(text)) throw malformed(file, "holds a merge conflict. Resolve it");
   const document = parseMarkdown(text, file, { allowUnclosed: true });
   if (document.frontMatter === undefined) {
@@ -71,21 +75,20 @@ export function parseTicket(text: string, id: string, file: string): Ticket {
   const noted = document.headings.filter((heading) => WORKER_SECTIONS.test(plainTitle(heading.title)));
   const omitted = [{ line: 1, end: frontMatterEnd(document) }, ...noted];
   const body = document.lines.filter((_, index) => !omitted.some((span) => holdsLine(span, index + 1)));
+  const bodyText = body.map((line) => line.trimEnd()).join("\n");
+  const criteriaTexts = criteria.map((criterion) => criterion.text);
   const requirements = [
     `${id}: ${title}`,
-    listed(
-      "Exit criteria",
-      criteria.map(({ text: words }) => words),
-    ),
+    listed("Exit criteria", criteriaTexts),
     listed("Files to produce", producedFiles),
     listed("Acceptance tests", stringsIn(fields.acceptance_tests)),
-    body
-      .map((line) => line.trimEnd())
-      .join("\n")
-      .trim(),
+    bodyText.trim(),
   ];
   return {
-    ...{ title, criteria, producedFiles, status: scalar("status").toLowerCase() },
+    title,
+    criteria,
+    producedFiles,
+    status: scalar("status").toLowerCase(),
     requirements: requirements.filter(Boolean).join("\n\n"),
     steps: readSteps([...stringsIn(fields.acceptance_tests), ...body].join("\n")),
     notes: noted.map((section) => bodyOf(document, section)).filter(Boolean),

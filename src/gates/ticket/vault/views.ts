@@ -2,11 +2,9 @@ import { inlineText } from "../../../base/markdown/write.ts";
 import type { Decision, Finding } from "../../../generated/receipt.ts";
 import type { PastVerdict, RuleNote, VerdictFile } from "../../../generated/ticket.ts";
 import type { View } from "../../../ledger/projector.ts";
-import { ruleNotesOf } from "../caveats.ts";
 import { operatorNote } from "../operator.ts";
 import { proofWord } from "../proof.ts";
-import type { StageName } from "../stages/status.ts";
-import { KINDS } from "../stages/status.ts";
+import { KINDS, ruleNotesOf, type StageName } from "../stages/status.ts";
 import { reachesVault, type TicketReceipt, VERDICT_FILES, verdictIn, verdictPath, verdictsOf } from "./history.ts";
 
 const REVIEWER = "verdict";
@@ -22,10 +20,8 @@ export function vaultViews(receipts: readonly TicketReceipt[]): View[] {
     if (!verdict) return { path, content: null };
     const blocks = file === "combined" ? combinedFile(latest, verdict) : stageFile(latest, file, verdict);
     const history = verdictsOf(receipts, file).slice(0, -1).map(historyLine);
-    return {
-      path,
-      content: `${[...blocks, ...(history.length > 0 ? ["## History", history.join("\n")] : [])].join("\n\n")}\n`,
-    };
+    if (history.length > 0) blocks.push("## History", history.join("\n"));
+    return { path, content: `${blocks.join("\n\n")}\n` };
   });
 }
 
@@ -38,23 +34,28 @@ function combinedFile(receipt: TicketReceipt, verdict: PastVerdict): string[] {
   };
   const checklist = criteria.map(({ text, verdict: decided, justification }) =>
     decided === "pass"
-      ? `- [x] ${inert(text)} — met: ${inert(justification)}`
-      : `- [ ] ${inert(text)} — unmet: ${inert(justification)}`,
+      ? `- [x] ${escapeText(text)} — met: ${escapeText(justification)}`
+      : `- [ ] ${escapeText(text)} — unmet: ${escapeText(justification)}`,
   );
   const proofLines = (["test_output", "lint_output"] as const).map(
     (name) => `- \`${name}\`: ${proof[name].log ?? "n/a"} — ${proofWord(proof[name])}`,
   );
-  const header = { Status: verdict.status, Reviewer: REVIEWER, Timestamp: verdict.timestamp, Ticket: inert(title) };
+  const header = {
+    Status: verdict.status,
+    Reviewer: REVIEWER,
+    Timestamp: verdict.timestamp,
+    Ticket: escapeText(title),
+  };
   return [
     `# Reviewer Verdict — ${subject}`,
     Object.entries(header)
       .map(([label, value]) => `**${label}:** ${value}`)
       .join("\n"),
-    ...["## Summary", inert(`${verdict.summary} ${operatorNote(receipt)}`.trim())],
-    ...["## Findings", findingLines(findings)],
-    ...["## Exit criteria checklist", checklist.join("\n")],
-    ...["## Automated proof-of-work", proofLines.join("\n")],
-    ...["## Rule adherence", ruleLines(ruleNotesOf(assessment))],
+    `## Summary\n\n${escapeText(`${verdict.summary} ${operatorNote(receipt)}`.trim())}`,
+    `## Findings\n\n${findingLines(findings)}`,
+    `## Exit criteria checklist\n\n${checklist.join("\n")}`,
+    `## Automated proof-of-work\n\n${proofLines.join("\n")}`,
+    `## Rule adherence\n\n${ruleLines(ruleNotesOf(assessment))}`,
     "## Stage verdicts (gigo extension)",
     `${stageLine("Spec compliance", "spec")}\n${stageLine("Craft quality", "craft")}`,
   ];
@@ -76,7 +77,7 @@ function stageFile(receipt: TicketReceipt, stage: StageName, { status, timestamp
   return [
     ["---", ...Object.entries(frontMatter).map(([key, value]) => `${key}: ${value}`), "---"].join("\n"),
     `# Stage Verdict: ${subject} — ${STAGES[stage]}`,
-    `## Summary\n${inert(summary)}`,
+    `## Summary\n${escapeText(summary)}`,
     `## Findings\n${findingLines(findings)}`,
     `## Exit-Criteria Checklist\n${criteria.map(stageChecklistLine).join("\n")}`,
     `## Rule-Adherence Notes\n${ruleLines(details.assessment[stage].rules)}`,
@@ -85,14 +86,14 @@ function stageFile(receipt: TicketReceipt, stage: StageName, { status, timestamp
 
 function stageChecklistLine({ text, verdict }: Decision): string {
   const [box, word] = verdict === "pass" ? ["x", "met"] : verdict === "fail" ? ["!", "not-met"] : [" ", "n/a"];
-  return `- [${box}] ${inert(text)}: ${word}`;
+  return `- [${box}] ${escapeText(text)}: ${word}`;
 }
 
 function findingLines(findings: readonly Finding[]): string {
   const lines = findings.map(({ summary, location, severity, confidence, route = "accept" }) => {
     const rating = [severity, ...(confidence === undefined ? [] : [`confidence ${confidence}`]), route].join(", ");
     // A leading box would pass for a line of the checklist.
-    return `- ${inert(location ? `${location} — ${summary}` : summary).replace(/^\[/, "\\[")} (${rating})`;
+    return `- ${escapeText(location ? `${location} — ${summary}` : summary).replace(/^\[/, "\\[")} (${rating})`;
   });
   return lines.join("\n") || "No findings.";
 }
@@ -102,17 +103,17 @@ function ruleLines(notes: readonly RuleNote[]): string {
   const words = { respected: "respected", violation: "**violation**", unchecked: "not checked" };
   const lines = notes.map(
     ({ number, name, state, evidence }) =>
-      `- Rule ${number} (${inert(name)}): ${words[state]} — ${inert(evidence) || "no reviewer gave evidence"}`,
+      `- Rule ${number} (${escapeText(name)}): ${words[state]} — ${escapeText(evidence) || "no reviewer gave evidence"}`,
   );
   return `Against \`vault/_governance/PROJECT_RULES.md\`:\n\n${lines.join("\n")}`;
 }
 
 function historyLine({ timestamp, status, summary }: PastVerdict): string {
-  return `- ${inert(`${timestamp}: ${status}. ${summary}`)}`;
+  return `- ${escapeText(`${timestamp}: ${status}. ${summary}`)}`;
 }
 
 /** Mission-control reads these files with patterns that we cannot see, so even an unbolded status label is broken up. */
-function inert(text: string): string {
+function escapeText(text: string): string {
   return inlineText(text).replace(
     /(?<=(?:status|quality|compliance)\W{0,6}):(?=\W{0,8}(?:auto-)?(?:approved|escalate))/gi,
     "&#58;",

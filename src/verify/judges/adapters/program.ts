@@ -3,7 +3,7 @@ import { formatDuration } from "../../../base/duration.ts";
 import { childEnvironment, type Environment } from "../../../base/environment.ts";
 import { type ProcessResult, runProcess } from "../../../base/process.ts";
 import { oneLine, truncate } from "../../../base/text.ts";
-import type { Call, Outage } from "./adapter.ts";
+import type { Call, Outage, Reply } from "./adapter.ts";
 
 // An agent's event stream repeats all that its tools printed.
 export const AGENT_OUTPUT_BYTES = 64 * 1024 * 1024;
@@ -60,4 +60,11 @@ export function keyAs(name: string, { settings }: Call): Environment {
 export function promptNamingCheckout({ prompt, workspace }: Call): string {
   const where = `The checkout is ${workspace.folder}, which is not your starting folder.`;
   return `${prompt}\n\n${where} Set it as the workdir of each command, and read files by their full path.\n`;
+}
+
+/** Any program that reads the prompt on standard input and replies on standard output. */
+export async function callCommand(call: Call): Promise<Reply | Outage> {
+  const { command = [], args = [] } = call.settings;
+  const run = await runProgram(call, [...command, ...args]);
+  return run.outage ?? { text: run.stdout, unfinished: run.truncated ? "it is too long to be read whole" : undefined };
 }

@@ -1,8 +1,7 @@
 import { isRecord } from "../../../base/collections.ts";
 import { oneLine, truncate } from "../../../base/text.ts";
 import type { EvidenceKind } from "../../../generated/receipt.ts";
-import { type CriterionReply, MalformedReply } from "../judge.ts";
-import type { Contract } from "./read.ts";
+import { type Contract, type CriterionReply, MalformedReply } from "../judge.ts";
 
 export const JUSTIFICATION_LIMIT = 400;
 export const JUSTIFICATION_PLACEHOLDER = `<why, on one line of at most ${JUSTIFICATION_LIMIT} characters>`;

@@ -1,14 +1,7 @@
 import { canonicalJson } from "../../../base/digest.ts";
 import { printable } from "../../../base/text.ts";
-import { MalformedReply, type Question } from "../judge.ts";
+import { type Contract, MalformedReply } from "../judge.ts";
 import { findAnswers } from "./find.ts";
-
-export interface Contract<T> extends Pick<Question<T>, "key" | "read"> {
-  /** The part of an answer on which two must agree; by default all of it. */
-  gist?: (value: T) => unknown;
-  /** Throws `MalformedReply` if the text around the answer takes it back. */
-  checkProse?: (value: T, prose: string) => void;
-}
 
 /** The one answer in a reply. Everything that looks like an answer must be whole and valid, and all must agree. */
 export function readReply<T>(reply: string, contract: Contract<T>): T {

@@ -1,8 +1,7 @@
 import { isRecord } from "../../../base/collections.ts";
 import { oneLine, truncate } from "../../../base/text.ts";
-import { MalformedReply, type ReviewFinding, type ReviewReply } from "../judge.ts";
+import { type Contract, MalformedReply, type ReviewFinding, type ReviewReply } from "../judge.ts";
 import { asCitation } from "./criterion.ts";
-import type { Contract } from "./read.ts";
 
 export const SUMMARY_PLACEHOLDER = "<what is wrong, on one line>";
 
