@@ -6,14 +6,17 @@ inputs:
     description: Where the work began. By default the base of the pull request, or the commit before a push to the default branch.
     default: ""
   fail-on-review:
-    description: Whether a change that needs a person (exit 3) fails the step. Turn it off only where a review is required anyway.
+    description: Whether a change that needs a person (exit 3) fails the step until a reviewer approves. An outage always fails it.
     default: "true"
   sarif:
-    description: "Whether to upload the results to code scanning. That needs the permission security-events: write."
+    description: "Whether to upload the results to code scanning. That needs the permissions security-events: write and actions: read."
     default: "true"
   package:
-    description: A tarball of verdict to install. By default verdict is built from the action's own source.
+    description: The URL or path of a tarball of verdict to install. By default verdict is built from the action's own source.
     default: ""
+  token:
+    description: "Reads the pull request's reviews, which needs the permission pull-requests: read. If empty, no review counts."
+    default: ${{ github.token }}
 
 outputs:
   result:
@@ -29,6 +32,16 @@ outputs:
 runs:
   using: composite
   steps:
+    # This comes first, so that the answer is fixed before any of the branch's code runs. verdict never gets the token.
+    - name: Read the reviews
+      id: approval
+      if: inputs.token != ''
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        NODE_USE_ENV_PROXY: "1"
+      run: node "$GITHUB_ACTION_PATH/action/approval.mjs"
+
     # Outside the repository, so that the branch's .npmrc has no say in what is installed.
     - name: Install verdict
       shell: bash
@@ -42,6 +55,7 @@ runs:
           chmod +x "$GITHUB_ACTION_PATH/dist/verdict.js"
           ln -sf "$GITHUB_ACTION_PATH/dist/verdict.js" verdict/node_modules/.bin/verdict
         else
+          if [ -e "$GITHUB_WORKSPACE/$PACKAGE" ]; then PACKAGE=$GITHUB_WORKSPACE/$PACKAGE; fi
           npm install --prefix verdict --ignore-scripts "$PACKAGE"
         fi
         echo "$RUNNER_TEMP/verdict/node_modules/.bin" >> "$GITHUB_PATH"
@@ -64,10 +78,12 @@ runs:
       id: done
       shell: bash
       env:
-        SINCE: ${{ inputs.since || github.base_ref || github.event.merge_group.base_sha }}
+        SINCE: ${{ inputs.since || github.event.pull_request.base.ref || github.event.merge_group.base_sha }}
         BEFORE: ${{ github.event.before }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
         FAIL_ON_REVIEW: ${{ inputs.fail-on-review }}
+        APPROVED_BY: ${{ steps.approval.outputs.by }}
+        APPROVAL_NOTE: ${{ steps.approval.outputs.note }}
       run: |
         if [ -z "$SINCE" ]; then
           SINCE=$DEFAULT_BRANCH
@@ -78,7 +94,8 @@ runs:
         # Proofs make tests fail on purpose. A runner that saw these variables would post those failures.
         code=0
         env -u GITHUB_STEP_SUMMARY -u GITHUB_OUTPUT -u GITHUB_ENV -u GITHUB_PATH \
-          verdict "done" --since "$SINCE" --fresh --summary "$out/summary.md" --sarif "$out/verdict.sarif" || code=$?
+          verdict "done" --since "$SINCE" --fresh ${APPROVED_BY:+--approved-by "$APPROVED_BY"} \
+          --summary "$out/summary.md" --sarif "$out/verdict.sarif" || code=$?
 
         case $code in
           0) result="done" ;;
@@ -93,13 +110,18 @@ runs:
           result=refused code=2
           echo "## verdict could not answer. The log of this step says why." > "$out/summary.md"
         fi
+        # An outage exits 3 as well, under another heading. No review makes up for a check that did not run.
+        if [ "$result" = needs-review ] && [[ $(head -n 1 "$out/summary.md") == "## Needs a person"* ]]; then
+          if [ "$FAIL_ON_REVIEW" = false ]; then
+            echo "::warning::This branch changes what is verified. Read the summary before you merge."
+            code=0
+          elif [ -n "$APPROVAL_NOTE" ]; then
+            summary=$(cat "$out/summary.md")
+            printf '%s\n\n> %s\n%s\n' "${summary%%$'\n'*}" "$APPROVAL_NOTE" "${summary#*$'\n'}" > "$out/summary.md"
+          fi
+        fi
         cat "$out/summary.md" >> "$GITHUB_STEP_SUMMARY"
         printf 'result=%s\nsummary-file=%s\n' "$result" "$out/summary.md" >> "$GITHUB_OUTPUT"
-
-        if [ "$result" = needs-review ] && [ "$FAIL_ON_REVIEW" = false ]; then
-          echo "::warning::This branch changes what is verified. Read the summary before you merge."
-          code=0
-        fi
         exit "$code"
 
     # A repository without code scanning refuses the upload, which says nothing about the work.

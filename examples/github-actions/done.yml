@@ -1,4 +1,4 @@
-# Copy to .github/workflows/, and replace OWNER and COMMIT with the repository and commit of verdict that you use.
+# Copy this and review.yml to .github/workflows/, and replace OWNER and COMMIT with verdict's repository and commit.
 name: verdict done
 
 on:
@@ -8,7 +8,9 @@ on:
 
 permissions:
   contents: read
+  pull-requests: read # To read the reviews.
   security-events: write # For the SARIF upload.
+  actions: read # For the SARIF upload, in a private repository.
 
 jobs:
   # Make this the required check.

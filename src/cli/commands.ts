@@ -88,6 +88,10 @@ export const COMMANDS: readonly Command[] = [
       },
       { usage: "--fresh", description: "Reuse no test result or proof, and ignore unsigned approvals" },
       { usage: "--no-judge", description: "Do not ask the model that verdict.yaml names as judge" },
+      {
+        usage: "--approved-by <name>",
+        description: "For CI: who approved this commit. The ledger and the hook ignore it",
+      },
       { usage: "--summary <file>", description: "Also write the answer as Markdown, for a pull request" },
       { usage: "--sarif <file>", description: "Also write the answer as SARIF, for code scanning" },
     ],

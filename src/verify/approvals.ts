@@ -16,6 +16,8 @@ export interface AcceptanceRules {
   signedOnly?: boolean;
   /** The ref whose `signers:` are trusted. Default: the default branch, or the base when we are on that branch. */
   since?: string;
+  /** A person who has approved the whole change elsewhere, such as in a pull request. A signed rejection outweighs them. */
+  approvedBy?: string;
 }
 
 /**
@@ -26,7 +28,7 @@ export async function splitAccepted<Item extends ReviewItem>(
   project: Project,
   base: Snapshot,
   items: readonly Item[],
-  { signedOnly = false, since }: AcceptanceRules = {},
+  { signedOnly = false, since, approvedBy }: AcceptanceRules = {},
 ): Promise<{ open: (Item & { id?: string })[]; accepted: (Item & { by: string })[] }> {
   const open: (Item & { id?: string })[] = [];
   const accepted: (Item & { by: string })[] = [];
@@ -43,6 +45,7 @@ export async function splitAccepted<Item extends ReviewItem>(
     const signed = findSignedDecision(trusted, project.ledger, item, spent);
     const unsigned = signed || signedOnly ? undefined : findAcceptance(project.ledger, item);
     if (signed?.isApproval) accepted.push({ ...item, by: signed.by });
+    else if (approvedBy && !signed) accepted.push({ ...item, by: approvedBy });
     else if (unsigned?.attestation && !(await isForEarlierWork(unsigned, base)))
       accepted.push({ ...item, by: unsigned.attestation.by });
     else open.push({ ...item, id: reviewId(item) });

@@ -30,7 +30,11 @@ it.skipIf(!findProgram("actionlint"))("has workflows and an action that actionli
       jobs: { steps: { "runs-on": "ubuntu-latest", steps: runs.steps } },
     },
   });
-  const files = [example("github-actions/verdict.yml"), ...repo.files(".github").map((file) => repo.path(file))];
+  const files = [
+    example("github-actions/verdict.yml"),
+    example("github-actions/review.yml"),
+    ...repo.files(".github").map((file) => repo.path(file)),
+  ];
   expect(outcomeOf("actionlint", files)).toEqual({ status: 0, said: "" });
 });
 

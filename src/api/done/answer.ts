@@ -21,7 +21,7 @@ export interface Done {
   next: Step[];
   /** What needs a person. With nothing to fix, any of these gives exit 3. */
   review: Review[];
-  /** What needed a person, and has the signed approval of a key that the base lists. */
+  /** What needed a person, and has their approval. */
   approved: (Review & { by: string })[];
   /** Warnings, which fail nothing. */
   doubts: Doubt[];

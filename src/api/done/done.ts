@@ -33,6 +33,8 @@ export interface DoneOptions extends CallOptions, Selection {
   branch?: string;
   /** For a stop hook, which asks often: keep only the answer's own receipt, and only when the answer has changed. */
   atStop?: boolean;
+  /** For CI: who has approved this commit. That clears the review items of this answer, but not of its receipt. */
+  approvedBy?: string;
 }
 
 /** Whether the work holds what it claims, breaks nothing, and moves no goal. `subjects` are further claims. */
@@ -92,7 +94,11 @@ async function answer(session: Session, options: DoneOptions): Promise<Done> {
     atStop: options.atStop,
     hasNamedBase: options.since !== undefined,
   });
-  return { ...result, receipts: [...result.receipts, receipt] };
+  const recorded = { ...result, receipts: [...result.receipts, receipt] };
+  if (!options.approvedBy) return recorded;
+  // Anyone can name an approver, an agent included. So the ledger, which the hook and the next base rest on, ignores it.
+  const left = await splitAccepted(project, base, review, { signedOnly: fresh, since, approvedBy: options.approvedBy });
+  return { ...recorded, done: next.length + left.open.length === 0, review: left.open, approved: left.accepted };
 }
 
 function reviewRecordedFailures({ session, change, decided, fresh, prove }: FactContext): Promise<Review[]> {

@@ -1,5 +1,6 @@
 import { groupBy } from "../../base/collections.ts";
 import { listSome, oneLine, plural, truncate } from "../../base/text.ts";
+import { canBeAccepted } from "../../ledger/acceptances.ts";
 import type { Claimed, Done, Doubt, Review, Step } from "./answer.ts";
 
 // The answer in few words, for an agent's context as much as for a person.
@@ -26,7 +27,9 @@ export function headline(answer: Done): string {
 
 function describeOutcome({ next, review, claims, changed, since }: Done): string {
   if (next.length > 0) return `Not done: ${plural(next.length, "problem")} to fix.`;
-  if (review.length > 0) return `Needs a person: ${plural(review.length, "item")} to review.`;
+  // The action reads this word, since it must never let an outage through.
+  const needed = review.every(canBeAccepted) ? "person" : "service";
+  if (review.length > 0) return `Needs a ${needed}: ${plural(review.length, "item")} to review.`;
   if (claims.length > 0) return `Done: ${plural(claims.length, "claim holds", "claims hold")}, and nothing broke.`;
   return changed > 0
     ? "Done: nothing broke. No criterion was claimed."
@@ -35,7 +38,7 @@ function describeOutcome({ next, review, claims, changed, since }: Done): string
 
 /** The lines below the headline. */
 export function detailLines(answer: Done): string[] {
-  const { next, review, doubts, claims, totals } = answer;
+  const { next, review, approved, doubts, claims, totals } = answer;
   const proven = claims.filter(({ holds, proof, held_already }) => holds && proof?.grade === "proven" && !held_already);
   const adopted = claims.filter(({ holds, held_already }) => holds && held_already);
   return [
@@ -44,6 +47,7 @@ export function detailLines(answer: Done): string[] {
     ...(review.some(({ id }) => id)
       ? ["If these are right, a person accepts them with: verdict attest review --all"]
       : []),
+    ...limited(approved, MOST.review, ({ at, by }) => [`Approved by ${by}: ${at}`]),
     ...(answer.done
       ? limited(proven, MOST.claims, ({ criterion, proof }) => [`Proven: ${criterion}. ${short(proof?.summary ?? "")}`])
       : []),
@@ -88,7 +92,7 @@ function stepLines([step, ...others]: readonly Step[]): string[] {
   ];
 }
 
-const SHOWS_TEXTS: readonly Review["what"][] = [
+const SHOWS_TEXTS: readonly string[] = [
   "criterion_removed",
   "criterion_reworded",
   "binding_dropped",
@@ -101,8 +105,13 @@ const SHOWS_TEXTS: readonly Review["what"][] = [
   "written_for_test",
 ];
 
+/** Whether an item's `before` and `after` are the words that changed. */
+export function quotesChange({ what }: { what: string }): boolean {
+  return SHOWS_TEXTS.includes(what);
+}
+
 function reviewLines({ what, at, criterion, why, before, after }: Review): string[] {
-  const showsTexts = SHOWS_TEXTS.includes(what);
+  const showsTexts = quotesChange({ what });
   return [
     `Review ${at}${criterion ? ` (${criterion})` : ""}: ${short(why, 400)}`,
     ...(showsTexts && before ? [`  before: ${short(before)}`] : []),

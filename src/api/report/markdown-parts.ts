@@ -4,7 +4,7 @@ import type { Proof } from "../../generated/receipt.ts";
 
 export const PROOF_HEADER = ["Proof", "The test failed", "On this assertion"];
 
-// Six full sections stay within the 65,536 characters of a GitHub comment.
+// The sections of a summary together stay within the 65,536 characters of a GitHub comment.
 const SECTION_CHARACTERS = 10_000;
 const CELL_CHARACTERS = 300;
 /** GitHub makes a link of such a word, or notifies someone, unless it stands in code. */
@@ -14,17 +14,25 @@ const LIVE_WORD = /[@#]\w|GH-\d|:\/\/|www\./i;
 export function section(title: string, header: string[], rows: string[][], room = SECTION_CHARACTERS): string[] {
   if (rows.length === 0) return [];
   const line = (cells: string[]): string => `| ${cells.join(" | ")} |`;
-  let used = 0;
-  const shown = rows.map(line).filter(({ length }) => {
-    used += length + 1;
-    return used <= room;
-  });
-  const rest = rows.length - shown.length;
+  const shown = takeFitting(rows.map(line), room);
   return [
     `### ${title} (${rows.length})`,
     [line(header), line(header.map(() => "---")), ...shown].join("\n"),
-    ...(rest > 0 ? [`${plural(rest, "more row")} left out; \`--json\` gives them all.`] : []),
+    ...leftOut(rows.length - shown.length, "row"),
   ];
+}
+
+/** The first texts, as many as fit in `room` characters. */
+export function takeFitting(texts: readonly string[], room: number): string[] {
+  let used = 0;
+  return texts.filter(({ length }) => {
+    used += length + 1;
+    return used <= room;
+  });
+}
+
+export function leftOut(count: number, noun: string): string[] {
+  return count > 0 ? [`${plural(count, `more ${noun}`)} left out; \`--json\` gives them all.`] : [];
 }
 
 /** A pull request is read by people who did not write its text, so no link, mention or emphasis may take effect. */

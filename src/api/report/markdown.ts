@@ -9,6 +9,7 @@ import type { DoneHistory, Moment } from "./done-history.ts";
 import { code, contrasted, PROOF_HEADER, proofCells, section, text } from "./markdown-parts.ts";
 import type { ReportedCriterion, ReportedSubject } from "./overview.ts";
 import { problemsOf, reviewItemsOf } from "./problems.ts";
+import { reviewSection } from "./review-section.ts";
 import { filesSection } from "./summary.ts";
 import { countStates, formatTime, headline, subjectStateName } from "./wording.ts";
 
@@ -32,7 +33,7 @@ export function markdownReport(all: readonly ReportedSubject[], branch?: BranchC
       ? branchBlocks(branch)
       : section("Subjects", ["Subject", "State", "Passed", "Last run"], subjects.map(subjectRow))),
     ...section("Not shown to pass", ["What", "State", "Why", "Where"], problems),
-    ...section("To review", ["Where", "Why", "Before", "Now"], subjects.flatMap(reviewItemsOf).map(reviewRow), 1_500),
+    ...reviewSection("To review", subjects.flatMap(reviewItemsOf), 2_500),
     ...(done ? doneSections(done, branch ? 800 : 5_000) : []),
     ...(branch ? [...proofSection(all, branch), ...openLine(all, branch)] : []),
   ];

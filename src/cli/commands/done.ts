@@ -12,6 +12,7 @@ export async function run(invocation: Invocation): Promise<number> {
     since: values.since,
     fresh: flags.fresh === true,
     judge: flags.judge !== false,
+    approvedBy: values.approvedBy,
   });
   const code = answer.next.length > 0 ? EXIT.failed : answer.done ? EXIT.passed : EXIT.blocked;
   const style = answer.done ? "green" : code === EXIT.failed ? "red" : "yellow";

@@ -9,13 +9,29 @@ it("leaves no mention, reference, link or tag live in a summary", () => {
   const answer = {
     ...{ since: "main", changed: 1, totals: { proven: 0, unproven: 0, failing: 1, open: 0 } },
     next: [{ do: "fix_code", criterion: why, text: why, why, at: why, run: why }],
-    review: [{ what: "criterion_reworded", at: why, why, before: why, after: why }],
+    review: [
+      { what: "criterion_reworded", at: why, why, before: `${why}\n\`\`\`\n${why}`, after: why },
+      { what: "test_skipped", at: "a", why: "Skipped.", before: why },
+    ],
     claims: [{ criterion: "a", text: why, holds: false, proof: { grade: "hollow", summary: why } }],
     ...{ approved: [], doubts: [{ why }] },
   };
   const html = new MarkdownIt({ html: true, linkify: true }).render(doneSummary(answer, []));
-  expect(html.replace(/<code>.*?<\/code>/g, "")).not.toMatch(/@|#\d|GH-|example|<b>|<a /);
+  expect(html.replace(/<code.*?<\/code>/gs, "")).not.toMatch(/@|#\d|GH-|example|<b>|<a /);
   expect(html.replace(/<\/?code>/g, "")).toContain(`<td>${why.replace("<b>", "&lt;b&gt;")}</td>`);
+});
+
+it("shows the words of a review item, where they differ, and no digest", () => {
+  const long = "word ".repeat(200);
+  const review = [
+    { what: "criterion_reworded", at: "spec.md:3", why: "Reworded.", before: `${long}ten`, after: `${long}nine` },
+    { what: "test_notices_nothing", at: "a.test.js:1", why: "Weak.", before: "Adds tax", after: "a sha256:0123" },
+    { what: "test_changed", at: "data.json", why: "Changed." },
+  ];
+  const answer = { since: "main", changed: 1, totals: {}, next: [], review, claims: [], approved: [], doubts: [] };
+  const summary = doneSummary(answer, [], new Map([["data.json", `@@ -1 +1 @@\n-${long}1\n+${long}2`]]));
+  expect(summary).toMatch(/^- ….* ten\n\+ ….* nine$.*^> Adds tax$.*^-….* 1\n\+….* 2$.*attest review --all --key/ms);
+  expect(summary).not.toContain("sha256");
 });
 
 it("hashes a line as GitHub's upload step does", () => {

@@ -1,5 +1,6 @@
 import { SETTINGS_FILE } from "../../../repo/settings.ts";
 import type { Done } from "../../done/answer.ts";
+import { quotesChange } from "../../done/text.ts";
 import { type Alert, type Rule, sarifLog, usablePlaces } from "./log.ts";
 
 const RULES = {
@@ -9,7 +10,7 @@ const RULES = {
   ],
   "needs-review": [
     "The work changes what is verified, or how",
-    "A person must read this change. An approval signed by a key that the base lists clears it.",
+    "A person must read this change. A reviewer's approval clears it, as does one signed by a key that the base lists.",
   ],
   doubt: [
     "The tests may show less than they seem to",
@@ -24,8 +25,10 @@ export function doneSarif({ next, review, doubts }: Done, root: string): string 
       const message = sentences(step.criterion, step.text, step.why, step.run && `Run: ${step.run}`);
       return { rule: "not-done", level: "error", ...describe(step.do, step.criterion ?? step.text, step.at), message };
     }),
-    ...review.map(({ what, at, criterion, why, before, after }): Alert => {
-      const message = sentences(criterion ?? at, why, before && `Before: ${before}`, after && `After: ${after}`);
+    ...review.map((item): Alert => {
+      const { what, at, criterion, why, before, after } = item;
+      const words = quotesChange(item) ? [before && `Before: ${before}`, after && `After: ${after}`] : [];
+      const message = sentences(criterion ?? at, why, ...words);
       return { rule: "needs-review", level: "warning", ...describe(what, criterion ?? at, at), message };
     }),
     ...doubts.map(({ what, at, criterion, why }): Alert => {
