@@ -14,6 +14,9 @@ inputs:
   package:
     description: The URL or path of a tarball of verdict to install. By default verdict is built from the action's own source.
     default: ""
+  shard:
+    description: For a job of a matrix, such as 2/4. It runs that part of the tests, and leaves the results in receipts/shards.
+    default: ""
   token:
     description: "Reads the pull request's reviews, which needs the permission pull-requests: read. If empty, no review counts."
     default: ${{ github.token }}
@@ -35,7 +38,7 @@ runs:
     # This comes first, so that the answer is fixed before any of the branch's code runs. verdict never gets the token.
     - name: Read the reviews
       id: approval
-      if: inputs.token != ''
+      if: inputs.token != '' && inputs.shard == ''
       shell: bash
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
@@ -81,6 +84,7 @@ runs:
         SINCE: ${{ inputs.since || github.event.pull_request.base.ref || github.event.merge_group.base_sha }}
         BEFORE: ${{ github.event.before }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        SHARD: ${{ inputs.shard }}
         FAIL_ON_REVIEW: ${{ inputs.fail-on-review }}
         APPROVED_BY: ${{ steps.approval.outputs.by }}
         APPROVAL_NOTE: ${{ steps.approval.outputs.note }}
@@ -89,13 +93,13 @@ runs:
           SINCE=$DEFAULT_BRANCH
           if [ "$GITHUB_REF" = "refs/heads/$DEFAULT_BRANCH" ]; then SINCE=${BEFORE:-HEAD}; fi
         fi
-        out=$(mktemp -d "$RUNNER_TEMP/verdict-done.XXXXXX")
-
         # Proofs make tests fail on purpose. A runner that saw these variables would post those failures.
+        ask=(env -u GITHUB_STEP_SUMMARY -u GITHUB_OUTPUT -u GITHUB_ENV -u GITHUB_PATH verdict "done" --since "$SINCE" --fresh)
+        if [ -n "$SHARD" ]; then exec "${ask[@]}" --shard "$SHARD"; fi
+
+        out=$(mktemp -d "$RUNNER_TEMP/verdict-done.XXXXXX")
         code=0
-        env -u GITHUB_STEP_SUMMARY -u GITHUB_OUTPUT -u GITHUB_ENV -u GITHUB_PATH \
-          verdict "done" --since "$SINCE" --fresh ${APPROVED_BY:+--approved-by "$APPROVED_BY"} \
-          --summary "$out/summary.md" --sarif "$out/verdict.sarif" || code=$?
+        "${ask[@]}" ${APPROVED_BY:+--approved-by "$APPROVED_BY"} --summary "$out/summary.md" --sarif "$out/verdict.sarif" || code=$?
 
         case $code in
           0) result="done" ;;

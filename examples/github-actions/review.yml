@@ -7,6 +7,7 @@ on:
     types: [submitted, dismissed]
 
 permissions:
+  checks: read # To wait for a run.
   actions: write # This job checks nothing out, and runs none of the branch's code.
 
 jobs:
@@ -25,6 +26,9 @@ jobs:
       - run: |
           run=$(gh run list --workflow done.yml --event pull_request --commit "$COMMIT" --json databaseId --jq '.[0].databaseId // empty')
           if [ -z "$run" ]; then exit 0; fi
-          # Waits for a run that is under way. One that passes gains nothing from an approval.
-          if gh run watch "$run" --exit-status --interval 30 > /dev/null && [ "$STATE" = approved ]; then exit 0; fi
-          gh run rerun "$run"
+          # This waits for a run that is under way. One that passes gains nothing from an approval.
+          if ! gh run watch "$run" --exit-status --interval 30 > /dev/null; then
+            gh run rerun "$run" --failed
+          elif [ "$STATE" != approved ]; then
+            gh run rerun "$run"
+          fi

@@ -47,7 +47,7 @@ interface Choice {
 export async function chooseTargets(request: Request, options: ChoiceOptions): Promise<Choice> {
   const choice = await requestedTargets(request, options);
   const shard = options.shard
-    ? await (await import("./shard.ts")).selectShard(request.project, choice.targets, options.shard)
+    ? await (await import("./shards/subjects.ts")).selectShard(request.project, choice.targets, options.shard)
     : choice.targets;
   const targets: ChosenTarget[] = [];
   const refusals = await forEachTarget(shard, options, async (target) => {

@@ -34,6 +34,7 @@ export const ERROR_CODES = {
     BAD_HOST_SETTINGS: "`init --hooks` cannot add to an agent's settings file or to git's hook.",
     BAD_BLOCK: "The markers around verdict's block in a file are not one pair.",
     BAD_PATH: "A path cannot name a file of the repository.",
+    BAD_SHARDS: "`receipts/shards` lacks a shard, or holds one of other work.",
     BAD_OUTPUT: "The report cannot be written there.",
     OUTSIDE_REPOSITORY: "A path or a link leads outside the repository.",
     NOT_A_FILE: "Something other than a regular file stands where one belongs.",

@@ -92,6 +92,7 @@ export const COMMANDS: readonly Command[] = [
         usage: "--approved-by <name>",
         description: "For CI: who approved this commit. The ledger and the hook ignore it",
       },
+      { usage: "--shard <i/n>", description: "Run and prove a part of the tests. A later done unites the parts" },
       { usage: "--summary <file>", description: "Also write the answer as Markdown, for a pull request" },
       { usage: "--sarif <file>", description: "Also write the answer as SARIF, for code scanning" },
     ],

@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { flatMapInTurn, once, remember, unique } from "../base/collections.ts";
+import type { Proof } from "../generated/receipt.ts";
 import type { Settings } from "../generated/settings.ts";
 import type { Repository } from "../repo/git/repository.ts";
 import type { Snapshot } from "../repo/git/snapshot.ts";
@@ -36,6 +37,8 @@ export class Executor {
   hasFailedSetup = false;
   /** Kept by `runProjectSuites`, so that all subjects share one run. */
   projectSuites: Promise<ProjectSuites> | undefined;
+  /** Set by `adopt`: the grades of its tests, which a proof takes as they are and adds to. */
+  grades: Map<TestResult, Proof> | undefined;
   readonly #created = Date.now();
   readonly #runs = new Map<ConfiguredSuite, SuiteRun[]>();
   /** The test files that later subjects will ask for. Undefined stands for all. */
@@ -62,6 +65,7 @@ export class Executor {
   async run({ tests, trace = false }: TestRequest = {}): Promise<SuiteRun[]> {
     return flatMapInTurn(await this.#plan(tests), async ({ suite, only }) => {
       const runs = remember(this.#runs, suite, () => []);
+      if (this.grades) return runs;
       const lacks = (file?: string): boolean => !runs.some((run) => !run.only || (file && run.only.includes(file)));
       if (only && this.#expected ? only.some(lacks) : lacks()) {
         const expected = this.#expected && (await this.#filesOf(suite, [...this.#expected]));
@@ -76,6 +80,16 @@ export class Executor {
       const whole = runs.find((run) => !run.only);
       return whole ? [whole] : runs.filter((run) => only?.some((file) => run.only?.includes(file)));
     });
+  }
+
+  /** For shards: takes these runs for all that there are, so that `run` starts no suite from now on. */
+  async adopt(runs: readonly SuiteRun[], grades: Map<TestResult, Proof>): Promise<void> {
+    this.grades = grades;
+    for (const suite of await this.suites())
+      this.#runs.set(
+        suite,
+        runs.filter(({ name }) => name === suite.name),
+      );
   }
 
   /** What `run` would start and why, and what it would reuse. Nothing runs. */

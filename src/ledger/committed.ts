@@ -15,12 +15,15 @@ interface Commit {
 }
 
 /** A subject's intact receipts as a commit holds them, whatever the working tree has done to them. Oldest first. */
-export async function committedReceipts(
+export function committedReceipts(
   commit: Commit,
   gate: string,
   subject: string,
 ): Promise<(Receipt & { name: string })[]> {
-  const folder = subjectFolder(gate, subject);
+  return committedIn(commit, subjectFolder(gate, subject));
+}
+
+export async function committedIn(commit: Commit, folder: string): Promise<(Receipt & { name: string })[]> {
   const isWanted = (file: string): boolean => [folder, PACK_FOLDER].includes(splitPath(file).folder);
   const paths = [...(await commit.files()).keys()].filter((file) => isWanted(file) && isLedgerFile(file));
   await commit.preload(paths, LIMITS.receiptBytes);

@@ -46,6 +46,10 @@ export class EvidenceBox {
     return { kind: "file", label, ref: this.#keep(bytes, extension) };
   }
 
+  readText(ref: string): string | undefined {
+    return this.#files.get(ref)?.toString();
+  }
+
   /** The evidence that `value` mentions anywhere: what this box holds, and what an earlier run stored under `root`. */
   mentionedIn(value: unknown, root: string): string[] {
     const paths = new Set(JSON.stringify(value).match(EVIDENCE_PATHS));

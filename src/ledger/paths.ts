@@ -9,6 +9,8 @@ export const LEDGER_FOLDER = "receipts";
 export const EVIDENCE_FOLDER = "receipts/evidence";
 export const PACK_FOLDER = "receipts/packs";
 export const SIGNATURE_FOLDER = "receipts/signatures";
+/** Where `done --shard` leaves its results, and `done` looks for them. They are never committed. */
+export const SHARD_FOLDER = "receipts/shards";
 /** The gate under which the answers of `verdict done` are kept. No workflow stands behind it. */
 export const DONE_GATE = "done";
 /** Tells git that packs are not text, whatever the repository's own attributes say. */
@@ -18,6 +20,7 @@ const TIME = String.raw`\d{8}T\d{9}Z`;
 export const RECEIPT_NAME = new RegExp(String.raw`^${TIME}-[0-9a-z]+\.json$`);
 export const RESULTS_NAME = new RegExp(String.raw`^${TIME}-[0-9a-z]+\.results\.json$`);
 export const PACK_NAME = new RegExp(String.raw`^${TIME}-[0-9a-f]{32}\.pack$`);
+export const SHARD_NAME = /^\d+-of-\d+\.json$/;
 export const EVIDENCE_NAME = /^[0-9a-f]{64}\.[a-z]+$/;
 export const SIGNATURE_NAME = /^[0-9a-z-]+\.dsse\.json$/;
 export const EVIDENCE_PATHS = /receipts\/evidence\/[0-9a-f]{2}\/[0-9a-f]{64}\.[a-z]+/g;
@@ -26,6 +29,7 @@ const LEDGER_FILE = new RegExp(
     String.raw`evidence/[0-9a-f]{2}/[0-9a-f]{64}\.[a-z]+`,
     String.raw`[a-z]+/.+/${TIME}-[0-9a-z]+(?:\.results)?\.json`,
     String.raw`packs/(?:${TIME}-[0-9a-f]{32}\.pack|\.gitattributes)`,
+    String.raw`shards/(?:\d+-of-\d+\.json|\.gitignore)`,
     String.raw`signatures/[0-9a-z-]+\.dsse\.json`,
   ].join("|")})$`,
 );

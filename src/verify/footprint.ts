@@ -210,7 +210,7 @@ function listReused(runs: readonly SuiteRun[], files: readonly string[] | undefi
   return listed.length > 0 ? listed.sort((a, b) => compareText(a.finished_at, b.finished_at)) : undefined;
 }
 
-function sumDurations(runs: readonly SuiteRun[], files: readonly string[] | undefined): Receipt["durations"] {
+export function sumDurations(runs: readonly SuiteRun[], files: readonly string[] | undefined): Receipt["durations"] {
   const tests = runs.flatMap((run) => run.tests.filter(({ file }) => file !== "" && isAmong(files)(file)));
   const durations = [...groupBy(tests, ({ file }) => file)].map(([file, own]) => [
     file,

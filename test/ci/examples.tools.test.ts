@@ -8,6 +8,8 @@ import { findProgram } from "../support/programs.ts";
 import { PROJECT, tempFolder, tempRepo } from "../support/repo.ts";
 
 const example = (file) => path.join(PROJECT, "examples", file);
+const workflow = (name) =>
+  fs.readFileSync(example(`github-actions/${name}`), "utf8").replaceAll("OWNER/verdict@COMMIT", "./");
 
 function outcomeOf(program, args, env) {
   const { status, stdout, stderr } = spawnSync(program, args, { encoding: "utf8", env: { ...process.env, ...env } });
@@ -19,9 +21,8 @@ it.skipIf(!findProgram("actionlint"))("has workflows and an action that actionli
   const { inputs, runs } = parse(action);
   const repo = tempRepo({
     "action.yml": action,
-    ".github/workflows/done.yml": fs
-      .readFileSync(example("github-actions/done.yml"), "utf8")
-      .replace("OWNER/verdict@COMMIT", "./"),
+    ".github/workflows/done.yml": workflow("done.yml"),
+    ".github/workflows/shards.yml": workflow("shards.yml"),
     // actionlint reads an action's inputs and outputs, but checks steps only in a workflow.
     ".github/workflows/steps.yml": {
       on: {
@@ -30,11 +31,7 @@ it.skipIf(!findProgram("actionlint"))("has workflows and an action that actionli
       jobs: { steps: { "runs-on": "ubuntu-latest", steps: runs.steps } },
     },
   });
-  const files = [
-    example("github-actions/verdict.yml"),
-    example("github-actions/review.yml"),
-    ...repo.files(".github").map((file) => repo.path(file)),
-  ];
+  const files = [example("github-actions/review.yml"), ...repo.files(".github").map((file) => repo.path(file))];
   expect(outcomeOf("actionlint", files)).toEqual({ status: 0, said: "" });
 });
 

@@ -26,6 +26,8 @@ export interface Done {
   /** Warnings, which fail nothing. */
   doubts: Doubt[];
   receipts: Receipt[];
+  /** With the option `shard`: what it ran, and where it left that. A shard answers nothing, so `done` is false. */
+  shard?: { index: number; count: number; path: string; tests: number; graded: number; failures: string[] };
 }
 
 export interface Claimed {

@@ -14,6 +14,9 @@ import { joinReviews, reviewSinceFailure } from "../../verify/subject-review.ts"
 import { readBranch } from "../branch.ts";
 import { type CallOptions, openProject } from "../open.ts";
 import { withSession } from "../session.ts";
+import type { Shard } from "../shards/divide.ts";
+import { listSlowFiles } from "../shards/durations.ts";
+import { listShardFiles } from "../shards/file.ts";
 import type { Done } from "./answer.ts";
 import { answerConflicts } from "./conflicts.ts";
 import { decideSubject } from "./decisions.ts";
@@ -35,6 +38,8 @@ export interface DoneOptions extends CallOptions, Selection {
   atStop?: boolean;
   /** For CI: who has approved this commit. That clears the review items of this answer, but not of its receipt. */
   approvedBy?: string;
+  /** Only run and prove this part of the tests. A later call that finds all parts in `receipts/shards` unites them. */
+  shard?: Shard;
 }
 
 /** Whether the work holds what it claims, breaks nothing, and moves no goal. `subjects` are further claims. */
@@ -61,6 +66,11 @@ async function answer(session: Session, options: DoneOptions): Promise<Done> {
   const project = await chooseWork(session, options);
   const { change, claims } = await readBranch(project, options.since, options);
   const { since, base } = change;
+
+  if (options.shard) return (await import("../shards/run.ts")).runShard(session, { change, claims }, options.shard);
+  // Shards are for CI. A hook trusts no file that the agent could have put there.
+  const shards = options.atStop || project !== session.project ? [] : listShardFiles(project.root);
+  if (shards.length > 0) await (await import("../shards/unite.ts")).uniteShards(session, change, shards);
 
   const executor = await session.executorFor(change.head);
   const runs = await executor.run({ trace: true });
@@ -90,6 +100,7 @@ async function answer(session: Session, options: DoneOptions): Promise<Done> {
   };
   const receipt = await recordAnswer(session, result, {
     head: change.head,
+    durations: listSlowFiles(runs),
     startedAt,
     atStop: options.atStop,
     hasNamedBase: options.since !== undefined,

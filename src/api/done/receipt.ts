@@ -19,6 +19,7 @@ export interface AnswerContext {
   /** The work that the answer is about. */
   head: Snapshot;
   startedAt: string;
+  durations?: Receipt["durations"];
   /** Whether the caller gave `since`. Such an answer has not looked at the work before it. */
   hasNamedBase: boolean;
   /** An agent stops after every turn, so at a stop an edit that leaves the answer as it was earns no receipt. */
@@ -29,7 +30,7 @@ export interface AnswerContext {
 export async function recordAnswer(
   session: Session,
   answer: Omit<Done, "receipts">,
-  { head, startedAt, hasNamedBase, atStop }: AnswerContext,
+  { head, startedAt, durations, hasNamedBase, atStop }: AnswerContext,
 ): Promise<Receipt> {
   const { project, redactor } = session;
   const branch = await project.repository.branch();
@@ -41,6 +42,7 @@ export async function recordAnswer(
       facts,
       redactor,
     )),
+    durations,
     review: answer.review.map(toRecordedReview),
     approved: answer.approved.map(toRecordedReview),
   };

@@ -1,3 +1,4 @@
+import { parseShard } from "../../api/shards/divide.ts";
 import { describeSkipped } from "../../api/skipped.ts";
 import { type Planned, plan, type Verified, type VerifyOptions, verify } from "../../api/verify.ts";
 import { groupBy } from "../../base/collections.ts";
@@ -24,7 +25,7 @@ export async function run(invocation: Invocation): Promise<number> {
     fresh: flags.fresh === true,
     full: flags.full === true,
     judge: flags.judge !== false,
-    shard: shardOf(values.shard),
+    shard: parseShard(values.shard),
     options: gateOptions(invocation),
     ask: terminal.isInteractive ? terminal.ask : undefined,
   };
@@ -60,13 +61,6 @@ function finish(terminal: Terminal, result: Verified | Planned, done: number): n
   terminal.json(result);
   const outcomes = "receipts" in result ? result.receipts.map(({ outcome }) => outcome) : [];
   return exitCodeOf(outcomes, refusals.length);
-}
-
-function shardOf(text: string | undefined): VerifyOptions["shard"] {
-  if (text === undefined) return undefined;
-  const [index = 0, count = 0] = /^\d+\/\d+$/.test(text) ? text.split("/").map(Number) : [];
-  if (index >= 1 && index <= count) return { index, count };
-  throw new Refusal("USAGE", `--shard ${text} is not valid. Write it as i/n with i from 1 to n, such as 2/4.`);
 }
 
 /** The values of the named gate's own flags. Another gate's flag is refused, not ignored. */

@@ -27,14 +27,16 @@ export interface Provable {
 /** Shows that tests can fail, by running them on edited code in an isolated checkout. */
 export class Prover {
   static async open(executor: Executor, options: ProofOptions = {}): Promise<Prover> {
-    return new Prover(new ProofRuns(await executor.isolated(), options));
+    return new Prover(new ProofRuns(await executor.isolated(), options), executor.grades);
   }
 
   readonly #context: ProofRuns;
   readonly #product: Product;
   readonly #store: ProofStore;
+  readonly #grades: Executor["grades"];
 
-  constructor(context: ProofRuns) {
+  constructor(context: ProofRuns, grades?: Executor["grades"]) {
+    this.#grades = grades;
     this.#context = context;
     this.#product = new Product(context.snapshot, context.base);
     this.#store = new ProofStore(context, this.#product);
@@ -45,7 +47,7 @@ export class Prover {
     const declared = await findDeclarations(this.#context, onlyPassed(criteria.flatMap(({ tests }) => tests)));
     const proofs = new Map<TestResult, Proof>();
     for (const each of declared) {
-      const stored = await this.#store.get(each);
+      const stored = this.#grades?.get(each.test) ?? (await this.#store.get(each));
       if (stored) proofs.set(each.test, stored);
     }
     const open = criteria.filter(({ tests }) => !tests.some((test) => proofs.get(test)?.grade === "proven"));
@@ -61,6 +63,11 @@ export class Prover {
     }
     const grade = ({ tests }: Provable): Proof => {
       const proof = gradeCriterion(tests.flatMap((test) => proofs.get(test) ?? []));
+      // Once one test proves a criterion, the others are not tried to the end, so their grades are not handed on.
+      for (const test of tests) {
+        const own = proofs.get(test);
+        if (own && (own.grade === "proven" || proof.grade !== "proven")) this.#grades?.set(test, own);
+      }
       return proof.grade === "hollow" ? { ...proof, tests: digestTests(declared, tests) } : proof;
     };
     return new Map(criteria.map((criterion) => [criterion.id, grade(criterion)]));

@@ -173,7 +173,8 @@ function chooseFiles({ workspace }: CheckContext, { today, request }: Job, selec
   return mayBuildTests ? undefined : listFiles(workspace.folder).filter((file) => !held.has(file));
 }
 
-function listFiles(root: string): string[] {
+/** Every file of a checkout that could be a test. */
+export function listFiles(root: string): string[] {
   return listFilesUnder(root, "", (folder) => {
     const name = path.basename(folder);
     return name === ".git" || (name !== "vendor" && isDependencyFolder(root, folder));

@@ -1,8 +1,33 @@
+import { Refusal } from "../../base/errors.ts";
+
+/** The `index`-th of `count` parts, from 1. */
+export interface Shard {
+  index: number;
+  count: number;
+}
+
+const MOST_SHARDS = 1000;
+
+export function checkShard(shard: Shard, written = `${shard.index}/${shard.count}`): Shard {
+  const { index, count } = shard;
+  if ([index, count].every(Number.isInteger) && index >= 1 && index <= count && count <= MOST_SHARDS)
+    return { index, count };
+  throw new Refusal(
+    "USAGE",
+    `--shard ${written} is not valid. Write it as i/n with i from 1 to n, such as 2/4. n is at most ${MOST_SHARDS}.`,
+  );
+}
+
+export function parseShard(text: string | undefined): Shard | undefined {
+  const [index = 0, count = 0] = /^\d+\/\d+$/.test(text ?? "") ? (text ?? "").split("/").map(Number) : [];
+  return text === undefined ? undefined : checkShard({ index, count }, text);
+}
+
 /** What a subject's run takes: its test files, or other names for work that subjects may share. */
 export type Work = readonly string[];
 
 /** Starting a test file, which no test's duration includes. */
-const FILE_MS = 300;
+export const FILE_MS = 300;
 /** A test file in two shards runs twice, so it is duplicated only where that saves as much waiting time. */
 const NEW_WORK_WEIGHT = 2;
 

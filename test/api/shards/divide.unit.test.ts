@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { divideWork } from "../../../src/execution/reuse/shards.ts";
+import { divideWork } from "../../../src/api/shards/divide.ts";
 
 it("balances shards by duration, where taking turns would not", () => {
   const durations = new Map(Object.entries({ a: 9000, b: 1000, c: 9000, d: 1000, e: 9000, f: 9000 }));

@@ -1,0 +1,54 @@
+import { digestOf, sha256 } from "../../base/digest.ts";
+import { BUILD } from "../../generated/build.ts";
+import { filesToRun } from "../../specs/bindings/find.ts";
+import { isTestPath } from "../../toolchains/source/paths.ts";
+import type { Change } from "../../verify/change/change.ts";
+import { divideWork, FILE_MS } from "./divide.ts";
+import { readDurations } from "./durations.ts";
+
+/** About how many more times a test file runs when its tests are proven. */
+const PROOF_RUNS = 3;
+
+/** What all shards and the run that unites them must agree on, under the words that a refusal uses. */
+export type Terms = Record<"commit" | "source" | "settings" | "base" | "version of verdict" | "division", string>;
+
+export interface ShardPlan {
+  terms: Terms;
+  /** From 1. Every path has a shard, since a runner may take any file for a test. */
+  shardOf(file: string): number;
+}
+
+/** Divides the test files. It reads only the work, its base and committed receipts, so every job finds the same. */
+export async function planShards(change: Change, count: number): Promise<ShardPlan> {
+  const { project, head, base } = change;
+  const files = [...(await head.projectFiles()).keys()].filter(isTestPath).sort();
+  const durations = await readDurations(project);
+  const bound = change.subjects.flatMap(({ now }) =>
+    now
+      ? (filesToRun(
+          now.found,
+          now.found.criteria.map(({ id }) => id),
+        ) ?? [])
+      : [],
+  );
+  const proven = new Set([...bound, ...change.files.map(({ path }) => path)]);
+  const estimate = (file: string, ms = 0): number => ms + (proven.has(file) ? PROOF_RUNS * (FILE_MS + ms) : 0);
+  const estimates = new Map(files.map((file) => [file, estimate(file, durations.get(file))]));
+  const division = divideWork(
+    files.map((file) => [file]),
+    estimates,
+    count,
+  );
+  const planned = new Map(files.map((file, position) => [file, division[position]]));
+  return {
+    terms: {
+      commit: head.revision,
+      source: await head.sourceDigest(),
+      settings: digestOf(project.settings),
+      base: base.commit,
+      "version of verdict": BUILD,
+      division: digestOf([count, ...planned]),
+    },
+    shardOf: (file) => 1 + (planned.get(file) ?? Number.parseInt(sha256(file).slice(0, 8), 16) % count),
+  };
+}

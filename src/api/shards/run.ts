@@ -1,0 +1,142 @@
+import path from "node:path";
+import { flatMapInTurn } from "../../base/collections.ts";
+import { throwIfInterrupted } from "../../base/errors.ts";
+import type { CheckContext } from "../../execution/checks/check.ts";
+import { runSuite, runWithoutTests, type SuiteRun } from "../../execution/checks/suites.ts";
+import { Prover } from "../../execution/proof/prover.ts";
+import { startsOnlyRunner } from "../../execution/reuse/command.ts";
+import { listFiles } from "../../execution/reuse/result-cache.ts";
+import type { Proof } from "../../generated/receipt.ts";
+import { type ConfiguredSuite, loadRunner } from "../../toolchains/choose.ts";
+import { RUNNERS } from "../../toolchains/list.ts";
+import { readScripts } from "../../toolchains/package-scripts.ts";
+import type { TestResult } from "../../toolchains/result.ts";
+import { isTestPath } from "../../toolchains/source/paths.ts";
+import { observeTests } from "../../verify/deciding/observe-tests.ts";
+import type { FactContext } from "../../verify/facts/context.ts";
+import { gradeNewTests } from "../../verify/facts/new-tests.ts";
+import type { Branch } from "../branch.ts";
+import type { Done } from "../done/answer.ts";
+import { checkShard, type Shard } from "./divide.ts";
+import { type ShardRun, writeShard } from "./file.ts";
+import { planShards } from "./plan.ts";
+
+const TRACED = { trace: true, functions: true };
+
+/** Runs and proves one shard's tests, reusing nothing, and writes down what it saw. It decides nothing. */
+export async function runShard(
+  session: FactContext["session"],
+  { change, claims }: Branch,
+  given: Shard,
+): Promise<Done> {
+  const shard = checkShard(given);
+  const { terms, shardOf } = await planShards(change, shard.count);
+  const isOwn = (file: string): boolean => shardOf(file) === shard.index;
+  const executor = await session.executorFor(change.head);
+  const grades = new Map<TestResult, Proof>();
+  const own: SuiteRun[] = [];
+  const runs = await flatMapInTurn((await executor.suites()).entries(), async ([position, suite]) => {
+    const canDivide = (await loadRunner(suite))?.capabilities.select === true;
+    if (!canDivide && position % shard.count !== shard.index - 1) return [];
+    const made = await executor
+      .pristine(async (context) =>
+        canDivide ? runPart(context, suite, isOwn) : [await runSuite(context, suite, TRACED)],
+      )
+      .catch((error) => [runWithoutTests(suite, executor.afterSetupFailure(error))]);
+    // A suite that had to run whole still leaves the other files' proofs to their shards.
+    own.push(
+      ...made.map((run) =>
+        canDivide && !run.only ? { ...run, tests: run.tests.filter(({ file }) => isOwn(file)) } : run,
+      ),
+    );
+    return made;
+  });
+  await executor.adopt(own, grades);
+  await prove({ session, change, claims, decided: [], runs: own, fresh: true, prove: true });
+  throwIfInterrupted(session.signal);
+  await executor.assertUnchanged();
+
+  const recorded = runs.map(({ name, complete, result, errors, unseen, traces, tests, only }): ShardRun => {
+    return {
+      name,
+      complete,
+      result,
+      errors,
+      unseen,
+      traces,
+      // A runner may report the tests that it was asked to leave out.
+      tests: tests
+        .filter(({ file, status }) => status !== "not-run" || !only || isOwn(file) || !isTestPath(file))
+        .map((test) => ({ ...test, proof: grades.get(test) })),
+      outputs: Object.fromEntries(result.evidence.map(({ ref }) => [ref, session.evidence.readText(ref)])),
+    };
+  });
+  const failures = runs.filter(({ complete, result }) => !complete || result.status === "failed");
+  return {
+    done: false,
+    since: change.since,
+    base: change.base.commit,
+    changed: change.files.length,
+    totals: { proven: 0, unproven: 0, failing: 0, open: 0 },
+    claims: [],
+    next: [],
+    review: [],
+    approved: [],
+    doubts: [],
+    receipts: [],
+    shard: {
+      ...shard,
+      path: writeShard(change.project.root, { ...shard, terms, runs: recorded }),
+      tests: recorded.flatMap(({ tests }) => tests).length,
+      graded: grades.size,
+      failures: session.redactor.value(failures.map(({ result }) => result.summary)),
+    },
+  };
+}
+
+/** Names this shard's files to the runner, which runs those of them that the suite's command would. */
+async function runPart(
+  context: CheckContext,
+  suite: ConfiguredSuite,
+  isOwn: (file: string) => boolean,
+): Promise<SuiteRun[]> {
+  const { folder, snapshot } = context.workspace;
+  const runFiles = (only: string[]): Promise<SuiteRun> =>
+    runSuite(context, suite, { ...TRACED, only }, "this shard's files");
+  const files = new Set(listFiles(folder).filter(isOwn));
+  const run = await runFiles([...files]);
+  if (!run.only) return [run];
+  // A coverage threshold holds only for the whole suite, and some runners fail when they are left with no test.
+  const failsEmpty = !run.sharedTrace && run.result.status === "failed" && run.tests.length + run.errors.length === 0;
+  if (run.sharedTrace?.together || failsEmpty) {
+    await context.workspace.reset();
+    return [await runSuite(context, suite, TRACED)];
+  }
+  if (startsOnlyRunner(suite.suite.run, await readScripts(snapshot, suite.cwd))) return [run];
+  // A command that does more than start its runner may have built test files, which were not there to be named.
+  const extensions = suite.runner ? RUNNERS[suite.runner].extensions : [];
+  const built = listFiles(folder).filter(
+    (file) => extensions.includes(path.extname(file)) && isOwn(file) && !files.has(file),
+  );
+  return built.length > 0 ? [run, await runFiles(built)] : [run];
+}
+
+/** Grades the bound tests and the new ones among those that ran. A criterion may have more tests in other shards. */
+async function prove(context: FactContext): Promise<void> {
+  const { session, change } = context;
+  const executor = await session.executorFor(change.head);
+  for (const { found } of change.subjects.flatMap(({ now }) => now ?? [])) {
+    const { tests } = await observeTests(
+      executor,
+      found,
+      found.criteria.map(({ id }) => id),
+      "bound",
+      true,
+    );
+    const criteria = [...tests]
+      .map(([id, tests]) => ({ id, tests }))
+      .filter(({ tests }) => tests.length > 0 && tests.every(({ status }) => status !== "failed"));
+    if (criteria.length > 0) await (await Prover.open(executor, { base: change.base, fresh: true })).prove(criteria);
+  }
+  await gradeNewTests(context);
+}

@@ -1,0 +1,123 @@
+import { groupBy, unique } from "../../base/collections.ts";
+import { listSome } from "../../base/text.ts";
+import type { CheckResult } from "../../execution/checks/check.ts";
+import { describeRerun, runWithoutTests, type SuiteRun } from "../../execution/checks/suites.ts";
+import type { Proof } from "../../generated/receipt.ts";
+import { SHARD_FOLDER } from "../../ledger/paths.ts";
+import { type ConfiguredSuite, loadRunner } from "../../toolchains/choose.ts";
+import { countTests, type TestResult } from "../../toolchains/result.ts";
+import type { Change } from "../../verify/change/change.ts";
+import type { Session } from "../../verify/session.ts";
+import { readShard, refuseShards, type ShardFile, type ShardRun } from "./file.ts";
+import { planShards, type Terms } from "./plan.ts";
+
+/** Takes the results and proofs of these files for the work's own, if they are exactly the shards of this work. */
+export async function uniteShards(session: Session, change: Change, paths: readonly string[]): Promise<void> {
+  const shards = await readHandedShards(change, paths);
+  if (shards.length === 0) return;
+  session.progress(`Uniting the shards in ${SHARD_FOLDER}.`);
+  const executor = await session.executorFor(change.head);
+  const parts = groupBy(
+    shards.flatMap(({ runs }) => runs),
+    ({ name }) => name,
+  );
+  const grades = new Map<TestResult, Proof>();
+  const runs: SuiteRun[] = [];
+  for (const suite of await executor.suites()) {
+    const own = parts.get(suite.name);
+    if (!own) throw refuseShards(`No shard ran the suite ${suite.name}.`);
+    runs.push(await mergeRuns(session, suite, own, grades));
+  }
+  await executor.adopt(runs, grades);
+}
+
+async function readHandedShards(change: Change, paths: readonly string[]): Promise<ShardFile[]> {
+  const { project, head } = change;
+  const committed = await project.snapshots.commit(head.revision).filesIn(SHARD_FOLDER);
+  const handed = paths.flatMap((path) => {
+    const shard = readShard(project.root, path);
+    // No file can name the commit that holds it, so one that does was copied over what the branch committed.
+    if (committed.has(path) && shard?.terms.commit !== head.revision) return [];
+    if (!shard) throw refuseShards(`${path} is damaged.`);
+    return { path, shard };
+  });
+  const count = handed[0]?.shard.count;
+  if (count === undefined) return [];
+
+  const { terms } = await planShards(change, count);
+  for (const { path, shard } of handed) {
+    if (shard.count !== count)
+      throw refuseShards(`${path} is one of ${shard.count} shards, and others are of ${count}.`);
+    const other = (Object.keys(terms) as (keyof Terms)[]).find((key) => shard.terms[key] !== terms[key]);
+    if (other) throw refuseShards(`${path} is not a shard of this work: it differs in its ${other}.`);
+  }
+  const shards = new Map(handed.map(({ shard }) => [shard.index, shard]));
+  const all = Array.from({ length: count }, (_, position) => position + 1);
+  const missing = all.filter((index) => !shards.has(index)).map((index) => `${index}/${count}`);
+  if (missing.length > 0) throw refuseShards(`Shards are missing: ${listSome(missing)}.`);
+  return all.flatMap((index) => shards.get(index) ?? []);
+}
+
+/** The parts of a suite as one run. A failure in any part stands, whatever another saw of the same test. */
+async function mergeRuns(
+  { evidence }: Session,
+  suite: ConfiguredSuite,
+  parts: readonly ShardRun[],
+  grades: Map<TestResult, Proof>,
+): Promise<SuiteRun> {
+  const tests = withoutRepeats(
+    parts.map(({ tests }) => tests),
+    identify,
+  );
+  const proofs = new Map(
+    parts.flatMap(({ tests }) => tests.filter(({ proof }) => proof)).map((test) => [identify(test), test.proof]),
+  );
+  for (const test of tests) {
+    const proof = test.proof ?? proofs.get(identify(test));
+    if (proof) grades.set(test, proof);
+  }
+  const decisive =
+    parts.find(({ complete }) => !complete) ??
+    parts.find(({ result }) => result.status === "failed") ??
+    parts.find(({ result }) => result.status === "passed") ??
+    (parts[0] as ShardRun);
+  const isWhole = parts.length === 1 || decisive.result.status !== "passed";
+  const result: CheckResult = {
+    ...decisive.result,
+    summary: isWhole ? decisive.result.summary : `\`${suite.suite.run}\` passed in shards (${countTests(tests)})`,
+    evidence: decisive.result.evidence.map((item) => {
+      const text = decisive.outputs[item.ref];
+      return text === undefined ? item : { ...item, ref: evidence.add("output", "", text).ref };
+    }),
+  };
+  const [runner, empty] = [await loadRunner(suite), runWithoutTests(suite, result)];
+  return {
+    ...empty,
+    complete: decisive.complete,
+    tests,
+    errors: withoutRepeats(
+      parts.map(({ errors }) => errors),
+      (error) => JSON.stringify(error),
+    ),
+    unseen: unique(parts.flatMap(({ unseen }) => unseen)),
+    traces: withoutRepeats(
+      parts.map(({ traces = [] }) => traces),
+      ({ file }) => file,
+    ),
+    rerun: runner ? (test) => describeRerun(suite, runner, test) : empty.rerun,
+  };
+}
+
+function identify({ id, line, status, failure }: TestResult): string {
+  return JSON.stringify([id, line, status, failure?.message]);
+}
+
+/** A runner may run more than it was asked to. Namesakes within one part are all kept. */
+function withoutRepeats<T>(parts: readonly (readonly T[])[], keyOf: (item: T) => string): T[] {
+  const seen = new Set<string>();
+  return parts.flatMap((part) => {
+    const fresh = part.filter((item) => !seen.has(keyOf(item)));
+    for (const item of fresh) seen.add(keyOf(item));
+    return fresh;
+  });
+}
