@@ -43,13 +43,14 @@ export async function findApproval(github, event, checkedOut) {
   if (commits.length !== pull.commits)
     return { why: `GitHub lists ${commits.length} of the ${pull.commits} commits, so their authors are not known.` };
   const authors = new Set([pull.user.id, ...commits.flatMap(writersOf)]);
-  const baseChange = (await github.list(`issues/${number}/events`)).findLast(
-    ({ event }) => event === "base_ref_changed",
-  );
+  const events = await github.list(`issues/${number}/events`);
   const findFault = ({ user, commit_id, submitted_at }) => {
     if (authors.has(user.id)) return `\`${user.login}\` approved, but wrote part of this pull request.`;
-    if (commit_id !== head.sha) return `\`${user.login}\` approved an earlier commit.`;
-    if (baseChange && submitted_at <= baseChange.created_at) return `\`${user.login}\` approved for another base.`;
+    const precedes = (name) => events.some(({ event, created_at }) => event === name && submitted_at <= created_at);
+    // After a force push, GitHub may rewrite an approval's commit_id to the new head.
+    if (commit_id !== head.sha || precedes("head_ref_force_pushed"))
+      return `\`${user.login}\` approved an earlier commit.`;
+    if (precedes("base_ref_changed")) return `\`${user.login}\` approved for another base.`;
     return undefined;
   };
   const approval = decisions.find((review) => findFault(review) === undefined);

@@ -8,7 +8,8 @@ const objects = (login, sha = HEAD) => review(login, "CHANGES_REQUESTED", sha);
 const comments = (login) => review(login, "COMMENTED", HEAD);
 const approved = { reviews: [approves("maintainer")] };
 const queue = { merge_group: { head_ref: "refs/heads/gh-readonly-queue/main/pr-7-b0", head_sha: "c3" } };
-const retargeted = (created_at) => ({ ...approved, events: [{ event: "base_ref_changed", created_at }] });
+const happened = (event) => (created_at) => ({ ...approved, events: [{ event, created_at }] });
+const [retargeted, forcePushed] = ["base_ref_changed", "head_ref_force_pushed"].map(happened);
 
 async function ask({ event, checkedOut = ["merge", "base", HEAD], ...state }) {
   const github = await mockGitHub(HEAD, state);
@@ -33,6 +34,7 @@ it.each([
   ],
   ["of commits by no known account", { ...approved, commits: [{ author: null, committer: {}, parents: [{}] }] }],
   ["given after a change of base", retargeted("2026-01-01T00:00:00Z")],
+  ["given after a force push", forcePushed("2026-01-01T00:00:00Z")],
   ["in a merge queue", { ...approved, event: queue, checkedOut: ["c3", "b0"] }],
 ])("counts an approval %s", async (_, state) => {
   expect(await ask(state)).toEqual({ by: "maintainer" });
@@ -57,6 +59,7 @@ it.each([
   ["one who pushed a merge", { ...approved, commits: [commit("maintainer", "maintainer", 2)] }, /wrote part/],
   ["more commits than GitHub lists", { ...approved, commits: Array(251).fill(commit("author")) }, /250 of the 251/],
   ["another base", retargeted("2026-01-03T00:00:00Z"), /another base/],
+  ["a commit that GitHub moved it to", forcePushed("2026-01-03T00:00:00Z"), /earlier commit/],
   ["an outdated run", { reviews: [approves("maintainer", "a2")], pull: { head: { sha: "a2" } } }, /newer commit/],
   ["another checkout", { ...approved, checkedOut: ["a2", HEAD] }, /checked out/],
   ["another merge group", { ...approved, event: queue, checkedOut: ["c4", "c3"] }, /checked out/],
