@@ -18,6 +18,8 @@ export interface SourceFunction extends Span {
   returnsValue: boolean;
   /** A constructor has the name of its class. */
   isConstructor?: boolean;
+  /** It answers requests, or makes a closure that does. `middleware` passes them on, as a router does too. */
+  serves?: "handler" | "middleware";
   /** The conditions that a proof can flip, each with the code that it governs, and any `prefix` that a call needs there. */
   conditions: (Span & { governs: string; prefix?: string })[];
   /** What makes it breakable. Absent for one that cannot be replaced. */
@@ -55,7 +57,9 @@ export interface ProofLanguage {
   describe(
     node: Node,
     file: string,
-  ): Pick<SourceFunction, "name" | "returnsValue" | "isConstructor" | "conditions" | "guard" | "fallback"> | undefined;
+  ):
+    | Pick<SourceFunction, "name" | "returnsValue" | "isConstructor" | "serves" | "conditions" | "guard" | "fallback">
+    | undefined;
   /** The text that goes before and after a condition, so that it can be flipped. */
   flip(id: number, index: number): [before: string, after: string];
   /** Makes a file's guards work: what goes into it, and the other files that it needs, by path. */

@@ -53,7 +53,13 @@ function findSetUp(clues: Clues): Set<SourceFunction> {
   const named = called.filter(
     (each) => !each.isConstructor && (isInTitle(clues, each) || (each === last && isChanged(each))),
   );
-  const focus = named.length > 0 ? named : called.filter((each) => !each.isConstructor && isNamesake(clues, each));
+  const plain = called.filter((each) => !each.isConstructor);
+  const focus =
+    [
+      named,
+      plain.filter((each) => isNamesake(clues, each)),
+      plain.filter((each) => each.serves && folderOf(each) === folderOf(clues)),
+    ].find((found) => found.length > 0) ?? [];
   const isBesideFocus = (each: SourceFunction): boolean =>
     focus.length > 0 && !focus.some((one) => one === each || holds(one, each) || isMethodOfResult(clues, one, each));
   const entries = functions.filter((each) => !called.includes(each) && !functions.some((other) => calls(other, each)));
@@ -63,7 +69,8 @@ function findSetUp(clues: Clues): Set<SourceFunction> {
     ...entries.filter((each) => hasOwnEntry && share(each) === 1 && !isChanged(each) && !runsOwnCode(each)),
   ];
   const needed = reach([...called, ...entries].filter((each) => !roots.includes(each)));
-  return new Set([...reach(roots)].filter((each) => !needed.has(each)));
+  const scaffolding = findScaffolding(clues, called, focus).filter((each) => !isChanged(each));
+  return new Set([...[...reach(roots)].filter((each) => !needed.has(each)), ...scaffolding]);
 
   /** A changed function is set-up only where the title names a changed one that the test calls after it. */
   function isEarlier({ name }: SourceFunction): boolean {
@@ -72,6 +79,7 @@ function findSetUp(clues: Clues): Set<SourceFunction> {
 
   /** A handler or a component that all tests run is still their subject, if they differ in what runs inside it. */
   function runsOwnCode(entry: SourceFunction): boolean {
+    if (entry.serves === "handler") return !functions.some((each) => each.serves === "handler" && share(each) < 1);
     return functions.some((each) => share(each) < 1 && (holds(entry, each) || calls(entry, each)));
   }
 
@@ -81,6 +89,37 @@ function findSetUp(clues: Clues): Set<SourceFunction> {
     for (const caller of found) for (const each of functions) if (calls(caller, each)) found.add(each);
     return found;
   }
+}
+
+/**
+ * What carries a test's request to its subject, such as a router. A router and a middleware call each other, so their
+ * calls do not tell them apart. Their packages do, and so does how many of the tests run each.
+ */
+function findScaffolding(
+  clues: Clues,
+  called: readonly SourceFunction[],
+  focus: readonly SourceFunction[],
+): SourceFunction[] {
+  if (!clues.functions.some(({ serves }) => serves)) return [];
+  const borrowed = new Set(focus.length > 0 ? called.map(folderOf) : []);
+  // A test that only puts a server together is about its handlers, wherever they are.
+  const handlers = focus.some(({ serves }) => serves)
+    ? []
+    : clues.functions.filter(({ serves }) => serves === "handler");
+  for (const each of [...focus, ...handlers]) borrowed.delete(folderOf(each));
+  const own = clues.functions.filter((each) => !borrowed.has(folderOf(each)));
+  // A request was routed to a handler, through what all the tests of the file go through.
+  const isRouted = own.some((each) => each.serves === "handler" && !called.includes(each));
+  const isOnTheWay = (each: SourceFunction): boolean =>
+    each.serves !== "handler" &&
+    (each.serves === "middleware" || called.includes(each)) &&
+    clues.share(each) === 1 &&
+    !isInTitle(clues, each);
+  return clues.functions.filter((each) => !own.includes(each) || (isRouted && isOnTheWay(each)));
+}
+
+function folderOf({ file }: { file: string }): string {
+  return path.dirname(file);
 }
 
 /**
@@ -94,7 +133,7 @@ function rank(clues: Clues, functions: readonly SourceFunction[]): SourceFunctio
   const smallestFirst = functions.toSorted((a, b) => a.source.length - b.source.length);
   const holders = new Set(texts.map((text) => smallestFirst.find(({ source }) => source.includes(text))));
   const score = (candidate: SourceFunction): number => {
-    const { name, file, line, endLine, isConstructor } = candidate;
+    const { name, file, line, endLine, isConstructor, serves } = candidate;
     const position = words.lastIndexOf(name);
     const sharedWords = unique(listWordStems(`${name} ${path.parse(file).name}`)).filter((word) =>
       vocabulary.has(word),
@@ -102,13 +141,14 @@ function rank(clues: Clues, functions: readonly SourceFunction[]): SourceFunctio
     return (
       (isChanged(candidate) ? 1000 : 0) +
       (position >= 0 && !isConstructor && isInTitle(clues, candidate) ? 200 : 0) +
-      (position >= 0 ? 200 + (100 * position) / words.length : 0) +
+      // A handler is where the test's request ends, whatever the test calls to send it.
+      (serves === "handler" ? 310 : position >= 0 ? 200 + (100 * position) / words.length : 0) +
       (isNamesake(clues, candidate) ? 50 : 0) +
       // What every test runs to make its handlers, such as a router's factory, comes after those handlers.
       (position < 0 && share(candidate) === 1 && functions.some((other) => holds(candidate, other)) ? -40 : 0) +
       (holders.has(candidate) ? 30 : 0) +
       (functions.some((other) => calls(other, candidate)) ? 0 : 10) +
-      20 * (1 - share(candidate)) +
+      (serves === "handler" ? 80 : 20) * (1 - share(candidate)) +
       4 * Math.min(sharedWords.length, 3) +
       3 * Math.log2(endLine - line + 1)
     );

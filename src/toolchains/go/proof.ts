@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { injectedFile } from "../injection/files.ts";
-import { type Insertion, type ProofLanguage, toCondition } from "../proof-language.ts";
+import { type Insertion, type ProofLanguage, type SourceFunction, toCondition } from "../proof-language.ts";
 import { children, field, type Node } from "../source/grammars.ts";
 
 export const go: ProofLanguage = {
@@ -15,6 +15,7 @@ export const go: ProofLanguage = {
     return {
       name,
       returnsValue: field(node, "result") !== undefined,
+      serves: findRole(node),
       conditions: body
         .descendantsOfType("if_statement")
         .flatMap((each) => field(each, "condition") ?? [])
@@ -38,6 +39,19 @@ export const go: ProofLanguage = {
   binders: { short_var_declaration: "left", var_spec: "name", const_spec: "name", range_clause: "left" },
   neutralNames: /^(?:_|t|T|assert|require|len|make|append|string|bool|error|u?int\d*|float\d+)$/,
 };
+
+/** Web frameworks pass a handler their own context, and nothing else. */
+const FRAMEWORK_PARAMETERS = /^\(\w+ \*?(?!context\.)\w+\.(?:Context|Ctx)\)$/;
+const PASSES_ON = /\.ServeHTTP\(|\b[Nn]ext\((?:\w+(?:, \w+)?)?\)\s*(?:\n|\})/;
+
+function findRole(node: Node): SourceFunction["serves"] {
+  if (!/http\.Request|\.(?:Context|Ctx)\)/.test(node.text)) return undefined;
+  const handlers = [node, ...node.descendantsOfType("func_literal")].filter(
+    (each) => findWriter(each) || FRAMEWORK_PARAMETERS.test(field(each, "parameters")?.text ?? ""),
+  );
+  if (handlers.length === 0) return undefined;
+  return handlers.every(({ text }) => PASSES_ON.test(text)) ? "middleware" : "handler";
+}
 
 /** A break of a function is also one of the HTTP handlers that it makes, as a middleware does. */
 function guardDeclaration(node: Node, body: Node): (id: number) => Insertion[] {

@@ -83,6 +83,9 @@ it.skipIf(!hasGo)("grades Go's tests", async () => {
     ["An acceptance", 'if _, err := Parse("a"); err != nil { t.Fatal(err) }', "unproven weak"],
     ["A side effect", 'var c Cart; c.Add(1); if len(c) != 1 { t.Fatal("wrong") }', "proven body"],
     ["A closure", 'if Adder(1)(2) != 3 { t.Error("wrong") }', "proven result"],
+    ["Any result of a closure", 'if Adder(1)(2) == 0 { t.Error("wrong") }', "unproven weak"],
+    ["Any closure", 'if Adder(1) == nil { t.Error("wrong") }', "unproven weak"],
+    ["An option", 'var i Item; WithPrice(2)(&i); if i.price != 2 { t.Error("wrong") }', "proven body"],
     ["A pointer", 'if NewItem(2).price != 2 { t.Error("wrong") }', "proven result"],
     ["A channel", 'if <-Count() != 1 { t.Error("wrong") }', "proven result"],
     ["Another goroutine", 'got := make(chan int); go send(got); if <-got != 0 { t.Error("wrong") }', "proven result"],
@@ -127,6 +130,8 @@ func Adder(a int) func(int) int { return func(b int) int { return a + b } }
 type Item struct{ price int }
 
 func NewItem(price int) *Item { return &Item{price} }
+
+func WithPrice(price int) func(*Item) error { return func(i *Item) error { i.price = price; return nil } }
 
 func Count() <-chan int {
 	numbers := make(chan int, 1)

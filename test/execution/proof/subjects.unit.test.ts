@@ -72,6 +72,31 @@ describe("what a test is about", () => {
   });
 });
 
+describe("what a test of an HTTP server is about", async () => {
+  const signature = "(w http.ResponseWriter, r *http.Request)";
+  const middleware = (name) =>
+    `func ${name}(next http.Handler) http.Handler { return http.HandlerFunc(func${signature} { next.ServeHTTP(w, r) }) }`;
+  const router = `func NewRouter() *Mux { return &Mux{} }
+func (m *Mux) ServeHTTP${signature} { m.handler.ServeHTTP(w, r) }
+func (m *Mux) route${signature} { m.find(r).ServeHTTP(w, r) }`;
+  const read = (file, text) => readFunctions(file, `package a\n${text}`);
+  const find = (file, functions, words, share) =>
+    findSubjects({ file, title: "TestIt", words, functions, neighbours: functions, isChanged: () => false, share }).map(
+      ({ name }) => name,
+    );
+
+  it("is the middleware of its own package, and not the router that it borrows", async () => {
+    const functions = [...(await read("mux.go", router)), ...(await read("middleware/limit.go", middleware("Limit")))];
+    const words = ["NewRouter", "Limit", "ServeHTTP"];
+    expect(find("middleware/all_test.go", functions, words, () => 0.5)).toEqual(["Limit"]);
+  });
+
+  it.for([signature, "(c *gin.Context)"])("is the handler that the request is routed to: %s", async (parameters) => {
+    const functions = await read("server.go", `${router}\n${middleware("logged")}\nfunc list${parameters} { send() }`);
+    expect(find("server_test.go", functions, ["NewRouter", "ServeHTTP"], () => 1)).toEqual(["list"]);
+  });
+});
+
 it("grades a criterion by its best test", () => {
   const [hollow, weak, budget] = [
     ["hollow", "no-code"],

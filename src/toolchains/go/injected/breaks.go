@@ -90,7 +90,7 @@ func verdictCurrentTest() string {
 			return test
 		}
 	}
-	all, found := make([]byte, 1<<18), ""
+	all, found := make([]byte, 4096*verdictRuntime.NumGoroutine()+1<<16), ""
 	for _, stack := range verdictStrings.Split(string(all[:verdictRuntime.Stack(all, true)]), "\n\n") {
 		if verdictStrings.Contains(stack, "testing.tRunner(") && !verdictStrings.Contains(stack, "testing.(*T).Parallel(") {
 			if test := verdictTestIn(stack); found == "" {
@@ -181,12 +181,37 @@ func (call verdictCall) leave(results ...interface{}) {
 		}
 		if call.What == "result" {
 			verdictMiss(value, 0)
-		} else if call.What == "nothing" && value.Kind() != verdictReflect.String {
-			value.Set(verdictReflect.Zero(value.Type()))
+		} else if call.What == "nothing" {
+			value.Set(verdictEmptied(value))
 		}
 	}
 	call.log(what)
 	call.setBusy(false)
+}
+
+// A closure still runs, and gives nothing. Were it nil, its caller's panic would end the run for all later tests.
+func verdictEmptied(value verdictReflect.Value) verdictReflect.Value {
+	if value.Kind() == verdictReflect.String {
+		return value
+	}
+	if value.Kind() == verdictReflect.Func && !value.IsNil() {
+		return verdictWrapped(value, verdictEmptied)
+	}
+	return verdictReflect.Zero(value.Type())
+}
+
+// verdictWrapped gives a closure that calls this one, and changes each of its results.
+func verdictWrapped(closure verdictReflect.Value, change func(verdictReflect.Value) verdictReflect.Value) verdictReflect.Value {
+	call := verdictReflect.ValueOf(closure.Interface()).Call
+	if closure.Type().IsVariadic() {
+		call = verdictReflect.ValueOf(closure.Interface()).CallSlice
+	}
+	return verdictReflect.MakeFunc(closure.Type(), func(args []verdictReflect.Value) (results []verdictReflect.Value) {
+		for _, result := range call(args) {
+			results = append(results, change(result))
+		}
+		return results
+	})
 }
 
 func verdictMissed(value verdictReflect.Value, depth int) verdictReflect.Value {
@@ -257,19 +282,10 @@ func verdictMiss(value verdictReflect.Value, depth int) {
 			to.Close()
 		}()
 		value.Set(to.Convert(own))
-	case kind == verdictReflect.Func:
+	case kind == verdictReflect.Func && own.NumOut() == 0:
 		// A closure with no result, such as a handler or an iterator, does nothing.
-		call := verdictReflect.ValueOf(value.Interface()).Call
-		if own.IsVariadic() {
-			call = verdictReflect.ValueOf(value.Interface()).CallSlice
-		}
-		value.Set(verdictReflect.MakeFunc(own, func(args []verdictReflect.Value) (results []verdictReflect.Value) {
-			if own.NumOut() > 0 {
-				for _, result := range call(args) {
-					results = append(results, verdictMissed(result, depth))
-				}
-			}
-			return results
-		}))
+		value.Set(verdictDefault(own))
+	case kind == verdictReflect.Func:
+		value.Set(verdictWrapped(value, func(result verdictReflect.Value) verdictReflect.Value { return verdictMissed(result, depth) }))
 	}
 }

@@ -42,11 +42,18 @@ async function main(): Promise<number> {
   return exitCode;
 }
 
-/** Go links no test binary again while the one that `-o` names is up to date. It takes that flag for one package. */
+/**
+ * A server's work can be told to belong to a test only while no other test runs. Go links no test binary again while
+ * the one that `-o` names is up to date, and takes that flag for one package.
+ */
 function listProofFlags(builds: string, packages: readonly string[]): string[] {
   const [name = ""] = packages;
   const isOnePackage = packages.length === 1 && !name.includes("...");
-  return ["-vet=off", ...(isOnePackage ? [`-o=${builds}/${name.replace(/\W/g, "-").slice(-200)}.test`] : [])];
+  return [
+    "-vet=off",
+    "-parallel=1",
+    ...(isOnePackage ? [`-o=${builds}/${name.replace(/\W/g, "-").slice(-200)}.test`] : []),
+  ];
 }
 
 /** The requested ones among the packages that the command names; undefined if there are none. */
