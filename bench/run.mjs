@@ -7,11 +7,12 @@ import { parseArgs } from "node:util";
 import { large, tenth } from "./large.mjs";
 import { madeUp, openClone } from "./projects.mjs";
 import { seededBreaks } from "./reuse-breaks.mjs";
+import { shards } from "./shards.mjs";
 import { edit, fresh, proof, readme } from "./stops.mjs";
 import { describeTime, run, scratch, startUp } from "./tools.mjs";
 
 /** Each takes the projects and the number of rounds, and gives rows of the table. */
-const ROWS = { edit, readme, fresh, proof, tenth, large, breaks: () => [seededBreaks()].flat() };
+const ROWS = { edit, readme, fresh, proof, tenth, large, shards, breaks: () => [seededBreaks()].flat() };
 
 try {
   const { values, positionals } = parseArgs({

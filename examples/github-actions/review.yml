@@ -15,7 +15,8 @@ jobs:
     if: github.event.review.state != 'commented' && github.event.pull_request.head.repo.full_name == github.repository
     runs-on: ubuntu-latest
     timeout-minutes: 60
-    concurrency: verdict-review-${{ github.event.pull_request.number }}
+    # A waiting job is replaced by the next of its group, and an approval must not replace a dismissal.
+    concurrency: verdict-review-${{ github.event.pull_request.number }}-${{ github.event.review.state }}
     env:
       GH_TOKEN: ${{ github.token }}
       GH_ENTERPRISE_TOKEN: ${{ github.token }}
@@ -26,9 +27,10 @@ jobs:
       - run: |
           run=$(gh run list --workflow done.yml --event pull_request --commit "$COMMIT" --json databaseId --jq '.[0].databaseId // empty')
           if [ -z "$run" ]; then exit 0; fi
-          # This waits for a run that is under way. One that passes gains nothing from an approval.
-          if ! gh run watch "$run" --exit-status --interval 30 > /dev/null; then
-            gh run rerun "$run" --failed
-          elif [ "$STATE" != approved ]; then
+          passed=true
+          gh run watch "$run" --exit-status --interval 30 > /dev/null || passed=false
+          if [ "$STATE" != approved ]; then
             gh run rerun "$run"
+          elif [ "$passed" = false ]; then
+            gh run rerun "$run" --failed
           fi

@@ -5,6 +5,7 @@ name: verdict done
 on:
   # Never pull_request_target: verifying runs the branch's commands.
   pull_request:
+    types: [opened, synchronize, reopened, edited] # Without "edited", a pass would outlive a change of base.
   merge_group:
 
 permissions:

@@ -3,11 +3,13 @@ import { parseJsonObject } from "../base/json.ts";
 import { decodeText } from "../base/text.ts";
 import type { Problem } from "./audit.ts";
 import type { Ledger } from "./ledger.ts";
-import { isLedgerFile, PACK_ATTRIBUTES, RECEIPT_NAME, SIGNATURE_FOLDER, splitPath } from "./paths.ts";
+import { isLedgerFile, PACK_ATTRIBUTES, RECEIPT_NAME, SHARD_FOLDER, SIGNATURE_FOLDER, splitPath } from "./paths.ts";
 
 /** Whether a ledger that held this file must go on holding it. A signature can be made again, or withdrawn. */
 export function isPermanent(file: string): boolean {
-  return isLedgerFile(file) && file !== PACK_ATTRIBUTES && splitPath(file).folder !== SIGNATURE_FOLDER;
+  return (
+    isLedgerFile(file) && file !== PACK_ATTRIBUTES && ![SIGNATURE_FOLDER, SHARD_FOLDER].includes(splitPath(file).folder)
+  );
 }
 
 /** Whether `findLoss` needs the file's earlier content. Any other is checked by its name, or by a receipt's digest. */

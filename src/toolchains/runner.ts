@@ -28,6 +28,8 @@ export interface RunRequest {
    * no file that the command leaves out. It may run more where it cannot be that exact.
    */
   only?: readonly string[];
+  /** With `only`: also run each file that is in neither list, such as one that the command builds. Go cannot. */
+  except?: readonly string[];
   trace?: boolean;
   /** With `trace`: record what each test ran even where that is slow, as in Go and before Python 3.12. */
   functions?: boolean;

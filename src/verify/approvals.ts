@@ -6,7 +6,7 @@ import { canBeAccepted, findAcceptance } from "../ledger/acceptances.ts";
 import { committedReceipts } from "../ledger/committed.ts";
 import { findSignedDecision, isApprovalFile, type ReviewItem, reviewId } from "../ledger/signing/approvals.ts";
 import { payloadDigest } from "../ledger/signing/envelope.ts";
-import { findSinceBase } from "../repo/git/base.ts";
+import { disambiguateBranch, findSinceBase } from "../repo/git/base.ts";
 import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import { SETTINGS_FILE } from "../repo/settings.ts";
@@ -62,7 +62,8 @@ export async function readSigners(
   since: string,
   mergeBase: string,
 ): Promise<string[]> {
-  const tip = snapshots.commit((await repository.git.resolveCommit(since)) ?? mergeBase);
+  const { git } = repository;
+  const tip = snapshots.commit((await git.resolveCommit(await disambiguateBranch(git, since))) ?? mergeBase);
   const text = await tip.read(SETTINGS_FILE, LIMITS.settingsBytes);
   const { parseYaml } = await import("../base/yaml.ts");
   const settings = parseYaml(text ?? "", `${SETTINGS_FILE} on ${since}`);

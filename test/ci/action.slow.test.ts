@@ -42,7 +42,10 @@ it("passes a sound branch, with the grade, the edit, the assertion and the chang
 });
 
 it("fails a pushed regression, with an alert that has all that code scanning asks for", async () => {
-  const repo = branch({ "src/price.mjs": source(3) }).clone();
+  const origin = branch({ "src/price.mjs": source(3) });
+  // git would take either tag for the base, which would leave no work to check.
+  for (const name of ["main", "origin/main"]) origin.git("tag", name, "HEAD");
+  const repo = origin.clone();
   const { status, result, summary, sarif } = await runAction(repo, {
     event: { repository: { default_branch: "main" } },
     env: { GITHUB_REF: "refs/heads/work" },

@@ -32,3 +32,16 @@ it("does not guess among branches when none has a default branch's name", async 
   repo.git("switch", "--quiet", "-c", "work");
   await expect(findSinceBase(repository)).rejects.toThrow("Name it with --since");
 });
+
+it("takes a branch for the base, not a tag or a local branch that has its name", async () => {
+  const repo = tempRepo({ a: "1" });
+  const first = repo.git("rev-parse", "HEAD");
+  repo.git("update-ref", "refs/remotes/origin/main", first);
+  repo.git("tag", "v1");
+  repo.git("switch", "--quiet", "-c", "origin/main");
+  repo.commit("Work", { a: "2" });
+  repo.git("tag", "main");
+  const repository = await Repository.open(repo.root);
+  for (const name of ["main", "origin/main", "v1"])
+    expect(await findSinceBase(repository, name)).toMatchObject({ mergeBase: first });
+});

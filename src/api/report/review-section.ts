@@ -17,7 +17,7 @@ export function reviewSection(
 ): string[] {
   if (items.length === 0) return [];
   const shown = takeFitting(
-    items.map((item) => describeItem(item, diffs.get(item.at))),
+    items.map((item) => describeItem(item, diffs.get(item.at), room / 2)),
     room,
   );
   return [`### ${title} (${items.length})`, ...shown, ...leftOut(items.length - shown.length, "item")];
@@ -32,7 +32,7 @@ export function otherEdits(
   const others = [...diffs].filter(([file]) => !items.some(({ at }) => at === file));
   if (others.length === 0) return [];
   const shown = takeFitting(
-    others.map(([file, diff]) => `${code(file)}\n\n${diffBlock(diff.split("\n"))}`),
+    others.map(([file, diff]) => `${code(file)}\n\n${diffBlock(diff.split("\n"), room / 2)}`),
     room,
   );
   return [
@@ -51,26 +51,27 @@ export function howToApprove(items: readonly RecordedReview[]): string[] {
   ];
 }
 
-function describeItem(item: RecordedReview, diff: string | undefined): string {
+function describeItem(item: RecordedReview, diff: string | undefined, room: number): string {
   const { at, criterion, why, before, after, by } = item;
   const place = [code(at), criterion !== at && code(criterion)].filter(Boolean).join(", ");
   const heading = `**${place}**: ${text(why)}${by ? ` Approved by ${code(by)}.` : ""}`;
-  if (diff) return `${heading}\n\n${diffBlock(diff.split("\n"))}`;
+  if (diff) return `${heading}\n\n${diffBlock(diff.split("\n"), room)}`;
   // The other kinds keep digests in `after`, which tie an approval to the code and tell a reader nothing.
   if (!quotesChange(item)) return before && !why.includes(before) ? `${heading}\n\n> ${text(before)}` : heading;
   const [old, now] = `${before}${after}`.includes("\n") ? [before, after] : contrasted(before, after);
   const marked = (mark: string, words?: string): string[] =>
     words ? words.split("\n").map((line) => mark + line) : [];
-  return `${heading}\n\n${diffBlock([...marked("- ", old), ...marked("+ ", now)])}`;
+  return `${heading}\n\n${diffBlock([...marked("- ", old), ...marked("+ ", now)], room)}`;
 }
 
-function diffBlock(lines: readonly string[]): string {
-  const rest = lines.length - DIFF_LINES;
-  const shown = lines.slice(0, DIFF_LINES).map((line, index) => {
+function diffBlock(lines: readonly string[], room: number): string {
+  const first = lines.slice(0, DIFF_LINES).map((line, index) => {
     // A long line that replaces another starts shortly before their first difference.
     const other = line.startsWith("-") ? lines[index + 1] : lines[index - 1];
     const isPair = line.length > LINE_CHARACTERS && /^(?:-\+|\+-)$/.test(`${line[0]}${other?.[0]}`);
     return truncate(isPair ? `${line[0]}${contrasted(line.slice(1), other?.slice(1))[0]}` : line, LINE_CHARACTERS);
   });
+  const shown = takeFitting(first, room);
+  const rest = lines.length - shown.length;
   return fenced([...shown, ...(rest > 0 ? [`… and ${plural(rest, "more line")}`] : [])].join("\n"), "diff");
 }

@@ -22,9 +22,13 @@ export interface ShardRun extends Pick<SuiteRun, "name" | "complete" | "result" 
   outputs: Record<string, string | undefined>;
 }
 
+export function shardPath({ index, count }: Shard): string {
+  return `${SHARD_FOLDER}/${index}-of-${count}.json`;
+}
+
 /** Gives the file's path. */
 export function writeShard(root: string, shard: ShardFile): string {
-  const path = `${SHARD_FOLDER}/${shard.index}-of-${shard.count}.json`;
+  const path = shardPath(shard);
   replaceFile(resolveInside(root, `${SHARD_FOLDER}/.gitignore`), "*\n");
   replaceFile(resolveInside(root, path), JSON.stringify({ digest: sha256(JSON.stringify(shard)), shard }));
   return path;

@@ -14,15 +14,16 @@ export type Terms = Record<"commit" | "source" | "settings" | "base" | "version 
 
 export interface ShardPlan {
   terms: Terms;
-  /** From 1. Every path has a shard, since a runner may take any file for a test. */
-  shardOf(file: string): number;
+  /** The shard of each file of the work, from 1, since a runner may take any file for a test. */
+  owners: ReadonlyMap<string, number>;
 }
 
 /** Divides the test files. It reads only the work, its base and committed receipts, so every job finds the same. */
 export async function planShards(change: Change, count: number): Promise<ShardPlan> {
   const { project, head, base } = change;
-  const files = [...(await head.projectFiles()).keys()].filter(isTestPath).sort();
+  const all = [...(await head.projectFiles()).keys()];
   const durations = await readDurations(project);
+  const files = all.filter((file) => isTestPath(file) || durations.has(file)).sort();
   const bound = change.subjects.flatMap(({ now }) =>
     now
       ? (filesToRun(
@@ -40,6 +41,7 @@ export async function planShards(change: Change, count: number): Promise<ShardPl
     count,
   );
   const planned = new Map(files.map((file, position) => [file, division[position]]));
+  const byName = (file: string): number => Number.parseInt(sha256(file).slice(0, 8), 16) % count;
   return {
     terms: {
       commit: head.revision,
@@ -49,6 +51,6 @@ export async function planShards(change: Change, count: number): Promise<ShardPl
       "version of verdict": BUILD,
       division: digestOf([count, ...planned]),
     },
-    shardOf: (file) => 1 + (planned.get(file) ?? Number.parseInt(sha256(file).slice(0, 8), 16) % count),
+    owners: new Map(all.map((file) => [file, 1 + (planned.get(file) ?? byName(file))])),
   };
 }

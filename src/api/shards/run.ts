@@ -1,15 +1,11 @@
-import path from "node:path";
 import { flatMapInTurn } from "../../base/collections.ts";
 import { throwIfInterrupted } from "../../base/errors.ts";
 import type { CheckContext } from "../../execution/checks/check.ts";
 import { runSuite, runWithoutTests, type SuiteRun } from "../../execution/checks/suites.ts";
 import { Prover } from "../../execution/proof/prover.ts";
-import { startsOnlyRunner } from "../../execution/reuse/command.ts";
 import { listFiles } from "../../execution/reuse/result-cache.ts";
 import type { Proof } from "../../generated/receipt.ts";
 import { type ConfiguredSuite, loadRunner } from "../../toolchains/choose.ts";
-import { RUNNERS } from "../../toolchains/list.ts";
-import { readScripts } from "../../toolchains/package-scripts.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import { isTestPath } from "../../toolchains/source/paths.ts";
 import { observeTests } from "../../verify/deciding/observe-tests.ts";
@@ -30,8 +26,10 @@ export async function runShard(
   given: Shard,
 ): Promise<Done> {
   const shard = checkShard(given);
-  const { terms, shardOf } = await planShards(change, shard.count);
-  const isOwn = (file: string): boolean => shardOf(file) === shard.index;
+  const { terms, owners } = await planShards(change, shard.count);
+  // The first shard also takes the files that git does not hold, such as tests that the command builds.
+  const isOwn = (file: string): boolean => (owners.get(file) ?? 1) === shard.index;
+  const except = shard.index === 1 ? [...owners.keys()].filter((file) => !isOwn(file)) : undefined;
   const executor = await session.executorFor(change.head);
   const grades = new Map<TestResult, Proof>();
   const own: SuiteRun[] = [];
@@ -40,7 +38,7 @@ export async function runShard(
     if (!canDivide && position % shard.count !== shard.index - 1) return [];
     const made = await executor
       .pristine(async (context) =>
-        canDivide ? runPart(context, suite, isOwn) : [await runSuite(context, suite, TRACED)],
+        canDivide ? runPart(context, suite, isOwn, except) : [await runSuite(context, suite, TRACED)],
       )
       .catch((error) => [runWithoutTests(suite, executor.afterSetupFailure(error))]);
     // A suite that had to run whole still leaves the other files' proofs to their shards.
@@ -99,10 +97,11 @@ async function runPart(
   context: CheckContext,
   suite: ConfiguredSuite,
   isOwn: (file: string) => boolean,
+  except: readonly string[] | undefined,
 ): Promise<SuiteRun[]> {
-  const { folder, snapshot } = context.workspace;
+  const { folder } = context.workspace;
   const runFiles = (only: string[]): Promise<SuiteRun> =>
-    runSuite(context, suite, { ...TRACED, only }, "this shard's files");
+    runSuite(context, suite, { ...TRACED, only, except }, "this shard's files");
   const files = new Set(listFiles(folder).filter(isOwn));
   const run = await runFiles([...files]);
   if (!run.only) return [run];
@@ -112,12 +111,9 @@ async function runPart(
     await context.workspace.reset();
     return [await runSuite(context, suite, TRACED)];
   }
-  if (startsOnlyRunner(suite.suite.run, await readScripts(snapshot, suite.cwd))) return [run];
-  // A command that does more than start its runner may have built test files, which were not there to be named.
-  const extensions = suite.runner ? RUNNERS[suite.runner].extensions : [];
-  const built = listFiles(folder).filter(
-    (file) => extensions.includes(path.extname(file)) && isOwn(file) && !files.has(file),
-  );
+  if (suite.runner !== "go") return [run];
+  // Go runs only the files that are named, and the command may have generated more.
+  const built = listFiles(folder).filter((file) => file.endsWith(".go") && isOwn(file) && !files.has(file));
   return built.length > 0 ? [run, await runFiles(built)] : [run];
 }
 

@@ -8,7 +8,7 @@ import { type ConfiguredSuite, loadRunner } from "../../toolchains/choose.ts";
 import { countTests, type TestResult } from "../../toolchains/result.ts";
 import type { Change } from "../../verify/change/change.ts";
 import type { Session } from "../../verify/session.ts";
-import { readShard, refuseShards, type ShardFile, type ShardRun } from "./file.ts";
+import { readShard, refuseShards, type ShardFile, type ShardRun, shardPath } from "./file.ts";
 import { planShards, type Terms } from "./plan.ts";
 
 /** Takes the results and proofs of these files for the work's own, if they are exactly the shards of this work. */
@@ -39,6 +39,8 @@ async function readHandedShards(change: Change, paths: readonly string[]): Promi
     // No file can name the commit that holds it, so one that does was copied over what the branch committed.
     if (committed.has(path) && shard?.terms.commit !== head.revision) return [];
     if (!shard) throw refuseShards(`${path} is damaged.`);
+    // Of two files for one shard, a passing one could hide a failing one.
+    if (path !== shardPath(shard)) throw refuseShards(`${path} holds shard ${shard.index}/${shard.count}.`);
     return { path, shard };
   });
   const count = handed[0]?.shard.count;

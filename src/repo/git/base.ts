@@ -19,6 +19,20 @@ export function findMergeBase(git: Git, one: string, other: string): Promise<str
   return git.attempt(["merge-base", "--end-of-options", one, other]);
 }
 
+/**
+ * The full name of a branch that another ref would hide, and otherwise `named`. git takes a tag before a branch, so
+ * anyone who can push could pass their own work off as `main` or `origin/main`.
+ */
+export async function disambiguateBranch(git: Git, named: string): Promise<string> {
+  const branch = named.replace(/^origin\//, "");
+  const namesakes = [`refs/tags/${branch}`, `refs/tags/origin/${branch}`, `refs/heads/origin/${branch}`];
+  if (named === "HEAD" || !(await git.attempt(["for-each-ref", ...namesakes]))) return named;
+  for (const ref of [...(branch === named ? [`refs/heads/${branch}`] : []), `refs/remotes/origin/${branch}`]) {
+    if (await git.attempt(["show-ref", "--verify", ref])) return ref;
+  }
+  return named;
+}
+
 /** The base that a user named. CI often has only `origin/main`, so that stands in for a missing `main`. */
 export async function findNamedBase(
   repository: Repository,
@@ -26,7 +40,7 @@ export async function findNamedBase(
   tip = "HEAD",
 ): Promise<BaseBranch | undefined> {
   repository.assertFullHistory(`the merge base with ${named}`);
-  for (const name of [named, `origin/${named}`]) {
+  for (const name of [await disambiguateBranch(repository.git, named), `origin/${named}`]) {
     const mergeBase = await findMergeBase(repository.git, name, tip);
     if (mergeBase) return { name, mergeBase };
   }

@@ -10,6 +10,7 @@ export interface InjectedRequest {
   root: string;
   scratch: string;
   only?: string[];
+  except?: string[];
   trace: boolean;
   focus?: readonly string[];
 }

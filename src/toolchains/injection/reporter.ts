@@ -33,9 +33,11 @@ let keys = 0;
 export const request: InjectedRequest = JSON.parse(fs.readFileSync(process.env[REQUEST_VARIABLE] ?? "", "utf8"));
 
 const requested = request.only && new Set(request.only);
+const excepted = request.except && new Set(request.except);
 
 /** Whether a test file that the project's command would run is to be run. */
 export function isRequested(file: string): boolean {
+  if (excepted && !excepted.has(file)) return true;
   return !requested || requested.has(file) || (fs.existsSync(file) && requested.has(fs.realpathSync(file)));
 }
 

@@ -37,8 +37,15 @@ export async function runWithReporter(
 ): Promise<SuiteResult> {
   const root = fs.realpathSync(checkout.workspace.folder);
   const scratch = fs.realpathSync(checkout.scratch);
-  const only = request.only?.map((file) => path.join(root, file));
-  const injected: InjectedRequest = { root, scratch, only, trace: request.trace ?? false, focus: request.focus };
+  const [only, except] = [request.only, request.except].map((files) => files?.map((file) => path.join(root, file)));
+  const injected: InjectedRequest = {
+    root,
+    scratch,
+    only,
+    except,
+    trace: request.trace ?? false,
+    focus: request.focus,
+  };
   const variables = reporterVariables(scratch);
   fs.writeFileSync(variables[REQUEST_VARIABLE], JSON.stringify(injected));
 

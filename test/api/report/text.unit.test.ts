@@ -32,6 +32,8 @@ it("shows the words of a review item, where they differ, and no digest", () => {
   const summary = doneSummary(answer, [], new Map([["data.json", `@@ -1 +1 @@\n-${long}1\n+${long}2`]]));
   expect(summary).toMatch(/^- ….* ten\n\+ ….* nine$.*^> Adds tax$.*^-….* 1\n\+….* 2$.*attest review --all --key/ms);
   expect(summary).not.toContain("sha256");
+  const huge = new Map([["data.json", `+${long}\n`.repeat(100)]]);
+  expect(doneSummary(answer, [], huge)).toMatch(/^\+word word.*^… and \d+ more lines$/ms);
 });
 
 it("hashes a line as GitHub's upload step does", () => {

@@ -68,7 +68,8 @@ it("accepts only every shard of this work, and none that the branch committed", 
   const edited = repo.clone().write({ "src/a.js": "module.exports = 1.0;\n" });
 
   expect(await refusal(first)).toMatch(/^2 Shards are missing: 2\/2/);
-  expect(await refusal(first, { [name]: first[`${FOLDER}/1-of-2.json`] })).toMatch(/^2 Shards are missing/);
+  expect(await refusal(first, { [name]: first[`${FOLDER}/1-of-2.json`] })).toMatch(/^2 .*holds shard 1\/2/);
+  expect(await refusal(first, second, { [`${FOLDER}/02-of-2.json`]: second[name] })).toMatch(/^2 .*holds shard 2\/2/);
   expect(await refusal(first, { [name]: second[name].slice(0, -9) })).toMatch(/^2 .*2-of-2.json is damaged/);
   expect(await refusal(first, await shardOf(repo.clone(), "--since", "main", "--shard", "2/3"))).toMatch(
     /^2 .*one of 3/,
@@ -87,31 +88,33 @@ it("accepts only every shard of this work, and none that the branch committed", 
   expect(await refusal(first, second)).toMatch(/^2 .*its commit/);
 });
 
-it("finds a failure in a test that the command builds, and runs a suite with no adapter once, through the action", async () => {
+it("finds a failure in a test that the command builds and removes, and runs a suite with no adapter once, through the action", async () => {
   const log = path.join(tempFolder(), "log");
   const tests = [
-    { name: "built", runner: "node", run: "node build.js && node --test test/*.test.js out/*.js" },
+    { name: "built", runner: "node", run: "node build.js && node --test test/*.test.js out/*.js && rm -r out" },
     { name: "script", run: `echo ran >> ${log}` },
   ];
   const files = (testFile) => ({
     ".gitignore": "out\n",
     "src/late.js": "module.exports = 1;\n",
-    "late.txt": testFile("late", undefined, ""),
+    "late.txt": testFile("late", 'assert.equal(require("../src/late.js"), 1, process.env.SHOP_TOKEN)', ""),
     "build.js": 'require("node:fs").cpSync("late.txt", "out/late.js");\n',
   });
   const { repo } = shop({ names: ["a"], settings: { tests }, files });
   repo.git("switch", "--quiet", "--create", "work");
   repo.commit("Break", { "src/late.js": "module.exports = 2;\n" });
   const event = { merge_group: { base_sha: repo.git("rev-parse", "main") } };
+  const env = { SHOP_TOKEN: "made-up-4f9a1c07d2b4" };
   const [last, statuses] = [repo.clone(), []];
   for (const shard of ["1/2", "2/2"]) {
     const job = repo.clone();
-    statuses.push((await runAction(job, { event, inputs: { shard } })).status);
+    statuses.push((await runAction(job, { event, env, inputs: { shard } })).status);
     last.write(job.contents(FOLDER));
   }
   const { status, summary } = await runAction(last, { event });
   expect([statuses.sort(), status, fs.readFileSync(log, "utf8")]).toEqual([[0, 1], 1, "ran\n"]);
   expect(summary).toMatch(/fix code.*late works/);
+  expect(JSON.stringify(last.contents(FOLDER))).not.toContain(env.SHOP_TOKEN);
 });
 
 it("divides by the times that a committed answer recorded, and by no others", async () => {

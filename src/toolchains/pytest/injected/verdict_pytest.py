@@ -20,6 +20,7 @@ with open(os.environ["VERDICT_REQUEST"], encoding="utf-8") as request_file:
     REQUEST = json.load(request_file)
 EVENTS = os.open(os.environ["VERDICT_EVENTS"], os.O_WRONLY | os.O_APPEND)
 ONLY = set(REQUEST["only"]) if "only" in REQUEST else None
+EXCEPT = set(REQUEST["except"]) if "except" in REQUEST else None
 ONLY_NAMES = {os.path.basename(file) for file in ONLY or ()}
 FOCUS = set(REQUEST["focus"]) if "focus" in REQUEST else None
 DETAIL_CHARACTERS = 8000
@@ -301,7 +302,7 @@ class Reporter:
 
 
 def is_requested(file):
-    return ONLY is None or file in ONLY
+    return ONLY is None or file in ONLY or (EXCEPT is not None and file not in EXCEPT)
 
 
 def is_in_focus(item):
