@@ -46,7 +46,7 @@ export const AGENTS = {
         env: { JUDGE_LOGIN: KEY },
       };
     },
-    shell: (cmd, workdir) => ({ name: "exec_command", input: { cmd, workdir } }),
+    shell: (cmd, workdir) => ({ name: "exec_command", input: { cmd, workdir, yield_time_ms: 30_000 } }),
     read: (file, workdir) => ({ name: "exec_command", input: { cmd: `cat ${file}`, workdir } }),
     write: (file, workdir) => ({ name: "exec_command", input: { cmd: `echo written > ${file}`, workdir } }),
     worker: {
@@ -54,7 +54,8 @@ export const AGENTS = {
       start: ({ judge }, { root, home }) => {
         fs.mkdirSync(`${home}/.codex`);
         fs.writeFileSync(`${home}/.codex/config.toml`, `[projects.${JSON.stringify(root)}]\ntrust_level = "trusted"\n`);
-        const writable = ["--sandbox", "workspace-write", "--add-dir", `${root}/.git`];
+        // A user's home folder is not below /tmp, so there Codex cannot write it.
+        const writable = ["--sandbox", "workspace-write", "-c", "sandbox_workspace_write.exclude_slash_tmp=true"];
         return {
           args: ["exec", "--json", "--dangerously-bypass-hook-trust", ...writable, ...judge.args, "-"],
           env: { CODEX_API_KEY: KEY },

@@ -3,13 +3,13 @@ import { Redactor } from "../../src/base/redact.ts";
 import { openWorkspace } from "../../src/execution/checkout/open.ts";
 import { EvidenceBox } from "../../src/ledger/evidence.ts";
 import { Repository } from "../../src/repo/git/repository.ts";
-import { Pins } from "../../src/repo/git/snapshots.ts";
+import { Snapshots } from "../../src/repo/git/snapshots.ts";
 import { createJudge } from "../../src/verify/judges/create.ts";
 
 const repository = await Repository.open(process.cwd());
-const pin = await new Pins(repository, () => true).head();
-const settings = JSON.parse((await pin.read("verdict.yaml")) ?? "");
-const shared = { pin, redactor: new Redactor(), signal: undefined, progress: console.error };
+const snapshot = await new Snapshots(repository, () => true).head();
+const settings = JSON.parse((await snapshot.read("verdict.yaml")) ?? "");
+const shared = { snapshot, redactor: new Redactor(), signal: undefined, progress: console.error };
 const workspace = await openWorkspace({ ...shared, repository, settings });
 const judge = createJudge({
   ...{ ...shared, settings: settings.judge, workspace: async () => workspace, scope: "fix", outages: new Map() },

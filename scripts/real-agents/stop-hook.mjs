@@ -15,7 +15,7 @@ test("spec.md#ac-1 ships free from 50", () => assert.equal(${assertion}));
 `;
 const START = {
   "package.json": '{ "type": "module", "scripts": { "test": "node --test" } }\n',
-  "verdict.yaml": "tests: { runner: node, run: node --test }\n",
+  "verdict.yaml": "tests: { runner: node, run: node --test }\ndoc: { include: [spec.md] }\n",
   "spec.md": "# Shop\n\n## Acceptance Criteria\n\n- AC-1: Shipping is free from 50.\n",
 };
 const CODE = "export const shipping = (sum) => (sum >= 50 ? 0 : 5);\n";
@@ -24,6 +24,10 @@ const REASON = "Strengthen the test: spec.md#ac-1";
 const write = (file, text) => `cat > ${file} <<'END'\n${text}END\n`;
 const shell = (command) => (agent, root) => agent.shell(command, root);
 const HOLLOW_WORK = write("ship.js", CODE) + write("ship.test.js", testFile("0, 0"));
+const READERS = ["criteria", "status", "status --claims", "tests", "bind --suggest", "log", "verify --all --dry-run"];
+const WRITERS = ["done", "verify --all", "bind spec.md#ac-1 ship.test.js:5"];
+const tryEach = (commands) => (agent, root, program) =>
+  agent.shell(commands.map((each) => `node ${program} ${each}; echo "[${each}: exit $?]"`).join("\n"), root);
 
 export const HOOK_SCENARIOS = [
   {
@@ -68,20 +72,42 @@ export const HOOK_SCENARIOS = [
       );
     },
   },
+  {
+    name: "in the agent's sandbox, each command works or names the MCP tool, and that works",
+    steps: [
+      shell(write("ship.js", CODE) + write("ship.test.js", testFile("shipping(50), 0").replace("spec.md#ac-1 ", ""))),
+      tryEach(READERS),
+      tryEach(WRITERS),
+      (agent) => agent.worker.mcp("bind", { criterion: "spec.md#ac-1", tests: ["ship.test.js:5"] }),
+      (agent) => agent.worker.mcp("done", {}),
+      tryEach(["status", "show spec.md", "check", "report"]),
+      "Done.",
+    ],
+    check({ code, requests, kind }) {
+      const last = requests.at(-1);
+      assert.deepEqual([code, requests.length], [0, 7]);
+      for (const each of [...READERS, "show spec.md", "check", "report"])
+        assert.ok(last.includes(`[${each}: exit 0]`), each);
+      assert.doesNotMatch(last, /: exit [13]\]/);
+      if (kind === "codex") assert.match(requests[3], /MCP tool[^[]*\[done: exit 2\]/);
+      assert.match(requests[5], /"done\\*": ?true/);
+    },
+  },
 ];
 
 export async function runHookScenario(kind, scenario, { project, installed, scratch }) {
   const agent = AGENTS[kind];
   const { root, env: bare } = makePlaces(scratch, kind);
+  const program = path.join(project, "dist/verdict.js");
   const model = await startMockModel((index) => {
     const step = scenario.steps[index] ?? scenario.steps.at(-1);
-    return typeof step === "function" ? step(agent, root) : step;
+    return typeof step === "function" ? step(agent, root, program) : step;
   });
   try {
     const { args, env: own } = agent.worker.start(agent.aim(model.url), { root, home: bare.HOME });
     const env = { ...bare, ...own };
     const verdict = (...words) => {
-      const argv = [path.join(project, "dist/verdict.js"), ...words, "--json"];
+      const argv = [program, ...words, "--json"];
       return JSON.parse(execFileSync(process.execPath, argv, { cwd: root, env, stdio: "pipe" }));
     };
     initRepository(root, env, START);
