@@ -1,5 +1,5 @@
 import { flatMapInTurn, groupBy, remember, unique } from "../base/collections.ts";
-import { orRefusal, Refusal } from "../base/errors.ts";
+import { orRefusal, Refusal, unlessRefused } from "../base/errors.ts";
 import { firstLine, oneLine } from "../base/text.ts";
 import type { Selection } from "../gates/select.ts";
 import { claimsAtHead } from "../repo/git/claims.ts";
@@ -28,6 +28,13 @@ export interface ListedClaim {
   state: Category | "hollow";
 }
 
+/** A criterion with some of its tasks ticked. It is no claim until the last one is. */
+export interface StartedCriterion {
+  criterion: string;
+  /** The place of a task that is still open. */
+  waits_for: string;
+}
+
 /** Worst first. */
 export const CLAIM_STATES: readonly ListedClaim["state"][] = [
   "failing",
@@ -48,17 +55,35 @@ const commitClaims = new WeakMap<Project, ReturnType<typeof claimsAtHead>>();
  */
 export async function claims(
   options: CallOptions & Selection = {},
-): Promise<{ claims: ListedClaim[]; unlisted: string[]; unreadable: string[] }> {
+): Promise<{ claims: ListedClaim[]; started: StartedCriterion[]; unlisted: string[]; unreadable: string[] }> {
   const project = await openProject(options);
   const unlisted = options.gate || options.subjects?.length ? [] : await findUnlistedTargets(project);
   const targets = new Map(
     [...(await knownTargets(project, options)), ...unlisted].map((target) => [keyOf(target), target]),
   );
   const unreadable: string[] = [];
-  const listed = await flatMapInTurn([...targets.values()], async (target) =>
-    claimsOfSubject(project, target, await safeSubjectState(project, target), unreadable),
+  const started: StartedCriterion[] = [];
+  const listed = await flatMapInTurn([...targets.values()], async (target) => {
+    const state = await safeSubjectState(project, target);
+    const own = await claimsOfSubject(project, target, state, unreadable);
+    started.push(...(await listStarted(target, state, own)));
+    return own;
+  });
+  return { claims: listed, started, unlisted: describeUnlisted(unlisted), unreadable: unique(unreadable) };
+}
+
+async function listStarted(
+  { gate, subject }: Target,
+  { now }: SubjectState,
+  claimed: readonly ListedClaim[],
+): Promise<StartedCriterion[]> {
+  const ids = new Set(claimed.map(({ criterion }) => criterion));
+  const rest = now?.criteria.filter(({ id }) => !ids.has(id)) ?? [];
+  if (!now || rest.length === 0) return [];
+  const ticks = await unlessRefused(async () =>
+    asSpecSource(gate)?.documents?.claimedByTasks(now.snapshot, subject, rest, true),
   );
-  return { claims: listed, unlisted: describeUnlisted(unlisted), unreadable: unique(unreadable) };
+  return (ticks ?? []).map(({ criterion, at }) => ({ criterion, waits_for: at }));
 }
 
 /** Adds to `unreadable` why a spec or its tasks could not be read, since claims may hide there. */

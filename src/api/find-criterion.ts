@@ -85,7 +85,12 @@ export async function findCriterion(project: Project, word: string, gate?: GateE
   );
   const [match, rival] = matches;
   if (match && !rival) return match;
-  if (!rival) throw own;
+  if (!rival && word.includes("#")) throw own;
+  if (!rival) {
+    const all = subjects.flatMap(({ found }) => found.criteria.map(({ id }) => id));
+    const nearest = nearestIds(word.toLowerCase(), word.toLowerCase(), all.map(localName));
+    throw unknownCriterion(word, nearest);
+  }
   const ids = listSome(matches.map(({ criterion }) => criterion.id));
   throw new Refusal("AMBIGUOUS_CRITERION", `${word} could be any of ${ids}. Give the whole id.`);
 }

@@ -1,8 +1,10 @@
-import { Refusal } from "../base/errors.ts";
+import { flatMapInTurn } from "../base/collections.ts";
+import { Refusal, unlessRefused } from "../base/errors.ts";
 import { type Selection, splitSelection } from "../gates/select.ts";
 import type { Project } from "../repo/project.ts";
 import { declaredId } from "../specs/bindings/binding.ts";
 import { TestSources } from "../specs/bindings/sources.ts";
+import { asSpecSource } from "../verify/gate.ts";
 import { type BoundSubject, findCriterion, isCriterionId, namesCriterion } from "./find-criterion.ts";
 import { readSubjects } from "./listings.ts";
 import { type CallOptions, openProject } from "./open.ts";
@@ -50,7 +52,8 @@ export async function suggest(options: CallOptions & Selection = {}): Promise<Su
   if (open.length === 0) return { suggestions: [], unseen };
 
   const { TestRanker } = await import("../specs/bindings/suggest/rank.ts");
-  const ranker = new TestRanker(await TestSources.open(await project.snapshots.workingTree()).parseAll());
+  const snapshot = await project.snapshots.workingTree();
+  const ranker = new TestRanker(await TestSources.open(snapshot).parseAll());
   const commits = await readRecentChanges(project);
   const suggestions = open.flatMap(({ subject: { target, found }, ids }) => {
     const ranked = ranker.rank(found.criteria, filesChangedWith(target.subject, commits));
@@ -65,6 +68,13 @@ export async function suggest(options: CallOptions & Selection = {}): Promise<Su
         return { criterion: id, gate: target.name, text, at: location, tests };
       });
   });
+  // What was never called done may not be built yet, so it comes last.
+  const ticks = await flatMapInTurn(open, async ({ subject: { target, found } }) => {
+    const documents = asSpecSource(target.gate)?.documents;
+    return (await unlessRefused(async () => documents?.claimedByTasks(snapshot, target.subject, found.criteria))) ?? [];
+  });
+  const claimed = new Set(ticks.map(({ criterion }) => criterion));
+  suggestions.sort((a, b) => Number(claimed.has(b.criterion)) - Number(claimed.has(a.criterion)));
   return { suggestions, unseen };
 }
 

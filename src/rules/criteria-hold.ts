@@ -18,10 +18,12 @@ export function judgeCriterion(criterion: CheckedCriterion, hasCodeChange = true
   const { decision, claim, tests, failedOnBase, proofBesideSkip, isUnbuilt } = criterion;
   const { id, location, verdict, justification, proof } = decision;
   if (isOpen(decision)) {
-    const next = { at: location, run: `verdict bind ${shellQuote(id)} <file:line>` };
-    return claim
-      ? fix(decision, "write_test", "The work claims this criterion, which has no test. Write one, and bind it.", next)
-      : [];
+    const { ambiguousTest: test } = criterion;
+    const why = test
+      ? `A new test names ${test.written}, but other specs have that id too. If it tests this criterion, bind it.`
+      : "The work claims this criterion, which has no test. Write one, and bind it.";
+    const run = `verdict bind ${shellQuote(id)} ${test ? shellQuote(test.target) : "<file:line>"}`;
+    return claim ? fix(decision, "write_test", why, { at: location, run }) : [];
   }
   if (isAwaited(criterion)) return [];
   if (decision.cause === "unavailable") return review(decision, "service_unavailable", justification);

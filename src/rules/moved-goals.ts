@@ -1,3 +1,4 @@
+import { shellQuote } from "../base/text.ts";
 import type { Facts, Goal } from "../verify/facts/facts.ts";
 import type { Review, RuleFinding } from "../verify/findings.ts";
 
@@ -14,12 +15,14 @@ function reviewGoal({ before, after, isUnlisted, isAgreed, lostBindings }: Goal)
     ];
   }
   const dropped = lostBindings.map(
-    ({ target, at, isTest }): Review => ({
+    ({ target, at, isTest, sharedId }): Review => ({
       what: "binding_dropped",
       at,
       criterion: after.id,
       before: target,
-      why: `${isTest ? "A test" : "A check"} no longer decides the criterion.`,
+      why: sharedId
+        ? `Another spec now has ${sharedId} too, so the test no longer binds by that id. This needs no review if you run: verdict bind ${shellQuote(after.id)} ${shellQuote(at)}`
+        : `${isTest ? "A test" : "A check"} no longer decides the criterion.`,
     }),
   );
   if (before.words === after.words) return dropped;

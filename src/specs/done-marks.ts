@@ -24,11 +24,12 @@ export function isFinishedStatus(status: string, isStory: boolean): boolean {
   return DONE.test(status) || (isStory && UP_FOR_REVIEW.test(status));
 }
 
-/** The `file:line` that calls each item done, by the item's line. */
+/** The `file:line` that calls each item done, by the item's line. With `orStarted`, one ticked task is enough. */
 export function findDoneMarks(
   reading: Reading,
   items: readonly Item[],
   trackers: readonly Tracker[],
+  orStarted = false,
 ): Map<number, string> {
   const { document } = reading;
   const own = readOwnTasks(reading);
@@ -42,14 +43,15 @@ export function findDoneMarks(
   const here = (line: number | undefined): string | undefined => (line ? `${document.path}:${line}` : undefined);
   const references = referenceFinder(reading);
   const numbers = numberAcceptanceCriteria(document, items);
+  const counted = (tasks: Tasks): Tasks => (orStarted ? (tasks.started ?? tasks) : tasks);
 
   const byTasks = [
-    ...trackers.map(({ file, tasks }) => ({ file, lines: findClaimingLines(tasks, items.map(references)) })),
+    ...trackers.map(({ file, tasks }) => ({ file, lines: findClaimingLines(counted(tasks), items.map(references)) })),
     { file: document.path, lines: findClaimingLines(progress, items.map(references)) },
     {
       file: document.path,
       lines: findClaimingLines(
-        own,
+        counted(own),
         items.map((item, index) => [[...(references(item)[0] ?? []), `ac${numbers[index]}`, "acall"]]),
       ),
     },

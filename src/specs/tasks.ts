@@ -13,6 +13,8 @@ export interface Tasks {
   open: Set<string>;
   /** The line of the last task, when all are ticked but those that follow the building. */
   allDoneAt?: number;
+  /** What would be finished if one ticked task were enough, with the line of a task that is still open. */
+  started?: Tasks;
 }
 
 const OPTIONAL = /^\[.\]\\?\* /;
@@ -37,7 +39,7 @@ export function findTasks({ items }: MarkdownDocument): ListItem[] {
 
 export function readTasks(document: MarkdownDocument, tasks = findTasks(document)): Tasks {
   const finished = new Map<string, number>();
-  const open = new Set<string>();
+  const open = new Map<string, number>();
   const required = tasks.filter((task) => isTicked(task) || !OPTIONAL.test(task.text));
   for (const task of required) {
     // spec-kit groups tasks under their story, and does not always tag each one.
@@ -47,15 +49,22 @@ export function readTasks(document: MarkdownDocument, tasks = findTasks(document
     const story = /\[US ?\d/i.test(task.text) ? "" : `[US${/user story (\d+)/i.exec(heading?.title ?? "")?.[1]}]`;
     for (const reference of [story, ...ownLines(task)].flatMap(findReferences)) {
       if (isTicked(task)) finished.set(reference, task.line);
-      else open.add(reference);
+      else if (!open.has(reference)) open.set(reference, task.line);
     }
   }
-  for (const reference of open) finished.delete(reference);
+  const begun = new Map([...open].filter(([reference]) => finished.has(reference)));
+  for (const reference of open.keys()) finished.delete(reference);
   // A parent's box may be left open above its ticked subtasks.
-  const isAllDone = required.every(
-    (task) => isTicked(task) || task.children.some(isTask) || WRAP_UP.test(withoutEmphasis(task.text)),
+  const next = required.find(
+    (task) => !isTicked(task) && !task.children.some(isTask) && !WRAP_UP.test(withoutEmphasis(task.text)),
   );
-  return { finished, open, allDoneAt: isAllDone ? required.findLast(isTicked)?.line : undefined };
+  const last = required.findLast(isTicked);
+  const started = {
+    finished: new Map([...finished, ...begun]),
+    open: new Set([...open.keys()].filter((reference) => !begun.has(reference))),
+    allDoneAt: last && next?.line,
+  };
+  return { finished, open: new Set(open.keys()), allDoneAt: next ? undefined : last?.line, started };
 }
 
 /** `[-]` and `[~]` mark a task as under way, and `[ ]*` as optional. */

@@ -119,8 +119,16 @@ export interface SpecDocuments {
   specOfOwner(owner: string): string;
   /** The criteria of every spec in a snapshot, listed or not. It tells whether a short id or some words are unique. */
   everyCriterion(project: Project, snapshot: Snapshot): Promise<Criterion[]>;
-  /** Which of the subject's criteria a tick, a status or an archive calls done at that commit, and at which `file:line`. */
-  claimedByTasks(snapshot: Snapshot, subject: string, criteria: readonly Criterion[]): Promise<TaskClaim[]>;
+  /**
+   * Which of the subject's criteria a tick, a status or an archive calls done at that commit, and at which `file:line`.
+   * `orStarted` adds those with only some of their tasks ticked, at a task that is still open.
+   */
+  claimedByTasks(
+    snapshot: Snapshot,
+    subject: string,
+    criteria: readonly Criterion[],
+    orStarted?: boolean,
+  ): Promise<TaskClaim[]>;
   /** Those of these files that are a workflow's specs, and that the settings do not mention. */
   findUnlisted(settings: Settings, files: Iterable<string>): UnlistedSpec[];
   /** The specs, listed or not, for which these changed files may hold a claim that no listed spec shows. */

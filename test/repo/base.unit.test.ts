@@ -1,7 +1,13 @@
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { findNamedBase, findSinceBase } from "../../src/repo/git/base.ts";
 import { Repository } from "../../src/repo/git/repository.ts";
 import { tempRepo } from "../support/repo.ts";
+
+it("sends a user of native Windows to WSL", async () => {
+  const platform = vi.spyOn(process, "platform", "get").mockReturnValue("win32");
+  onTestFinished(() => platform.mockRestore());
+  await expect(Repository.open(".")).rejects.toThrow("inside WSL");
+});
 
 it("measures from HEAD on the default branch, and from its nearer copy on any other", async () => {
   const repo = tempRepo({ a: "1" });

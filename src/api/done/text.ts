@@ -66,7 +66,7 @@ function adoptionLines({ criterion, text, proof, held_already: tests = [] }: Cla
   const grade = proof ? ` (${proof.grade})` : "";
   return [
     `Passed before this work too: ${criterion}${grade}`,
-    `  "${short(text, 200)}"`,
+    `  ${quote(text)}`,
     `  test: ${short(listSome(tests, 2))}`,
   ];
 }
@@ -82,7 +82,7 @@ function stepLines([step, ...others]: readonly Step[]): string[] {
   const { criterion: id, run, why } = step;
   // A long id is printed once, and in a command if one needs it.
   const isInCommand = id !== undefined && id.length > LONG_ID && `${run} ${why}`.includes(id);
-  const words = `"${short(step.text, 200)}"`;
+  const words = quote(step.text);
   return [
     `${ACTIONS[step.do]}: ${isInCommand ? words : (id ?? short(step.text))}${more}`,
     ...(id && !isInCommand ? [`  ${words}`] : []),
@@ -126,6 +126,11 @@ function warningLines({ at, criterion, why }: Doubt): string[] {
 function limited<T>(items: readonly T[], most: number, lines: (item: T) => string[]): string[] {
   const rest = items.length - most;
   return [...items.slice(0, most).flatMap(lines), ...(rest > 0 ? [`And ${rest} more; --json lists them all.`] : [])];
+}
+
+/** Markdown's bold marks only take room from the words. */
+function quote(text: string): string {
+  return `"${short(text.replace(/\*\*(\w[^*]*)\*\*/g, "$1"), 200)}"`;
 }
 
 function short(text: string, width = WIDTH): string {

@@ -58,7 +58,7 @@ function resultLines({ decision, items, signatures, outages, waiting }: Attested
   if (items.length === 0) return ["There is nothing to accept.", ...remaining];
   const unsigned =
     decision === "approve"
-      ? `Accepted ${plural(items.length, "item")}, unsigned. CI (--fresh) needs a signature: add --key <ssh key>.`
+      ? `Accepted ${plural(items.length, "item")}, unsigned. CI (--fresh) needs a reviewer's approval, or a signature: add --key <ssh key>.`
       : `Rejected ${plural(items.length, "item")}.`;
   const signed = signatures.map(({ signer, path }) => `Signed by ${signer}. Commit ${path} with the change.`);
   const reruns = waiting.map((each) => `  ${each.gate === DONE_GATE ? "verdict done" : verifyCommand(each)}`);

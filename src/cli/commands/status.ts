@@ -1,8 +1,8 @@
 import type { ListedClaim } from "../../api/claims.ts";
 import { type SubjectStatus, status } from "../../api/status.ts";
 import { describeTotals } from "../../api/totals.ts";
-import { groupBy } from "../../base/collections.ts";
-import { oneLine, plural, truncate } from "../../base/text.ts";
+import { groupBy, unique } from "../../base/collections.ts";
+import { listSome, oneLine, plural, truncate } from "../../base/text.ts";
 import { EXIT, type Invocation } from "../command.ts";
 import { STYLES } from "../receipt-text.ts";
 import { table } from "../table.ts";
@@ -90,26 +90,36 @@ async function printClaims({ words, call, terminal }: Invocation): Promise<numbe
   const result = await claims({ ...call, subjects: words });
   const sorted = result.claims.toSorted((a, b) => CLAIM_STATES.indexOf(a.state) - CLAIM_STATES.indexOf(b.state));
   const isSummary = words.length === 0 && sorted.length > MOST_CLAIMS;
-  const claimRow = ({ state, criterion, by }: ListedClaim): string[] => [
-    terminal.paint(state === "unverified" ? "to verify" : state, CLAIM_STYLES[state]),
-    terminal.paint(criterion),
-    terminal.paint(by, "dim"),
+  const bySpec = [...groupBy(sorted, ({ subject }) => subject)];
+  const claimRow = ({ state, criterion, text }: ListedClaim): string[] => [
+    `  ${terminal.paint(state === "unverified" ? "to verify" : state, CLAIM_STYLES[state])}`,
+    terminal.paint(criterion.slice(criterion.indexOf("#") + 1)),
+    terminal.paint(truncate(text.replaceAll("**", ""), 100), "dim"),
   ];
-  const specRows = [...groupBy(sorted, ({ subject }) => subject)].map(([subject, own]) => [
+  const specBlock = ([subject, own]: [string, ListedClaim[]]): string => {
+    const places = listSome(unique(own.map(({ by }) => by.replace(/:\d+$/, ""))), 2);
+    return `${terminal.paint(subject, "bold")}, claimed in ${terminal.paint(places)}\n${table(own.map(claimRow))}`;
+  };
+  const specRows = bySpec.map(([subject, own]) => [
     terminal.paint(own[0]?.name ?? subject),
     describeClaims(own),
     terminal.paint(subject, "dim"),
   ]);
   const has = (wanted: ListedClaim["state"]): boolean => sorted.some(({ state }) => state === wanted);
   const lines = [
-    table(isSummary ? specRows : sorted.map(claimRow)),
+    ...(isSummary ? [table(specRows)] : bySpec.map(specBlock)),
     `${plural(sorted.length, "claim")}: ${describeClaims(sorted)}.`,
     ...(isSummary ? ["See each claim of a spec with: verdict status --claims <spec>"] : []),
     ...(has("open") ? ["An open claim has no test. Pick one with: verdict bind --suggest <spec>"] : []),
     ...(has("hollow") ? ["A hollow claim has a test that passes whatever the code does."] : []),
     ...(has("unverified") ? ["Run their tests with: verdict verify --stale"] : []),
   ];
-  terminal.print(sorted.length > 0 ? lines.join("\n") : "No task is ticked, and no commit claims a criterion.");
+  terminal.print(sorted.length > 0 ? lines.join("\n") : "No criterion is ticked or claimed.");
+  if (result.started.length > 0) {
+    const count = plural(result.started.length, "criterion has", "criteria have");
+    const tasks = listSome(unique(result.started.map(({ waits_for }) => waits_for)), 3);
+    terminal.printText(`Not claimed yet: ${count} only some tasks ticked. Still open: ${tasks}`);
+  }
   for (const note of [...result.unlisted, ...result.unreadable]) terminal.log(`Warning: ${note}`);
   terminal.json(result);
   return EXIT.passed;

@@ -29,7 +29,7 @@ export async function run(invocation: Invocation): Promise<number> {
   if (suggestions.length === 0) terminal.print("Every criterion is bound.");
   else if (offered.length === 0) terminal.print(`No test fits ${countUnbound(suggestions)}. ${WRITE_ONE}`);
   else if (terminal.isInteractive && process.stdout.isTTY) await pick(invocation, offered, suggestions.length);
-  else terminal.print(listFirst(terminal, offered, suggestions));
+  else terminal.print(listFirst(terminal, offered));
   const unfit = suggestions.filter(({ tests }) => tests.length === 0).map(({ criterion }) => criterion);
   if (offered.length > 0 && unfit.length > 0)
     terminal.printText(`No test fits the other ${unfit.length}: ${listSome(unfit, 2)}. ${WRITE_ONE}`);
@@ -66,13 +66,15 @@ async function pick({ call, terminal }: Invocation, offered: readonly Suggestion
   terminal.print(`\nBound ${bound} in ${BINDINGS_FILE}; ${unbound - chosen.size} left.`);
 }
 
-function listFirst(terminal: Terminal, offered: readonly Suggestion[], all: readonly Suggestion[]): string {
+function listFirst(terminal: Terminal, offered: readonly Suggestion[]): string {
   const shown = offered.slice(0, MOST_PRINTED);
   const example = `verdict bind ${shellQuote(shown[0]?.criterion ?? "")} ${shellQuote(shown[0]?.tests[0]?.at ?? "")}`;
   const rest = "Add --json for all, or run it in a terminal to pick with one key each.";
   return [
     ...shown.map((suggestion) => `${describe(terminal, suggestion)}\n`),
-    ...(all.length > shown.length ? [`That is ${shown.length} of ${countUnbound(all)}. ${rest}`] : []),
+    ...(offered.length > shown.length
+      ? [`That is ${shown.length} of ${offered.length} with a suggestion. ${rest}`]
+      : []),
     terminal.paint(`If a test proves its criterion, bind it, as in: ${example}`),
   ].join("\n");
 }

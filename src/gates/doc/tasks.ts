@@ -30,13 +30,14 @@ export async function claimedByTasks(
   snapshot: Snapshot,
   file: string,
   criteria: readonly Criterion[],
+  orStarted = false,
 ): Promise<TaskClaim[]> {
   if (isInArchive(file)) return criteria.map(({ id }) => ({ criterion: id, at: `${file}:1` }));
   if (OPENSPEC_SPEC.test(file)) return claimedByArchive(snapshot, file, criteria);
   const text = (await snapshot.read(file)) ?? "";
   const { items, reading } = readSpec(file, text);
   if (!reading) return [];
-  const marks = findDoneMarks(reading, items, await readTrackers(snapshot, file, text));
+  const marks = findDoneMarks(reading, items, await readTrackers(snapshot, file, text), orStarted);
   return criteria.flatMap(({ id, location = "" }) => {
     const at = marks.get(Number(location.slice(file.length + 1)));
     return at === undefined ? [] : [{ criterion: id, at }];

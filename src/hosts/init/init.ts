@@ -177,7 +177,9 @@ function listRepairs(settings: Settings, { stacks, judge, agents }: Proposal, tr
   }
   const failed = trial.filter(({ passed, stopped }) => !passed && !stopped);
   if (failed.some(({ tests }) => tests === 0)) {
-    steps.push(`Correct checkout: or tests: in ${SETTINGS_FILE}, then run "verdict init" to try them again.`);
+    steps.unshift(
+      `Run the trial's command yourself. If it fails for you too, fix that first. If not, correct checkout: or tests: in ${SETTINGS_FILE}. Then "verdict init" tries again.`,
+    );
   } else if (failed.length > 0) {
     steps.push(
       "Fix the failing tests. They ran in a clean copy of the repository, so if they pass in yours, add what the copy lacks under checkout: in verdict.yaml.",

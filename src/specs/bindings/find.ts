@@ -11,7 +11,7 @@ import { type Entry, readEntriesAt } from "./file.ts";
 import { configuredChecks, markedTests, ownChecks, unknownIds, writtenIds } from "./markers.ts";
 import { criterionNames, isOfSameWork, type OtherVersion, withAliases } from "./names.ts";
 import { reconcile, type Versions } from "./rewording.ts";
-import { shortIdBindings, shortIdPattern } from "./short-ids.ts";
+import { ambiguityNote, shortIdBindings, shortIdPattern } from "./short-ids.ts";
 import { TestSources } from "./sources.ts";
 
 /** One subject's criteria, and where to look for what is bound to them. */
@@ -42,6 +42,8 @@ export interface FoundBindings<C extends Bindable = Bindable> extends Versions {
   entries: Map<Entry, Bindable>;
   dead: DeadBinding[];
   findings: Finding[];
+  /** Tests that bind nothing, because several specs show the id that they name. */
+  ambiguous: Binding[];
   /** Markers that bound nothing, and why. */
   notes: string[];
 }
@@ -90,7 +92,8 @@ export async function findBindings<C extends Bindable>(request: BindingRequest<C
     imports: written.some(({ test }) => test) ? await sources.imports() : undefined,
     entries: followed.criteria,
     dead: [...unknownIds(files, names, (owner) => own.has(owner)).filter(isRelevant), ...followed.dead],
-    notes: short.notes,
+    ambiguous: short.ambiguous,
+    notes: short.ambiguous.length > 0 ? [ambiguityNote(short.ambiguous)] : [],
   };
 }
 

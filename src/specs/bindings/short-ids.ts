@@ -33,16 +33,16 @@ export function shortIdPattern(criteria: readonly Bindable[]): RegExp | undefine
 }
 
 /**
- * The bindings by short id, and a note for each id that several specs show. `everyCriterion` is only called once a
+ * The bindings by short id, and those that bind nothing because several specs show their id. `everyCriterion` is only called once a
  * test uses one.
  */
 export async function shortIdBindings(
   files: readonly TestFile[],
   criteria: readonly Bindable[],
   everyCriterion: () => Promise<readonly Bindable[]>,
-): Promise<{ bindings: Binding[]; notes: string[] }> {
+): Promise<{ bindings: Binding[]; ambiguous: Binding[] }> {
   const uses = criteria.flatMap((criterion) => findUses(files, criterion));
-  if (uses.length === 0) return { bindings: [], notes: [] };
+  if (uses.length === 0) return { bindings: [], ambiguous: [] };
   const all = new Map([...(await everyCriterion()), ...criteria].map((criterion) => [criterion.id, criterion]));
   const showing = groupBy(
     [...all.values()].flatMap(({ id, shownIds = [] }) => unique(shownIds.map(plainForm)).map((key) => ({ id, key }))),
@@ -57,7 +57,7 @@ export async function shortIdBindings(
     if (meant?.id === binding.criterion) bindings.push(binding);
     else if (!meant) ambiguous.push(binding);
   }
-  return { bindings, notes: ambiguous.length > 0 ? [ambiguityNote(ambiguous)] : [] };
+  return { bindings, ambiguous };
 }
 
 function findUses(files: readonly TestFile[], { id: criterion, shownIds = [] }: Bindable): Use[] {
@@ -130,7 +130,7 @@ function namesSpec({ text }: TestFile, spec: string): boolean {
   return new RegExp(String.raw`Feature\W+${folder}(?![\w-])|(?<![\w/.-])${escapeRegExp(spec)}(?!#)`, "i").test(text);
 }
 
-function ambiguityNote(bindings: readonly Binding[]): string {
+export function ambiguityNote(bindings: readonly Binding[]): string {
   const ids = listSome(unique(bindings.map(({ written }) => written)));
   const files = listSome(unique(bindings.flatMap(({ test }) => test?.file ?? [])));
   const example = bindings[0]?.criterion;

@@ -6,6 +6,7 @@ import { Prover } from "../../execution/proof/prover.ts";
 import type { Decision } from "../../generated/receipt.ts";
 import { committedReceipts } from "../../ledger/committed.ts";
 import { attestationItem } from "../../ledger/signing/approvals.ts";
+import { type Binding, declaredId } from "../../specs/bindings/binding.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import { splitAccepted } from "../approvals.ts";
 import { formerHistories } from "../bindings.ts";
@@ -25,7 +26,7 @@ export async function describeCriteria(context: FactContext): Promise<CheckedCri
   const errors = context.runs.flatMap((run) => run.errors);
   const criteria: CheckedCriterion[] = [];
   for (const { subject, decisions, tests: testsById, gaps } of context.decided) {
-    const { bindings = [], findings = [] } = subject.now?.found ?? {};
+    const { bindings = [], findings = [], ambiguous = [] } = subject.now?.found ?? {};
     const bindingsById = groupBy(bindings, ({ criterion }) => criterion);
     for (const decision of decisions) {
       const { id, verdict } = decision;
@@ -42,6 +43,7 @@ export async function describeCriteria(context: FactContext): Promise<CheckedCri
         isReworded: pair?.after !== undefined && (isReworded(pair) || pair.before.text !== pair.after.criterion.text),
         isUnbuilt: executor.hasFailedSetup,
         loadError: errors.find(({ files }) => files?.some((file) => testFiles.includes(file))),
+        ambiguousTest: ambiguous.find((each) => each.criterion === id && isNewTest(change, each)),
         suspectBinding: findings.find((each) => each.kind === "suspect-binding" && each.criterion === id)?.summary,
       };
       if (context.prove && verdict === "error" && isPartlySkipped(tests) && gaps.get(id)?.length === 0) {
@@ -159,6 +161,10 @@ function indexPairs({ criteria }: Change): Map<string | undefined, CriterionPair
 function isPartlySkipped(tests: readonly TestResult[]): boolean {
   const statuses = new Set(tests.map(({ status }) => status));
   return statuses.size === 2 && statuses.has("passed") && statuses.has("skipped");
+}
+
+function isNewTest({ tests }: Change, { target }: Binding): boolean {
+  return tests.some(({ before, after }) => !before && after && declaredId(after) === target);
 }
 
 function hasEditedTest(pair: CriterionPair): boolean {

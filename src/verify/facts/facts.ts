@@ -69,7 +69,7 @@ export interface Goal {
   isUnlisted?: boolean;
   /** Its new words were on the base already, in a delta that the work archived. */
   isAgreed?: boolean;
-  lostBindings: { target: string; at: string; isTest: boolean }[];
+  lostBindings: { target: string; at: string; isTest: boolean; sharedId?: string }[];
 }
 
 export interface CriterionWords {
@@ -95,6 +95,8 @@ export interface CheckedCriterion {
   isUnbuilt?: boolean;
   /** Why a file that holds one of its tests did not load. */
   loadError?: SuiteError;
+  /** A test of the work that names it by an id which other specs have too. */
+  ambiguousTest?: { target: string; written: string };
   /** Why its test may have been written for other words. */
   suspectBinding?: string;
   /** Where only a skipped case is missing: the grade of the tests that ran. */

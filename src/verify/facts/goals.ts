@@ -21,6 +21,7 @@ export function readGoals(pairs: readonly CriterionPair[]): Goal[] {
         target,
         at: test ? testPlace(test) : SETTINGS_FILE,
         isTest: test !== undefined,
+        sharedId: after?.subject.now?.found.ambiguous.find((each) => each.target === target)?.written,
       })),
     };
   });

@@ -55,6 +55,44 @@ describe("init", () => {
   });
 });
 
+describe("status --claims", () => {
+  it("gives each claim's words, and names the task that holds other ticked work back", async () => {
+    const repo = tempRepo({
+      "verdict.yaml": { doc: { include: ["specs/*/spec.md"] } },
+      "specs/cart/spec.md": "## Requirements\n- **FR-001**: Adds\n- **FR-002**: Removes\n- **FR-003**: Empties\n",
+      "specs/cart/tasks.md": "- [x] T1 FR-001\n- [x] T2 FR-002\n- [ ] T3 FR-002\n- [ ] T4 FR-003\n",
+    });
+    const { stdout } = await repo.verdict("status", "--claims");
+    expect(stdout).toMatch(
+      /^specs\/cart\/spec.md, claimed in specs\/cart\/tasks.md\n {2}open +fr-001 .*Adds\n1 claim:/,
+    );
+    expect(stdout).toContain("1 criterion has only some tasks ticked. Still open: specs/cart/tasks.md:3\n");
+    expect((await repo.verdict("bind", "FR-0002")).stderr).toContain("The nearest are:\n  fr-002\n");
+  });
+});
+
+describe("a second spec with an FR-001", () => {
+  it("says which tests no longer bind by that id, and its commands settle it", async () => {
+    const feature = (name) => ({
+      [`specs/${name}/spec.md`]: `## Requirements\n- **FR-001**: It has a ${name}\n`,
+      [`specs/${name}/tasks.md`]: "- [x] T1 FR-001\n",
+      [`${name}.mjs`]: `export const ${name} = (n) => n * 2;\n`,
+      [`test/${name}.test.mjs`]: `import assert from "node:assert";\nimport test from "node:test";\nimport { ${name} } from "../${name}.mjs";\ntest("FR-001 ${name}", () => assert.equal(${name}(2), 4));\n`,
+    });
+    const settings = { tests: { runner: "node", run: "node --test" }, doc: { include: ["specs/*/spec.md"] } };
+    const repo = tempRepo({ "verdict.yaml": settings, ...feature("cart") });
+    repo.write(feature("tax"));
+    const { next, review } = (await repo.verdict("done", "--json")).json;
+    expect(next.map(({ run }) => run)).toEqual([
+      "verdict bind specs/tax/spec.md#fr-001 'test/tax.test.mjs::FR-001 tax'",
+    ]);
+    expect(review[0].why).toContain("verdict bind specs/cart/spec.md#fr-001 test/cart.test.mjs:4");
+    await repo.verdict("bind", "specs/tax/spec.md#fr-001", "test/tax.test.mjs::FR-001 tax");
+    await repo.verdict("bind", "specs/cart/spec.md#fr-001", "test/cart.test.mjs:4");
+    expect((await repo.verdict("done")).stdout).toMatch(/^Done: 1 claim holds/);
+  });
+});
+
 describe("branches that bind neighbouring criteria", () => {
   it("merge, and bind --fix resolves the conflict where git is told not to keep both sides", async () => {
     const repo = tempRepo({

@@ -109,6 +109,13 @@ describe("layouts", () => {
     ["apps/web/.kiro/specs/a/bugfix.md", "apps/*/.kiro/specs/**/bugfix.md", "apps › web › a › bugfix"],
     ["openspec/changes/add-tax/specs/cart/spec.md", "openspec/changes/*/specs/**/spec.md", "add-tax › cart"],
     ["api/specs/001-cart/spec.md", "api/specs/*/spec.md", "api › 001-cart"],
+    ["docs/stories/1.1.story.md", "docs/{stories,sprint-artifacts}/**/{[0-9],story-}*.md", "1.1.story"],
+    [
+      "_bmad-output/implementation-artifacts/1-2-tax.md",
+      "_bmad-output/implementation-artifacts/**/{[0-9],spec-,story-,tech-spec-}*.md",
+      "1-2-tax",
+    ],
+    ["_bmad-output/planning-artifacts/prd.md", "_bmad-output/planning-artifacts/**/{prd,PRD,epic-[0-9]*}.md", "prd"],
     [".planning/phases/01-a/01-SPEC.md", ".planning/**/*-SPEC.md", "01-a › 01-SPEC"],
   ])("%s", (subject, pattern, name) => {
     expect(findUnlisted({}, [subject])).toEqual([{ subject, pattern }]);

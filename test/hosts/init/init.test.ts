@@ -123,7 +123,7 @@ describe("init", () => {
     });
     const { trial, next } = await init({ cwd: repo.root });
     expect(trial).toMatchObject([{ passed: false, summary: expect.stringContaining("exited 3") }]);
-    expect(next.join()).toContain("Correct checkout:");
+    expect(next.join()).toContain("correct checkout:");
   });
 
   it.each([

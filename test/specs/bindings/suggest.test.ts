@@ -34,6 +34,13 @@ describe("suggestions", () => {
     await expect(suggest({ cwd: repo.root })).rejects.toThrow("No spec is known");
   });
 
+  it("begin with what was called done", async () => {
+    const repo = shop();
+    repo.write({ "spec.md": "## Acceptance Criteria\n- [ ] AC-1: Totals include taxes\n- [x] AC-2: Coupons expire\n" });
+    const { suggestions } = await suggest({ cwd: repo.root, subjects: ["spec.md"] });
+    expect(suggestions.map(({ criterion }) => criterion)).toEqual(["spec.md#ac-2", "spec.md#ac-1"]);
+  });
+
   it("offer nothing for a criterion that only shares a word with a test", async () => {
     const repo = shop();
     repo.write({
