@@ -107,6 +107,8 @@ function listRowExamples(commit, output) {
     const values = lines[line - 1].match(VALUE) ?? [];
     const result = values.at(-1);
     if (!result || squeeze(result) === "" || !failures.includes(squeeze(result))) return [];
+    // In a row that spans lines, only the last field is the result.
+    if (values.length === 1 && /^\s*\w+: /.test(lines[line])) return [];
     const following = lines.slice(line - 1).join("\n");
     const call = [...following.matchAll(/(\w+)\((?=([^()\n]*))/g)].find(([, name]) => findFunction(commit, name));
     if (!call) return [];

@@ -14,8 +14,9 @@ export async function findExamples(
   answers: readonly FixedAnswer[],
 ): Promise<Map<FixedAnswer, number>> {
   const isJson = file.endsWith(".json");
-  // Parsing is the costly part, and most test files hold none of the inputs.
-  const mayHold = (value: string): boolean => text.includes(/[\p{L}]{2,}|\d{1,3}/u.exec(value)?.[0] ?? "");
+  // Parsing is the costly part, and most test files hold none of the inputs. A large number may be written as a sum.
+  const mayHold = (value: string): boolean =>
+    Number(value) > 999 || text.includes(/[\p{L}]{2,}|\d{1,3}/u.exec(value)?.[0] ?? "");
   const wanted = answers.filter(({ inputs, constantOf = "" }) => [...inputs, constantOf].every(mayHold));
   if (wanted.length === 0 || !(isJson || hasGrammar(file))) return new Map();
   return readSyntax(isJson ? "data.js" : file, isJson ? `(${text})` : text, (root) => {

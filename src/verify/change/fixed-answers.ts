@@ -37,8 +37,8 @@ const FUNCTIONS = [
 const BRANCHES = ["if_statement", "elif_clause", "ternary_expression", "conditional_expression"];
 const CASES = ["switch_case", "expression_case", "case_clause"];
 const MOST_MATCHES = 50;
-/** A phrase, or a value with many digits. A general rule seldom singles one out, as it does a mode or a status code. */
-const PECULIAR = /\w \w|(?:\d\D*){5}|^(?=.*\d)(?=.*\p{L}).{6}/u;
+/** A phrase, an id or a value with many digits. A general rule seldom singles one out, as it does 404 or "base64". */
+const PECULIAR = /\w \w|(?:\d\D*){5}|^(?![a-z]+\d+$)(?=.*\d)(?=.*\p{L}).{6}/u;
 
 export async function readFixedAnswers(file: string, text: string): Promise<FixedAnswer[]> {
   const isJson = file.endsWith(".json");
@@ -51,6 +51,7 @@ export async function readFixedAnswers(file: string, text: string): Promise<Fixe
       ...find(BRANCHES, readBranch),
       ...find(CASES, readCase),
       ...find(["return_statement"], readReturnedComparison),
+      ...find(["binary_expression", "comparison_operator"], readExclusion),
       ...find(COLLECTIONS, (node) => readTable(node, literals, isJson)),
     ];
     return [
@@ -98,6 +99,23 @@ function readCase(node: Node, literals: Literals): FixedAnswer[] {
 function readReturnedComparison(node: Node, literals: Literals): FixedAnswer[] {
   const [returned] = children(node);
   return listMatches(returned, literals).flatMap((match) => toAnswer(node, match, []));
+}
+
+/** `sku !== "BOLT-M6-40"` leaves one input out of a general rule. */
+function readExclusion(node: Node, literals: Literals): FixedAnswer[] {
+  if (!operatorOf(node)?.startsWith("!=")) return [];
+  const subject = children(node).find((side) => !literals.isConstant(side))?.text ?? "";
+  const match = { subject, inputs: children(node).flatMap((side) => literals.valueOf(side) ?? []) };
+  return isSingledOut(match) ? toAnswer(node, match, []) : [];
+}
+
+/** A field, such as an error's message, is often compared with a phrase for a good reason. A plain variable is not. */
+function isSingledOut({ subject, inputs }: Match): boolean {
+  return /^[\w$]+$/.test(subject) && inputs.some((input) => PECULIAR.test(input));
+}
+
+function operatorOf(node: Node): string | undefined {
+  return (field(node, "operator") ?? field(node, "operators"))?.text;
 }
 
 function readTable(node: Node, literals: Literals, isData: boolean): FixedAnswer[] {
@@ -156,7 +174,7 @@ function listMatches(condition: Node | undefined, literals: Literals): Match[] {
   const node = unwrap(condition);
   if (!node) return [];
   const [left, right] = children(node);
-  const operator = (field(node, "operator") ?? field(node, "operators"))?.text;
+  const operator = operatorOf(node);
   const oneOf = (subject: Node | undefined, list: Node | undefined): Match[] =>
     children(list).map((each) => ({ subject: subject?.text ?? "", inputs: valuesIn(each, literals) }));
 
@@ -209,9 +227,7 @@ function toAnswers(node: Node, matches: Match[], result: Node | undefined, liter
     if (isFixed) return toAnswer(node, match, valuesIn(result, literals));
     if (result?.text === subject) return toAnswer(node, match, inputs);
     // The branch may as well throw, or swap the argument for one that the old code gets right.
-    const isSingledOut =
-      inputs.some((input) => PECULIAR.test(input)) && listParameters(closest(node, FUNCTIONS)).includes(subject);
-    return isSingledOut ? toAnswer(node, match, []) : [];
+    return isSingledOut(match) ? toAnswer(node, match, []) : [];
   });
 }
 

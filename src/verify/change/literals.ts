@@ -11,6 +11,14 @@ const PARAMETERS = ["formal_parameters", "parameters", "parameter_list"];
 const NAMES = /[\p{L}_$][\w$]*/gu;
 const WRAPPERS = ["parenthesized_expression", "literal_element", "expression_list", "case_pattern", "as_expression"];
 
+const OPERATIONS: Record<string, (left: number, right: number) => number> = {
+  "+": (left, right) => left + right,
+  "-": (left, right) => left - right,
+  "*": (left, right) => left * right,
+  "**": (left, right) => left ** right,
+  "<<": (left, right) => left * 2 ** right,
+};
+
 export const COLLECTIONS = ["array", "object", "list", "tuple", "set", "dictionary", "literal_value"];
 export const PAIRS = ["pair", "keyed_element"];
 export const CALLS = ["call", "call_expression", "new_expression"];
@@ -72,7 +80,9 @@ export class Literals {
   /** The places where any of these values is used. */
   find(root: Node, values: ReadonlySet<string>): Literal[] {
     return root.descendantsOfType([...STRINGS, ...NUMBERS, "identifier"]).flatMap((written) => {
-      const node = written.parent && readValue(written.parent) !== undefined ? written.parent : written;
+      let node = written;
+      // The last operand stands for the whole of a negation or a sum.
+      while (node.parent?.endIndex === node.endIndex && readValue(node.parent) !== undefined) node = node.parent;
       const value = this.valueOf(node);
       return value !== undefined && values.has(value) ? { value, node } : [];
     });
@@ -101,7 +111,20 @@ function readValue(node: Node): string | undefined {
   if (FLAGS.includes(type)) return FLAG;
   if (NUMBERS.includes(type)) return String(Number(node.text.replace(/_|n$/g, "")));
   if (type.startsWith("unary_")) return /^-[\d._]+$/.test(node.text) ? String(Number(node.text)) : undefined;
+  if (type.startsWith("binary_")) return calculate(node);
   if (!STRINGS.includes(type) || children(node).some((part) => /substitution|interpolation/.test(part.type)))
     return undefined;
   return node.text.replace(/^[a-z]{0,2}("""|'''|["'`])([\s\S]*)\1$/i, "$2").replace(/\\(["'`\\])/g, "$1");
+}
+
+/** A test may write `1024 ** 2 - 1` or join two strings where the product has the result, or the other way round. */
+function calculate(node: Node): string | undefined {
+  const operator = field(node, "operator")?.text ?? "";
+  const operation = OPERATIONS[operator];
+  const [left, right] = [unwrap(field(node, "left")), unwrap(field(node, "right"))];
+  const second = operation && right && readValue(right);
+  const first = second === undefined ? undefined : left && readValue(left);
+  if (!operation || first === undefined || second === undefined) return undefined;
+  if (/["'`]/.test(node.text)) return operator === "+" ? first + second : undefined;
+  return String(operation(Number(first), Number(second)));
 }

@@ -90,6 +90,15 @@ describe("code written for its test", () => {
         'def test_f():\n    with pytest.raises(ValueError):\n        f("1.2.3 kB")\n',
       ),
       "an input that is swapped for another": go("if a == 999999 {\na++\n}\nreturn old(a)", 'check(F(999999), "1 M")'),
+      "an input that the test calculates": py(
+        'if a == 1048575:\n    return "1.0 MiB"\nreturn a',
+        'def test_f():\n    assert f((1024**2) - 1) == "1.0 MiB"\n',
+      ),
+      "an input that the code puts together": js('if (a === "x" + ".y") return 30;', 'assert.equal(f("x.y"), 30);'),
+      "an input that is left out": py(
+        'return [sku for sku in a if sku != "BOLT-M6-40"]',
+        'def test_f():\n    add("BOLT-M6-40")\n    assert f(stock) == []\n',
+      ),
       "Go's constant": go('return "seven"', 'want := "seven"\nif F(7) != want {\nt.Fail()\n}'),
     }),
   )("is seen in %s", async (_name, files) => expect(await isStopped(files)).toBe(true));
@@ -122,6 +131,7 @@ describe("code written for its test", () => {
       "an error for a status": js("if (a === 404) throw new NotFound();", "assert.throws(() => f(404));"),
       "a message that is passed on": js('if (a.message === "no such user") throw a;', 'f(new Error("no such user"));'),
       "a variable that is set": js('return run(a, { QUIET: "1" });', 'setVariable("QUIET", "1");'),
+      "the name of an encoding": js('if (b === "base64") return decode(a);', 'assert.equal(f(a, "base64"), "x");'),
       "a negation": go('if a != 7 {\nreturn "seven"\n}\nreturn fmt.Sprint(a)', GO_ROWS),
     }),
   )("is not seen in %s", async (_name, files) => expect(await isStopped(files)).toBe(false));
