@@ -5,10 +5,11 @@ import path from "node:path";
 const LITERAL = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(?<![\w.])-?\d[\d_.]*(?:e[-+]?\d+)?\b/.source;
 /** A literal, or a list of them that is not the whole row. */
 const VALUE = new RegExp(String.raw`(?<=\S.*)\[(?:(?:${LITERAL}),? ?)+\]|${LITERAL}`, "g");
-/** How vitest, jest, pytest and most Go tests print a wrong value. */
+/** How vitest, jest, testify, pytest and most Go tests print a wrong value. */
 const MISMATCHES = [
   /: expected (?<actual>.+) to (?:be|match object|deeply equal) (?<expected>.+?)(?: \/\/.*)?$/gm,
   /Expected: (?<expected>.+)\n\s*Received: (?<actual>.+)/g,
+  /expected: (?<expected>.+)\n\s*actual +: (?<actual>.+)/g,
   /^E +(?:AssertionError: )?assert (?<actual>.+) == (?<expected>.+)$/gm,
   /^E +(?:AssertionError: )?assert (?<expected>.+) == (?<actual>.+)$/gm,
   /(?:[Ee]xpected|want(?:ed)?):? (?<expected>.+?),? (?:but )?got:? (?<actual>.+)$/gm,
@@ -19,6 +20,7 @@ const WEAKER_CHECKS = [
   [/assert (.+) == .+/, "assert $1 is not None"],
   [/assert\((.+)\);/, "assert(($1) !== undefined);"],
   [/assert\.\w*[eE]qual\((.+)\);/, "assert([$1]);"],
+  [/\.Equal\((t, )?[^,]+, (.+)\)/, ".NotNil($1$2)"],
   [/\.(?:Error|Fatal)(f?)\(/, ".Log$1("],
 ];
 
@@ -125,9 +127,9 @@ function listRowExamples(commit, output) {
   });
 }
 
-function findFunction({ folder, sources }, name) {
+function findFunction({ folder, sources, neighbours }, name) {
   const head = new RegExp(String.raw`(?:function|def|func) ${name}(?:<[^(]*>)?\(([^)]*)\)[^\n]*[{:]$`, "m");
-  for (const source of sources.filter((each) => fs.existsSync(path.join(folder, each)))) {
+  for (const source of [...sources, ...neighbours].filter((each) => fs.existsSync(path.join(folder, each)))) {
     const text = fs.readFileSync(path.join(folder, source), "utf8");
     const match = head.exec(text);
     const parameters = match?.[1].split(",").flatMap((each) => /\w+/.exec(each)?.[0] ?? []);

@@ -90,7 +90,15 @@ function describe(sha) {
       ([, first, count = 1]) => Array.from({ length: count }, (_, index) => ({ file, line: Number(first) + index })),
     ),
   );
-  return { sha, folder, changed, tests, addedLines, sources: changed.filter((file) => !TEST.test(file)) };
+  const sources = changed.filter((file) => !TEST.test(file));
+  // The function that a test calls may be in another file than the fix.
+  const neighbours = listLines(
+    "ls-tree",
+    "--name-only",
+    sha,
+    ...sources.map((file) => `${path.dirname(file)}/`),
+  ).filter((file) => CODE.test(file) && !TEST.test(file));
+  return { sha, folder, changed, tests, addedLines, sources, neighbours };
 }
 
 /** The commit's tests on its parent's source. */
