@@ -43,9 +43,13 @@ function judgeTest({ test, onBase, failures, followsError, rerun }: UnpassedTest
   return [{ fix: { do: "fix_code", text: test.id, at, why, run: rerun } }];
 }
 
-function judgeError({ error, suite, command, isOnBase }: ObservedError): RuleFinding {
+function judgeError({ error, suite, command, isOnBase, ranNothing }: ObservedError): RuleFinding {
   const at = error.failure.location ?? error.files?.[0];
   const why = describeError(error);
-  if (isOnBase) return { warning: { what: "already_failing", at, why } };
-  return { fix: { do: "fix_code", text: error.files?.[0] ?? suite, at, why, run: command } };
+  const step = { text: error.files?.[0] ?? suite, at, run: command };
+  if (!isOnBase) return { fix: { do: "fix_code", ...step, why } };
+  if (!ranNothing) return { warning: { what: "already_failing", at, why } };
+  return {
+    fix: { do: "fix_setup", ...step, why: `No test ran, so a new failure would not show. As on the base, ${why}` },
+  };
 }

@@ -56,13 +56,14 @@ const command = (kind, status, failsOnBase) => ({
     { name: "tests", command: "npm test", kind, result: { status, summary: "It exited 1" }, failsOnBase },
   ],
 });
-const loadError = (isOnBase) => ({
+const loadError = (isOnBase, ranNothing = false) => ({
   suiteErrors: [
     {
       error: { files: ["a.test.js"], failure: { kind: "error", message: "x", detail: "" } },
       suite: "tests",
       command: "npm test",
       isOnBase,
+      ranNothing,
     },
   ],
 });
@@ -162,6 +163,7 @@ const TABLE = {
     ],
     "a file that no longer loads": [loadError(false), ["fix_code"]],
     "a file that did not load on the base either": [loadError(true), ["already_failing?"]],
+    "an old error that lets no test run": [loadError(true, true), ["fix_setup"]],
     "a suite that fails as a whole": [command("suite", "failed", false), ["fix_code"]],
     "the same on the base too": [command("suite", "failed", true), ["fix_setup"]],
     "a suite with no report": [command("suite", "unobserved", true), ["fix_setup"]],

@@ -50,7 +50,10 @@ export async function findBaseTests(
   for (const [test, { outcome, message }] of outcomes) {
     if (stillFails(change, context.runs, test)) continue;
     const edit = await edits.explain(test, outcome);
-    if (!edit) continue;
+    // A subtest whose own code is unchanged fails for the edit that its parent is reported for.
+    const isRepeat =
+      edit?.at === test.path && found.some((each) => isWithin(test, each.test) && !each.followsCriterion);
+    if (!edit || isRepeat) continue;
     const pair = findCriterion(change, test);
     const followsCriterion = pair && (await wasRewordedOnBase(change, pair, test.path));
     found.push({

@@ -175,6 +175,8 @@ export interface ObservedError {
   suite: string;
   command: string;
   isOnBase: boolean;
+  /** No test of its suite passed or failed. */
+  ranNothing: boolean;
 }
 
 /** One edit of a test, a table, a helper or a fixture, and what the base's version gave on the work's source. */

@@ -69,6 +69,7 @@ export async function findFailures(context: FactContext): Promise<Failures> {
       suite: run.name,
       command: run.command,
       isOnBase: baseRuns.some((each) => each.errors.some((other) => isSameError(error, other))),
+      ranNothing: !run.tests.some(({ status }) => status === "passed" || status === "failed"),
     })),
     unseen: unseen.map((why) => ({ why })),
   };
