@@ -22,8 +22,8 @@ export interface ExecutorContext extends Omit<CheckContext, "workspace"> {
 export interface TestRequest {
   /** Test files, or "reported" for every suite that has per-test results. By default, every suite runs whole. */
   tests?: readonly string[] | "reported";
-  /** Also record which functions each test runs, which spares a proof a run of its own. */
-  trace?: boolean;
+  /** Also give the traces, with the functions that each test runs: in all files, or in these. Proofs need those. */
+  trace?: boolean | readonly string[];
 }
 
 /**

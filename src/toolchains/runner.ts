@@ -31,8 +31,8 @@ export interface RunRequest {
   /** With `only`: also run each file that is in neither list, such as one that the command builds. Go cannot. */
   except?: readonly string[];
   trace?: boolean;
-  /** With `trace`: record what each test ran even where that is slow, as in Go and before Python 3.12. */
-  functions?: boolean;
+  /** With `trace`: record what each test ran, in all test files or in these. That is slow, and only proofs need it. */
+  functions?: boolean | readonly string[];
   /**
    * Test ids, for a proof. While one of them runs, with its hooks, a JavaScript runner that can trace keeps its id in
    * the variable `VERDICT_TEST`, for child processes too. A runner may skip the other tests.
@@ -40,6 +40,11 @@ export interface RunRequest {
   focus?: readonly string[];
   /** With `focus`: a folder that all runs of one proof share, in which a runner may keep what it has built. */
   builds?: string;
+}
+
+/** Whether a test file is among those that a request's `functions` means. */
+export function isAmong(files: RunRequest["functions"], file: string): boolean {
+  return typeof files === "object" ? files.includes(file) : files === true;
 }
 
 export interface SuiteResult {

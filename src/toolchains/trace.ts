@@ -12,6 +12,13 @@ export const ALL_VARIABLES = "*";
 /** Ends a path that stands for the modules of one name: `src/cart.*` changes when `src/cart.cjs` is added. */
 export const ANY_MODULE = ".*";
 
+/** Which functions of a module ran, each by the line on which it starts. */
+export interface ModuleCalls {
+  ran: number[];
+  /** Those that were seen not to run. Absent where lines need no source map, so that `ran` can miss none. */
+  idle?: number[];
+}
+
 /** What some code used while it ran. Paths are from the repository's root, except those in `outside`. */
 export interface Footprint {
   /**
@@ -19,6 +26,8 @@ export interface Footprint {
    * stands here when it was only asked for. Build output stands here only if it could not be led back to its source.
    */
   paths: string[];
+  /** Those of `paths` that were only loaded as code, and whose every call was counted. None was read as text. */
+  calls?: Record<string, ModuleCalls>;
   /** Folders whose entries were listed. They may be absent. */
   folders: string[];
   /** Build output that was used, and whose sources are in `paths`. */

@@ -128,7 +128,7 @@ for (const [name, { runner = name, nodeModules = true, ...fixture }] of Object.e
     beforeAll(async () => {
       const files = { ...PRODUCT, ...BUILT, ...testFiles(fixture), ...fixture.files };
       repo = runnerRepo({ ...files, "package.json": manifest({ test: fixture.script }) }, { nodeModules });
-      result = await runAdapter(repo, suite, { trace: true, only });
+      result = await runAdapter(repo, suite, { trace: true, functions: true, only });
       expect(result.exitCode, result.output).toBe(0);
     });
 

@@ -1,10 +1,27 @@
+import { unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import type { Receipt } from "../../generated/receipt.ts";
+import { filesToRun } from "../../specs/bindings/find.ts";
+import type { Change } from "../../verify/change/change.ts";
 import type { Subject } from "../../verify/change/subjects.ts";
 import { decideByChecks } from "../../verify/deciding/checks-only.ts";
 import type { DecidedSubject, FactContext } from "../../verify/facts/context.ts";
 import { performRun } from "../../verify/run.ts";
 import { quietRequest } from "../../verify/targets.ts";
+
+/** The test files with a new, edited or bound test, or `true` if any test may turn out to be bound. */
+export function listFilesToProve({ subjects, tests }: Change): string[] | true {
+  const edited = tests.flatMap(({ before, after }) => (after && after.digest !== before?.digest ? after.path : []));
+  const bound = subjects.map(({ now }) =>
+    now
+      ? filesToRun(
+          now.found,
+          now.found.criteria.map(({ id }) => id),
+        )
+      : [],
+  );
+  return bound.every((files) => files !== undefined) ? unique([...edited, ...bound.flat()]) : true;
+}
 
 /**
  * Decides a subject's criteria by their checks, with proof and no judge. A receipt in the work's own files is never

@@ -19,7 +19,7 @@ import { listSlowFiles } from "../shards/durations.ts";
 import { listShardFiles } from "../shards/file.ts";
 import type { Done } from "./answer.ts";
 import { answerConflicts } from "./conflicts.ts";
-import { decideSubject } from "./decisions.ts";
+import { decideSubject, listFilesToProve } from "./decisions.ts";
 import { recordAnswer } from "./receipt.ts";
 import { countTotals, countUngraded, describeClaims } from "./totals.ts";
 
@@ -73,7 +73,7 @@ async function answer(session: Session, options: DoneOptions): Promise<Done> {
   if (shards.length > 0) await (await import("../shards/unite.ts")).uniteShards(session, change, shards);
 
   const executor = await session.executorFor(change.head);
-  const runs = await executor.run({ trace: true });
+  const runs = await executor.run({ trace: listFilesToProve(change) });
   const decided = await flatMapInTurn(change.subjects, (each) =>
     decideSubject({ session, change, claims, fresh }, each, !options.atStop),
   );

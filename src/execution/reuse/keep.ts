@@ -1,8 +1,11 @@
 import path from "node:path";
 import { groupBy, unique } from "../../base/collections.ts";
+import { mergeCalls, mergeFootprints } from "../../toolchains/merge-footprints.ts";
 import type { TestResult } from "../../toolchains/result.ts";
+import { isAmong, type RunRequest } from "../../toolchains/runner.ts";
+import type { FileTrace, Footprint } from "../../toolchains/trace.ts";
 import { isContradicted, type KeptFile, type SuiteRun } from "../checks/suites.ts";
-import { findChange, type Input, input } from "./input.ts";
+import { findChange, type Input, input, listNames } from "./input.ts";
 import { packTrace } from "./packed-trace.ts";
 import { type Origin, type ResultStore, type StoredResult, WHOLE_SUITE } from "./store.ts";
 import type { SuiteInputs } from "./suite-inputs.ts";
@@ -14,8 +17,8 @@ export interface Keeping {
   today: SuiteInputs;
   traced: TracedInputs;
   origin: Origin;
-  /** Whether the run was asked for the functions that each test ran. */
-  hasFunctions: boolean;
+  /** The files for which the run was asked for the functions that each test ran. */
+  functions: RunRequest["functions"];
 }
 
 /**
@@ -46,10 +49,11 @@ export function keepResults(keeping: Keeping, run: SuiteRun, asked: readonly str
       const read = [...footprint.paths, ...(run.sharedTrace?.paths ?? [])].map((each) => input("file", each));
       kept.set(file, { inputs: read, unknown: inputs });
     } else {
-      const hasFunctions = keeping.hasFunctions || Object.keys(trace?.tests ?? {}).length > 0;
+      const hasFunctions = isAmong(keeping.functions, file) || Object.keys(trace?.tests ?? {}).length > 0;
       const marks = today.markAll(inputs);
-      const { together } = run.sharedTrace ?? {};
-      store.add(suite, file, { ...result, marks, tests: own, hasFunctions, together }, trace && packTrace(trace));
+      const together = run.sharedTrace?.together ?? trace?.together;
+      const packed = trace && packTrace({ ...trace, calls: findCalls(today, trace, run.sharedTrace) });
+      store.add(suite, file, { ...result, marks, tests: own, hasFunctions, together }, packed);
       kept.set(file, { inputs });
     }
   }
@@ -72,6 +76,12 @@ export function keepListing(keeping: Keeping, made: SuiteRun, whole: SuiteRun): 
     : input("source", "the suite's command does more than start the runner");
   const marks = today.markAll([...shared, candidates]);
   store.add(suite, WHOLE_SUITE, { marks, origin, files, tests: [], unseen: [], hasFunctions: false });
+}
+
+/** The modules on which a test file depends only through the functions that it ran. */
+function findCalls(today: SuiteInputs, trace: FileTrace, shared: Footprint | undefined): Footprint["calls"] {
+  const whole = { paths: [trace.file, ...listNames(today.listCommon(), "file")], folders: [], calls: {} };
+  return shared && mergeCalls(trace, mergeFootprints(shared, whole));
 }
 
 /** Explains why a test file's result cannot be cached as a pass. */

@@ -54,18 +54,22 @@ export class ResultCache {
     const job = await this.#prepare(configured, request);
     if (typeof job === "string") {
       return this.#host.inCheckout(configured, (context) =>
-        runSuite(context, configured, { only, trace, functions: trace }),
+        runSuite(context, configured, { only, trace: trace !== false, functions: trace }),
       );
     }
-    const first = this.#select(job);
+    const first = await this.#select(job);
     if (first.stale.size === 0) return this.#reuse(job, first);
 
     const { snapshot, signal, progress } = this.#host;
-    const onWait = (): void => progress(`Waiting for another run of ${configured.name} on the same source.`);
+    let hasWaited = false;
+    const onWait = (): void => {
+      hasWaited = true;
+      progress(`Waiting for another run of ${configured.name} on the same source.`);
+    };
     const lock = await this.#store.lock(configured.name, await snapshot.sourceDigest(), { signal, onWait });
     try {
       // Another process may have cached these results while this one waited.
-      const selection = this.#select(job);
+      const selection = hasWaited ? await this.#select(job) : first;
       if (selection.stale.size === 0) return this.#reuse(job, selection);
       return await this.#host.inCheckout(configured, (context) => this.#runStale(context, job, selection));
     } finally {
@@ -86,7 +90,7 @@ export class ResultCache {
       const files = configured.runner && request.only ? request.only : [undefined];
       return { suite: configured.name, run: files.map((file) => ({ file, reason: job })), reused: [] };
     }
-    const { held, stale } = this.#select(job);
+    const { held, stale } = await this.#select(job);
     return {
       suite: configured.name,
       run: [...stale].map(([file, reason]) => ({ file: file || undefined, reason })),
@@ -105,17 +109,21 @@ export class ResultCache {
     return { configured, runner, today, request };
   }
 
-  #select({ configured, today, request }: Job): Selection {
+  async #select({ configured, today, request }: Job): Promise<Selection> {
+    const { snapshot, settings } = this.#host;
     today.refresh();
-    if (!request.fresh && this.#host.settings.reuse !== false)
-      return selectTests(this.#store, configured.name, today, request);
+    if (!request.fresh && settings.reuse !== false)
+      return selectTests({ store: this.#store, suite: configured.name, snapshot, today, wanted: request });
     const files = request.only ?? [WHOLE_SUITE];
     const reason = request.fresh ? "a fresh run was asked for" : "verdict.yaml has reuse: false";
     return { held: new Map(), stale: new Map(files.map((file) => [file, reason])) };
   }
 
   #reuse({ configured, runner, request }: Job, { held }: Selection): SuiteRun {
-    for (const entry of held.values()) this.#store.noteUse(entry);
+    for (const [file, { name, trace, edited, ...result }] of held) {
+      if (edited) this.#store.add(configured.name, file, result, trace);
+      else this.#store.noteUse({ name });
+    }
     const count = [...held.values()].filter(({ tests }) => tests.length > 0).length;
     if (count > 0) this.#host.progress(`Reusing ${configured.name}: the results of ${plural(count, "test file")}`);
     return reusedRun(configured, runner, held, request.only);
@@ -124,7 +132,6 @@ export class ResultCache {
   async #runStale(context: CheckContext, job: Job, selection: Selection): Promise<SuiteRun> {
     const { configured, today, request } = job;
     const only = chooseFiles(context, job, selection);
-    const reused = this.#reuse(job, only ? selection : { ...selection, held: new Map() });
     const started = Date.now();
     const made = await runSuite(
       context,
@@ -138,6 +145,17 @@ export class ResultCache {
       return this.#runStale(context, job, { ...selection, held: new Map() });
     }
 
+    const held = new Map(only ? selection.held : []);
+    const unloaded = selection.unloaded?.filter((module) => !hasLoaded(made, module)) ?? [];
+    const doubted = [...held].filter(([, { edited }]) => edited?.some((module) => unloaded.includes(module)));
+    for (const [file] of doubted) held.delete(file);
+    if (doubted.length > 0 && made.complete) {
+      await context.workspace.reset();
+      const stale = new Map([...selection.stale, ...doubted.map(([file]) => [file, "a module did not load"] as const)]);
+      return this.#runStale(context, job, { ...selection, held, stale });
+    }
+
+    const reused = this.#reuse(job, { ...selection, held });
     const isPinned = !((await orRefusal(() => context.workspace.assertUnchanged())) instanceof Refusal);
     if (!isPinned) return overlayRun(reused, made);
     today.refresh();
@@ -145,7 +163,7 @@ export class ResultCache {
       store: this.#store,
       suite: configured.name,
       today,
-      hasFunctions: request.trace,
+      functions: request.trace,
       traced: new TracedInputs(context, today, { prepared: this.#host.since, started }),
       origin: this.#describeOrigin(),
     };
@@ -171,6 +189,10 @@ function chooseFiles({ workspace }: CheckContext, { today, request }: Job, selec
   // A command that builds its own test files has not made them yet.
   const mayBuildTests = !today.isPlain && !known?.every((file) => today.tree.holds(file));
   return mayBuildTests ? undefined : listFiles(workspace.folder).filter((file) => !held.has(file));
+}
+
+function hasLoaded({ traces = [], sharedTrace }: SuiteRun, module: string): boolean {
+  return [...traces, sharedTrace].some((trace) => trace?.calls?.[module]);
 }
 
 /** Every file of a checkout that could be a test. */

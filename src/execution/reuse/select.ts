@@ -1,4 +1,6 @@
-import { unique } from "../../base/collections.ts";
+import { once, unique } from "../../base/collections.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
+import { isAmong } from "../../toolchains/runner.ts";
 import { isTestPath } from "../../toolchains/source/paths.ts";
 import { describeChange, findChange } from "./input.ts";
 import type { PackedTrace } from "./packed-trace.ts";
@@ -7,6 +9,8 @@ import type { SuiteInputs } from "./suite-inputs.ts";
 
 export interface Held extends Entry {
   trace?: PackedTrace;
+  /** The modules that have changed since it ran, though only in functions that it did not run. */
+  edited?: string[];
 }
 
 /** Which of a suite's results still hold, and why the others do not. */
@@ -16,24 +20,40 @@ export interface Selection {
   stale: Map<string, string>;
   /** The test files that the suite had when it last ran whole. */
   known?: string[];
+  /** Edited modules that no run has loaded yet. The results that depend on one hold only if the next run loads it. */
+  unloaded?: string[];
 }
 
 export interface Wanted {
   /** Undefined for all. */
   only: readonly string[] | undefined;
-  /** Whether the results must come with the functions that each test ran. */
-  trace: boolean;
+  /** Whether the results must come with their traces, and for which files with the functions that each test ran. */
+  trace: boolean | readonly string[];
+}
+
+interface Selecting {
+  store: ResultStore;
+  suite: string;
+  snapshot: Snapshot;
+  today: SuiteInputs;
+  wanted: Wanted;
 }
 
 const NO_RESULT = "it has no passed result yet";
 
-/** Compares stored results with today's inputs. It runs nothing and writes nothing. */
-export function selectTests(store: ResultStore, suite: string, today: SuiteInputs, wanted: Wanted): Selection {
+/** Compares stored results with today's inputs. It runs no test and writes nothing. */
+export async function selectTests(selecting: Selecting): Promise<Selection> {
+  const selection = selectByFile(selecting);
+  await selectByFunction(selecting, selection);
+  return selecting.wanted.only ? selection : keepTogether(selection);
+}
+
+function selectByFile({ store, suite, today, wanted }: Selecting): Selection {
   const selection: Selection = { held: new Map(), stale: new Map() };
   const look = (file: string): Held | string => {
     const found = findResult(store.entries(suite, file), today);
     if (typeof found === "string" || !wanted.trace || found.tests.length === 0) return found;
-    const trace = found.hasFunctions ? store.readTrace(found) : undefined;
+    const trace = found.hasFunctions || !isAmong(wanted.trace, file) ? store.readTrace(found) : undefined;
     return trace ? { ...found, trace } : "a proof needs to know which functions it runs";
   };
   const note = (file: string, found: Held | string): void => {
@@ -45,7 +65,7 @@ export function selectTests(store: ResultStore, suite: string, today: SuiteInput
   if (typeof listing !== "string") {
     for (const file of wanted.only ?? listing?.files ?? []) note(file, look(file));
     if (listing) store.noteUse(listing);
-    return wanted.only ? selection : keepTogether(selection);
+    return selection;
   }
 
   // Every file without a valid cached result goes to the runner, so a file that is missing here still runs.
@@ -57,7 +77,46 @@ export function selectTests(store: ResultStore, suite: string, today: SuiteInput
     if (isTestFile) note(file, found);
   }
   selection.stale.set(WHOLE_SUITE, listing === NO_RESULT ? "it has not passed as a whole yet" : listing);
-  return keepTogether({ ...selection, known: last?.files });
+  return { ...selection, known: last?.files };
+}
+
+/**
+ * Takes back the stale files that ran none of the edited functions. Only a file's latest result is tried, so that an
+ * older pass never hides a failure that came after it.
+ */
+async function selectByFunction({ store, suite, snapshot, today, wanted }: Selecting, selection: Selection) {
+  const { held, stale } = selection;
+  const open = once(async () => new (await import("./by-function.ts")).FunctionSelection(snapshot, today));
+  const traces = new Map<string, PackedTrace | undefined>();
+  for (const file of [...stale.keys()].filter((each) => each !== WHOLE_SUITE)) {
+    const [last] = store.entries(suite, file);
+    const trace = last && !last.unknown && !last.together ? store.readTrace(last) : undefined;
+    traces.set(file, trace);
+    if (!last || !trace?.calls || (isAmong(wanted.trace, file) && !last.hasFunctions)) continue;
+    const changed = Object.keys(last.marks).filter((each) => last.marks[each] !== today.mark(each));
+    const result = await (await open()).carryOver({ ...last, trace }, changed);
+    if (!result) continue;
+    held.set(file, result);
+    stale.delete(file);
+  }
+
+  // A mistake in a function that nothing runs can still keep its module from compiling, so some file must load it.
+  const isLoaded = (module: string): boolean =>
+    [...held.values()].some((each) => !each.edited && (each.trace ?? store.readTrace(each))?.calls?.[module]);
+  selection.unloaded = unique([...held.values()].flatMap(({ edited = [] }) => edited)).filter(
+    (each) => !isLoaded(each),
+  );
+  for (const module of selection.unloaded) {
+    if ([...stale.keys()].some((file) => traces.get(file)?.calls?.[module])) continue;
+    const users = [...held].filter(([, { edited }]) => edited?.includes(module));
+    const [quickest] = users.reduce((best, each) => (sumDurations(each[1]) < sumDurations(best[1]) ? each : best));
+    held.delete(quickest);
+    stale.set(quickest, `${module} changed, and one test file must show that it still loads`);
+  }
+}
+
+function sumDurations({ tests }: Held): number {
+  return tests.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
 }
 
 /** A suite whose results cannot be split by file runs in full as soon as any part of it must run. */
@@ -65,7 +124,7 @@ function keepTogether(selection: Selection): Selection {
   const reason = [...selection.held.values()].find(({ together }) => together)?.together;
   if (reason === undefined || selection.stale.size === 0) return selection;
   const others = [...selection.held.keys()].map((file) => [file, `the suite runs whole, as ${reason}`] as const);
-  return { ...selection, held: new Map(), stale: new Map([...selection.stale, ...others]) };
+  return { ...selection, held: new Map(), stale: new Map([...selection.stale, ...others]), unloaded: [] };
 }
 
 /** Returns the cached result that is still valid, or the reason why the last used result is not. */

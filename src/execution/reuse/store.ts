@@ -86,7 +86,7 @@ export class ResultStore {
     for (const each of [name, name + TRACE]) this.#cache.delete(each);
   }
 
-  noteUse({ name }: Entry): void {
+  noteUse({ name }: { name: string }): void {
     const now = new Date();
     for (const each of [name, name + TRACE]) bestEffort(() => fs.utimesSync(path.join(this.#folder, each), now, now));
   }

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { remember, unique } from "../../base/collections.ts";
+import { once, remember, unique } from "../../base/collections.ts";
 import { canonicalJson } from "../../base/digest.ts";
 import { checkEnvironment, type Environment } from "../../base/environment.ts";
 import { globMatcher } from "../../base/glob.ts";
@@ -84,7 +84,7 @@ export class SuiteInputs {
   }
 
   /** What every test of the suite depends on, whatever its trace shows. */
-  listCommon(): Input[] {
+  readonly listCommon: () => Input[] = once(() => {
     const { suite, cwd } = this.#configured;
     const { setup = "", build = "" } = this.#context.settings.checkout ?? {};
     const named = splitWords(`${setup} ${build}`).map((word) => path.normalize(word));
@@ -103,7 +103,7 @@ export class SuiteInputs {
       ...variables.map((name) => input("variable", name)),
       input("packages"),
     ];
-  }
+  });
 
   /** Why a result with this footprint must not be reused, unless the suite accepts that kind of input. */
   findUnrepeatable({ unrepeatable }: Footprint): string | undefined {

@@ -24,7 +24,12 @@ const FUNCTION = /^func\s*(?:\([^)]*\)\s*)?([\p{L}\p{N}_]+)/u;
 export function prepareTrace({ scratch }: SuiteCheckout, { functions = false }: RunRequest): TraceRequest {
   const [accesses, packages] = [path.join(scratch, "accesses"), path.join(scratch, "packages.jsonl")];
   for (const file of [accesses, packages]) fs.writeFileSync(file, "");
-  return { probe: injectedFile("go/probe.go"), accesses, packages, functions };
+  return {
+    probe: injectedFile("go/probe.go"),
+    accesses,
+    packages,
+    functions: typeof functions === "object" ? functions.length > 0 : functions,
+  };
 }
 
 /** The test files of a package are built into one program and share its state, so they share its footprint. */

@@ -12,6 +12,7 @@ export interface InjectedRequest {
   only?: string[];
   except?: string[];
   trace: boolean;
+  functions?: boolean | string[];
   focus?: readonly string[];
 }
 

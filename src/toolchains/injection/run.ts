@@ -37,14 +37,16 @@ export async function runWithReporter(
 ): Promise<SuiteResult> {
   const root = fs.realpathSync(checkout.workspace.folder);
   const scratch = fs.realpathSync(checkout.scratch);
-  const [only, except] = [request.only, request.except].map((files) => files?.map((file) => path.join(root, file)));
+  const { only, except, trace = false, functions, focus } = request;
+  const locate = (file: string): string => path.join(root, file);
   const injected: InjectedRequest = {
     root,
     scratch,
-    only,
-    except,
-    trace: request.trace ?? false,
-    focus: request.focus,
+    only: only?.map(locate),
+    except: except?.map(locate),
+    trace,
+    functions: typeof functions === "object" ? functions.map(locate) : functions,
+    focus,
   };
   const variables = reporterVariables(scratch);
   fs.writeFileSync(variables[REQUEST_VARIABLE], JSON.stringify(injected));

@@ -13,8 +13,8 @@ export interface Runnable {
   originalTitle?: string;
   titlePath(): string[];
   currentRetry(): number;
-  /** The first attempt, when this is a later one. */
-  retriedTest(): Runnable | undefined;
+  /** Makes the next attempt of a test. */
+  clone(): Runnable;
 }
 
 export interface Suite extends EventEmitter {
@@ -32,11 +32,14 @@ export interface Mocha {
   suite: Suite;
   options: { parallel?: boolean; dryRun?: boolean; failZero?: boolean };
   isWorker?: boolean;
-  loadFilesAsync(...args: unknown[]): Promise<void>;
+  /** Absent before mocha 7.1, where `run` loads the files. */
+  loadFilesAsync?(...args: unknown[]): Promise<void>;
+  loadFiles(...args: unknown[]): void;
   run(done?: (result: unknown) => void): EventEmitter;
 }
 
 export interface MochaExports {
   prototype: Mocha;
   Suite: { prototype: Suite };
+  Test: { prototype: Runnable };
 }

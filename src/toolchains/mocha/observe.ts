@@ -6,6 +6,17 @@ import type { Runnable, Suite } from "./api.ts";
 
 const FOLDER = process.cwd();
 const declarations = new WeakMap<Runnable, Error>();
+const firstAttempts = new WeakMap<Runnable, Runnable>();
+
+/** Before version 7, a test's later attempt does not know its first. */
+export function recordAttempts(prototype: Runnable): void {
+  const { clone } = prototype;
+  prototype.clone = function () {
+    const next = clone.call(this);
+    firstAttempts.set(next, firstAttempts.get(this) ?? this);
+    return next;
+  };
+}
 
 /** mocha keeps no line for a test, and cannot tell `it.skip` from a test with no body. The stack tells both. */
 export function recordDeclarations(prototype: Suite): void {
@@ -55,14 +66,14 @@ export class RunObserver {
     } else if (runnable.type === "hook" && runnable.parent) {
       const current = /^"(before|after) each"/.test(runnable.title) ? runnable.ctx?.currentTest : undefined;
       for (const test of current ? [current] : listTests(runnable.parent)) {
-        const { status } = this.results.get(test.retriedTest() ?? test) ?? {};
+        const { status } = this.results.get(firstAttempts.get(test) ?? test) ?? {};
         if (status !== "failed" && status !== "skipped") this.update(test, { status: "failed", failure });
       }
     }
   }
 
   private update(attempt: Runnable, change: Partial<ReportedTest>): void {
-    const test = attempt.retriedTest() ?? attempt;
+    const test = firstAttempts.get(attempt) ?? attempt;
     const earlier = this.results.get(test) ?? describeDeclaration(test);
     // A test that fails can still end as a pass, when it calls `done` twice.
     if (earlier.status === "failed") return;

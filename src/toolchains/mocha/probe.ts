@@ -3,45 +3,50 @@ import { remember } from "../../base/collections.ts";
 import { FileProbe, tracer } from "../tracing/probe.ts";
 import type { Runnable, Suite } from "./api.ts";
 
-/** Tells the probes which test is running. What happens outside tests and hooks counts for all files. */
+// A closure can hold anything that one file leaves for the next, and nothing outside the closure can look into it.
+const SHARES_STATE = "mocha runs its files in one process, where each may leave state for the next";
+
+/** Tells the probes which file and test are running. What happens outside the files counts for all of them. */
 export function probeRun(runner: EventEmitter, root: Suite): void {
   const probes = new Map<string, FileProbe>();
-  const findProbe = ({ file = "" }: Runnable): FileProbe =>
-    remember(probes, file, () => {
-      const probe = new FileProbe(file);
-      probe.shareProcess();
-      return probe;
-    });
+  const findProbe = ({ file = "" }: Runnable): FileProbe => remember(probes, file, () => new FileProbe(file));
   const skipOthers = (suite: Suite): void => {
     suite.tests = suite.tests.filter((test) => findProbe(test).isInFocus(test.titlePath()));
     suite.suites.forEach(skipOthers);
   };
   skipOthers(root);
 
+  let active: FileProbe | undefined;
+  const enter = (probe: FileProbe | undefined): void => {
+    if (probe === active) return;
+    active = probe;
+    probe?.takeTurn();
+    if (probe) probe.enter();
+    else tracer?.enter({ process: tracer.recorder.key });
+  };
   // A test's `afterEach` hooks run after its own end, so it lasts until something else begins.
   let current: Runnable | undefined;
   const endTest = (): void => {
-    if (!current) return;
-    findProbe(current).endTest(current);
-    tracer?.resume();
+    if (current) findProbe(current).endTest(current);
     current = undefined;
   };
   runner.on("test", (test: Runnable) => {
     endTest();
+    enter(findProbe(test));
     current = test;
-    findProbe(test).startTest(test, test.titlePath());
+    active?.startTest(test, test.titlePath());
   });
-  const endHook = (): void => {
-    tracer?.enter({ process: tracer.recorder.key });
-  };
-  runner.on("hook", ({ title, file = "" }: Runnable) => {
+  runner.on("hook", ({ title, file = "", parent }: Runnable) => {
     if (!/^"(before|after) all"/.test(title)) return;
     endTest();
-    probes.get(file)?.enter();
+    enter(parent === root ? undefined : probes.get(file));
   });
-  runner.on("hook end", () => current ?? endHook());
   runner.on("suite", endTest).on("suite end", endTest);
   runner.on("end", () => {
-    for (const probe of probes.values()) probe.end(false);
+    enter(undefined);
+    for (const [file, probe] of probes) {
+      tracer?.recorder.record({ type: "surroundings", kind: "together", name: SHARES_STATE }, { file, tests: [] });
+      probe.finish();
+    }
   });
 }

@@ -1,4 +1,4 @@
-import { remember } from "../../base/collections.ts";
+import { once, remember } from "../../base/collections.ts";
 import type { Footprint, FunctionRef, TestTrace } from "../trace.ts";
 import { describeSurroundings, isSurroundings, SURROUNDINGS, type SurroundingsUse } from "../tracing/surroundings.ts";
 
@@ -10,12 +10,14 @@ import { describeSurroundings, isSurroundings, SURROUNDINGS, type SurroundingsUs
  * - The kinds of `SURROUNDINGS` have such owners too.
  * - `call`, `read`, `fixture`: under a label, a function ran, a file was read, or a fixture of wider scope was used.
  *   A label is a test's id, a fixture, or a test file while it loads.
+ * - `watched`: a module's calls are recorded. `text`: a file was read by something other than the importer.
+ * - `leaves`: a test file may leave something in a cache, a closure or a fixture for the files after it.
  * - `test`: a file's test ran to its end.
- * - `process`: a traced process started. `pytest`: it is pytest or a worker; the target is "calls" if it records them.
+ * - `process`: a traced process started. `counts`: it misses no call. `pytest`: it is pytest or a worker; the target is "calls" if it records them.
  */
 export type TraceRecord = [process: string, kind: string, owner: string, target: string];
 
-export const SHARED = "";
+const SHARED = "";
 const EDGES = new Set(["path", "lookup", "folder", "child", "unknown", ...SURROUNDINGS]);
 
 type Edge = [kind: string, target: string];
@@ -25,6 +27,12 @@ export class TraceLog {
   readonly #edges = new Map<string, Edge[]>();
   readonly #labelled = new Map<string, Edge[]>();
   readonly #processes = new Set<string>();
+  /** The modules that matter only through the functions that ran. Undefined if some process may have missed a call. */
+  readonly #counted: Set<string> | undefined;
+  /** By module and line, how many tests had ended before a function first ran. Zero if it ever ran outside a test. */
+  readonly #firstCalls = new Map<string, Map<number, number>>();
+  /** By test file, how many tests had ended when its last one did. */
+  readonly #ends = new Map<string, number>();
   /** The tests that ran, by file. */
   readonly tests = new Map<string, string[]>();
   readonly hasCalls: boolean;
@@ -33,6 +41,8 @@ export class TraceLog {
     const runners = new Map(records.filter(([, kind]) => kind === "pytest").map(([id, , , calls]) => [id, calls]));
     const children = new Set(records.filter(([, kind]) => kind === "child").map(([, , , child]) => child));
     this.hasCalls = [...runners.values()].every(Boolean);
+    this.#counted = findCountedModules(records);
+    this.#orderCalls(records);
     for (const [process, kind, owner, target] of records) {
       if (kind === "process") this.#processes.add(process);
       else if (kind === "test") remember(this.tests, owner, () => []).push(target);
@@ -45,8 +55,38 @@ export class TraceLog {
     }
   }
 
-  /** All that can be reached from some files. */
-  footprint(roots: readonly string[]): Footprint {
+  #orderCalls(records: readonly TraceRecord[]): void {
+    const tests = new Set(records.filter(([, kind]) => kind === "test").map(([, , , id]) => id));
+    let ended = 0;
+    for (const [, kind, owner, target] of records) {
+      if (kind === "test") this.#ends.set(owner, ++ended);
+      if (kind !== "call") continue;
+      const { file, line } = parseCall(target);
+      const lines = remember(this.#firstCalls, file, () => new Map());
+      lines.set(line, tests.has(owner) ? (lines.get(line) ?? ended) : 0);
+    }
+  }
+
+  /**
+   * The functions on which a test file may depend. All files share one process, and any object can cache what a function
+   * returned, so these are all that ran before the file ended, whichever test ran them.
+   */
+  #listCalls(paths: Iterable<string>, testFile: string): Footprint["calls"] {
+    // An edited function may fail only on what this file leaves behind, so it must run again beside its followers.
+    if (this.#labelled.get(testFile)?.some(([kind]) => kind === "leaves")) return undefined;
+    const end = this.#ends.get(testFile) ?? 0;
+    const listRun = (file: string): number[] =>
+      [...(this.#firstCalls.get(file) ?? [])].flatMap(([line, first]) => (first < end ? line : []));
+    const modules = [...paths].filter((file) => this.#counted?.has(file));
+    return this.#counted && Object.fromEntries(modules.map((file) => [file, { ran: listRun(file) }]));
+  }
+
+  /** What counts for every test file. */
+  readonly shared: () => Footprint = once(() => this.footprint(SHARED));
+
+  /** All that can be reached from a test file, or from `SHARED`, and from some other files. */
+  footprint(owner: string, others: readonly string[] = []): Footprint {
+    const roots = [owner, ...others];
     const nodes = new Set(roots);
     const paths = new Set(roots.filter((root) => root !== SHARED));
     const folders = new Set<string>();
@@ -68,6 +108,7 @@ export class TraceLog {
     return {
       paths: [...paths].sort(),
       folders: [...folders].sort(),
+      calls: this.#listCalls([...paths, ...(owner === SHARED ? [] : this.shared().paths)], owner),
       ...describeSurroundings(surroundings),
       ...(unknown && { unknown }),
     };
@@ -86,6 +127,14 @@ export class TraceLog {
     }
     return { functions: [...calls].map(parseCall), reads: [...reads] };
   }
+}
+
+function findCountedModules(records: readonly TraceRecord[]): Set<string> | undefined {
+  const list = (wanted: string, field: 0 | 3): Set<string> =>
+    new Set(records.filter(([, kind]) => kind === wanted).map((record) => record[field]));
+  if (list("counts", 0).size < list("process", 0).size) return undefined;
+  const texts = list("text", 3);
+  return new Set([...list("watched", 3)].filter((file) => !texts.has(file)));
 }
 
 function processNode(process: string): string {

@@ -5,7 +5,7 @@ import { commandInputs, foldersUp } from "../command-inputs.ts";
 import { followJsonLines } from "../injection/json-lines.ts";
 import type { RunRequest, SuiteCheckout, SuiteResult } from "../runner.ts";
 import type { FileTrace } from "../trace.ts";
-import { SHARED, TraceLog, type TraceRecord } from "./trace-log.ts";
+import { TraceLog, type TraceRecord } from "./trace-log.ts";
 
 const CONFIGURATION = [
   "pytest.ini",
@@ -25,10 +25,11 @@ export async function runTraced(
   run: (env: Record<string, string>) => Promise<SuiteResult>,
 ): Promise<SuiteResult> {
   const file = path.join(checkout.scratch, "trace.jsonl");
+  const needsCalls = typeof request.functions === "object" ? request.functions.length > 0 : request.functions;
   const env = {
     VERDICT_TRACE: file,
     VERDICT_ROOT: fs.realpathSync(checkout.workspace.folder),
-    ...(request.functions && { VERDICT_TRACE_FUNCTIONS: "1" }),
+    ...(needsCalls && { VERDICT_TRACE_FUNCTIONS: "1" }),
   };
   const records: TraceRecord[] = [];
   const result = await followJsonLines(
@@ -38,7 +39,7 @@ export async function runTraced(
   );
 
   const log = new TraceLog(records);
-  const shared = log.footprint([SHARED]);
+  const shared = log.shared();
   const inputs = await commandInputs(checkout, [...CONFIGURATION, ...ENVIRONMENT]);
   const traces = [...log.tests].map(([testFile, ids]) => traceFile(log, env.VERDICT_ROOT, testFile, ids));
   return { ...result, traces, sharedTrace: { ...shared, paths: unique([...shared.paths, ...inputs]) } };
@@ -51,7 +52,7 @@ function traceFile(log: TraceLog, root: string, file: string, ids: readonly stri
   const called = [setup, ...tests.map(([, test]) => test)].flatMap(({ functions }) =>
     functions.map((each) => each.file),
   );
-  const footprint = log.footprint(unique([file, ...called]));
+  const footprint = log.footprint(file, unique(called));
   const beside = ["conftest.py", "__init__.py", ...CONFIGURATION];
   const around = foldersUp(path.dirname(file)).flatMap((folder) => beside.map((name) => path.join(folder, name)));
   const observed = log.hasCalls ? { tests: Object.fromEntries(tests), setup } : { tests: {} };

@@ -1,19 +1,27 @@
-import { createHash } from "node:crypto";
 import fs from "node:fs";
 import inspector from "node:inspector";
 import path from "node:path";
+import { remember } from "../../base/collections.ts";
 import { type Recorder, toAbsolutePath } from "./recorder.ts";
 
 const { existsSync, readFileSync, writeFileSync } = fs;
+
+/** A script of the project that V8 has reported. */
+interface CountedScript {
+  file: string;
+  length: number;
+  /** The offsets of the functions that have been reported, whether or not they ran. */
+  offsets: Set<number>;
+  /** What really ran, once `flush` has recorded it. */
+  text?: string;
+}
 
 /** Asks V8 which scripts were loaded and which of their functions ran. */
 export class CallCounter {
   private readonly recorder: Recorder;
   private readonly session = new inspector.Session();
   private readonly isCounting: boolean;
-  /** The project's scripts whose text is not yet recorded, by id. */
-  private readonly pending = new Map<string, { file: string; length: number }>();
-  private readonly known = new Set<string>();
+  private readonly scripts = new Map<string, CountedScript>();
   private isDebugging = false;
 
   /** Reading V8's counters resets them, so without `isCounting` they are left to the project's own coverage. */
@@ -27,37 +35,51 @@ export class CallCounter {
     this.send("Profiler.startPreciseCoverage", { callCount: true, detailed: false });
   }
 
-  /** Records what ran since the last call. */
+  /** Records what ran since the last call. V8 visits every function of the process for it, which takes milliseconds. */
   collect(): void {
     if (!this.isCounting) return;
     const scripts: Record<string, [number, string][]> = {};
+    const idle: Record<string, number[]> = {};
     const { result } = this.send<inspector.Profiler.TakePreciseCoverageReturnType>("Profiler.takePreciseCoverage");
     for (const { scriptId, url, functions } of result) {
       const file = this.findFile(url);
       this.recorder.use("module", file);
       if (!file || !this.recorder.isInProject(file)) continue;
-      if (!this.known.has(scriptId)) {
-        this.known.add(scriptId);
-        this.pending.set(scriptId, { file, length: functions[0]?.ranges[0]?.endOffset ?? 0 });
-      }
-      scripts[this.scriptKey(scriptId)] = functions.flatMap(({ functionName, ranges: [range] }) =>
-        range?.count && (functionName || range.startOffset > 0) ? [[range.startOffset, functionName]] : [],
+      const ranges = functions.flatMap(({ functionName, ranges: [range] }) =>
+        range ? { ...range, functionName } : [],
       );
+      const isTopLevel = ({ functionName, startOffset }: (typeof ranges)[number]) => !functionName && startOffset === 0;
+      const { offsets } = remember(this.scripts, scriptId, () => {
+        // What it called while it loaded is not known if that was before the counting began.
+        if (!ranges.some((range) => isTopLevel(range) && range.count > 0)) this.recorder.use("text", file);
+        return { file, length: ranges[0]?.endOffset ?? 0, offsets: new Set<number>() };
+      });
+      const key = this.scriptKey(scriptId);
+      const inner = ranges.filter((range) => !isTopLevel(range));
+      scripts[key] = inner.flatMap((range) => (range.count > 0 ? [[range.startOffset, range.functionName]] : []));
+      idle[key] = inner.flatMap(({ count, startOffset }) => (count > 0 || offsets.has(startOffset) ? [] : startOffset));
+      for (const { startOffset } of inner) offsets.add(startOffset);
     }
     // tsx on Node 20 runs some modules from a URL with no source map. No list is better than one that lacks them.
-    if (result.some(({ url }) => url.startsWith("data:") && url.includes("?filePath="))) return;
-    this.recorder.record({ type: "calls", scripts });
+    const isPartial = result.some(({ url }) => url.startsWith("data:") && url.includes("?filePath="));
+    this.recorder.record(isPartial ? { type: "uncounted" } : { type: "calls", scripts, idle });
   }
 
   /** Records all that is left, and the texts to which the offsets of calls refer. */
   flush(): void {
+    const { recorder } = this;
     this.collect();
     if (!this.isCounting) this.listScripts();
-    for (const [scriptId, { file, length }] of this.pending) {
-      const transformed = this.recorder.quietly(() => this.keepTransformedText(scriptId, file, length));
-      this.recorder.record({ type: "script", key: this.scriptKey(scriptId), path: file, transformed });
+    // A type checker infers the type of a function from its body, and may then reject a file that never calls it.
+    const mayCheckTypes = Object.keys(require.cache).some((file) => file.includes("/node_modules/typescript/"));
+    if (!this.isCounting || mayCheckTypes) recorder.record({ type: "uncounted" });
+    for (const [scriptId, script] of this.scripts) {
+      script.text ??= this.recordScript(scriptId, script);
+      for (const [source, scope] of recorder.printedFunctions) {
+        if (script.text.includes(source)) recorder.record({ type: "use", use: "text", path: script.file }, scope);
+      }
     }
-    this.pending.clear();
+    recorder.printedFunctions.clear();
   }
 
   /** Ending the session stops the counting, and frees the scripts that it holds. */
@@ -72,17 +94,30 @@ export class CallCounter {
     this.session.removeAllListeners();
   }
 
-  private keepTransformedText(scriptId: string, file: string, length: number): string | undefined {
-    if (!existsSync(file) || readFileSync(file, "utf8").length === length) return undefined;
+  /** Returns the text that ran. If that is not the file's, a copy is kept for its source map. */
+  private recordScript(scriptId: string, { file, length }: CountedScript): string {
+    const record = { type: "script", key: this.scriptKey(scriptId), path: file } as const;
+    const written = this.recorder.quietly(() => (existsSync(file) ? readFileSync(file, "utf8") : undefined));
+    if (written === undefined || written.length === length) {
+      this.recorder.record(record);
+      return written ?? "";
+    }
+    const compiled = this.recorder.compiled.get(file);
+    const text = compiled?.length === length ? compiled : this.askDebugger(scriptId);
+    const transformed = path.join(this.recorder.folders.scratch, `${this.recorder.newKey()}.txt`);
+    this.recorder.quietly(() => writeFileSync(transformed, text));
+    this.recorder.record({ ...record, transformed });
+    return text;
+  }
+
+  /** Starting the debugger is slow, since it hashes every script of the process. */
+  private askDebugger(scriptId: string): string {
     if (!this.isDebugging) {
       this.isDebugging = true;
       this.send("Debugger.enable");
       this.send("Debugger.setSkipAllPauses", { skip: true });
     }
-    const text = this.send<{ scriptSource?: string }>("Debugger.getScriptSource", { scriptId }).scriptSource ?? "";
-    const copy = path.join(this.recorder.folders.scratch, `${createHash("sha1").update(text).digest("hex")}.txt`);
-    if (!existsSync(copy)) writeFileSync(copy, text);
-    return copy;
+    return this.send<{ scriptSource?: string }>("Debugger.getScriptSource", { scriptId }).scriptSource ?? "";
   }
 
   private findFile(url: string): string | undefined {

@@ -1,13 +1,19 @@
 import fs from "node:fs";
 import path from "node:path";
 import { isInside } from "../../base/files.ts";
-import type { Footprint } from "../trace.ts";
+import type { Footprint, ModuleCalls } from "../trace.ts";
 import { listShadows, type ProjectFiles } from "./project-files.ts";
 import type { TraceRecord } from "./records.ts";
 import { describeSurroundings, type SurroundingsUse } from "./surroundings.ts";
 
-/** Turns what was recorded into all that it depends on. */
-export function buildFootprint(records: readonly TraceRecord[], project: ProjectFiles): Footprint {
+/** Turns what was recorded into all that it depends on. `calls` holds the modules whose calls were counted. */
+export function buildFootprint(
+  records: readonly TraceRecord[],
+  project: ProjectFiles,
+  calls: ReadonlyMap<string, ModuleCalls>,
+): Footprint {
+  // The files of which any part may matter, even if they were loaded as modules too.
+  const whole = new Set<string>();
   const paths = new Set<string>();
   const folders = new Set<string>();
   const modules = new Set<string>();
@@ -41,25 +47,28 @@ export function buildFootprint(records: readonly TraceRecord[], project: Project
       continue;
     }
     if (use === "module") modules.add(file);
+    if (use === "text") whole.add(file);
     const tree = use.endsWith("tree") ? project.listTree(file) : [];
-    (use.startsWith("listing") || tree.length > 0 ? folders : paths).add(file);
+    (use.startsWith("listing") || tree.length > 0 ? folders : use === "tree" ? whole : paths).add(file);
     for (const inner of tree) {
       for (const folder of project.listFolders(inner)) if (folder.length > file.length) folders.add(folder);
-      if (use === "tree") paths.add(inner);
+      if (use === "tree") whole.add(inner);
     }
   }
 
-  const built = leadBack(paths, modules, project);
+  const built = leadBack(paths, whole, modules, project);
   for (const module of modules) {
     for (const file of [...listShadows(module), ...project.listLazyImports(module)]) paths.add(file);
   }
   for (const folder of listHolders(modules, project)) {
     for (const file of project.listConfiguration(folder)) {
-      if (isInside(project.root, file)) paths.add(file);
+      if (isInside(project.root, file)) whole.add(file);
       else surroundings.push({ kind: "outside", name: file });
     }
     folders.add(path.join(folder, "__mocks__"));
   }
+  for (const file of whole) paths.add(file);
+  const counted = [...calls].filter(([file]) => paths.has(file) && !whole.has(file));
   const relative = (files: Iterable<string>): string[] =>
     [...files]
       .map((file) => path.relative(project.root, file) || ".")
@@ -74,6 +83,9 @@ export function buildFootprint(records: readonly TraceRecord[], project: Project
   return {
     paths: relative(paths),
     folders: relative(folders),
+    ...(!records.some(({ type }) => type === "uncounted") && {
+      calls: Object.fromEntries(counted.map(([file, lines]) => [path.relative(project.root, file), lines])),
+    }),
     ...(built.length > 0 && { built: relative(built) }),
     ...describeSurroundings(surroundings),
     ...(unknown && { unknown }),
@@ -81,27 +93,30 @@ export function buildFootprint(records: readonly TraceRecord[], project: Project
 }
 
 /** Puts the sources of build output in its place, and returns that output. */
-function leadBack(paths: Set<string>, modules: Set<string>, project: ProjectFiles): string[] {
+function leadBack(paths: Set<string>, whole: Set<string>, modules: Set<string>, project: ProjectFiles): string[] {
   const built: string[] = [];
   const sources = new Set<string>();
-  for (const file of [...paths]) {
+  for (const file of new Set([...paths, ...whole])) {
     const found = project.findSources(file);
     if (found.length === 0) continue;
     built.push(file);
     for (const source of found) sources.add(source);
     // Output that is committed may also be edited by hand.
     if (project.isTracked(file)) continue;
-    for (const output of [file, `${file}.map`]) paths.delete(output);
+    for (const output of [file, `${file}.map`]) {
+      paths.delete(output);
+      whole.delete(output);
+    }
     modules.delete(file);
   }
   // The folders of the output exist for as long as its sources do.
   for (const folder of listHolders(built, project))
     if (project.listTree(folder).length === 0) dropOutputFolder(folder, paths);
   for (const folder of listHolders(sources, project)) {
-    for (const file of project.listBuildSettings(folder)) paths.add(file);
+    for (const file of project.listBuildSettings(folder)) whole.add(file);
   }
   for (const source of sources) {
-    paths.add(source);
+    whole.add(source);
     modules.add(source);
   }
   return built;

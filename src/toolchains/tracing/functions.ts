@@ -1,6 +1,7 @@
 import path from "node:path";
 import { remember } from "../../base/collections.ts";
-import type { FunctionRef } from "../trace.ts";
+import { sha256 } from "../../base/digest.ts";
+import type { FunctionRef, ModuleCalls } from "../trace.ts";
 import type { ProjectFiles } from "./project-files.ts";
 import type { TraceRecord } from "./records.ts";
 import { readFile, Script } from "./source-maps.ts";
@@ -13,8 +14,9 @@ const GENERATED =
 export class FunctionLocator {
   private readonly project: ProjectFiles;
   private readonly scripts = new Map<string, { path: string; transformed?: string }>();
-  private readonly transformed = new Map<string, Script>();
-  private readonly found = new Map<Script, Map<number, FunctionRef | undefined>>();
+  private readonly byCopy = new Map<string, Script>();
+  private readonly byText = new Map<string, Script>();
+  private readonly found = new Map<Script, Map<string, FunctionRef | undefined>>();
 
   constructor(records: readonly TraceRecord[], project: ProjectFiles) {
     this.project = project;
@@ -26,12 +28,9 @@ export class FunctionLocator {
     const functions = new Map<string, FunctionRef>();
     for (const record of records) {
       for (const [key, calls] of record.type === "calls" ? Object.entries(record.scripts) : []) {
-        const script = this.findScript(key);
-        if (!script || script.file === testFile) continue;
-        const known = remember(this.found, script, () => new Map());
-        for (const [offset, name] of calls) {
-          if (!known.has(offset)) known.set(offset, this.locate(script, offset, name));
-          const found = known.get(offset);
+        const script = this.scripts.get(key)?.path === testFile ? undefined : this.findScript(key);
+        for (const [offset, name] of script ? calls : []) {
+          const found = script && this.locateOnce(script, offset, name);
           if (found) functions.set(`${found.file}:${found.line}:${found.name}`, found);
         }
       }
@@ -39,10 +38,50 @@ export class FunctionLocator {
     return [...functions.values()];
   }
 
+  /**
+   * By absolute path, the functions of each module that ran and that did not. Left out are the test file, and any module
+   * whose positions cannot be led back to its own source.
+   */
+  listCalls(records: readonly TraceRecord[], testFile: string): Map<string, ModuleCalls> {
+    const modules = new Map<string, { ran: Set<number>; idle: Set<number> }>();
+    const unmapped = new Set<string>();
+    for (const record of records) {
+      if (record.type !== "calls") continue;
+      for (const [key, calls] of Object.entries(record.scripts)) {
+        const { path: file, transformed } = this.scripts.get(key) ?? {};
+        const script = file === testFile ? undefined : this.findScript(key);
+        if (!script) continue;
+        // Without a map, only the text of the file itself has the right lines.
+        if (script.sources.join() !== (transformed ? script.file : "")) unmapped.add(script.file);
+        const { ran, idle } = remember(modules, script.file, () => ({
+          ran: new Set<number>(),
+          idle: new Set<number>(),
+        }));
+        const add = (lines: Set<number>, offset: number, name = ""): void => {
+          const found = this.locateOnce(script, offset, name);
+          if (found) lines.add(found.line);
+        };
+        for (const [offset, name] of calls) add(ran, offset, name);
+        for (const offset of record.idle[key] ?? []) add(idle, offset);
+      }
+    }
+    const mapped = [...modules].filter(([file]) => !unmapped.has(file));
+    return new Map(mapped.map(([file, { ran, idle }]) => [file, { ran: [...ran], idle: [...idle] }]));
+  }
+
+  /** Each test file compiles its own copy of a module, and decoding a source map is slow, so equal texts are one script. */
   private findScript(key: string): Script | undefined {
     const { path: file, transformed } = this.scripts.get(key) ?? {};
     if (!file || !transformed) return file ? this.project.readScript(file) : undefined;
-    return remember(this.transformed, file + transformed, () => new Script(file, readFile(transformed) ?? ""));
+    return remember(this.byCopy, transformed, () => {
+      const text = readFile(transformed) ?? "";
+      return remember(this.byText, sha256(file + text), () => new Script(file, text));
+    });
+  }
+
+  private locateOnce(script: Script, offset: number, name: string): FunctionRef | undefined {
+    const known = remember(this.found, script, () => new Map());
+    return remember(known, `${offset} ${name}`, () => this.locate(script, offset, name));
   }
 
   private locate(script: Script, offset: number, name: string): FunctionRef | undefined {

@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import path from "node:path";
 import { groupBy, remember, unique } from "../../base/collections.ts";
+import { mergeFootprints } from "../merge-footprints.ts";
 import type { SuiteResult } from "../runner.ts";
 import type { FileTrace, Footprint, TestTrace } from "../trace.ts";
 import { buildFootprint, findUnknown } from "./footprint.ts";
 import { FunctionLocator } from "./functions.ts";
 import type { ProjectFiles } from "./project-files.ts";
-import type { TraceRecord } from "./records.ts";
+import type { TraceRecord, Use } from "./records.ts";
 
 /** `named` are files that the command names, which a shell may read out of the trace's sight. */
 export function gatherTraces(
@@ -18,55 +19,58 @@ export function gatherTraces(
   const outside = byFile.get("") ?? [];
   byFile.delete("");
   const locator = new FunctionLocator(records, project);
-  const companions = findCompanions(records);
-  const footprints = new Map<string, Footprint>();
+  const shared = selectShared(outside, byFile);
 
   // mocha loads all files before it runs one, so what they do meanwhile is recorded for the process.
   const byProcess = groupBy(outside, ({ scope }) => "process" in scope && scope.process);
   const listLoading = (own: readonly TraceRecord[]): TraceRecord[] =>
-    own.flatMap((record) => (record.type === "group" && byProcess.get(record.group)) || []);
+    unique(own.flatMap((record) => (record.type === "group" ? record.group : []))).flatMap(
+      (group) => byProcess.get(group) ?? [],
+    );
 
-  // A server that the global setup starts is the tests' own.
-  const servers = selectShared(outside, byFile).filter(
-    (each) => each.type === "surroundings" && each.kind === "listen",
-  );
+  // A server that the global setup or another file of the process starts is the tests' own.
+  const build = (file: string, servers: readonly TraceRecord[]): Footprint => {
+    const own = byFile.get(file) ?? [];
+    return buildFootprint([...servers, asUse("module", file), ...own], project, locator.listCalls(own, file));
+  };
+  const sharedServers = shared.filter(isServer);
+  const footprints = new Map<string, Footprint>();
+  for (const turns of listTurns(records)) {
+    const servers = [...sharedServers, ...unique(turns).flatMap((file) => byFile.get(file)?.filter(isServer) ?? [])];
+    // A file may get what an earlier one loaded or cached, so it depends on all that was used until its own last turn.
+    let soFar: Footprint | undefined;
+    for (const [index, file] of turns.entries()) {
+      if (turns.indexOf(file) === index) soFar = mergeFootprints(build(file, servers), soFar);
+      if (soFar) footprints.set(file, mergeFootprints(soFar, footprints.get(file)));
+    }
+  }
 
   const traces = [...byFile].map(([file, own]): FileTrace => {
-    const files = [...(companions.get(file) ?? [file])].sort();
-    const footprint = remember(footprints, files.join("\0"), () =>
-      buildFootprint(
-        [...servers, ...files.flatMap((each) => [asUse("module", each), ...(byFile.get(each) ?? [])])],
-        project,
-      ),
-    );
+    const hasTests = own.some(({ scope }) => "tests" in scope && scope.tests.length > 0);
     return {
       file: path.relative(project.root, file),
-      ...footprint,
-      ...describeTests(file, [...own, ...listLoading(own)], locator, project),
+      ...(footprints.get(file) ?? build(file, sharedServers)),
+      ...(hasTests ? describeTests(file, [...own, ...listLoading(own)], locator, project) : { tests: {} }),
     };
   });
-  const shared = [
-    ...selectShared(outside, byFile),
-    ...named.filter((file) => !byFile.has(file)).map((file) => asUse("read", file)),
-  ];
-  return { traces, sharedTrace: buildFootprint(shared, project) };
+  const readByShell = named.filter((file) => !byFile.has(file)).map((file) => asUse("read", file));
+  return { traces, sharedTrace: buildFootprint([...shared, ...readByShell], project, new Map()) };
 }
 
-function asUse(use: "module" | "read", file: string): TraceRecord {
+function asUse(use: Use, file: string): TraceRecord {
   return { type: "use", use, path: file, scope: { file, tests: [] } };
 }
 
-/** By test file, all the files that ran in a process with it. */
-function findCompanions(records: readonly TraceRecord[]): Map<string, Set<string>> {
-  const members = records.flatMap((record) =>
+function isServer(record: TraceRecord): boolean {
+  return record.type === "surroundings" && record.kind === "listen";
+}
+
+/** For each process that runs several test files with the same modules: those files, each time that one took its turn. */
+function listTurns(records: readonly TraceRecord[]): string[][] {
+  const turns = records.flatMap((record) =>
     record.type === "group" && "file" in record.scope ? { group: record.group, file: record.scope.file } : [],
   );
-  const companions = new Map<string, Set<string>>();
-  for (const group of groupBy(members, ({ group }) => group).values()) {
-    for (const { file } of group)
-      for (const other of group) remember(companions, file, () => new Set()).add(other.file);
-  }
-  return companions;
+  return [...groupBy(turns, ({ group }) => group).values()].map((own) => own.map(({ file }) => file));
 }
 
 /** What the runner and the processes that started it used, less what they only fetched for some test file. */
@@ -76,7 +80,7 @@ function selectShared(records: readonly TraceRecord[], byFile: Map<string, Trace
   return records.filter((record) => {
     const { scope } = record;
     if (!("process" in scope) || !runners.has(scope.process)) return false;
-    if (record.type !== "use" || record.use.includes("listing")) return true;
+    if (record.type !== "use" || record.use.includes("listing") || record.use === "text") return true;
     // A module counts even if it is a test file: mocha loads all of them for each.
     if (record.use !== "module" && byFile.has(record.path)) return false;
     if (!scope.isServing) return true;

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { request } from "../injection/reporter.ts";
 import { NESTING, testId } from "../result.ts";
+import { isAmong } from "../runner.ts";
 import { openTracer, type Tracer, usesNodeCoverage } from "./tracer.ts";
 
 const TEST_VARIABLE = "VERDICT_TEST";
@@ -17,6 +18,8 @@ export function countCalls(hasOwnCoverage = false): void {
 /** Follows one test file: tells the tracer which tests are running, and a proof too. */
 export class FileProbe {
   private readonly file: string;
+  /** Whether a proof needs to know which test is running. Otherwise all that the file does has one scope. */
+  private readonly followsTests: boolean;
   private readonly key = tracer?.recorder.newKey() ?? "";
   private readonly running = new Map<unknown, string>();
   private readonly environments: NodeJS.ProcessEnv[];
@@ -25,13 +28,14 @@ export class FileProbe {
   /** `sandboxEnv` is for a runner that gives tests a copy of the variables. */
   constructor(file: string, sandboxEnv?: NodeJS.ProcessEnv) {
     this.file = file;
+    this.followsTests = focus !== undefined || isAmong(request.functions, file);
     this.environments = sandboxEnv ? [sandboxEnv] : [];
     const scope = { file, tests: [] };
     tracer?.recorder.record({ type: "expect", key: this.key, reason: "its trace was cut short" }, scope);
   }
 
-  /** For files that run in one process with the same modules, where one may leave data behind for the next. */
-  shareProcess(): void {
+  /** For files that run in one process with the same modules. Call it whenever this one follows another. */
+  takeTurn(): void {
     tracer?.recorder.record({ type: "group", group: tracer.recorder.key }, { file: this.file, tests: [] });
   }
 
@@ -51,6 +55,7 @@ export class FileProbe {
   }
 
   startTest(test: unknown, titles: readonly string[]): void {
+    if (!this.followsTests) return;
     // Asking V8 is the main cost of a trace. No hook runs between two tests of a group, so it is spared there.
     const group = this.identify(titles.slice(0, -1));
     const followsSibling = this.running.size === 0 && group === this.lastGroup;
@@ -65,6 +70,11 @@ export class FileProbe {
 
   end(isIsolated: boolean): void {
     tracer?.leave(isIsolated);
+    this.finish();
+  }
+
+  /** Says that all that the file used is recorded. */
+  finish(): void {
     tracer?.recorder.record({ type: "done", key: this.key }, { file: this.file, tests: [] });
   }
 

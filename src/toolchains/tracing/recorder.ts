@@ -13,6 +13,7 @@ const { now } = Date;
 const resolved = Promise.resolve();
 /** A fake clock that is nearer than this to the real one may only have been advanced from it. */
 const YEAR_MS = 365 * 24 * 3_600_000;
+const SCRIPT = /\.[cm]?[jt]sx?$/;
 const currentFolder = process.cwd.bind(process);
 
 // Shared code is built into the top of dist/injected.
@@ -33,6 +34,10 @@ export class Recorder {
   readonly key = `${process.pid}-${Math.random().toString(36).slice(2)}`;
   /** The global object in which tests run. Jest makes one for each file. */
   testGlobals: { Date: unknown } = globalThis;
+  /** The source of each function that was turned into text, and for whom. It may run where no call is counted. */
+  readonly printedFunctions = new Map<string, Scope>();
+  /** By file of the project, the text that a runner last compiled for it. */
+  readonly compiled = new Map<string, string>();
   private readonly descriptor: number;
   private readonly seen = new Set<string>();
   private current: Scope | undefined;
@@ -65,6 +70,7 @@ export class Recorder {
   /** `target` is anything that `fs` takes for a path. A link counts both as itself and as what it leads to. */
   use(use: Use, target: unknown): void {
     const file = this.current && toAbsolutePath(target);
+    if (file && (use === "read" || use === "stat")) this.useAsText(file);
     if (!file || this.seen.has(use + file)) return;
     this.seen.add(use + file);
     for (const each of new Set([file, resolveLinks(file)])) {
@@ -79,6 +85,17 @@ export class Recorder {
       }
       this.record({ type: "use", use, path: each, wasThere: this.wasThere(each) });
     }
+  }
+
+  /** A loader reads a module to run it. Any other reader may depend on all of its text. */
+  private useAsText(file: string): void {
+    if (!SCRIPT.test(file) || this.seen.has(`text${file}`) || !this.isInProject(resolveLinks(file))) return;
+    if (this.isForTests(this.findCaller())) this.use("text", file);
+  }
+
+  usePrintedFunction(source: string): void {
+    if (!this.current || this.printedFunctions.has(source) || source.endsWith("[native code] }")) return;
+    if (this.findCaller().owner !== "runner") this.printedFunctions.set(source, this.current);
   }
 
   useVariable(name: string): void {

@@ -9,8 +9,11 @@ export type Scope =
   /** The runner, or a process that may have started it. `isServing`: it now loads modules for its workers. */
   | { process: string; isServing?: boolean };
 
-/** `listing-tree` lists a folder at every depth, and `tree` reads all that is in it. `stat` may tell a size. */
-export type Use = "module" | "read" | "exists" | "stat" | "listing" | "listing-tree" | "tree";
+/**
+ * `listing-tree` lists a folder at every depth, and `tree` reads all that is in it. `stat` may tell a size.
+ * `text`: any part of a module may matter, since it was read as text or ran before calls were counted.
+ */
+export type Use = "module" | "text" | "read" | "exists" | "stat" | "listing" | "listing-tree" | "tree";
 
 /** Paths are absolute. */
 export type Observation =
@@ -23,10 +26,12 @@ export type Observation =
   | { type: "done"; key: string }
   /** These processes are the runner and what started it. */
   | { type: "runner"; processes: string[] }
-  /** Test files of one group share modules and memory. */
+  /** Test files of one group run one after another, and share modules and memory. */
   | { type: "group"; group: string }
-  /** By script key: the offset and name of each function that ran. */
-  | { type: "calls"; scripts: Record<string, [number, string][]> }
+  /** By script key: the offset and name of each function that ran, and the offsets of those first seen not to. */
+  | { type: "calls"; scripts: Record<string, [number, string][]>; idle: Record<string, number[]> }
+  /** The functions that ran do not tell which parts of the modules mattered. */
+  | { type: "uncounted" }
   /** `transformed` is a file with the text that really ran, where that is not the text at `path`. */
   | { type: "script"; key: string; path: string; transformed?: string };
 

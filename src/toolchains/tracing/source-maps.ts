@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { SourceMap, type SourceMapping } from "node:module";
 import path from "node:path";
 import { toPath } from "../injection/stack.ts";
+import { bisect } from "../source/tokens.ts";
 
 const MAP_COMMENT = /^(?:\/\/|\/\*)[#@] sourceMappingURL=([^\s*]+)/gm;
 
@@ -36,7 +37,7 @@ export class Script {
       0,
       ...[...this.text.matchAll(/\r\n|[\n\r\u2028\u2029]/g)].map((end) => end.index + end[0].length),
     ];
-    const line = this.lineStarts.findLastIndex((start) => start <= offset);
+    const line = bisect(this.lineStarts, (start) => start > offset) - 1;
     return { file: this.file, line, column: offset - (this.lineStarts[line] ?? 0) };
   }
 

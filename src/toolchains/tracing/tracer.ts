@@ -1,8 +1,9 @@
+import { once } from "../../base/collections.ts";
 import { CallCounter } from "./calls.ts";
 import { Recorder, type TraceFolders } from "./recorder.ts";
 import type { Scope } from "./records.ts";
 import { type WorkerTest, watchChildren } from "./watch-children.ts";
-import { IS_PACKAGE_MANAGER, watchFiles } from "./watch-files.ts";
+import { IS_PACKAGE_MANAGER, observeCalls, watchFiles } from "./watch-files.ts";
 import { watchSurroundings } from "./watch-surroundings.ts";
 
 const ANCESTORS_VARIABLE = "VERDICT_ANCESTORS";
@@ -18,6 +19,21 @@ export function openTracer(folders: TraceFolders, scope?: Scope): Tracer {
 /** Whether Node itself was asked for coverage, as c8 does. */
 export function usesNodeCoverage(): boolean {
   return Boolean(process.env.NODE_V8_COVERAGE) || process.execArgv.includes("--experimental-test-coverage");
+}
+
+/** Calls `finish` after every listener of `exit`, since those may still run the project's code. */
+export function afterExit(finish: () => void): void {
+  const finishOnce = once(finish);
+  const { emit } = process;
+  process.emit = function (this: NodeJS.Process, ...args: unknown[]) {
+    try {
+      return Reflect.apply(emit, this, args);
+    } finally {
+      if (args[0] === "exit") finishOnce();
+    }
+  };
+  // A listener that calls `process.exit` never returns.
+  observeCalls(process, "reallyExit", finishOnce);
 }
 
 export class Tracer {

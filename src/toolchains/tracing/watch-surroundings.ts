@@ -8,7 +8,7 @@ import { ALL_VARIABLES } from "../trace.ts";
 import type { Recorder } from "./recorder.ts";
 import { observeCalls } from "./watch-files.ts";
 
-type Globals = Pick<typeof globalThis, "Date" | "Math" | "process"> & { Temporal?: { Now: object } };
+type Globals = Pick<typeof globalThis, "Date" | "Function" | "Math" | "process"> & { Temporal?: { Now: object } };
 
 const RANDOM_FUNCTIONS = ["randomBytes", "randomFill", "randomFillSync", "randomInt", "randomUUID"];
 
@@ -30,6 +30,14 @@ function watchGlobals(recorder: Recorder, globals: Globals): void {
   const onClock = (): void => recorder.useUnrepeatable("clock");
   observeCalls(globals.Math, "random", () => recorder.useUnrepeatable("random"));
   observeCalls(globals.Date, "now", onClock);
+  const { prototype } = globals.Function;
+  prototype.toString = new Proxy(prototype.toString, {
+    apply(target, self) {
+      const source = target.call(self);
+      recorder.usePrintedFunction(source);
+      return source;
+    },
+  });
   const now = globals.Temporal?.Now ?? {};
   for (const name of Object.getOwnPropertyNames(now)) observeCalls(now, name, onClock);
   const watchedDate: DateConstructor = new Proxy(globals.Date, {
@@ -77,8 +85,16 @@ function watchContexts(recorder: Recorder): void {
     watched.add(context);
     watchGlobals(recorder, vm.runInContext("globalThis", context));
   };
+  const keepText = (code: unknown, options: unknown): void => {
+    const file = String(Object(options).filename);
+    if (recorder.isInProject(file)) recorder.compiled.set(file, String(code));
+  };
+  observeCalls(vm, "runInThisContext", keepText);
   observeCalls(vm.Script.prototype, "runInContext", watch);
-  observeCalls(vm, "compileFunction", (_code, _parameters, options) => watch(Object(options).parsingContext));
+  observeCalls(vm, "compileFunction", (code, _parameters, options) => {
+    keepText(code, options);
+    watch(Object(options).parsingContext);
+  });
 }
 
 function watchNetwork(recorder: Recorder): void {

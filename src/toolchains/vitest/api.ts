@@ -103,6 +103,5 @@ export interface TestContext {
 export interface TestApi {
   expect: TestContext["expect"];
   beforeAll(hook: () => void): void;
-  afterAll(hook: () => void): void;
   beforeEach(hook: (context: TestContext) => (() => void) | undefined): void;
 }

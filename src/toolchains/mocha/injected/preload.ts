@@ -3,7 +3,7 @@ import { onModuleLoad, passPreloadOn, stopPreload } from "../../injection/preloa
 import { describeError, isRequested, newKey, report, request } from "../../injection/reporter.ts";
 import { countCalls, tracer } from "../../tracing/probe.ts";
 import type { Mocha, MochaExports, Suite } from "../api.ts";
-import { RunObserver, recordDeclarations } from "../observe.ts";
+import { RunObserver, recordAttempts, recordDeclarations } from "../observe.ts";
 import { probeRun } from "../probe.ts";
 
 let first: Mocha | undefined;
@@ -11,15 +11,15 @@ let first: Mocha | undefined;
 passPreloadOn();
 tracer?.joinCommand();
 // mocha has room for one reporter, which stays the project's.
-onModuleLoad<MochaExports>(/\/mocha\/lib\/mocha\.c?js$/, ({ prototype, Suite }) => {
-  tracer?.becomeRunner((command) => /\/mocha\/lib\/(cli\/cli|nodejs\/worker)\./.test(command));
+onModuleLoad<MochaExports>(/\/mocha\/lib\/mocha\.c?js$/, ({ prototype, Suite, Test }) => {
+  tracer?.becomeRunner((command) => /\/mocha\/lib\/(cli\/cli|nodejs\/worker)\.|\/mocha\/bin\/_mocha\b/.test(command));
   countCalls();
   recordDeclarations(Suite.prototype);
+  recordAttempts(Test.prototype);
   const { loadFilesAsync, run } = prototype;
-  prototype.loadFilesAsync = function (...args) {
-    return isProjectRun(this)
-      ? loadFiles(this, () => loadFilesAsync.apply(this, args))
-      : loadFilesAsync.apply(this, args);
+  prototype.loadFilesAsync &&= async function (this: Mocha, ...args) {
+    const loading = isProjectRun(this) ? observeLoading(this) : undefined;
+    await loadFilesAsync?.apply(this, args).then(loading?.end, loading?.fail);
   };
   prototype.run = function (done) {
     return isProjectRun(this) ? observeRun(this, run, done) : run.call(this, done);
@@ -32,7 +32,7 @@ function isProjectRun(mocha: Mocha): boolean {
   return mocha === first || (first.isWorker === true && mocha.isWorker === true);
 }
 
-async function loadFiles(mocha: Mocha, load: () => Promise<void>): Promise<void> {
+function observeLoading(mocha: Mocha): { end(): void; fail(error: unknown): never } {
   stopPreload();
   let loading: string | undefined;
   mocha.suite.on("pre-require", (_context, file: string) => {
@@ -40,13 +40,25 @@ async function loadFiles(mocha: Mocha, load: () => Promise<void>): Promise<void>
   });
   const run = newKey();
   report({ type: "start", run, files: mocha.isWorker ? mocha.files : undefined });
+  return {
+    end: () => report({ type: "end", run }),
+    fail(error) {
+      report({ type: "error", files: loading ? [loading] : undefined, failure: describeError(error, "error") });
+      throw error;
+    },
+  };
+}
+
+/** Older versions load their files inside `run`, which is too late to narrow or list the tests. */
+function loadNow(mocha: Mocha): void {
+  const loading = observeLoading(mocha);
   try {
-    await load();
-    report({ type: "end", run });
+    mocha.loadFiles();
   } catch (error) {
-    report({ type: "error", files: loading ? [loading] : undefined, failure: describeError(error, "error") });
-    throw error;
+    loading.fail(error);
   }
+  loading.end();
+  mocha.loadFiles = () => {};
 }
 
 function observeRun(mocha: Mocha, start: Mocha["run"], done?: (result: unknown) => void): ReturnType<Mocha["run"]> {
@@ -63,6 +75,7 @@ function observeRun(mocha: Mocha, start: Mocha["run"], done?: (result: unknown) 
     mocha.files = mocha.files.filter((file) => isRequested(path.resolve(file)));
     return start.call(mocha, finish);
   }
+  if (!mocha.loadFilesAsync) loadNow(mocha);
   stopPreload();
   const observer = new RunObserver();
   if (request.only) narrow(mocha.suite);

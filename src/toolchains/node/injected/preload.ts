@@ -4,6 +4,7 @@ import { passPreloadOn, stopPreload } from "../../injection/preload.ts";
 import { isRequested, newKey, report, request } from "../../injection/reporter.ts";
 import { interceptSpawn } from "../../injection/spawn.ts";
 import { countCalls, FileProbe, tracer } from "../../tracing/probe.ts";
+import { afterExit } from "../../tracing/tracer.ts";
 import { awaitRoot, Observer } from "../observe.ts";
 
 const { execArgv, argv, env } = process;
@@ -27,7 +28,7 @@ function observeFile(file: string): void {
   probe.enter();
   tracer?.watchChildren();
   countCalls();
-  process.on("exit", () => probe.end(true));
+  afterExit(() => probe.end(true));
   awaitRoot((root) => observer.follow(root, probe));
 }
 

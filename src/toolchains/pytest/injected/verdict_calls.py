@@ -3,7 +3,7 @@
 import os
 import sys
 
-from verdict_log import log
+from verdict_log import SHARED, log
 from verdict_paths import role
 
 IS_FUNCTION = 0x1
@@ -22,11 +22,14 @@ class MonitoredCalls:
     def __init__(self):
         self.called = []
         monitoring.use_tool_id(TOOL, "verdict")
+        log.add("counts")
         monitoring.register_callback(TOOL, monitoring.events.PY_START, self.on_start)
 
     def watch(self, code):
         if code.co_flags & IS_FUNCTION:
             monitoring.set_local_events(TOOL, code, monitoring.events.PY_START)
+        elif code.co_name == "<module>":
+            log.add("watched", SHARED, role(code.co_filename))
         for inner in code.co_consts:
             if isinstance(inner, type(code)):
                 self.watch(inner)

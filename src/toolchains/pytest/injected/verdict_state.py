@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from collections import deque
+from functools import lru_cache
 from posix import getcwd
 
 from verdict_paths import role
@@ -12,6 +13,8 @@ DEPTH = 4
 PACKAGE_DEPTH = 1
 PLAIN = (str, bytes, int, float, bool, type(None))
 Module = type(sys)
+Function = type(role)
+CachedFunction = type(lru_cache()(role))
 
 
 class State:
@@ -19,11 +22,13 @@ class State:
         self.process = None
         self.modules = {}
         self.packages = {}
+        self.hidden = {}
 
     def remember(self, file, attributes):
         """Call it when an import ends, before the importer can change the module."""
         if file not in self.modules and not getattr(attributes.get("__spec__"), "_initializing", False):
             self.modules[file] = (attributes, describe_attributes(attributes, DEPTH))
+            self.hidden[file] = describe_hidden(attributes)
 
     def remember_package(self, attributes):
         """Only its public settings count. An installed package fills its private caches on any use."""
@@ -45,6 +50,24 @@ class State:
             if any(describe(attributes.get(key), PACKAGE_DEPTH) != before for key, before in public.items()):
                 return name
         return None
+
+    def has_hidden_change(self):
+        """Whether a cache or a closure in the project's modules has changed since the last call."""
+        before = self.hidden
+        self.hidden = {file: describe_hidden(attributes) for file, (attributes, _) in list(self.modules.items())}
+        return self.hidden != before
+
+
+def describe_hidden(attributes):
+    """What the functions and methods of a module keep between calls."""
+    values = list(attributes.values())
+    for kind in [each for each in values if issubclass(type(each), type) and is_own_class(each)]:
+        for member in list(type.__getattribute__(kind, "__dict__").values()):
+            values.append(member.__func__ if type(member) in (staticmethod, classmethod) else member)
+    caches = [each.cache_info().currsize for each in values if type(each) is CachedFunction]
+    functions = [each for each in values if type(each) is Function]
+    kept = [(each.__defaults__, each.__kwdefaults__, vars(each), gc.get_referents(*each.__closure__ or ())) for each in functions]
+    return caches, describe(kept, DEPTH + 2)
 
 
 def describe_process():

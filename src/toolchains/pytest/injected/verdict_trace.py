@@ -45,6 +45,7 @@ class Tracer:
         log.add("process")
         for module in list(sys.modules.values()):
             self.add_module([SHARED], module)
+            add_text(attributes(module).get("__file__"))
         self.watch_imports()
         self.watch_lookups()
         self.watch_events()
@@ -109,12 +110,17 @@ class Tracer:
         def on_event(event, arguments):
             if event in handlers:
                 guard(handlers[event], *arguments)
+            elif event == "object.__getattr__" and arguments[1] == "__code__":
+                guard(on_code, arguments[0], sys._getframe().f_back)
 
         sys.addaudithook(on_event)
 
     def on_open(self, path, _mode, flags):
         if flags & WRITES_ONLY:
             return
+        reader = sys._getframe(2).f_back
+        if not (reader and is_loader(reader)):
+            add_text(path)
         # pkgutil reads a package's data through the importer.
         is_data = isinstance(path, str) and not path.endswith((".py", ".pyc"))
         for file in self.add_path("path", path, is_data):
@@ -147,10 +153,14 @@ class Tracer:
         if not (self.follows_children and sys._getframe(3).f_globals.get("__name__") == "subprocess"):
             self.add("unknown", self.load_owners(), [cannot_trace(program)])
 
+    def on_lookup(self, path=None, *_):
+        if self.add_path("lookup", path):
+            add_text(path)
+
     def watch_lookups(self):
         for name in ("stat", "lstat", "access"):
             original = getattr(os, name)
-            lookup = Watched(os, name, lambda path=None, *_: self.add_path("lookup", path))
+            lookup = Watched(os, name, self.on_lookup)
             for supported in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks, os.supports_effective_ids):
                 if original in supported:
                     supported.add(lookup)
@@ -213,6 +223,24 @@ class Tracer:
             for folder in loaded(parent).get("__path__", ()) if parent else sys.path:
                 for ending in (".py", "/__init__.py") if isinstance(folder, str) else ():
                     self.add("lookup", owners, project_paths((folder or ".") + "/" + last + ending))
+
+
+def add_text(path):
+    """Any part of this file may matter, whichever of its functions run. Its text may be cached, so this is for all tests."""
+    for file in project_paths(path) if path else ():
+        if file.endswith(".py"):
+            log.add("text", SHARED, file)
+
+
+def is_loader(frame):
+    owner = role(frame.f_code.co_filename)
+    return owner == COVERAGE or (owner == IMPORTER and frame.f_back.f_code.co_name == "get_code")
+
+
+def on_code(function, reader):
+    """Whoever takes a function's code may run it unseen, as numba and cloudpickle do. Python itself reads its signature."""
+    if reader and (role(reader.f_code.co_filename) != NEUTRAL or reader.f_globals.get("__name__") == "dis"):
+        add_text(function.__code__.co_filename)
 
 
 def attributes(module):

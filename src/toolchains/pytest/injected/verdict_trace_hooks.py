@@ -10,10 +10,10 @@ from urllib.parse import unquote
 
 import pytest
 from verdict_log import LABEL_VARIABLE, PROCESS, SHARED, guard, log
-from verdict_paths import ROOT, project_paths
+from verdict_paths import LIBRARY, NEUTRAL, ROOT, project_paths, role
 from verdict_state import state
 from verdict_surroundings import Watched
-from verdict_trace import tracer
+from verdict_trace import loaded, tracer
 
 # From here on, what pytest reads for itself is left out. It scans the test folders before it is configured.
 tracer.is_pytest = True
@@ -55,6 +55,8 @@ class TraceHooks:
         changed = not self.is_together and state.find_change()
         if changed:
             self.keep_together("%s leaves state behind in %s" % (file, changed))
+        elif not self.is_together and state.has_hidden_change():
+            log.add("leaves", file)
 
     @contextmanager
     def labelled(self, label):
@@ -92,6 +94,11 @@ class TraceHooks:
             yield
         if fixturedef.scope != "function":
             log.add("fixture", log.label, fixture_label(fixturedef))
+            # Its teardown runs at the end of some later test, which may not use it. The last finalizer runs first.
+            fixturedef.addfinalizer(self.start_teardown)
+
+    def start_teardown(self):
+        self.switch("teardown")
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item, nextitem):
@@ -100,6 +107,8 @@ class TraceHooks:
         with self.labelled(label):
             for definitions in getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {}).values():
                 tracer.add("fixture", [label], [fixture_label(each) for each in definitions if each.scope != "function"])
+                if any(map(is_shared_between_files, definitions)):
+                    log.add("leaves", tracer.running)
             yield
             log.add("test", tracer.running, label)
         if not nextitem or self.make_id(nextitem).partition("::")[0] != tracer.running:
@@ -113,6 +122,12 @@ def checks_coverage(config):
     if plugin:
         return bool(plugin.options.cov_fail_under)
     return "coverage" in sys.modules and sys.modules["coverage"].Coverage.current() is not None
+
+
+def is_shared_between_files(fixturedef):
+    """Whether it is one of the project's own fixtures, whose value one test file may change for the next."""
+    module = getattr(fixturedef.func, "__module__", None)
+    return fixturedef.scope in ("package", "session") and role(loaded(module).get("__file__") or "?") not in (NEUTRAL, LIBRARY)
 
 
 def fixture_label(fixturedef):

@@ -1,7 +1,7 @@
 // Preloaded into the Node programs and threads that a traced process starts.
 import { getEnvironmentData, isMainThread } from "node:worker_threads";
 import { THREAD_DATA } from "../recorder.ts";
-import { openTracer, usesNodeCoverage } from "../tracer.ts";
+import { afterExit, openTracer, usesNodeCoverage } from "../tracer.ts";
 import { CHILD_OPTION, type ChildOrder, ORDER_VARIABLE } from "../watch-children.ts";
 
 const { env } = process;
@@ -29,7 +29,7 @@ function trace({ scope, key, ...folders }: ChildOrder): void {
   }
   tracer.watchChildren();
   tracer.countCalls(!usesNodeCoverage());
-  process.on("exit", () => {
+  afterExit(() => {
     tracer.leave(true);
     tracer.recorder.record({ type: "done", key }, scope);
   });

@@ -2,10 +2,10 @@ import { countCalls, FileProbe, tracer } from "../../tracing/probe.ts";
 import type { Task, TestApi, WorkerState } from "../api.ts";
 import { listTitles } from "../tasks.ts";
 
-export function followFile({ afterAll, beforeAll, beforeEach, expect }: TestApi, worker: WorkerState): void {
+export function followFile({ beforeAll, beforeEach, expect }: TestApi, worker: WorkerState): void {
   const probe = new FileProbe(worker.filepath);
   const { coverage } = worker.config;
-  probe.shareProcess();
+  probe.takeTurn();
   probe.enter();
   tracer?.watchChildren();
   countCalls(coverage.enabled && coverage.provider !== "istanbul");
@@ -14,9 +14,21 @@ export function followFile({ afterAll, beforeAll, beforeEach, expect }: TestApi,
     if (task.type === "test" && task.mode === "run" && !probe.isInFocus(listTitles(task))) task.mode = "skip";
     task.tasks?.forEach(skipOthers);
   };
+  const end = (): void => {
+    // V8 does not know the modules that were loaded before this, nor styles and the like.
+    for (const id of (worker.evaluatedModules?.idToModuleMap ?? worker.moduleCache)?.keys() ?? []) {
+      const [file = "", query] = id.replace(/^mock:/, "").split("?");
+      if (!file.startsWith("/")) continue;
+      tracer?.recorder.use("module", file);
+      if (query !== undefined) tracer?.recorder.use("text", file);
+    }
+    probe.end(false);
+  };
   beforeAll(function () {
     // biome-ignore lint/complexity/noArguments: vitest 1 gives the file only here, and vitest 4 reads a parameter as a list of fixtures.
-    skipOthers(worker.current?.file ?? arguments[0]);
+    const file: Task = worker.current?.file ?? arguments[0];
+    skipOthers(file);
+    afterCleanup(file, end);
   });
   beforeEach(({ task, expect: ownExpect, onTestFinished }) => {
     probe.startTest(task, listTitles(task));
@@ -28,12 +40,15 @@ export function followFile({ afterAll, beforeAll, beforeEach, expect }: TestApi,
     onTestFinished?.(finish);
     return onTestFinished ? undefined : finish;
   });
-  afterAll(() => {
-    // V8 does not know the modules that were loaded before this, nor styles and the like.
-    for (const id of (worker.evaluatedModules?.idToModuleMap ?? worker.moduleCache)?.keys() ?? []) {
-      const file = id.replace(/^mock:/, "").replace(/\?.*/, "");
-      if (file.startsWith("/")) tracer?.recorder.use("module", file);
-    }
-    probe.end(false);
+}
+
+/** Cleanup functions and fixtures still run after the last `afterAll`. Setting a file's duration is vitest's last step. */
+function afterCleanup({ result = { state: "run" } }: Task, finish: () => void): void {
+  Object.defineProperty(result, "duration", {
+    configurable: true,
+    set(value) {
+      Object.defineProperty(result, "duration", { value, writable: true, enumerable: true });
+      finish();
+    },
   });
 }

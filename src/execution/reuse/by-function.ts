@@ -1,0 +1,80 @@
+import { isUtf8 } from "node:buffer";
+import { remember } from "../../base/collections.ts";
+import { orRefusal, Refusal } from "../../base/errors.ts";
+import { LIMITS } from "../../base/limits.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
+import { isTestOnly } from "../../toolchains/source/paths.ts";
+import { type EditedFunction, findEditedFunctions, isUnused, moveLine } from "./edited-functions.ts";
+import { type Input, input, splitInput } from "./input.ts";
+import type { PackedTrace } from "./packed-trace.ts";
+import type { Held } from "./select.ts";
+import type { SuiteInputs } from "./suite-inputs.ts";
+
+/** An edit that adds or removes a line moves the code below it. A test shows in one of these ways that it minds. */
+const USES_LINE_NUMBERS = /\.stack\b|StackTrace|traceback|line_?n(o|um)|\.(py|[cm]?[jt]sx?)\W{0,3}(:|line )\d/i;
+/** The mark of a plain file that git holds: its mode, and the start of its blob's id. */
+const FILE_MARK = /^(100\d{3})([0-9a-f]{20})$/;
+
+/** Finds the results that still hold although a module changed, because they ran none of the edited functions. */
+export class FunctionSelection {
+  readonly #snapshot: Snapshot;
+  readonly #today: SuiteInputs;
+  readonly #edits = new Map<string, Promise<EditedFunction[] | undefined>>();
+
+  constructor(snapshot: Snapshot, today: SuiteInputs) {
+    this.#snapshot = snapshot;
+    this.#today = today;
+  }
+
+  /** The result with today's marks and lines, or undefined if an edit may have changed it. */
+  async carryOver(result: Held & { trace: PackedTrace }, changed: readonly Input[]): Promise<Held | undefined> {
+    const { marks, trace } = result;
+    const modules = changed
+      .map(splitInput)
+      .flatMap(([kind, file]) => (kind === "file" && trace.calls?.[file] ? file : []));
+    if (modules.length < changed.length) return undefined;
+    const edited = new Map<string, EditedFunction[]>();
+    for (const file of modules) {
+      const mark = marks[input("file", file)] ?? "";
+      const edits = await remember(this.#edits, mark + file, () => this.#findEdits(file, mark));
+      const calls = trace.calls?.[file];
+      if (!calls || !edits?.every((edit) => isUnused(edit, calls))) return undefined;
+      edited.set(file, edits);
+    }
+    const moved = modules.filter((file) => edited.get(file)?.some(({ addedLines }) => addedLines !== 0));
+    if (moved.length > 0 && (await this.#usesLineNumbers([...moved, ...trace.paths.filter(isTestOnly)])))
+      return undefined;
+    const todaysMarks = Object.fromEntries(changed.map((each) => [each, this.#today.mark(each)]));
+    return { ...result, marks: { ...marks, ...todaysMarks }, trace: moveLines(trace, edited), edited: modules };
+  }
+
+  async #findEdits(file: string, earlierMark: string): Promise<EditedFunction[] | undefined> {
+    const [older, newer] = [earlierMark, this.#today.mark(input("file", file))].map((mark) => FILE_MARK.exec(mark));
+    if (!older?.[2] || !newer?.[2] || older[1] !== newer[1]) return undefined;
+    // The earlier text is gone if it was never committed and its snapshot has been cleaned away.
+    const [before, after] = await this.#snapshot.git.objects([older[2], newer[2]], LIMITS.documentBytes);
+    if (!before || !after || !isUtf8(before) || !isUtf8(after)) return undefined;
+    return findEditedFunctions(file, before.toString(), after.toString());
+  }
+
+  async #usesLineNumbers(files: readonly string[]): Promise<boolean> {
+    const tracked = files.filter((file) => this.#today.tree.files.has(file));
+    await this.#snapshot.preload(tracked);
+    const texts = await Promise.all(tracked.map((file) => orRefusal(() => this.#snapshot.readBytes(file))));
+    return texts.some((bytes) => bytes instanceof Refusal || USES_LINE_NUMBERS.test(String(bytes)));
+  }
+}
+
+function moveLines(trace: PackedTrace, edited: ReadonlyMap<string, EditedFunction[]>): PackedTrace {
+  const calls = { ...trace.calls };
+  for (const [file, edits] of edited) {
+    const { ran = [], idle } = calls[file] ?? {};
+    const move = (line: number): number => moveLine(line, edits);
+    // What was seen inside an edited function says nothing about its new body.
+    const isOutside = (line: number): boolean =>
+      !edits.some(({ scopes: [own] }) => own && own.bodyLine < line && line <= own.endLine);
+    calls[file] = { ran: ran.map(move), idle: idle?.filter(isOutside).map(move) };
+  }
+  const functions = trace.functions.map((ref) => ({ ...ref, line: moveLine(ref.line, edited.get(ref.file) ?? []) }));
+  return { ...trace, calls, functions };
+}
