@@ -1,6 +1,7 @@
 // Seeded breaks of small projects: does each test file that fails in a full run stand among those that verdict would run?
 import { spawnSync } from "node:child_process";
 import { commit, once, remove, sha256, write } from "./data.mjs";
+import { FUNCTION_PROJECTS } from "./function-breaks.mjs";
 import { env, run, verdict } from "./tools.mjs";
 
 const range = (count) => Array.from({ length: count }, (_, index) => index);
@@ -88,15 +89,15 @@ const RUNNERS = {
   },
 };
 
-export function installVitest(root) {
-  run(root, ["npm", "install", "--ignore-scripts", "--silent", "vitest@4.1.12"], { userEnvironment: true });
+function install(root, ...packages) {
+  run(root, ["npm", "install", "--ignore-scripts", "--silent", ...packages], { userEnvironment: true });
 }
 
 function project(name, runner) {
   return once(`breaks-${name}`, (root) => {
     run(root, ["git", "init", "-q"]);
     write(root, runner.files);
-    if (name === "vitest") installVitest(root);
+    if (name === "vitest") install(root, "vitest@4.1.12");
     for (const [test, check] of Object.entries(runner.checks)) {
       write(root, {
         [runner.testFile(test)]: runner.test(name, test, check),
@@ -142,42 +143,82 @@ function listBreaks({ extension, module, settingBreaks, count }) {
 /** The test files that fail. When the runner cannot even start, all do. */
 function findFailing(root, command, testFiles) {
   const { status, stdout, stderr } = spawnSync(command, { cwd: root, env, shell: true, encoding: "utf8" });
-  const lines = `${stdout}${stderr}`.split("\n").filter((line) => /FAIL|ERROR|not ok|location:/.test(line));
+  const lines = `${stdout}${stderr}`.split("\n").filter((line) => /FAIL|ERROR|not ok|location:|at Context/.test(line));
   const named = testFiles.filter((file) => lines.some((line) => line.includes(file)));
   return status !== 0 && named.length === 0 ? testFiles : named;
 }
 
-function tryBreak(root, name, runner, edit) {
-  const testFiles = Object.keys(runner.checks).map(runner.testFile);
+function tryBreak(root, name, { command, flags = "", testFiles }, edit) {
   for (const [file, text] of Object.entries(edit)) text === null ? remove(root, file) : write(root, { [file]: text });
   const { plans } = JSON.parse(run(root, verdict("verify", "--stale", "--dry-run", "--json")));
-  const chosen = plans.flatMap(({ tests }) => tests.flatMap((suite) => suite.run.map(({ file }) => file)));
-  const failing = findFailing(root, `${runner.command} ${runner.flags}`, testFiles);
+  const chosen = plans.flatMap(({ tests }) => tests.flatMap((suite) => suite.run));
+  // The file that only shows that a module loads could be the right one by luck.
+  const affected = chosen.filter(({ reason }) => !reason.includes("still loads")).map(({ file }) => file);
+  const failing = findFailing(root, `${command} ${flags}`, testFiles);
   if (failing.length === 0) throw new Error(`${JSON.stringify(edit)} breaks no test under ${name}`);
   const related = `node_modules/.bin/vitest related --run --passWithNoTests ${Object.keys(edit).join(" ")}`;
   const noticed = name === "vitest" ? findFailing(root, related, testFiles) : failing;
   run(root, ["git", "checkout", "-q", "."]);
   run(root, ["git", "clean", "-qfd"]);
   const misses = (found) => failing.some((file) => !found.includes(file));
-  if (misses(chosen)) console.error(`Missed under ${name}: ${JSON.stringify(edit)}`);
-  return { name, missed: misses(chosen), missedByRelated: misses(noticed), share: chosen.length / testFiles.length };
+  if (misses(affected)) console.error(`Missed under ${name}: ${JSON.stringify(edit)}`);
+  return { name, missed: misses(affected), missedByRelated: misses(noticed), share: chosen.length / testFiles.length };
 }
 
-export function seededBreaks() {
-  const results = Object.entries(RUNNERS).flatMap(([name, runner]) => {
-    const root = project(name, runner);
-    return listBreaks(runner).map((edit) => tryBreak(root, name, runner, edit));
+function functionProject(name, { runner, command, files }) {
+  const needsPackages = !["node", "pytest"].includes(runner);
+  const packages = once("breaks-runners", (root) => {
+    write(root, { "package.json": {} });
+    install(root, "vitest@4.1.12", "jest@30.5.2", "mocha@12.0.3");
   });
+  return once(`breaks-functions-${name.replace(/\W+/g, "-")}`, (root) => {
+    run(root, ["git", "init", "-q"]);
+    if (needsPackages) run(root, ["ln", "-s", `${packages}/node_modules`, "node_modules"]);
+    commit(root, "Build", {
+      ...files,
+      ".gitignore": "node_modules\n.specscore\n",
+      "verdict.yaml": {
+        checkout: { in_place: true },
+        proof: { budget: "1s" },
+        tests: { runner, run: command },
+        doc: { include: ["specs/*.md"] },
+      },
+    });
+    run(root, verdict("done", "--json"));
+    run(root, verdict("verify", "--all", "--no-prove"));
+    commit(root, "Keep the ledger");
+  });
+}
+
+function describeResults(work, results) {
   const count = (matches) => results.filter(matches).length;
   const missed = count((each) => each.missed);
   const share = results.reduce((sum, each) => sum + each.share, 0) / results.length;
   const related = `${count((each) => each.missedByRelated)} of the ${count(({ name }) => name === "vitest")} under vitest`;
   return {
-    work: `Breaks with a failure missed, of ${results.length} under node --test, pytest and vitest`,
+    work: `Failures missed: ${results.length} breaks ${work}`,
     measured: `${missed}, with ${Math.round(100 * share)}% of test files rerun`,
     baseline: `\`vitest related\`: ${related}`,
     result: "",
     target: "0",
     met: missed === 0,
   };
+}
+
+export function* seededBreaks() {
+  yield describeResults(
+    "inside and outside functions, under node --test, vitest, Jest, mocha and pytest",
+    Object.entries(FUNCTION_PROJECTS).flatMap(([name, described]) => {
+      const root = functionProject(name, described);
+      return described.breaks.map(({ edit }) => tryBreak(root, name, described, edit));
+    }),
+  );
+  yield describeResults(
+    "of modules, data and settings, under node --test, pytest and vitest",
+    Object.entries(RUNNERS).flatMap(([name, runner]) => {
+      const root = project(name, runner);
+      const testFiles = Object.keys(runner.checks).map(runner.testFile);
+      return listBreaks(runner).map((edit) => tryBreak(root, name, { ...runner, testFiles }, edit));
+    }),
+  );
 }

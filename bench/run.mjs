@@ -12,7 +12,7 @@ import { edit, fresh, proof, readme } from "./stops.mjs";
 import { describeTime, run, scratch, startUp } from "./tools.mjs";
 
 /** Each takes the projects and the number of rounds, and gives rows of the table. */
-const ROWS = { edit, readme, fresh, proof, tenth, large, shards, breaks: () => [seededBreaks()].flat() };
+const ROWS = { edit, readme, fresh, proof, tenth, large, shards, breaks: seededBreaks };
 
 try {
   const { values, positionals } = parseArgs({

@@ -47,6 +47,10 @@ export function isAmong(files: RunRequest["functions"], file: string): boolean {
   return typeof files === "object" ? files.includes(file) : files === true;
 }
 
+export function wantsFunctions(files: RunRequest["functions"]): boolean {
+  return typeof files === "object" ? files.length > 0 : files === true;
+}
+
 export interface SuiteResult {
   tests: TestResult[];
   errors: SuiteError[];

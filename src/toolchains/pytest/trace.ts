@@ -3,7 +3,7 @@ import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import { commandInputs, foldersUp } from "../command-inputs.ts";
 import { followJsonLines } from "../injection/json-lines.ts";
-import type { RunRequest, SuiteCheckout, SuiteResult } from "../runner.ts";
+import { type RunRequest, type SuiteCheckout, type SuiteResult, wantsFunctions } from "../runner.ts";
 import type { FileTrace } from "../trace.ts";
 import { TraceLog, type TraceRecord } from "./trace-log.ts";
 
@@ -25,11 +25,10 @@ export async function runTraced(
   run: (env: Record<string, string>) => Promise<SuiteResult>,
 ): Promise<SuiteResult> {
   const file = path.join(checkout.scratch, "trace.jsonl");
-  const needsCalls = typeof request.functions === "object" ? request.functions.length > 0 : request.functions;
   const env = {
     VERDICT_TRACE: file,
     VERDICT_ROOT: fs.realpathSync(checkout.workspace.folder),
-    ...(needsCalls && { VERDICT_TRACE_FUNCTIONS: "1" }),
+    ...(wantsFunctions(request.functions) && { VERDICT_TRACE_FUNCTIONS: "1" }),
   };
   const records: TraceRecord[] = [];
   const result = await followJsonLines(

@@ -16,28 +16,42 @@ interface CountedScript {
   text?: string;
 }
 
+/**
+ * `each` tells every call, so that tests can be told apart, and switches V8's optimiser off. `first` tells a function's
+ * first call only. `none` leaves V8's counters alone: reading them resets them, which would spoil the project's coverage.
+ */
+export type Counting = "each" | "first" | "none";
+
 /** Asks V8 which scripts were loaded and which of their functions ran. */
 export class CallCounter {
   private readonly recorder: Recorder;
   private readonly session = new inspector.Session();
-  private readonly isCounting: boolean;
+  private counting: Counting = "none";
   private readonly scripts = new Map<string, CountedScript>();
   private isDebugging = false;
 
-  /** Reading V8's counters resets them, so without `isCounting` they are left to the project's own coverage. */
-  constructor(recorder: Recorder, isCounting: boolean) {
+  constructor(recorder: Recorder, counting: Counting) {
     this.recorder = recorder;
-    this.isCounting = isCounting;
     this.session.connect();
-    if (!isCounting) return;
+    if (counting === "none") return;
+    recorder.printedFunctions = new Map();
     this.send("Profiler.enable");
-    // Without `callCount`, a function would show only for the first test that calls it.
-    this.send("Profiler.startPreciseCoverage", { callCount: true, detailed: false });
+    this.start(counting);
+  }
+
+  /** For a process that goes on to another test file. It clears the counters, so `collect` comes first. */
+  refine(counting: Counting): void {
+    if (this.counting === "first" && counting === "each") this.start(counting);
+  }
+
+  private start(counting: Counting): void {
+    this.counting = counting;
+    this.send("Profiler.startPreciseCoverage", { callCount: counting === "each", detailed: false });
   }
 
   /** Records what ran since the last call. V8 visits every function of the process for it, which takes milliseconds. */
   collect(): void {
-    if (!this.isCounting) return;
+    if (this.counting === "none") return;
     const scripts: Record<string, [number, string][]> = {};
     const idle: Record<string, number[]> = {};
     const { result } = this.send<inspector.Profiler.TakePreciseCoverageReturnType>("Profiler.takePreciseCoverage");
@@ -69,17 +83,17 @@ export class CallCounter {
   flush(): void {
     const { recorder } = this;
     this.collect();
-    if (!this.isCounting) this.listScripts();
+    if (this.counting === "none") this.listScripts();
     // A type checker infers the type of a function from its body, and may then reject a file that never calls it.
     const mayCheckTypes = Object.keys(require.cache).some((file) => file.includes("/node_modules/typescript/"));
-    if (!this.isCounting || mayCheckTypes) recorder.record({ type: "uncounted" });
+    if (this.counting === "none" || mayCheckTypes) recorder.record({ type: "uncounted" });
     for (const [scriptId, script] of this.scripts) {
       script.text ??= this.recordScript(scriptId, script);
-      for (const [source, scope] of recorder.printedFunctions) {
+      for (const [source, scope] of recorder.printedFunctions ?? []) {
         if (script.text.includes(source)) recorder.record({ type: "use", use: "text", path: script.file }, scope);
       }
     }
-    recorder.printedFunctions.clear();
+    recorder.printedFunctions?.clear();
   }
 
   /** Ending the session stops the counting, and frees the scripts that it holds. */

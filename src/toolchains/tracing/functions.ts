@@ -7,8 +7,10 @@ import type { TraceRecord } from "./records.ts";
 import { readFile, Script } from "./source-maps.ts";
 
 // What runners and compilers add to a module: its wrapper, and the getters of its exports.
-const GENERATED =
-  /^(async )?(function ?)?\((__vi|module, ?exports|exports, ?require)|^\(\) ?=> ?\{ ?try ?\{ ?return [\w$.]+ ?\} ?catch|^get\(\) ?\{ ?(try ?\{ ?)?return [\w$.]+ ?\}/;
+const WRAPPER = /^(async )?(function ?)?\((__vi|module, ?exports|exports, ?require)/;
+/** A wrapper starts before this offset, behind at most a directive. */
+const WRAPPED_BY = 40;
+const GETTER = /^\(\) ?=> ?\{ ?try ?\{ ?return [\w$.]+ ?\} ?catch|^get\(\) ?\{ ?(try ?\{ ?)?return [\w$.]+ ?\}/;
 
 /** Finds the place in the source of each function that V8 counted. */
 export class FunctionLocator {
@@ -30,7 +32,8 @@ export class FunctionLocator {
       for (const [key, calls] of record.type === "calls" ? Object.entries(record.scripts) : []) {
         const script = this.scripts.get(key)?.path === testFile ? undefined : this.findScript(key);
         for (const [offset, name] of script ? calls : []) {
-          const found = script && this.locateOnce(script, offset, name);
+          if (!script || GETTER.test(script.text.slice(offset, offset + 200))) continue;
+          const found = this.locateOnce(script, offset, name);
           if (found) functions.set(`${found.file}:${found.line}:${found.name}`, found);
         }
       }
@@ -85,7 +88,8 @@ export class FunctionLocator {
   }
 
   private locate(script: Script, offset: number, name: string): FunctionRef | undefined {
-    if (name.startsWith("<") || GENERATED.test(script.text.slice(offset, offset + 200))) return undefined;
+    const isWrapper = offset < WRAPPED_BY && WRAPPER.test(script.text.slice(offset, offset + 200));
+    if (name.startsWith("<") || isWrapper) return undefined;
     let origin = script.findOrigin(script.positionAt(offset));
     // Vue's compiler writes a component's `setup` and `render` itself, so they start nowhere in the source.
     if (!origin && name && script.file.endsWith(".vue")) origin = { file: script.file, line: 0, column: 0 };

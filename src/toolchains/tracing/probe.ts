@@ -11,15 +11,16 @@ const focus = request.focus && new Set(request.focus);
 export const tracer: Tracer | undefined = request.trace ? openTracer(request) : undefined;
 
 /** V8's counters serve one reader. The project's coverage keeps them, unless only a part of the suite runs. */
-export function countCalls(hasOwnCoverage = false): void {
-  tracer?.countCalls(request.only !== undefined || !(hasOwnCoverage || usesNodeCoverage()));
+export function countCalls(followsTests: boolean, hasOwnCoverage = false): void {
+  const isTaken = request.only === undefined && (hasOwnCoverage || usesNodeCoverage());
+  tracer?.countCalls(isTaken ? "none" : followsTests ? "each" : "first");
 }
 
 /** Follows one test file: tells the tracer which tests are running, and a proof too. */
 export class FileProbe {
   private readonly file: string;
   /** Whether a proof needs to know which test is running. Otherwise all that the file does has one scope. */
-  private readonly followsTests: boolean;
+  readonly followsTests: boolean;
   private readonly key = tracer?.recorder.newKey() ?? "";
   private readonly running = new Map<unknown, string>();
   private readonly environments: NodeJS.ProcessEnv[];

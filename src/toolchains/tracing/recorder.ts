@@ -34,8 +34,8 @@ export class Recorder {
   readonly key = `${process.pid}-${Math.random().toString(36).slice(2)}`;
   /** The global object in which tests run. Jest makes one for each file. */
   testGlobals: { Date: unknown } = globalThis;
-  /** The source of each function that was turned into text, and for whom. It may run where no call is counted. */
-  readonly printedFunctions = new Map<string, Scope>();
+  /** While calls are counted: the source of each function that was turned into text, and for whom. */
+  printedFunctions?: Map<string, Scope>;
   /** By file of the project, the text that a runner last compiled for it. */
   readonly compiled = new Map<string, string>();
   private readonly descriptor: number;
@@ -93,9 +93,11 @@ export class Recorder {
     if (this.isForTests(this.findCaller())) this.use("text", file);
   }
 
+  /** A function's text may be compared, or run where no call is counted. */
   usePrintedFunction(source: string): void {
-    if (!this.current || this.printedFunctions.has(source) || source.endsWith("[native code] }")) return;
-    if (this.findCaller().owner !== "runner") this.printedFunctions.set(source, this.current);
+    const { current, printedFunctions } = this;
+    if (!current || !printedFunctions || printedFunctions.has(source) || source.endsWith("[native code] }")) return;
+    if (this.findCaller().owner !== "runner") printedFunctions.set(source, current);
   }
 
   useVariable(name: string): void {

@@ -1,5 +1,5 @@
 import { once } from "../../base/collections.ts";
-import { CallCounter } from "./calls.ts";
+import { CallCounter, type Counting } from "./calls.ts";
 import { Recorder, type TraceFolders } from "./recorder.ts";
 import type { Scope } from "./records.ts";
 import { type WorkerTest, watchChildren } from "./watch-children.ts";
@@ -85,8 +85,9 @@ export class Tracer {
     this.recorder.scope = this.resting;
   }
 
-  countCalls(isCounting: boolean): void {
-    this.calls ??= new CallCounter(this.recorder, isCounting);
+  countCalls(counting: Counting): void {
+    this.calls ??= new CallCounter(this.recorder, counting);
+    this.calls.refine(counting);
   }
 
   /** Changes the scope. The one that ends gets the calls made in it, unless they are `carriedOver` to the next. */

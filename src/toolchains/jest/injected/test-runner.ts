@@ -26,7 +26,7 @@ export default async function runFile(
   const loaded = require(globalConfig.projectTestRunners[config.id] ?? "");
   probe.enter();
   if (tracer) watchResolver(tracer.recorder);
-  countCalls(globalConfig.collectCoverage && globalConfig.coverageProvider === "v8");
+  countCalls(probe.followsTests, globalConfig.collectCoverage && globalConfig.coverageProvider === "v8");
   try {
     const result = await (loaded.default ?? loaded)(globalConfig, config, environment, runtime, file, ...rest);
     observer.finish();

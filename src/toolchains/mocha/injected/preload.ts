@@ -1,6 +1,7 @@
 import path from "node:path";
 import { onModuleLoad, passPreloadOn, stopPreload } from "../../injection/preload.ts";
 import { describeError, isRequested, newKey, report, request } from "../../injection/reporter.ts";
+import { wantsFunctions } from "../../runner.ts";
 import { countCalls, tracer } from "../../tracing/probe.ts";
 import type { Mocha, MochaExports, Suite } from "../api.ts";
 import { RunObserver, recordAttempts, recordDeclarations } from "../observe.ts";
@@ -13,7 +14,9 @@ tracer?.joinCommand();
 // mocha has room for one reporter, which stays the project's.
 onModuleLoad<MochaExports>(/\/mocha\/lib\/mocha\.c?js$/, ({ prototype, Suite, Test }) => {
   tracer?.becomeRunner((command) => /\/mocha\/lib\/(cli\/cli|nodejs\/worker)\.|\/mocha\/bin\/_mocha\b/.test(command));
-  countCalls();
+  // The suite runs whole after any edit of its modules, so only a proof has a use for calls.
+  if (wantsFunctions(request.functions)) countCalls(true);
+  else tracer?.countCalls("none");
   recordDeclarations(Suite.prototype);
   recordAttempts(Test.prototype);
   const { loadFilesAsync, run } = prototype;

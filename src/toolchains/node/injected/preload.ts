@@ -27,7 +27,7 @@ function observeFile(file: string): void {
   const probe = new FileProbe(file);
   probe.enter();
   tracer?.watchChildren();
-  countCalls();
+  countCalls(probe.followsTests);
   afterExit(() => probe.end(true));
   awaitRoot((root) => observer.follow(root, probe));
 }

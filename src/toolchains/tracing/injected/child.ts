@@ -28,7 +28,7 @@ function trace({ scope, key, ...folders }: ChildOrder): void {
     return;
   }
   tracer.watchChildren();
-  tracer.countCalls(!usesNodeCoverage());
+  tracer.countCalls(usesNodeCoverage() ? "none" : "first");
   afterExit(() => {
     tracer.leave(true);
     tracer.recorder.record({ type: "done", key }, scope);

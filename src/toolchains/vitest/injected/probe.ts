@@ -8,7 +8,7 @@ export function followFile({ beforeAll, beforeEach, expect }: TestApi, worker: W
   probe.takeTurn();
   probe.enter();
   tracer?.watchChildren();
-  countCalls(coverage.enabled && coverage.provider !== "istanbul");
+  countCalls(probe.followsTests, coverage.enabled && coverage.provider !== "istanbul");
 
   const skipOthers = (task: Task): void => {
     if (task.type === "test" && task.mode === "run" && !probe.isInFocus(listTitles(task))) task.mode = "skip";
