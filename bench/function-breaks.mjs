@@ -63,7 +63,8 @@ const NAMES = "rate, level, body, withDefault, withFallback, decorated, computed
 
 function javascript(header, { isModule }) {
   const share = (names) => (isModule ? `export { ${names} };\n` : `module.exports = { ${names} };\n`);
-  const load = (name, from) => (isModule ? `import * as ${name} from "${from}";\n` : `const ${name} = require("${from}");\n`);
+  const load = (name, from) =>
+    isModule ? `import * as ${name} from "${from}";\n` : `const ${name} = require("${from}");\n`;
   const builtIn = load("fs", "node:fs") + load("child", "node:child_process");
   return {
     testFile: (name) => `test/${name}.test.js`,
@@ -105,7 +106,8 @@ const PYTHON = {
 def test_it(${name.startsWith("fixture") ? "stock" : ""}):\n    assert ${check} == 1\n`,
   sources: {
     "pytest.ini": "[pytest]\npythonpath = src\n",
-    "conftest.py": 'import pytest\n@pytest.fixture(scope="session")\ndef stock():\n    import shop\n    return shop.stock()\n',
+    "conftest.py":
+      'import pytest\n@pytest.fixture(scope="session")\ndef stock():\n    import shop\n    return shop.stock()\n',
     "src/notes.py": "def note():\n    return <text>\n",
     "src/cli.py": "import shop\nprint(shop.for_child())\n",
     "src/shop.py": `import functools

@@ -23,35 +23,39 @@ const SOME = {
 };
 
 describe.each(Object.entries(FUNCTION_PROJECTS))("%s", (name, { runner, command, files, breaks, testFiles }) => {
-  it.skipIf(isMissing(runner, isInstalled(runner)))("reruns what a break inside or outside a function fails", async () => {
-    const repo = tempRepo({
-      "verdict.yaml": { tests: { runner, run: command }, checkout: { in_place: true } },
-      ".gitignore": "node_modules\n",
-      // With no bound test, calls are counted by file. The benchmark binds them, and so counts them by test.
-      ...Object.fromEntries(Object.entries(files).map(([file, text]) => [file, text.replace(/.*verifies:.*/, "")])),
-    });
-    fs.symlinkSync(TOOLS, repo.path("node_modules"));
-    const done = async () => (await repo.verdict("done", "--json")).json;
-    const forecast = async () =>
-      (await repo.verdict("verify", "specs/shop.md", "--full", "--no-prove", "--dry-run", "--json")).json.plans[0].tests[0];
-    expect((await done()).next).toEqual([]);
-    expect((await forecast()).reused).toHaveLength(testFiles.length);
+  it.skipIf(isMissing(runner, isInstalled(runner)))(
+    "reruns what a break inside or outside a function fails",
+    async () => {
+      const repo = tempRepo({
+        "verdict.yaml": { tests: { runner, run: command }, checkout: { in_place: true } },
+        ".gitignore": "node_modules\n",
+        // With no bound test, calls are counted by file. The benchmark binds them, and so counts them by test.
+        ...Object.fromEntries(Object.entries(files).map(([file, text]) => [file, text.replace(/.*verifies:.*/, "")])),
+      });
+      fs.symlinkSync(TOOLS, repo.path("node_modules"));
+      const done = async () => (await repo.verdict("done", "--json")).json;
+      const forecast = async () =>
+        (await repo.verdict("verify", "specs/shop.md", "--full", "--no-prove", "--dry-run", "--json")).json.plans[0]
+          .tests[0];
+      expect((await done()).next).toEqual([]);
+      expect((await forecast()).reused).toHaveLength(testFiles.length);
 
-    for (const { name: broken, edit, failing } of breaks.filter((each) => SOME[name]?.includes(each.name) ?? true)) {
-      repo.write(edit);
-      const { run, reused } = await forecast();
-      // The file that only shows that the module loads could be the right one by luck.
-      const chosen = run.filter(({ reason }) => !reason.includes("still loads")).map(({ file }) => file);
-      expect(chosen, broken).toEqual(expect.arrayContaining(failing));
-      if (broken === "body" && !RUNS_MORE[name]) expect(reused).toContainEqual(expect.stringMatching(/aside/));
-      repo.git("checkout", ".");
-    }
+      for (const { name: broken, edit, failing } of breaks.filter((each) => SOME[name]?.includes(each.name) ?? true)) {
+        repo.write(edit);
+        const { run, reused } = await forecast();
+        // The file that only shows that the module loads could be the right one by luck.
+        const chosen = run.filter(({ reason }) => !reason.includes("still loads")).map(({ file }) => file);
+        expect(chosen, broken).toEqual(expect.arrayContaining(failing));
+        if (broken === "body" && !RUNS_MORE[name]) expect(reused).toContainEqual(expect.stringMatching(/aside/));
+        repo.git("checkout", ".");
+      }
 
-    // No test runs this function, and only a compiler can tell that it is wrong.
-    const [shop, text] = Object.entries(files).find(([file]) => file.startsWith("src/shop"));
-    const mistake = runner === "pytest" ? "nonlocal missing" : "let twice; let twice";
-    repo.write({ [shop]: text.replace('return "unused"', mistake) });
-    expect((await done()).done).toBe(false);
-    expect((await forecast()).reused).toEqual([]);
-  });
+      // No test runs this function, and only a compiler can tell that it is wrong.
+      const [shop, text] = Object.entries(files).find(([file]) => file.startsWith("src/shop"));
+      const mistake = runner === "pytest" ? "nonlocal missing" : "let twice; let twice";
+      repo.write({ [shop]: text.replace('return "unused"', mistake) });
+      expect((await done()).done).toBe(false);
+      expect((await forecast()).reused).toEqual([]);
+    },
+  );
 });
