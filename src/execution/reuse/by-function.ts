@@ -5,7 +5,7 @@ import { LIMITS } from "../../base/limits.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { isTestOnly } from "../../toolchains/source/paths.ts";
 import { type EditedFunction, findEditedFunctions, isUnused, moveLine } from "./edited-functions.ts";
-import { type Input, input, splitInput } from "./input.ts";
+import { input, type Marks, splitInput } from "./input.ts";
 import type { PackedTrace } from "./packed-trace.ts";
 import type { Held } from "./select.ts";
 import type { SuiteInputs } from "./suite-inputs.ts";
@@ -20,6 +20,7 @@ export class FunctionSelection {
   readonly #snapshot: Snapshot;
   readonly #today: SuiteInputs;
   readonly #edits = new Map<string, Promise<EditedFunction[] | undefined>>();
+  readonly #renewed = new Map<Marks, { today: Marks; earlier: Marks }>();
 
   constructor(snapshot: Snapshot, today: SuiteInputs) {
     this.#snapshot = snapshot;
@@ -27,15 +28,18 @@ export class FunctionSelection {
   }
 
   /** The result with today's marks and lines, or undefined if an edit may have changed it. */
-  async carryOver(result: Held & { trace: PackedTrace }, changed: readonly Input[]): Promise<Held | undefined> {
-    const { marks, trace } = result;
+  async carryOver(result: Held & { trace: PackedTrace }): Promise<Held | undefined> {
+    const { trace } = result;
+    const [own, shared] = [this.#renew(result.marks), this.#renew(result.shared)];
+    const earlier = { ...shared.earlier, ...own.earlier };
+    const changed = Object.keys(earlier);
     const modules = changed
       .map(splitInput)
       .flatMap(([kind, file]) => (kind === "file" && trace.calls?.[file] ? file : []));
     if (modules.length < changed.length) return undefined;
     const edited = new Map<string, EditedFunction[]>();
     for (const file of modules) {
-      const mark = marks[input("file", file)] ?? "";
+      const mark = earlier[input("file", file)] ?? "";
       const edits = await remember(this.#edits, mark + file, () => this.#findEdits(file, mark));
       const calls = trace.calls?.[file];
       if (!calls || !edits?.every((edit) => isUnused(edit, calls))) return undefined;
@@ -44,8 +48,18 @@ export class FunctionSelection {
     const moved = modules.filter((file) => edited.get(file)?.some(({ addedLines }) => addedLines !== 0));
     if (moved.length > 0 && (await this.#usesLineNumbers([...moved, ...trace.paths.filter(isTestOnly)])))
       return undefined;
-    const todaysMarks = Object.fromEntries(changed.map((each) => [each, this.#today.mark(each)]));
-    return { ...result, marks: { ...marks, ...todaysMarks }, trace: moveLines(trace, edited), edited: modules };
+    return { ...result, marks: own.today, shared: shared.today, trace: moveLines(trace, edited), edited: modules };
+  }
+
+  /** Today's marks of the same inputs, and the earlier ones of those that have changed. */
+  #renew(marks: Marks): { today: Marks; earlier: Marks } {
+    return remember(this.#renewed, marks, () => {
+      const today = Object.fromEntries(Object.keys(marks).map((each) => [each, this.#today.mark(each)]));
+      return {
+        today,
+        earlier: Object.fromEntries(Object.entries(marks).filter(([each, mark]) => mark !== today[each])),
+      };
+    });
   }
 
   async #findEdits(file: string, earlierMark: string): Promise<EditedFunction[] | undefined> {

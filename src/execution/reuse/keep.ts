@@ -1,11 +1,11 @@
 import path from "node:path";
-import { groupBy, unique } from "../../base/collections.ts";
+import { groupBy, once, unique } from "../../base/collections.ts";
 import { mergeCalls, mergeFootprints } from "../../toolchains/merge-footprints.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import { isAmong, type RunRequest } from "../../toolchains/runner.ts";
 import type { FileTrace, Footprint } from "../../toolchains/trace.ts";
 import { isContradicted, type KeptFile, type SuiteRun } from "../checks/suites.ts";
-import { findChange, type Input, input, listNames } from "./input.ts";
+import { type Input, input, listNames, type Marks } from "./input.ts";
 import { packTrace } from "./packed-trace.ts";
 import { type Origin, type ResultStore, type StoredResult, WHOLE_SUITE } from "./store.ts";
 import type { SuiteInputs } from "./suite-inputs.ts";
@@ -21,6 +21,8 @@ export interface Keeping {
   functions: RunRequest["functions"];
 }
 
+const NO_MARKS: Marks = {};
+
 /**
  * Stores the result of each test file that passed, and drops what a failure disproves. `asked` are files that were
  * named to the runner: that one of them holds no test is a result too.
@@ -30,6 +32,10 @@ export function keepResults(keeping: Keeping, run: SuiteRun, asked: readonly str
   const tests = groupBy(run.tests, ({ file }) => file);
   const traces = new Map(run.traces?.map((trace) => [trace.file, trace]));
   const shared = listShared(keeping, run);
+  const sharedMarks = typeof shared === "string" ? NO_MARKS : today.markAll(shared);
+  const findCalls = callFinder(today, run.sharedTrace);
+  const readByAll = once(() => (run.sharedTrace?.paths ?? []).map((each) => input("file", each)));
+  const ranWhole = new Set(run.only);
   const kept = new Map<string, KeptFile>();
 
   for (const file of unique([...tests.keys(), ...run.errors.flatMap(({ files }) => files ?? []), ...asked])) {
@@ -37,24 +43,29 @@ export function keepResults(keeping: Keeping, run: SuiteRun, asked: readonly str
     const trace = traces.get(file);
     const fault = findFault(run, file, own, today.isPlain);
     // A runner may run a part of a file that was not asked for.
-    if (file === WHOLE_SUITE || (fault === undefined && run.only?.includes(file) === false)) continue;
+    if (file === WHOLE_SUITE || (fault === undefined && run.only && !ranWhole.has(file))) continue;
 
     const footprint = trace ?? { paths: [], folders: [], unknown: own.length > 0 ? "it left no trace" : undefined };
-    const inputs = fault ?? join(shared, traced.list({ ...footprint, paths: unique([file, ...footprint.paths]) }));
-    const result: StoredResult = { marks: {}, origin, tests: [], unseen: run.unseen, hasFunctions: false };
+    const unknown = fault ?? (typeof shared === "string" ? shared : undefined);
+    const inputs = unknown ?? traced.list({ ...footprint, paths: unique([file, ...footprint.paths]) });
+    const result = { marks: NO_MARKS, shared: NO_MARKS, origin, tests: [], unseen: run.unseen, hasFunctions: false };
     if (typeof inputs === "string") {
       if (fault !== undefined) dropHolding(keeping, file);
       store.add(suite, file, { ...result, unknown: inputs });
       // A verdict must still go stale when something that git does not hold, such as `.env`, is known to have changed.
-      const read = [...footprint.paths, ...(run.sharedTrace?.paths ?? [])].map((each) => input("file", each));
-      kept.set(file, { inputs: read, unknown: inputs });
+      kept.set(file, {
+        unknown: inputs,
+        get inputs() {
+          return [...footprint.paths.map((each) => input("file", each)), ...readByAll()];
+        },
+      });
     } else {
       const hasFunctions = isAmong(keeping.functions, file) || Object.keys(trace?.tests ?? {}).length > 0;
-      const marks = today.markAll(inputs);
+      const marks = { marks: today.markAll(inputs), shared: sharedMarks };
       const together = run.sharedTrace?.together ?? trace?.together;
-      const packed = trace && packTrace({ ...trace, calls: findCalls(today, trace, run.sharedTrace) });
-      store.add(suite, file, { ...result, marks, tests: own, hasFunctions, together }, packed);
-      kept.set(file, { inputs });
+      const packed = trace && packTrace({ ...trace, calls: findCalls(trace) });
+      store.add(suite, file, { ...result, ...marks, tests: own, hasFunctions, together }, packed);
+      kept.set(file, describeKept(marks));
     }
   }
   return kept;
@@ -74,14 +85,32 @@ export function keepListing(keeping: Keeping, made: SuiteRun, whole: SuiteRun): 
   const candidates = today.isPlain
     ? input("code", extensions.join(" "))
     : input("source", "the suite's command does more than start the runner");
-  const marks = today.markAll([...shared, candidates]);
-  store.add(suite, WHOLE_SUITE, { marks, origin, files, tests: [], unseen: [], hasFunctions: false });
+  const marks = { marks: today.markAll([candidates]), shared: today.markAll(shared) };
+  store.add(suite, WHOLE_SUITE, { ...marks, origin, files, tests: [], unseen: [], hasFunctions: false });
 }
 
-/** The modules on which a test file depends only through the functions that it ran. */
-function findCalls(today: SuiteInputs, trace: FileTrace, shared: Footprint | undefined): Footprint["calls"] {
-  const whole = { paths: [trace.file, ...listNames(today.listCommon(), "file")], folders: [], calls: {} };
-  return shared && mergeCalls(trace, mergeFootprints(shared, whole));
+/** Only a receipt needs the list of inputs, so it is made when asked for. */
+export function describeKept({ marks, shared }: Pick<StoredResult, "marks" | "shared">, origin?: Origin): KeptFile {
+  return {
+    origin,
+    get inputs() {
+      return Object.keys({ ...shared, ...marks });
+    },
+  };
+}
+
+/** Finds the modules on which a test file depends only through the functions that it ran. */
+function callFinder(today: SuiteInputs, shared: Footprint | undefined): (trace: FileTrace) => Footprint["calls"] {
+  const common = shared && mergeFootprints(shared, usedWhole(listNames(today.listCommon(), "file")));
+  return (trace) => {
+    const calls = common && !trace.together ? mergeCalls(trace, common) : undefined;
+    delete calls?.[trace.file];
+    return calls;
+  };
+}
+
+function usedWhole(paths: string[]): Footprint {
+  return { paths, folders: [], calls: {} };
 }
 
 /** Explains why a test file's result cannot be cached as a pass. */
@@ -96,17 +125,13 @@ function findFault(run: SuiteRun, file: string, own: readonly TestResult[], isPl
 }
 
 function listShared({ today, traced }: Keeping, { sharedTrace }: SuiteRun): Input[] | string {
-  return join(today.listCommon(), sharedTrace ? traced.list(sharedTrace) : "the runner left no trace");
-}
-
-function join(first: Input[] | string, second: Input[] | string): Input[] | string {
-  if (typeof first === "string") return first;
-  return typeof second === "string" ? second : unique([...first, ...second]);
+  const inputs = sharedTrace ? traced.list(sharedTrace) : "the runner left no trace";
+  return typeof inputs === "string" ? inputs : unique([...today.listCommon(), ...inputs]);
 }
 
 /** The same inputs have now given another result, so the earlier pass was luck, or rested on something unseen. */
 function dropHolding({ store, suite, today }: Keeping, file: string): void {
   for (const entry of store.entries(suite, file)) {
-    if (findChange(entry.marks, today.mark) === undefined) store.remove(entry);
+    if (today.findChange(entry) === undefined) store.remove(entry);
   }
 }

@@ -5,6 +5,7 @@ import { countTests } from "../../toolchains/result.ts";
 import type { TestRunner } from "../../toolchains/runner.ts";
 import type { CheckResult } from "../checks/check.ts";
 import { describeRerun, runWithoutTests, type SuiteRun } from "../checks/suites.ts";
+import { describeKept } from "./keep.ts";
 import { unpackTrace } from "./packed-trace.ts";
 import type { Held } from "./select.ts";
 
@@ -23,7 +24,7 @@ export function reusedRun(
     tests: results.flatMap(({ tests }) => tests),
     traces: results.flatMap(({ trace }) => (trace ? unpackTrace(trace) : [])),
     unseen: unique(results.flatMap(({ unseen }) => unseen)),
-    kept: new Map([...held].map(([file, { marks, origin }]) => [file, { inputs: Object.keys(marks), origin }])),
+    kept: new Map([...held].map(([file, result]) => [file, describeKept(result, result.origin)])),
     rerun: (test) => describeRerun(configured, runner, test),
   };
   return { ...run, result: summarise(run) };

@@ -120,9 +120,10 @@ export class ResultCache {
   }
 
   #reuse({ configured, runner, request }: Job, { held }: Selection): SuiteRun {
-    for (const [file, { name, trace, edited, ...result }] of held) {
+    for (const [file, entry] of held) {
+      const { name: _, trace, edited, ...result } = entry;
       if (edited) this.#store.add(configured.name, file, result, trace);
-      else this.#store.noteUse({ name });
+      else this.#store.noteUse(configured.name, entry);
     }
     const count = [...held.values()].filter(({ tests }) => tests.length > 0).length;
     if (count > 0) this.#host.progress(`Reusing ${configured.name}: the results of ${plural(count, "test file")}`);

@@ -2,7 +2,7 @@ import { once, unique } from "../../base/collections.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { isAmong } from "../../toolchains/runner.ts";
 import { isTestPath } from "../../toolchains/source/paths.ts";
-import { describeChange, findChange } from "./input.ts";
+import { describeChange } from "./input.ts";
 import type { PackedTrace } from "./packed-trace.ts";
 import { type Entry, type ResultStore, WHOLE_SUITE } from "./store.ts";
 import type { SuiteInputs } from "./suite-inputs.ts";
@@ -64,7 +64,7 @@ function selectByFile({ store, suite, today, wanted }: Selecting): Selection {
   const listing = wanted.only ? undefined : look(WHOLE_SUITE);
   if (typeof listing !== "string") {
     for (const file of wanted.only ?? listing?.files ?? []) note(file, look(file));
-    if (listing) store.noteUse(listing);
+    if (listing) store.noteUse(suite, listing);
     return selection;
   }
 
@@ -93,8 +93,7 @@ async function selectByFunction({ store, suite, snapshot, today, wanted }: Selec
     const trace = last && !last.unknown && !last.together ? store.readTrace(last) : undefined;
     traces.set(file, trace);
     if (!last || !trace?.calls || (isAmong(wanted.trace, file) && !last.hasFunctions)) continue;
-    const changed = Object.keys(last.marks).filter((each) => last.marks[each] !== today.mark(each));
-    const result = await (await open()).carryOver({ ...last, trace }, changed);
+    const result = await (await open()).carryOver({ ...last, trace });
     if (!result) continue;
     held.set(file, result);
     stale.delete(file);
@@ -131,7 +130,7 @@ function keepTogether(selection: Selection): Selection {
 function findResult(entries: Iterable<Entry>, today: SuiteInputs): Entry | string {
   let reason: string | undefined;
   for (const entry of entries) {
-    const changed = findChange(entry.marks, today.mark);
+    const changed = today.findChange(entry);
     if (changed === undefined && entry.unknown === undefined) return entry;
     reason ??= entry.unknown ?? describeChange(changed ?? "");
   }

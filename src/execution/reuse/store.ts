@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { Cache } from "../../base/cache.ts";
+import { remember } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { bestEffort } from "../../base/errors.ts";
 import { listFolder } from "../../base/files.ts";
@@ -20,6 +21,8 @@ export interface Origin {
 /** What a run showed of one test file, or of which test files a suite has, and all that this depended on. */
 export interface StoredResult {
   marks: Marks;
+  /** The marks that all files of its run have. They can be thousands, so they are stored and compared once. */
+  shared: Marks;
   origin: Origin;
   tests: TestResult[];
   unseen: string[];
@@ -38,11 +41,15 @@ export interface Entry extends StoredResult {
   name: string;
 }
 
+/** On disk, the shared marks are an entry of their own, which a result names. */
+type WrittenResult = Omit<StoredResult, "shared"> & { shared: string };
+
 /** Stands in place of a test file for the list of a suite's test files. */
 export const WHOLE_SUITE = "";
 
-const FORMAT = "1";
+const FORMAT = "2";
 const VERSIONS_KEPT = 8;
+const SHARED_KEPT = 64;
 const MOST_BYTES = 256 * 1024 * 1024;
 const TRACE = ".trace";
 
@@ -54,6 +61,8 @@ export class ResultStore {
   readonly #folder: string;
   readonly #locks: string;
   readonly #cache: Cache;
+  readonly #sharedByName = new Map<string, Marks | undefined>();
+  readonly #sharedNames = new Map<Marks, string>();
 
   constructor(commonDir: string) {
     this.#folder = path.join(commonDir, "verdict/results");
@@ -64,8 +73,10 @@ export class ResultStore {
   /** The results of a test file, the last used first. */
   *entries(suite: string, file: string): Generator<Entry> {
     for (const { name } of this.#listNewestFirst(folderName(suite, file))) {
-      const stored = name.endsWith(TRACE) ? undefined : this.#cache.get<StoredResult>(name, FORMAT);
-      if (stored) yield { ...stored, name };
+      const stored = name.endsWith(TRACE) ? undefined : this.#cache.get<WrittenResult>(name, FORMAT);
+      const shared =
+        stored && remember(this.#sharedByName, stored.shared, () => this.#cache.get(stored.shared, FORMAT));
+      if (stored && shared) yield { ...stored, shared, name };
     }
   }
 
@@ -75,9 +86,10 @@ export class ResultStore {
 
   add(suite: string, file: string, result: StoredResult, trace?: PackedTrace): void {
     const folder = folderName(suite, file);
-    const name = `${folder}/${sha256(JSON.stringify(result.marks)).slice(0, 32)}`;
+    const shared = this.#keepShared(suite, result.shared);
+    const name = `${folder}/${sha256(shared + JSON.stringify(result.marks)).slice(0, 32)}`;
     if (trace) this.#cache.set(name + TRACE, FORMAT, trace);
-    this.#cache.set(name, FORMAT, result);
+    this.#cache.set(name, FORMAT, { ...result, shared } satisfies WrittenResult);
     const results = this.#listNewestFirst(folder).filter((each) => !each.name.endsWith(TRACE));
     for (const old of results.slice(VERSIONS_KEPT)) this.remove(old);
   }
@@ -86,7 +98,8 @@ export class ResultStore {
     for (const each of [name, name + TRACE]) this.#cache.delete(each);
   }
 
-  noteUse({ name }: { name: string }): void {
+  noteUse(suite: string, { name, shared }: Entry): void {
+    this.#keepShared(suite, shared);
     const now = new Date();
     for (const each of [name, name + TRACE]) bestEffort(() => fs.utimesSync(path.join(this.#folder, each), now, now));
   }
@@ -107,6 +120,20 @@ export class ResultStore {
   /** A lock on running one suite on one source tree. It is released when the holding process dies. */
   lock(suite: string, source: string, options: AcquireOptions): Promise<Lock> {
     return acquireLock(path.join(this.#locks, folderName(suite, source).slice(0, 12)), options);
+  }
+
+  /** Stores shared marks, or notes their use, and gives their name. */
+  #keepShared(suite: string, marks: Marks): string {
+    return remember(this.#sharedNames, marks, () => {
+      const folder = folderName(suite, "\0shared");
+      const name = `${folder}/${sha256(JSON.stringify(marks)).slice(0, 32)}`;
+      const now = new Date();
+      if (this.#cache.get(name, FORMAT)) bestEffort(() => fs.utimesSync(path.join(this.#folder, name), now, now));
+      else this.#cache.set(name, FORMAT, marks);
+      this.#sharedByName.set(name, marks);
+      for (const old of this.#listNewestFirst(folder).slice(SHARED_KEPT)) this.remove(old);
+      return name;
+    });
   }
 
   #listNewestFirst(folder: string): { name: string; used: number; bytes: number }[] {

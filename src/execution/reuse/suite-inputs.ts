@@ -16,8 +16,9 @@ import { isSettingsFile } from "../checkout/local-settings.ts";
 import type { CheckContext } from "../checks/check.ts";
 import { suiteEnvironment } from "../checks/suite-environment.ts";
 import { listCommands, listShellVariables, passesDataToRunner, readShellScripts, startsOnlyRunner } from "./command.ts";
-import { type Input, input, listNames, type Marks, splitInput } from "./input.ts";
+import { findChange, type Input, input, listNames, type Marks, splitInput } from "./input.ts";
 import { listEntries, markFile, markOnMachine, markPackages, markRuntime } from "./machine.ts";
+import type { StoredResult } from "./store.ts";
 import { isModuleNamed, shortDigest, Tree } from "./tree.ts";
 
 export type InputsContext = Pick<CheckContext, "root" | "settings" | "redactor">;
@@ -41,6 +42,7 @@ export class SuiteInputs {
   readonly #ownEnv: Environment;
   readonly #isCopied: (file: string) => boolean;
   readonly #marks = new Map<Input, string>();
+  readonly #sharedChanges = new Map<Marks, Input | undefined>();
 
   private constructor(
     context: InputsContext,
@@ -71,6 +73,11 @@ export class SuiteInputs {
 
   readonly mark = (each: Input): string => remember(this.#marks, each, () => this.#computeMark(each));
 
+  /** The first input of a result that is not as it was recorded. */
+  findChange({ marks, shared }: Pick<StoredResult, "marks" | "shared">): Input | undefined {
+    return remember(this.#sharedChanges, shared, () => findChange(shared, this.mark)) ?? findChange(marks, this.mark);
+  }
+
   /** The marks of these inputs, and of the manifests that their files stand under. */
   markAll(inputs: readonly Input[]): Marks {
     const all = [...inputs, ...this.tree.listManifests(listNames(inputs, "file"))];
@@ -79,6 +86,7 @@ export class SuiteInputs {
 
   /** Looks at the working tree again, as a command or another run may have changed it. */
   refresh(): void {
+    this.#sharedChanges.clear();
     // Searching the installed packages is slow, so it is done once.
     for (const each of this.#marks.keys()) if (each !== input("packages")) this.#marks.delete(each);
   }

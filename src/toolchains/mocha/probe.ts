@@ -1,6 +1,7 @@
 import type { EventEmitter } from "node:events";
 import { remember } from "../../base/collections.ts";
 import { FileProbe, tracer } from "../tracing/probe.ts";
+import type { Observation } from "../tracing/records.ts";
 import type { Runnable, Suite } from "./api.ts";
 
 // A closure can hold anything that one file leaves for the next, and nothing outside the closure can look into it.
@@ -20,7 +21,6 @@ export function probeRun(runner: EventEmitter, root: Suite): void {
   const enter = (probe: FileProbe | undefined): void => {
     if (probe === active) return;
     active = probe;
-    probe?.takeTurn();
     if (probe) probe.enter();
     else tracer?.enter({ process: tracer.recorder.key });
   };
@@ -45,8 +45,20 @@ export function probeRun(runner: EventEmitter, root: Suite): void {
   runner.on("end", () => {
     enter(undefined);
     for (const [file, probe] of probes) {
-      tracer?.recorder.record({ type: "surroundings", kind: "together", name: SHARES_STATE }, { file, tests: [] });
+      const record = (seen: Observation): void => tracer?.recorder.record(seen, { file, tests: [] });
+      record({ type: "surroundings", kind: "together", name: SHARES_STATE });
+      for (const path of listRequired(file)) record({ type: "use", use: "module", path });
+      probe.takeTurn();
       probe.finish();
     }
   });
+}
+
+/** The project's modules that a file requires, whichever file was the first to load them. */
+function listRequired(file: string): string[] {
+  const modules = new Set(require.cache[file] ? [require.cache[file]] : []);
+  for (const { children } of modules) {
+    for (const child of children) if (tracer?.recorder.isInProject(String(child.filename))) modules.add(child);
+  }
+  return [...modules].map(({ filename }) => filename);
 }

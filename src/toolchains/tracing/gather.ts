@@ -19,7 +19,9 @@ export function gatherTraces(
   const outside = byFile.get("") ?? [];
   byFile.delete("");
   const locator = new FunctionLocator(records, project);
-  const shared = selectShared(outside, byFile);
+  // What such a file uses may be cached for any other, so it counts for all.
+  const inseparable = new Map([...byFile].filter(([, own]) => own.some(isTogether)));
+  const shared = [...selectShared(outside, byFile), ...[...inseparable.values()].flat()];
 
   // mocha loads all files before it runs one, so what they do meanwhile is recorded for the process.
   const byProcess = groupBy(outside, ({ scope }) => "process" in scope && scope.process);
@@ -31,11 +33,13 @@ export function gatherTraces(
   // A server that the global setup or another file of the process starts is the tests' own.
   const build = (file: string, servers: readonly TraceRecord[]): Footprint => {
     const own = byFile.get(file) ?? [];
-    return buildFootprint([...servers, asUse("module", file), ...own], project, locator.listCalls(own, file));
+    const modules = (inseparable.has(file) ? project.withImports([file]) : [file]).map((each) => asUse("module", each));
+    const calls = inseparable.has(file) ? new Map() : locator.listCalls(own, file);
+    return buildFootprint([...servers, ...modules, ...own], project, calls);
   };
   const sharedServers = shared.filter(isServer);
   const footprints = new Map<string, Footprint>();
-  for (const turns of listTurns(records)) {
+  for (const turns of listTurns(records).filter((files) => !files.some((file) => inseparable.has(file)))) {
     const servers = [...sharedServers, ...unique(turns).flatMap((file) => byFile.get(file)?.filter(isServer) ?? [])];
     // A file may get what an earlier one loaded or cached, so it depends on all that was used until its own last turn.
     let soFar: Footprint | undefined;
@@ -59,6 +63,10 @@ export function gatherTraces(
 
 function asUse(use: Use, file: string): TraceRecord {
   return { type: "use", use, path: file, scope: { file, tests: [] } };
+}
+
+function isTogether(record: TraceRecord): boolean {
+  return record.type === "surroundings" && record.kind === "together";
 }
 
 function isServer(record: TraceRecord): boolean {

@@ -50,8 +50,13 @@ export class ProjectFiles {
     const sources = this.readScript(file).sources.filter((source) => !source.includes("/node_modules/"));
     if (!sources.every((source) => this.tracked.has(source))) return [];
     // A compiler may inline constants from modules that then are neither loaded nor in the map.
-    const all = new Set(sources);
-    for (const source of all) for (const imported of this.listImports(source)) all.add(imported);
+    return this.withImports(sources);
+  }
+
+  /** These modules, and all that their relative `import` statements lead to. */
+  withImports(modules: readonly string[]): string[] {
+    const all = new Set(modules);
+    for (const module of all) for (const imported of this.listImports(module)) all.add(imported);
     return [...all];
   }
 

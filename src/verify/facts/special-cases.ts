@@ -35,7 +35,7 @@ export async function findSpecialCases({ change, runs }: FactContext): Promise<C
       const answers = await readFixedAnswers(file, await after.read(file));
       const added = answers.filter((answer) => !known.has(identify(answer)));
       if (added.length === 0) return [];
-      const users = traces.filter(({ paths, unknown }) => unknown !== undefined || paths.includes(file));
+      const users = traces.filter(({ paths, unknown, together }) => unknown ?? together ?? paths.includes(file));
       const untraced = changed.filter((each) => !traces.some((trace) => trace.file === each));
       const tests = unique([...users.flatMap((trace) => [trace.file, ...trace.paths]), ...untraced]).filter(isTestOnly);
       const sources = await flatMapInTurn(tests, async (test) => [[test, await after.read(test)] as const]);

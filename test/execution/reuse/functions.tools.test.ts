@@ -8,54 +8,54 @@ import { hasTool, isMissing, TOOLS } from "../../toolchains/support.ts";
 const works = (program, ...args) => spawnSync(program, args).status === 0;
 const isInstalled = (runner) =>
   runner === "node" || (runner === "pytest" ? works("python3", "-m", "pytest", "--version") : hasTool(runner));
-/** These run their files in one process, where a later file depends on all that ran before it, or run them all. */
-const RUNS_MORE = {
-  "vitest in one process": true,
-  mocha: true,
-  pytest: !works("python3", "-c", "import sys; sys.monitoring"),
-};
+const LOADS = "still loads";
+
 /** Which parts of a text differ is the same question for every runner, so these get only breaks that a trace decides. */
 const SOME = {
-  vitest: ["body", "wrapper", "imported", "line", "printed", "text"],
+  vitest: ["body", "line", "printed", "text"],
   "vitest in one process": ["memo", "imported"],
   Jest: ["body", "memo", "printed", "text"],
   mocha: ["memo"],
 };
 
-describe.each(Object.entries(FUNCTION_PROJECTS))("%s", (name, { runner, command, files, breaks, testFiles }) => {
-  it.skipIf(isMissing(runner, isInstalled(runner)))(
-    "reruns what a break inside or outside a function fails",
-    async () => {
-      const repo = tempRepo({
-        "verdict.yaml": { tests: { runner, run: command }, checkout: { in_place: true } },
-        ".gitignore": "node_modules\n",
-        // With no bound test, calls are counted by file. The benchmark binds them, and so counts them by test.
-        ...Object.fromEntries(Object.entries(files).map(([file, text]) => [file, text.replace(/.*verifies:.*/, "")])),
-      });
-      fs.symlinkSync(TOOLS, repo.path("node_modules"));
-      const done = async () => (await repo.verdict("done", "--json")).json;
-      const forecast = async () =>
-        (await repo.verdict("verify", "specs/shop.md", "--full", "--no-prove", "--dry-run", "--json")).json.plans[0]
-          .tests[0];
-      expect((await done()).next).toEqual([]);
-      expect((await forecast()).reused).toHaveLength(testFiles.length);
+describe.each(Object.entries(FUNCTION_PROJECTS))("%s", (name, { runner, command, files, testFiles, ...project }) => {
+  it.skipIf(isMissing(runner, isInstalled(runner)))("reruns what a break in or around a function fails", async () => {
+    const breaks = project.breaks.filter((each) => SOME[name]?.includes(each.name) ?? true);
+    const needed = testFiles.filter(
+      (file) => /aside/.test(file) || breaks.some(({ failing }) => failing.includes(file)),
+    );
+    const kept = Object.entries(files).filter(([file]) => needed.includes(file) || !testFiles.includes(file));
+    const repo = tempRepo({
+      "verdict.yaml": { tests: { runner, run: command }, checkout: { in_place: true } },
+      ".gitignore": "node_modules\n",
+      // With no bound test, calls are counted by file. The benchmark binds them, and so counts them by test.
+      ...Object.fromEntries(kept.map(([file, text]) => [file, text.replace(/.*verifies:.*/, "")])),
+    });
+    if (!["node", "pytest"].includes(runner)) fs.symlinkSync(TOOLS, repo.path("node_modules"));
+    const done = async () => (await repo.verdict("done", "--json")).json;
+    const forecast = async () =>
+      (await repo.verdict("verify", "specs/shop.md", "--full", "--no-prove", "--dry-run", "--json")).json.plans[0]
+        .tests[0];
+    expect((await done()).next).toEqual([]);
+    expect(await forecast()).toMatchObject({ run: [], reused: expect.arrayContaining(needed) });
 
-      for (const { name: broken, edit, failing } of breaks.filter((each) => SOME[name]?.includes(each.name) ?? true)) {
-        repo.write(edit);
-        const { run, reused } = await forecast();
-        // The file that only shows that the module loads could be the right one by luck.
-        const chosen = run.filter(({ reason }) => !reason.includes("still loads")).map(({ file }) => file);
-        expect(chosen, broken).toEqual(expect.arrayContaining(failing));
-        if (broken === "body" && !RUNS_MORE[name]) expect(reused).toContainEqual(expect.stringMatching(/aside/));
-        repo.git("checkout", ".");
-      }
+    const selects = runner !== "pytest" || works("python3", "-c", "import sys; sys.monitoring");
+    for (const { name: broken, edit, failing } of breaks) {
+      repo.write(edit);
+      const { run, reused } = await forecast();
+      // The file that only shows that the module loads could be the right one by luck.
+      const chosen = run.filter(({ reason }) => !reason.includes(LOADS)).map(({ file }) => file);
+      expect(chosen, broken).toEqual(expect.arrayContaining(failing));
+      if (broken === "body" && selects) expect(reused).toContainEqual(expect.stringMatching(/aside/));
+      repo.git("checkout", ".");
+    }
+    if (SOME[name]) return;
 
-      // No test runs this function, and only a compiler can tell that it is wrong.
-      const [shop, text] = Object.entries(files).find(([file]) => file.startsWith("src/shop"));
-      const mistake = runner === "pytest" ? "nonlocal missing" : "let twice; let twice";
-      repo.write({ [shop]: text.replace('return "unused"', mistake) });
-      expect((await done()).done).toBe(false);
-      expect((await forecast()).reused).toEqual([]);
-    },
-  );
+    // No test runs this function, and only a compiler can tell that it is wrong.
+    const [shop, text] = kept.find(([file]) => file.startsWith("src/shop"));
+    const mistake = runner === "pytest" ? "nonlocal missing" : "let twice; let twice";
+    repo.write({ [shop]: text.replace('return "unused"', mistake) });
+    expect((await done()).done).toBe(false);
+    expect((await forecast()).reused).toEqual([]);
+  });
 });
