@@ -139,7 +139,7 @@ export async function fixBindings(options: CallOptions = {}): Promise<FixedBindi
   const project = await openProject(options);
   return editEntries(project, async (entries) => {
     const tests = await openTests(project);
-    const listed = await readBoundSubjects(project, await knownTargets(project, {}));
+    const { subjects: listed } = await readBoundSubjects(project, await knownTargets(project, {}));
     const ids = entries.map(({ id }) => id);
     const subjects = await withNamedSubjects(project, listed, ids);
     const meanings = await findMeanings(project, subjects, entries, tests.sources);

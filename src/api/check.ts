@@ -1,6 +1,6 @@
 import { groupBy } from "../base/collections.ts";
 import { listSome, shellQuote } from "../base/text.ts";
-import { listedTargets, namedTargets, type Selection, type Skipped, splitSelection } from "../gates/select.ts";
+import { type Selection, type Skipped, selectedTargets, splitSelection } from "../gates/select.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import { ownerOf } from "../repo/git/claims.ts";
 import type { Project } from "../repo/project.ts";
@@ -49,12 +49,9 @@ type Problem = CheckedSubject["problems"][number];
 /** Whether every subject has an intact, current receipt in which every criterion passes. It runs nothing. */
 export async function check(options: CheckOptions = {}): Promise<Checked> {
   const project = await openProject(options);
-  const { entry, words } = splitSelection(options);
+  const { words } = splitSelection(options);
   const progress = progressOf(options);
-  const { targets, skipped } =
-    words.length > 0
-      ? { targets: await namedTargets(project, options), skipped: [] }
-      : await listedTargets(project, entry);
+  const { targets, skipped } = await selectedTargets(project, options);
   const { dropped, notes } = reviewSkipped(project, skipped);
   for (const note of notes) progress(`Not checked: ${note}`);
   const branch =

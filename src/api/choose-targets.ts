@@ -96,7 +96,7 @@ async function requestedTargets(request: Request, options: ChoiceOptions): Promi
   const groups = entry && !words.some(isCriterionId) ? [words] : words.map((word) => [word]);
   const named = groups.map((group) => ({ group, subject: group.join(" ") }));
   const refusals = await forEachTarget(named, options, async ({ group, subject }) => {
-    if (entry ? isCriterionId(subject) : namesCriterion(request.project, subject)) {
+    if (namesCriterion(request.project, subject, entry)) {
       const { target, criterion } = await findCriterion(request.project, subject, entry);
       // The other gates give one verdict on a whole piece of work.
       return add({ ...target, only: target.gate.kind === "spec" ? [criterion.id] : undefined });

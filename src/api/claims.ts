@@ -110,9 +110,9 @@ export async function claimsOfSubject(
   const claimedBy = new Map((ticks instanceof Refusal ? [] : ticks)?.map(({ criterion, at }) => [criterion, at]));
   const commits = await remember(commitClaims, project, () => claimsAtHead(project.repository, project.cache));
   // A commit may name a criterion by an id that it had before.
-  const found = commits.size > 0 ? await orRefusal(() => subjectBindings(project, target, now)) : undefined;
+  const found = commits.size > 0 ? await unlessRefused(() => subjectBindings(project, target, now)) : undefined;
   for (const [written, [first]] of commits) {
-    const id = (found instanceof Refusal ? undefined : found?.names.get(written)) ?? written;
+    const id = found?.names.get(written) ?? written;
     if (first && !claimedBy.has(id)) claimedBy.set(id, `commit ${first.sha.slice(0, 7)}`);
   }
   if (!now.criteria.some(({ id }) => claimedBy.has(id))) return [];

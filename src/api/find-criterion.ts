@@ -1,7 +1,8 @@
 import fs from "node:fs";
 import path from "node:path";
+import { mapInTurn } from "../base/collections.ts";
 import { orRefusal, Refusal, unlessRefused } from "../base/errors.ts";
-import { listSome, shellQuote } from "../base/text.ts";
+import { firstLine, listSome, shellQuote } from "../base/text.ts";
 import { GATES, isSpecSource } from "../gates/list.ts";
 import { gateRecognising, listedTargets, singleTarget } from "../gates/select.ts";
 import { ownerOf } from "../repo/git/claims.ts";
@@ -18,6 +19,8 @@ import type { Target } from "../verify/targets.ts";
 export interface BoundSubject {
   target: Target;
   found: FoundBindings<Criterion>;
+  /** What looks like a criterion or a binding, and was not read as one. */
+  unseen: string[];
 }
 
 export interface FoundCriterion extends BoundSubject {
@@ -29,8 +32,12 @@ export function isCriterionId(word: string): boolean {
   return /.#[a-z\d][^/#\s]*$/i.test(word) && !/\.(?:md|feature)$/i.test(word);
 }
 
-/** Like `isCriterionId`, and also the id that a spec shows, such as FR-001, unless it is a ticket's or an issue's name. */
-export function namesCriterion(project: Project, word: string): boolean {
+/**
+ * Like `isCriterionId`. Where no gate is named it also accepts the id that a spec shows, such as FR-001, unless that is
+ * a ticket's or an issue's name.
+ */
+export function namesCriterion(project: Project, word: string, gate?: GateEntry): boolean {
+  if (gate) return isCriterionId(word);
   const isShortId = /^(?:[A-Z][A-Z\d-]*\d|\d+\.\d+)$/.test(word);
   if (isCriterionId(word) || (isShortId && isSpecSource(gateRecognising(word, project).name))) return true;
   // The name after an id's `#` could also be the slug of a SpecScore Feature.
@@ -44,18 +51,25 @@ export function namesCriterion(project: Project, word: string): boolean {
 
 /** A subject as it is now, with its bindings. */
 export async function readBoundSubject(project: Project, target: Target): Promise<BoundSubject> {
-  return { target, found: await subjectBindings(project, target, await inspectSubject(project, target)) };
+  const inspected = await inspectSubject(project, target);
+  const found = await subjectBindings(project, target, inspected);
+  return { target, found, unseen: [...(inspected.unseen ?? []), ...found.notes] };
 }
 
-/** The subjects that can be read, of these. */
-export async function readBoundSubjects(project: Project, targets: readonly Target[]): Promise<BoundSubject[]> {
-  const subjects: BoundSubject[] = [];
-  for (const target of targets) {
+/** Those of these subjects that can be read. `unseen` also says why each of the others cannot. */
+export async function readBoundSubjects(
+  project: Project,
+  targets: readonly Target[],
+): Promise<{ subjects: BoundSubject[]; unseen: string[] }> {
+  const read = await mapInTurn(targets, async (target) => {
     const subject = await orRefusal(() => readBoundSubject(project, target));
-    if (!(subject instanceof Refusal)) subjects.push(subject);
-    else if (subject.code === "BAD_BINDINGS") throw subject;
-  }
-  return subjects;
+    if (subject instanceof Refusal && subject.code === "BAD_BINDINGS") throw subject;
+    return subject;
+  });
+  return {
+    subjects: read.flatMap((each) => (each instanceof Refusal ? [] : each)),
+    unseen: read.flatMap((each) => (each instanceof Refusal ? firstLine(each.message) : each.unseen)),
+  };
 }
 
 /** The subject that a criterion id belongs to. */
@@ -77,7 +91,7 @@ export async function findCriterion(project: Project, word: string, gate?: GateE
   });
   if (!(own instanceof Refusal)) return own;
   // It may be a short id, or one that its criterion had in a spec that has since moved.
-  const subjects = await readBoundSubjects(project, (await listedTargets(project, gate)).targets);
+  const { subjects } = await readBoundSubjects(project, (await listedTargets(project, gate)).targets);
   const matches = subjects.flatMap((subject) =>
     subject.found.criteria
       .filter((criterion) => isCalled(criterion, word))

@@ -1,18 +1,16 @@
-import { groupBy, unique } from "../base/collections.ts";
-import { Refusal } from "../base/errors.ts";
+import { groupBy, mapInTurn, unique } from "../base/collections.ts";
 import { namedTargets, type Selection, splitSelection } from "../gates/select.ts";
 import type { Project } from "../repo/project.ts";
 import { type Binding, type DeadBinding, decidingBindings, declaredId } from "../specs/bindings/binding.ts";
 import { isWithin } from "../specs/bindings/locate.ts";
 import { TestSources } from "../specs/bindings/sources.ts";
-import { subjectBindings } from "../verify/bindings.ts";
-import { inspectSubject } from "../verify/subject-state.ts";
 import { findDeadBindings } from "./dead-bindings.ts";
 import {
   type BoundSubject,
+  type FoundCriterion,
   findCriterion,
-  isCriterionId,
   namesCriterion,
+  readBoundSubject,
   readBoundSubjects,
 } from "./find-criterion.ts";
 import { type CallOptions, openProject } from "./open.ts";
@@ -51,7 +49,7 @@ export interface ListedCriteria {
 /** Every test in the working tree's source. A part of a title that is computed is written as `*`. */
 export async function tests(options: CallOptions = {}): Promise<{ tests: ListedTest[] }> {
   const project = await openProject(options);
-  const subjects = await readBoundSubjects(project, await knownTargets(project, {}));
+  const { subjects } = await readBoundSubjects(project, await knownTargets(project, {}));
   const bindings = groupBy(
     subjects.flatMap(({ found }) => found.bindings).filter(({ displaced }) => !displaced),
     ({ test }) => test?.file,
@@ -73,37 +71,30 @@ export async function tests(options: CallOptions = {}): Promise<{ tests: ListedT
 export async function criteria(options: CallOptions & Selection = {}): Promise<ListedCriteria> {
   const project = await openProject(options);
   const { entry, words } = splitSelection(options);
-  const listed: ListedCriteria = { criteria: [], unseen: [], dead: [] };
-  const isCriterion = (word: string): boolean => (entry ? isCriterionId(word) : namesCriterion(project, word));
-  for (const word of words.filter(isCriterion)) {
-    const { criterion, ...subject } = await findCriterion(project, word, entry);
-    listed.criteria.push(...describeCriteria(subject).filter(({ id }) => id === criterion.id));
-  }
-  const subjects = words.filter((word) => !isCriterion(word));
-  if (words.length > 0 && subjects.length === 0) return listed;
-  const read = await readSubjects(project, { gate: entry?.name, subjects }, listed.unseen);
-  listed.criteria.push(...read.flatMap(describeCriteria));
-  listed.dead =
-    words.length > 0 || entry ? read.flatMap(({ found }) => found.dead) : await findDeadBindings(project, read);
-  return listed;
+  const { named, subjects, unseen } = await readSelection(project, options);
+  const listed = [
+    ...named.flatMap((each) => describeCriteria(each).filter(({ id }) => id === each.criterion.id)),
+    ...subjects.flatMap(describeCriteria),
+  ];
+  const isAll = words.length === 0 && !entry;
+  const dead = isAll ? await findDeadBindings(project, subjects) : subjects.flatMap(({ found }) => found.dead);
+  return { criteria: listed, unseen, dead };
 }
 
-/** A subject that was named must be readable. Of all subjects, one that is not is only noted. */
-export async function readSubjects(project: Project, selection: Selection, unseen: string[]): Promise<BoundSubject[]> {
-  const isNamed = (selection.subjects ?? []).length > 0;
-  const subjects: BoundSubject[] = [];
-  for (const target of await (isNamed ? namedTargets : knownTargets)(project, selection)) {
-    try {
-      const inspected = await inspectSubject(project, target);
-      const found = await subjectBindings(project, target, inspected);
-      unseen.push(...(inspected.unseen ?? []), ...found.notes);
-      subjects.push({ target, found });
-    } catch (error) {
-      if (isNamed || !(error instanceof Refusal) || error.code === "BAD_BINDINGS") throw error;
-      unseen.push(error.message.split("\n", 1)[0] ?? "");
-    }
-  }
-  return subjects;
+/** The criteria and the subjects that are named, which must be readable. With none named, all readable subjects. */
+export async function readSelection(
+  project: Project,
+  selection: Selection,
+): Promise<{ named: FoundCriterion[]; subjects: BoundSubject[]; unseen: string[] }> {
+  const { entry, words } = splitSelection(selection);
+  if (words.length === 0)
+    return { named: [], ...(await readBoundSubjects(project, await knownTargets(project, selection))) };
+  const ids = words.filter((word) => namesCriterion(project, word, entry));
+  const named = await mapInTurn(ids, (id) => findCriterion(project, id, entry));
+  const others = words.filter((word) => !ids.includes(word));
+  const targets = others.length > 0 ? await namedTargets(project, { gate: entry?.name, subjects: others }) : [];
+  const subjects = await mapInTurn(targets, (target) => readBoundSubject(project, target));
+  return { named, subjects, unseen: subjects.flatMap(({ unseen }) => unseen) };
 }
 
 function describeCriteria({ found }: BoundSubject): ListedCriterion[] {

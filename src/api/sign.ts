@@ -1,6 +1,6 @@
 import path from "node:path";
 import { Refusal } from "../base/errors.ts";
-import { listedTargets, namedTargets, type Selection, splitSelection } from "../gates/select.ts";
+import { type Selection, selectedTargets, splitSelection } from "../gates/select.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { doneSubject } from "../ledger/done.ts";
 import { receiptPath } from "../ledger/paths.ts";
@@ -44,11 +44,7 @@ export async function sign(options: SignOptions): Promise<Signed> {
     };
     const branches = doneWords(options);
     const { entry, words } = splitSelection(branches ? {} : options);
-    const targets = branches
-      ? []
-      : words.length > 0
-        ? await namedTargets(project, options)
-        : (await listedTargets(project, entry)).targets;
+    const targets = branches ? [] : (await selectedTargets(project, options)).targets;
     for (const target of targets) {
       const names = { gate: target.name, subject: target.subject };
       const state = await safeSubjectState(project, target);

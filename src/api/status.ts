@@ -156,7 +156,7 @@ type Now = NonNullable<SubjectState["now"]>;
 type Worded = { id: string; text: string };
 
 /** The ids of criteria that were added, edited or removed. */
-export function changedCriteria(before: readonly Worded[], after: readonly Worded[]): string[] {
+function changedCriteria(before: readonly Worded[], after: readonly Worded[]): string[] {
   const earlier = new Map(before.map(({ id, text }) => [id, textDigest(text)]));
   const edited = after.filter(({ id, text }) => earlier.get(id) !== textDigest(text)).map(({ id }) => id);
   return [...edited, ...[...earlier.keys()].filter((id) => !after.some((criterion) => criterion.id === id))];

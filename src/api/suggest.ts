@@ -1,12 +1,12 @@
 import { flatMapInTurn } from "../base/collections.ts";
 import { Refusal, unlessRefused } from "../base/errors.ts";
-import { type Selection, splitSelection } from "../gates/select.ts";
+import type { Selection } from "../gates/select.ts";
 import type { Project } from "../repo/project.ts";
 import { declaredId } from "../specs/bindings/binding.ts";
 import { TestSources } from "../specs/bindings/sources.ts";
 import { asSpecSource } from "../verify/gate.ts";
-import { type BoundSubject, findCriterion, isCriterionId, namesCriterion } from "./find-criterion.ts";
-import { readSubjects } from "./listings.ts";
+import type { BoundSubject } from "./find-criterion.ts";
+import { readSelection } from "./listings.ts";
 import { type CallOptions, openProject } from "./open.ts";
 
 export interface Suggestion {
@@ -31,19 +31,11 @@ const LARGEST_COMMIT = 100;
 /** The likeliest tests for each unbound criterion, from the source alone. It runs nothing and binds nothing. */
 export async function suggest(options: CallOptions & Selection = {}): Promise<Suggested> {
   const project = await openProject(options);
-  const { entry, words } = splitSelection(options);
-  const unseen: string[] = [];
-  const wanted: { subject: BoundSubject; ids: Set<string> }[] = [];
-  const isCriterion = (word: string): boolean => (entry ? isCriterionId(word) : namesCriterion(project, word));
-  for (const word of words.filter(isCriterion)) {
-    const subject = await findCriterion(project, word, entry);
-    wanted.push({ subject, ids: new Set([subject.criterion.id]) });
-  }
-  const subjects = words.filter((word) => !isCriterion(word));
-  if (words.length === 0 || subjects.length > 0) {
-    const read = await readSubjects(project, { gate: entry?.name, subjects }, unseen);
-    wanted.push(...read.map((subject) => ({ subject, ids: unboundIds(subject) })));
-  }
+  const { named, subjects, unseen } = await readSelection(project, options);
+  const wanted = [
+    ...named.map((subject) => ({ subject, ids: new Set([subject.criterion.id]) })),
+    ...subjects.map((subject) => ({ subject, ids: unboundIds(subject) })),
+  ];
   if (wanted.length === 0) {
     const advice = 'Name one, as in "verdict bind --suggest docs/spec.md", or run "verdict init".';
     throw new Refusal("NO_SUBJECTS", [`No spec is known. ${advice}`, ...unseen].join("\n"));

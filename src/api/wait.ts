@@ -8,7 +8,7 @@ import { ifPresent } from "../base/files.ts";
 import { isLocked } from "../base/lock.ts";
 import { type Selection, singleTarget } from "../gates/select.ts";
 import type { Receipt } from "../generated/receipt.ts";
-import type { Cursor, EventLog } from "../ledger/event-log.ts";
+import type { Cursor } from "../ledger/event-log.ts";
 import { subjectFolder } from "../ledger/paths.ts";
 import type { Project } from "../repo/project.ts";
 import { pendingFile } from "../verify/pending.ts";
@@ -29,7 +29,7 @@ export async function wait(options: CallOptions & Selection & { timeoutMs: numbe
   const deadline = performance.now() + options.timeoutMs;
   const folder = path.join(project.root, subjectFolder(target.name, target.subject));
   const changedAt = (): number | undefined => ifPresent(() => fs.statSync(folder).mtimeMs);
-  let request: RunRequest | undefined;
+  let request: { inputs: string; assertNotRefused(): void } | undefined;
 
   for (let isFirst = true; isFirst || performance.now() < deadline; isFirst = false) {
     const seen = changedAt();
@@ -43,8 +43,9 @@ export async function wait(options: CallOptions & Selection & { timeoutMs: numbe
     if (target.gate.kind === "spec") {
       if (refusal) throw refusal;
       const inputs = digestOf(now?.inputs);
+      // A refused run leaves no receipt, so waiting on would only end in the time limit.
       if (request?.inputs === inputs) request.assertNotRefused();
-      else request = new RunRequest(latest, target, inputs);
+      else request = { inputs, assertNotRefused: requestRun(latest, target) };
     }
     if (isFirst) progressOf(options)(`Waiting for a current verdict on ${keyOf(target)}.`);
     const until = Math.min(deadline, performance.now() + REREAD_MS);
@@ -63,27 +64,17 @@ async function waitForAnnouncement(project: Project, deadline: number): Promise<
   while (performance.now() < deadline && (await isFinishing())) await sleep(POLL_MS);
 }
 
-/** A `verify.requested` event for the subject as it is now. */
-class RunRequest {
-  readonly inputs: string;
-  readonly #events: EventLog;
-  readonly #id: string;
-  #cursor: Cursor | undefined;
-
-  constructor(project: Project, target: Target, inputs: string) {
-    this.inputs = inputs;
-    this.#events = project.events;
-    // It names no commit, since an amend would then have it refused.
-    this.#id = appendTrigger(project, target, { name: REQUESTED, actor: "verdict wait", revision: "uncommitted" }).uuid;
-  }
-
-  /** A refused run leaves no receipt, so waiting on would only end in the time limit. */
-  assertNotRefused(): void {
-    this.#cursor = this.#events.read(this.#cursor, {
-      needles: [this.#id],
+/** Appends a `verify.requested` event. The function that it returns throws once the daemon has refused that run. */
+function requestRun(project: Project, target: Target): () => void {
+  // It names no commit, since an amend would then have it refused.
+  const { uuid } = appendTrigger(project, target, { name: REQUESTED, actor: "verdict wait", revision: "uncommitted" });
+  let cursor: Cursor | undefined;
+  return () => {
+    cursor = project.events.read(cursor, {
+      needles: [uuid],
       onEvent: ({ name, payload }) => {
         if (name === "verify.refused") throw new Refusal(payload.code as ErrorCode, String(payload.message));
       },
     });
-  }
+  };
 }

@@ -1,5 +1,5 @@
 import { flatMapInTurn, groupBy, remember } from "../base/collections.ts";
-import { orRefusal, Refusal } from "../base/errors.ts";
+import { orRefusal, Refusal, unlessRefused } from "../base/errors.ts";
 import { firstLine, withoutLine } from "../base/text.ts";
 import { SPEC_SOURCES } from "../gates/list.ts";
 import { namedTargets, type Selection, splitSelection } from "../gates/select.ts";
@@ -17,7 +17,7 @@ import type { Claim, Claims, UnknownClaim } from "../verify/facts/facts.ts";
 import type { GateEntry, TaskClaim } from "../verify/gate.ts";
 import { asSpecSource } from "../verify/gate.ts";
 import { keyOf, type Target } from "../verify/targets.ts";
-import { findCriterion, findCriterionTarget, isCriterionId, namesCriterion } from "./find-criterion.ts";
+import { findCriterion, findCriterionTarget, namesCriterion } from "./find-criterion.ts";
 
 /** A claim in so many words: an argument, or a `Verifies:` line. Without an `id` it is about a whole subject. */
 export interface StatedClaim {
@@ -36,7 +36,7 @@ export async function readStatedClaims(work: Comparison, selection: Selection): 
 }
 
 async function readArgument(project: Project, word: string, entry: GateEntry | undefined): Promise<StatedClaim[]> {
-  if (entry ? isCriterionId(word) : namesCriterion(project, word)) {
+  if (namesCriterion(project, word, entry)) {
     const { criterion, target } = await findCriterion(project, word, entry);
     return [{ id: criterion.id, target, by: "argument" }];
   }
@@ -57,10 +57,7 @@ async function readCommitClaims({ project, base, head }: Comparison): Promise<St
 }
 
 async function resolveId(project: Project, id: string): Promise<Omit<StatedClaim, "by">> {
-  if (id.includes("#")) {
-    const target = await orRefusal(() => findCriterionTarget(project, id));
-    return { id, target: target instanceof Refusal ? undefined : target };
-  }
+  if (id.includes("#")) return { id, target: await unlessRefused(() => findCriterionTarget(project, id)) };
   const found = await orRefusal(() => findCriterion(project, id));
   return found instanceof Refusal ? { id, refusal: found } : { id: found.criterion.id, target: found.target };
 }

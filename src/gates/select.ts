@@ -61,6 +61,14 @@ export function listedTargets(project: Project, only?: GateEntry): Promise<{ tar
   return listSubjects(project, only ? [only] : SPEC_SOURCES);
 }
 
+/** The named subjects or, with none named, the eligible ones. */
+export async function selectedTargets(project: Project, selection: Selection): ReturnType<typeof listedTargets> {
+  const { entry, words } = splitSelection(selection);
+  return words.length > 0
+    ? { targets: await namedTargets(project, selection), skipped: [] }
+    : listedTargets(project, entry);
+}
+
 /** The subjects that have receipts: the named ones, those of the named gate, or all. */
 export async function recordedTargets(project: Project, selection: Selection): Promise<Target[]> {
   const { entry: only, words } = splitSelection(selection);

@@ -1,4 +1,3 @@
-import { messageOf } from "../base/errors.ts";
 import type { StrictEvent } from "../generated/event.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { isDoneAnswer } from "../ledger/done.ts";
@@ -36,20 +35,6 @@ const NOT_PUBLISHED = {
 
 /** The one event of a receipt: flat counts, and nothing about single criteria. */
 export function completionEvent(
-  gate: RecordHooks,
-  receipt: Receipt,
-  publication: Record<string, unknown> | undefined,
-  errors: readonly string[],
-): StrictEvent {
-  try {
-    return eventOf(gate, receipt, publication, errors);
-  } catch (error) {
-    // A run that could never be announced would stay pending, and stop every later one.
-    return eventOf({}, receipt, publication, [...errors, `The gate's own keys are missing: ${messageOf(error)}`]);
-  }
-}
-
-function eventOf(
   gate: RecordHooks,
   receipt: Receipt,
   publication: Record<string, unknown> | undefined,

@@ -1,7 +1,7 @@
 import path from "node:path";
 import { unique } from "../base/collections.ts";
 import { sha256 } from "../base/digest.ts";
-import { bestEffort, explain, isStorageError } from "../base/errors.ts";
+import { bestEffort, explain, isStorageError, messageOf } from "../base/errors.ts";
 import { removeTempFiles } from "../base/files.ts";
 import { Redactor } from "../base/redact.ts";
 import { learnIgnoredFiles } from "../execution/checkout/secrets.ts";
@@ -20,23 +20,23 @@ import { compareRunViews, writeRunViews } from "./run-views.ts";
 // and the note goes before the receipt, so a crash never leaves a receipt that nobody announces.
 
 export type Draft = Omit<Receipt, "parents" | "evidence" | "replaced" | "digest">;
-type Say = (line: string) => void;
 
 /** Whoever holds the lock. It needs every gate, because an interrupted run may belong to any of them. */
 interface Writer {
   project: Project;
   gates: readonly GateEntry[];
-  progress: Say;
+  progress: (line: string) => void;
 }
 
 /** Writes a run's evidence and receipt, then its views, its publication and its event. The caller holds the lock. */
 export async function record(
-  { project, gates, evidence, progress }: Writer & { evidence: EvidenceBox },
+  writer: Writer & { evidence: EvidenceBox },
   gate: RecordHooks,
   run: Draft,
 ): Promise<Receipt> {
+  const { project, evidence } = writer;
   const draft = evidence.dropOutput(run, partsNeedingOutput(run));
-  await recover({ project, gates, progress });
+  await recover(writer);
   const history = project.ledger.history(draft.gate, draft.subject);
   history.refresh();
   const unsealed = { ...draft, parents: history.parents(), evidence: [], digest: "" };
@@ -58,7 +58,7 @@ export async function record(
     overwrites: Object.fromEntries(views.map((view) => [view.path, sha256(view.onDisk ?? "")])),
   };
   commit(project, receipt, evidence, pending);
-  await finish(project, gate, receipt, pending, progress);
+  await finish(writer, gate, receipt, pending);
   return receipt;
 }
 
@@ -68,7 +68,7 @@ function partsNeedingOutput({ criteria, findings, outcome, details }: Draft): un
   return [others, findings, outcome === "pass" ? {} : details];
 }
 
-/** Gets a run to its commit point. One that fails short of it takes back what it wrote. */
+/** Writes the note and then the receipt, which is the commit point. If that fails, the partial files are removed. */
 function commit(project: Project, receipt: Receipt, evidence: EvidenceBox, pending: Pending): void {
   const { root, repository, ledger } = project;
   notePending(repository, pending);
@@ -85,7 +85,7 @@ function commit(project: Project, receipt: Receipt, evidence: EvidenceBox, pendi
   }
 }
 
-/** Finishes a run that has its receipt but was cut short, and clears away one that has none. */
+/** Finishes an interrupted run that has a receipt, and removes the partial files of a run that has none. */
 export async function recover(writer: Writer): Promise<void> {
   const { project, progress } = writer;
   const { repository, root } = project;
@@ -108,7 +108,9 @@ export async function recover(writer: Writer): Promise<void> {
   clearPending(repository);
 }
 
-async function resume({ project, gates, progress }: Writer, pending: Pending): Promise<void> {
+/** Finishes a run that was interrupted after its receipt was written and before its event was made. */
+async function resume(writer: Writer, pending: Pending): Promise<void> {
+  const { project, gates, progress } = writer;
   const receipt = project.ledger.receipt(pending.receipt);
   if (isDamage(receipt)) {
     progress(`Warning: an interrupted run is not announced, as ${receipt.path} ${receipt.message}.`);
@@ -116,19 +118,15 @@ async function resume({ project, gates, progress }: Writer, pending: Pending): P
   }
   progress(`Finishing the interrupted run of ${receipt.gate} ${receipt.subject}.`);
   const gate = receipt.gate === DONE_GATE ? DONE_HOOKS : await gates.find(({ name }) => name === receipt.gate)?.load();
-  if (gate) await finish(project, gate, receipt, pending, progress);
+  if (gate) await finish(writer, gate, receipt, pending);
 }
 
-async function finish(
-  project: Project,
-  gate: RecordHooks,
-  receipt: Receipt,
-  pending: Pending,
-  progress: Say,
-): Promise<void> {
+/** The steps after the commit point. The event is noted before it is appended, so that a crash cannot make a second one. */
+async function finish(writer: Writer, gate: RecordHooks, receipt: Receipt, pending: Pending): Promise<void> {
+  const { project, progress } = writer;
   project.ledger.history(receipt.gate, receipt.subject).refresh();
   try {
-    const event = await writeAndPublish(project, gate, receipt, pending, progress);
+    const event = await writeAndPublish(writer, gate, receipt, pending);
     notePending(project.repository, { ...pending, event });
     project.events.append(event);
   } catch (error) {
@@ -140,11 +138,10 @@ async function finish(
 
 /** A failure here is reported in the event and never blocks it. */
 async function writeAndPublish(
-  project: Project,
+  { project, progress }: Writer,
   gate: RecordHooks,
   receipt: Receipt,
   pending: Pending,
-  progress: Say,
 ): Promise<StrictEvent> {
   const { written, errors } = writeRunViews(project, gate, receipt, pending.overwrites);
   const files = [...project.ledger.filesNeeded(receipt), ...written];
@@ -158,5 +155,13 @@ async function writeAndPublish(
   if (errors.length > 0) await learnIgnoredFiles(redactor, project.root);
   const reported = errors.map((error) => redactor.text(error.replaceAll(`${project.root}/`, "")));
   for (const error of reported) progress(`Warning: ${error}`);
-  return completionEvent(gate, receipt, publication, reported);
+  try {
+    return completionEvent(gate, receipt, publication, reported);
+  } catch (error) {
+    // A run that could never be announced would stay pending, and stop every later one.
+    return completionEvent({}, receipt, publication, [
+      ...reported,
+      `The gate's own keys are missing: ${messageOf(error)}`,
+    ]);
+  }
 }

@@ -64,11 +64,10 @@ export async function performRun(
   const judges: Judge[] = [];
   const decided = new Map<Snapshot, Decided[]>();
   const base = await findSubjectBase(project, target, prepared, options.fresh);
-  const runAt = (snapshot: Snapshot): Promise<Run> =>
-    openRun({ session, request, target, prepared, options: { base, ...options }, judges, decided, runAt }, snapshot);
+  const parts = { session, request, target, prepared, options: { base, ...options }, judges, decided };
 
   const found = await subjectBindings(project, target, prepared);
-  const run = await runAt(prepared.snapshot);
+  const run = await openRun(parts, prepared.snapshot);
   await run.executor.reset();
   const verified = await target.gate.verify(run, prepared).catch(refuseSetupFailure);
   const snapshot = verified.snapshot ?? prepared.snapshot;
@@ -172,13 +171,10 @@ interface RunParts {
   judges: Judge[];
   /** What each call of `decide` found besides its decisions. */
   decided: Map<Snapshot, Decided[]>;
-  runAt(snapshot: Snapshot): Promise<Run>;
 }
 
-async function openRun(
-  { session, request, target, prepared, options, judges, decided, runAt }: RunParts,
-  snapshot: Snapshot,
-): Promise<Run> {
+async function openRun(parts: RunParts, snapshot: Snapshot): Promise<Run> {
+  const { session, request, target, prepared, options, judges, decided } = parts;
   const { project, evidence, signal, progress } = session;
   const { settings } = project;
   const executor = await session.executorFor(snapshot);
@@ -212,7 +208,7 @@ async function openRun(
     judge,
     evidence,
     signal,
-    at: runAt,
+    at: (other) => openRun(parts, other),
     earlier: () => history.verdicts(),
     same,
     async decide(criteria, rules) {

@@ -1,5 +1,5 @@
 import { unique } from "../base/collections.ts";
-import { orRefusal, Refusal, unlessRefused } from "../base/errors.ts";
+import { unlessRefused } from "../base/errors.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { isSettled } from "../ledger/receipt.ts";
 import { findBase, findStartOfOwnWork } from "../repo/base.ts";
@@ -31,8 +31,7 @@ export async function findSubjectBase(
   const { snapshot } = prepared;
   const { git } = project.repository;
   if (prepared.base === snapshot.commit || !(await project.repository.head())) return snapshot;
-  const found = await orRefusal(() => findBase(project));
-  const ofBranch = found instanceof Refusal ? undefined : found;
+  const ofBranch = await unlessRefused(() => findBase(project));
   const usual = (ofBranch && (await findMergeBase(git, ofBranch.mergeBase, snapshot.revision))) ?? snapshot.revision;
   if (target.gate.kind === "workflow") return project.snapshots.commit(prepared.base ?? usual);
 

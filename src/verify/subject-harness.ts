@@ -15,7 +15,10 @@ import { inputsOf } from "./inputs.ts";
 import { findFirstClaimParent, listSinceLastPass } from "./subject-base.ts";
 import type { SubjectRun } from "./subject-run.ts";
 
-/** The edits of settings, scripts and runner configuration that may have moved one subject's goal. */
+/**
+ * The edits of settings, scripts and runner configuration that may have moved one subject's goal. After a failure they
+ * all count. Otherwise the ordinary work that docs/daemon.md lists is left out.
+ */
 export async function listHarnessEdits(run: SubjectRun, context: FactContext): Promise<HarnessEdit[]> {
   const { session, target, prepared } = run;
   const { change, claims } = context;
@@ -27,30 +30,32 @@ export async function listHarnessEdits(run: SubjectRun, context: FactContext): P
   const before = await inputsOf(change.baseSettings ?? {}, target.name, prepared);
   const now = await inputsOf(session.project.settings, target.name, prepared);
   const hasPassed = pass?.criteria.some(({ verdict }) => verdict === "pass");
-  const broken = later.findLast(
+  const runWithoutResult = later.findLast(
     ({ inputs, criteria }) =>
       inputs.settings === before.settings && criteria.some(({ cause }) => cause === "unobserved"),
   );
-  // A setup that has never given a result is no goal yet.
-  if (!hasPassed && (!change.baseSettings || (broken && (await isSameWork(broken, now, change)))))
-    edits = await filterInTurn(edits, (edit) => isIdleCheck(edit, context));
+  // A setup that has never given a result is no goal yet, so it may be repaired.
+  if (!hasPassed && (!change.baseSettings || (runWithoutResult && (await isSameWork(runWithoutResult, now, change)))))
+    edits = await filterInTurn(edits, (edit) => isCheckThatPassesOnBase(edit, context));
   if (target.gate.kind === "workflow") return edits;
 
   const hasWork = claims.byCriterion.size > 0 || change.files.some(({ path }) => isWork(path, change));
   const isAdoption = !hasWork && !(await findFirstClaimParent(session.project.repository.git, prepared));
   const isProven = isProvenByTests(run);
+  // The subject has already passed under today's settings, before they were committed.
   const hasPassedUncommitted = pass?.inputs.settings === now.settings && before.settings !== now.settings;
   return edits.filter((edit) => {
     const [key = ""] = settingPath(edit);
     if (edit.kind === "settings" && hasPassedUncommitted) return false;
-    // With no work to judge, a new check is a binding like any other. For new work it is a judge of its own choice.
+    // While verdict is being adopted, a new check is just a binding. Beside new work, the work would pick its own judge.
     if (key === "checks" || key === "judge") return !(isAdoption && (edit.change === "added" || !hasPassed));
     if (!hasWork && !hasPassed) return false;
+    // These two keys decide what a proof breaks and runs, so no proof can clear an edit of them.
     return !isProven || key === "source" || key === "proof";
   });
 }
 
-/** A first judge is not the work's to steer if it is an agent as installed, or if there is no criterion for it to pass. */
+/** Adding a first judge moves no goal if the work cannot steer it, or if there is no criterion for it to pass. */
 function isFirstJudge(edit: HarnessEdit, { session, prepared }: SubjectRun, { baseSettings }: Change): boolean {
   const { judge } = session.project.settings;
   if (settingPath(edit)[0] !== "judge" || !judge || baseSettings?.judge) return false;
@@ -66,8 +71,11 @@ async function isSameWork({ inputs, revision }: Receipt, now: Inputs, change: Ch
   return !files.some(({ path }) => isWork(path, change));
 }
 
-/** A check also cannot start when it names a program that the work has yet to build, so its successor must need the work. */
-async function isIdleCheck(edit: HarnessEdit, { session, change: { base } }: FactContext): Promise<boolean> {
+/** A check also gives no result while its program is unbuilt. So its replacement is a repair only if it fails on the base. */
+async function isCheckThatPassesOnBase(
+  edit: HarnessEdit,
+  { session, change: { base } }: FactContext,
+): Promise<boolean> {
   const command = edit.after;
   if (settingPath(edit)[0] !== "checks" || command === undefined) return false;
   const sandbox = await findSandbox(base);

@@ -30,10 +30,11 @@ export async function reviewSubject(run: SubjectRun, base: Snapshot): Promise<Re
   if (base === prepared.snapshot && prepared.criteria.length === 0) return [];
   const context = await openContext(run, base);
   const bound = listBoundFiles(context.change);
+  const isWorkflow = target.gate.kind === "workflow";
   // A workflow answers for its whole range. A spec shares its range with all other work, and answers for its own tests.
-  const facts = await gatherGoalFacts(context, (file) => target.gate.kind === "workflow" || bound.has(file));
-  const baseTests = facts.baseTests.filter(({ criterion }) => target.gate.kind === "workflow" || criterion);
-  const goals = facts.goals.filter((goal) => target.gate.kind === "workflow" || !isDraftReworded(run, goal));
+  const facts = await gatherGoalFacts(context, (file) => isWorkflow || bound.has(file));
+  const baseTests = facts.baseTests.filter(({ criterion }) => isWorkflow || criterion);
+  const goals = facts.goals.filter((goal) => isWorkflow || !isDraftReworded(run, goal));
   const harness = await listHarnessEdits(run, context);
   const { review } = applyRules(await session.rules(), { ...facts, goals, harness, baseTests });
   // The gate reports an outage in its own way.

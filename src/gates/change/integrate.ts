@@ -4,7 +4,8 @@ import { childEnvironment } from "../../base/environment.ts";
 import { messageOf, Refusal } from "../../base/errors.ts";
 import { ifPresent, replaceFile } from "../../base/files.ts";
 import { inlineCode, inlineText } from "../../base/markdown/write.ts";
-import { type ProcessOptions, runProcess, runShell } from "../../base/process.ts";
+import { runProcess } from "../../base/process.ts";
+import { isOnPath } from "../../base/programs.ts";
 import { listSome, oneLine, shellQuote, truncate } from "../../base/text.ts";
 import { receiptPath } from "../../ledger/paths.ts";
 import type { Repository } from "../../repo/git/repository.ts";
@@ -162,7 +163,7 @@ async function assertCanOpen(repository: Repository): Promise<void> {
   if ((await repository.git.attempt(["remote", "get-url", "origin"])) === undefined) {
     throw new Refusal("NO_REMOTE", 'There is no remote "origin". Add it with "git remote add origin <url>".');
   }
-  if ((await runShell("command -v gh", ghOptions(repository))).exitCode !== 0) {
+  if (!isOnPath("gh")) {
     throw new Refusal("NO_GH", "The GitHub CLI, gh, is not on PATH. Install it and log in, then try again.");
   }
 }
@@ -171,19 +172,17 @@ async function assertCanOpen(repository: Repository): Promise<void> {
 async function openPullRequest(
   repository: Repository,
   receipt: ChangeReceipt,
-  { branch, base }: { branch: string; base: string },
+  { branch, base }: Branches,
 ): Promise<string> {
   // A whole refspec, so that no setting can turn this into a forced push or aim it at another branch.
   await repository.git.text(["push", "-u", "origin", `refs/heads/${branch}:refs/heads/${branch}`]);
   const values = { base, head: branch, title: oneLine(receipt.details.title), body: bodyOf(receipt) };
   const flags = Object.entries(values).flatMap(([name, value]) => [`--${name}`, value]);
-  const { exitCode, stdout, output } = await runProcess(["gh", "pr", "create", ...flags], ghOptions(repository));
+  const env = { ...childEnvironment(), GH_PROMPT_DISABLED: "1" };
+  const options = { cwd: repository.root, env, timeoutMs: GH_TIMEOUT_MS };
+  const { exitCode, stdout, output } = await runProcess(["gh", "pr", "create", ...flags], options);
   if (exitCode === 0) return stdout.trim().split("\n").at(-1) ?? "";
   throw new Error(`${branch} was pushed, but gh pr create failed: ${oneLine(output)}`);
-}
-
-function ghOptions({ root }: Repository): ProcessOptions {
-  return { cwd: root, env: { ...childEnvironment(), GH_PROMPT_DISABLED: "1" }, timeoutMs: GH_TIMEOUT_MS };
 }
 
 function bodyOf(receipt: ChangeReceipt): string {

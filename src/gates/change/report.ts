@@ -33,7 +33,8 @@ export function renderReport(receipt: ChangeReceipt): string {
     field("Verdict", [isReady ? "ready" : "not ready"]),
   ];
   const ending = isReady ? readyEnding(receipt) : blockersIn(findings).map(blockerText);
-  return [verdict.join("\n"), inputsText(receipt), ...ending, nextStep(receipt, isReady)].join("\n\n");
+  const footer = [...nextSteps(receipt, isReady), `Receipt: ${receiptPath(receipt)}`];
+  return [verdict.join("\n"), inputsText(receipt), ...ending, footer.join("\n")].join("\n\n");
 }
 
 export function sweepLine({ name, status, summary }: SweepCheck): string {
@@ -125,11 +126,7 @@ function blockerText({ summary, location, detail, route = "", evidence = [] }: F
   return field("Blocker", [summary, ...lines.flatMap((line) => line || [])]);
 }
 
-function nextStep(receipt: ChangeReceipt, isReady: boolean): string {
-  return [...choices(receipt, isReady), `Receipt: ${receiptPath(receipt)}`].join("\n");
-}
-
-function choices(receipt: ChangeReceipt, isReady: boolean): string[] {
+function nextSteps(receipt: ChangeReceipt, isReady: boolean): string[] {
   const spec = shellQuote(receipt.subject);
   const signOff = signOffOf(receipt);
   if (signOff) {

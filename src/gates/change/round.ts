@@ -14,7 +14,7 @@ import type { Plan } from "./plan.ts";
 import { goalContext } from "./prompts.ts";
 import { readLazily, walkNonGoals } from "./reviews.ts";
 import type { Spec } from "./spec.ts";
-import { checkSettings, type Swept, sweep } from "./sweep.ts";
+import { type Swept, sweep } from "./sweep.ts";
 
 export interface PreparedChange extends Prepared {
   criteria: Goal[];
@@ -35,9 +35,7 @@ export async function round(run: Run<ChangeDetails>, prepared: PreparedChange): 
   const { files, hasUncommittedSettings } = await diffFromBase(run.project, snapshot, origin.base);
   const diff = { mergeBase: origin.base.merge_base, files: files.map(({ path }) => path) };
 
-  const { tests, builds, tree, scope } = await sweep(run, plan, diff);
-  const settings = checkSettings(plan, diff, hasUncommittedSettings);
-  const ofDiff = [tree, scope, ...(settings ? [settings] : [])];
+  const { tests, builds, ofDiff } = await sweep(run, plan, diff, hasUncommittedSettings);
   const decided = await run.decide(prepared.criteria, { context: goalContext(spec, diff) });
   const ruledOut = await walkNonGoals(run, spec, plan, diff);
   const lazy = await readLazily(run, spec, diff);

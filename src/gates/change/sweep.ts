@@ -17,16 +17,13 @@ export interface Swept extends CheckResult {
   route: "debug" | "plan" | "settings";
 }
 
-export interface Sweep {
-  tests: Swept[];
-  /** Empty when the project has no build or check command. */
-  builds: Swept[];
-  tree: Swept;
-  scope: Swept;
-}
-
 /** The checks that no single task could make. The tasks' own clauses describe earlier trees, and are not run. */
-export async function sweep(run: Run, plan: Plan, diff: Diff): Promise<Sweep> {
+export async function sweep(
+  run: Run,
+  plan: Plan,
+  diff: Diff,
+  hasUncommittedSettings: boolean,
+): Promise<Record<"tests" | "builds" | "ofDiff", Swept[]>> {
   const scripts = listUsableScripts(await run.executor.snapshot.read("package.json"));
   const tests = await runTests(run, scripts);
   const { build, lint } = run.project.settings;
@@ -40,7 +37,9 @@ export async function sweep(run: Run, plan: Plan, diff: Diff): Promise<Sweep> {
   ];
   const builds = await mapInTurn(commands, ({ name, command }) => runCommand(run, name, command));
   const tree = await checkTree(run);
-  return { tests, builds, tree, scope: { ...(await checkScope(run, plan, diff)), name: "scope", route: "plan" } };
+  const scope: Swept = { ...(await checkScope(run, plan, diff)), name: "scope", route: "plan" };
+  const settings = checkSettings(plan, diff, hasUncommittedSettings);
+  return { tests, builds, ofDiff: settings ? [tree, scope, settings] : [tree, scope] };
 }
 
 async function runTests(run: Run, scripts: readonly string[]): Promise<Swept[]> {
@@ -60,7 +59,7 @@ async function runCommand({ executor, progress }: Run, name: string, command: st
 }
 
 /** An edit of the settings needs a task and a commit, as any other does. Undefined when there is none. */
-export function checkSettings({ tasks }: Plan, { files }: Diff, isUncommitted: boolean): Swept | undefined {
+function checkSettings({ tasks }: Plan, { files }: Diff, isUncommitted: boolean): Swept | undefined {
   if (!isUncommitted && !files.includes(SETTINGS_FILE)) return undefined;
   const common = { name: "settings", evidence: [], rerun: "" };
   const hint = "Commit it on the base branch and merge that, or list it in a task and commit it here";

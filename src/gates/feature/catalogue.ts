@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Cache } from "../../base/cache.ts";
 import { compareText, remember } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
-import { orRefusal, Refusal } from "../../base/errors.ts";
+import { Refusal, unlessRefused } from "../../base/errors.ts";
 import { didYouMean, shellQuote } from "../../base/text.ts";
 import { BUILD } from "../../generated/build.ts";
 import type { Settings } from "../../generated/settings.ts";
@@ -47,16 +47,16 @@ async function cacheEntry(snapshot: Snapshot, slug: string): Promise<[name: stri
 }
 
 export async function listFeatures({ snapshots, settings, cache }: Project): Promise<Listed[]> {
-  const snapshot = await orRefusal(() => snapshots.head());
-  if (snapshot instanceof Refusal) return [];
+  const snapshot = await unlessRefused(() => snapshots.head());
+  if (!snapshot) return [];
   const slugs = await slugsAt(snapshot);
   const entries = await Promise.all(slugs.map((slug) => cacheEntry(snapshot, slug)));
   await snapshot.preload(slugs.filter((_, index) => !entries[index] || !cache.get(...entries[index])).map(featurePath));
   return Promise.all(
     slugs.map(async (subject) => {
-      const feature = await orRefusal(() => featureAt(snapshot, subject, cache));
+      const feature = await unlessRefused(() => featureAt(snapshot, subject, cache));
       // One that cannot be read stays in the list, so that `check` fails on it.
-      return feature && !(feature instanceof Refusal) ? toListed(feature, settings) : { subject };
+      return feature ? toListed(feature, settings) : { subject };
     }),
   );
 }

@@ -78,17 +78,11 @@ async function inspect({ project }: Request, slug: string): Promise<Inspected & 
 async function prepare(request: Request, slug: string): Promise<PreparedFeature> {
   const { project } = request;
   const { status, ...inspected } = await inspect(request, slug);
-  const [claims, branch, codeRepos, { resolvePolicy }] = await Promise.all([
-    claimsOn(
-      project,
-      slug,
-      inspected.criteria.map(({ id }) => id),
-    ),
-    project.repository.branch(),
-    codeReposOf(project),
-    import("./publication/policy.ts"),
-  ]);
-  await resolvePolicy(project.root);
+  const ids = inspected.criteria.map(({ id }) => id);
+  const [claims, branch] = await Promise.all([claimsOn(project, slug, ids), project.repository.branch()]);
+  const codeRepos = await codeReposOf(project);
+  // A policy or an index that cannot be read is refused now, before anything has run.
+  (await import("./publication/policy.ts")).resolvePolicy(project.root);
   if (project.settings.views !== "off") readIndex(project.root, slug);
 
   const criteria = inspected.criteria.map((criterion) => ({ ...criterion, claims: claims.get(criterion.id) ?? [] }));
@@ -105,10 +99,7 @@ async function prepare(request: Request, slug: string): Promise<PreparedFeature>
       context: codeRepos.length > 0 ? describeCodeRepos(codeRepos) : undefined,
     },
     details: { status, claims: [...distinct.values()], branch: branch ?? null },
-    findings: strayClaims(
-      claims,
-      criteria.map(({ id }) => id),
-    ),
+    findings: unknownClaims(claims, ids),
   };
 }
 
@@ -160,7 +151,7 @@ async function staleReason(project: Project, { subject, criteria }: FeatureRecei
   return claimed.length > 0 ? `claims: ${listSome(claimed)}` : undefined;
 }
 
-function strayClaims(claims: Map<string, Claim[]>, ids: readonly string[]): Finding[] {
+function unknownClaims(claims: Map<string, Claim[]>, ids: readonly string[]): Finding[] {
   return [...claims]
     .filter(([id]) => !ids.includes(id))
     .map(([id, commits]) => {

@@ -8,6 +8,7 @@ import { isWithin } from "../../base/text.ts";
 import type { FeatureDetails } from "../../generated/feature.ts";
 import type { History } from "../../ledger/history.ts";
 import { countVerdicts } from "../../verify/deciding/criterion.ts";
+import { missingFrom } from "../files.ts";
 import { type FeatureReceipt, indexPath } from "./paths.ts";
 
 // `_verify/README.md`. Other tools append to it too, and no row is ever moved or dropped.
@@ -31,7 +32,9 @@ export function indexOf(slug: string, history: History<FeatureDetails>, newest?:
 
 function withRun(before: Index, { details, short_revision: sha, criteria }: FeatureReceipt): Index {
   const found = details.index_before === undefined ? undefined : parseIndex(details.index_before);
-  const index = found ? { ...found, rows: [...found.rows, ...lacking(before.rows, found.rows, reportCell)] } : before;
+  const index = found
+    ? { ...found, rows: [...found.rows, ...missingFrom(found.rows, before.rows, reportCell)] }
+    : before;
   // These are SpecScore's words for the counts, and stored indexes must rebuild with them.
   const { pass, fail, unmapped, error, deferred } = countVerdicts(criteria);
   const counts = `${pass} passed, ${fail} failed, ${unmapped} unmapped, ${error} errored${deferred ? `, ${deferred} deferred` : ""}`;
@@ -45,8 +48,8 @@ export function keepOtherRows(wanted: string, onDisk: string): string | undefine
   if (isWithin(onDisk, wanted)) return undefined;
   const [ours, found] = [parseIndex(wanted), parseIndex(onDisk)];
   if (!ours || !found || textOf({ ...found, rows: ours.rows }) !== wanted) return undefined;
-  const others = lacking(found.rows, ours.rows);
-  const missing = lacking(ours.rows, found.rows);
+  const others = missingFrom(ours.rows, found.rows);
+  const missing = missingFrom(found.rows, ours.rows);
   const isEdit = (row: string): boolean => missing.some((own) => reportCell(own) === reportCell(row));
   if (others.length === 0 || others.some(isEdit) || !others.every((row) => /\]\(.+\.md\)/.test(reportCell(row))))
     return undefined;
@@ -110,22 +113,7 @@ function textOf({ head, rows, tail }: Index): string {
   return [...head, ...rows, ...tail].join("\n");
 }
 
-/** The rows that `others` does not have as often. Two runs on one commit give the same row twice. */
-function lacking(rows: readonly string[], others: readonly string[], keyOf = (row: string): string => row): string[] {
-  const counts = new Map<string, number>();
-  for (const key of others.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
-  return rows.filter((row) => {
-    const left = counts.get(keyOf(row)) ?? 0;
-    counts.set(keyOf(row), left - 1);
-    return left <= 0;
-  });
-}
-
 function reportCell(row: string): string {
-  return (
-    row
-      .replace(/^\s*\|/, "")
-      .split("|", 1)[0]
-      ?.trim() ?? ""
-  );
+  const [cell = ""] = row.replace(/^\s*\|/, "").split("|", 1);
+  return cell.trim();
 }

@@ -1,6 +1,6 @@
 import { isRecord, stringsIn } from "../../base/collections.ts";
 import { checkEnvironment } from "../../base/environment.ts";
-import { orRefusal, Refusal } from "../../base/errors.ts";
+import { Refusal, unlessRefused } from "../../base/errors.ts";
 import { parseJsonObject } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { runProcess } from "../../base/process.ts";
@@ -70,7 +70,7 @@ export async function listAttachments(project: Project, id: string): Promise<str
 
 /** What the description was before each edit, oldest first; nothing when Docket does not give its log. */
 export async function descriptionEdits(project: Project, id: string): Promise<{ at: number; before: string }[]> {
-  const data = await orRefusal(() => dataOf(project, ["issue", "log", id], ["--limit", String(MOST_LOG_ROWS)]));
+  const data = await unlessRefused(() => dataOf(project, ["issue", "log", id], ["--limit", String(MOST_LOG_ROWS)]));
   const rows = [isRecord(data) ? data.entries : []].flat().filter(isRecord);
   return rows
     .filter(({ field_changed }) => field_changed === "description")
@@ -83,7 +83,7 @@ export async function descriptionEdits(project: Project, id: string): Promise<{ 
 
 /** A linked document's text; undefined when Docket does not give it. */
 export async function documentBody(project: Project, id: string): Promise<string | undefined> {
-  const data = /^[a-z]+-\d+$/i.test(id) ? await orRefusal(() => dataOf(project, ["doc", "show", id])) : undefined;
+  const data = /^[a-z]+-\d+$/i.test(id) ? await unlessRefused(() => dataOf(project, ["doc", "show", id])) : undefined;
   return isRecord(data) && typeof data.body === "string" ? textOf(data.body) : undefined;
 }
 

@@ -19,7 +19,7 @@ export interface Report {
   rationale: string;
 }
 
-export const BOXES: Record<Mark, string> = { PASS: "[x]", FAIL: "[ ]", "OUT-OF-SCOPE": "[~]" };
+const BOXES: Record<Mark, string> = { PASS: "[x]", FAIL: "[ ]", "OUT-OF-SCOPE": "[~]" };
 
 export function layOut(report: Report): string {
   const { verdict, criteria, issues, reconciliation } = report;

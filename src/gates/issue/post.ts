@@ -30,8 +30,8 @@ export async function post({
     .flatMap(({ body }) => markerOf(body) ?? [])
     .filter(({ subject }) => subject === marker.subject);
   const actions = label === "BLOCK" ? ["reopen", "comment"] : ["comment"];
-  if (posted.some((earlier) => earlier.receipt === receipt.id))
-    return { resolved_actions: actions, executed_actions: actions };
+  const complete = { resolved_actions: actions, executed_actions: actions };
+  if (posted.some((earlier) => earlier.receipt === receipt.id)) return complete;
 
   const isRepeat = posted.at(-1)?.verdict === marker.verdict;
   const executed: string[] = [];
@@ -56,7 +56,7 @@ export async function post({
     return { resolved_actions: actions, executed_actions: executed, skipped_actions };
   }
   progress(`Posted ${label} to ${id}.`);
-  return { resolved_actions: actions, executed_actions: actions };
+  return complete;
 }
 
 /** A judge words the same finding differently each time, so only what was decided goes in. */

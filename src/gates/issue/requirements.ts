@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { mapInTurn, unique } from "../../base/collections.ts";
-import { Refusal } from "../../base/errors.ts";
+import { Refusal, unlessRefused } from "../../base/errors.ts";
 import { ifPresent, isInside, readText } from "../../base/files.ts";
 import { runsNoProduct, withCommands } from "../../execution/checks/named-commands.ts";
 import type { CriterionNote } from "../../generated/issue.ts";
@@ -38,7 +38,7 @@ export interface Requirement {
 /** How a receipt finds `--criteria` again: by its path from the root or, if it lay outside, by its text. */
 export type CriteriaFile = { criteria: string } | { criteriaText: string };
 
-export function idAt(owner: string, index: number): string {
+function idAt(owner: string, index: number): string {
   return `${owner}#ac:${index + 1}`;
 }
 
@@ -46,11 +46,9 @@ export async function issueRequirement(project: Project, issue: Issue): Promise<
   const { id, description } = issue;
   const [all, attachments] = await Promise.all([listComments(project, id), listAttachments(project, id)]);
   const comments = all.filter(isDirection);
-  const parsed = parseCriteria(description, id, "tasks");
-  const amended = amend(
-    parsed.criteria.map(({ text }) => text),
-    comments,
-  );
+  const { criteria: written, unread } = parseCriteria(description, id, "tasks");
+  const texts = written.map(({ text }) => text);
+  const amended = amend(texts, comments);
   const notes: Requirement["notes"] = {};
   const criteria = amended.criteria.map(({ text, amendedBy, contestedBy }, index) => {
     const criterion = toCriterion(idAt(id, index), text);
@@ -61,18 +59,7 @@ export async function issueRequirement(project: Project, issue: Issue): Promise<
     const rest = `${criterion.literal.rest} what comment ${contestedBy} changes`.trim();
     return { ...criterion, literal: { ...criterion.literal, settles: false, rest } };
   });
-  const { replaced, unapplied } = amended;
-  return {
-    issue,
-    text: description,
-    comments,
-    attachments,
-    criteria,
-    notes,
-    replaced,
-    unread: parsed.unread,
-    unapplied,
-  };
+  return { ...amended, issue, text: description, comments, attachments, criteria, notes, unread };
 }
 
 /** The criteria of `--criteria` belong to the subject, and are numbered after the `taken` that it already has. */
@@ -154,19 +141,15 @@ export async function earlierVersions(
     const commit = await snapshot.git.text(["rev-list", "-1", `--min-age=${time - 1}`, snapshot.revision]);
     const description = edits.find(({ at }) => at >= time)?.before ?? issue.description;
     const earlier = comments.filter(({ at = time }) => at < time);
-    const criteria = textsOf(description, earlier).map((text, index) => ({ id: idAt(issue.id, index), text }));
+    // A description that could not be read gave no criterion an id.
+    const texts = (await unlessRefused(() => textsOf(description, earlier))) ?? [];
+    const criteria = texts.map((text, index) => ({ id: idAt(issue.id, index), text }));
     return commit ? { snapshot: project.snapshots.commit(commit), criteria } : [];
   });
   return versions.flat();
 }
 
 function textsOf(description: string, comments: Requirement["comments"]): string[] {
-  try {
-    const written = parseCriteria(description, "", "tasks").criteria.map(({ text }) => text);
-    return amend(written, comments).criteria.map(({ text }) => text);
-  } catch (error) {
-    // A description that could not be read gave no criterion an id.
-    if (error instanceof Refusal) return [];
-    throw error;
-  }
+  const written = parseCriteria(description, "", "tasks").criteria.map(({ text }) => text);
+  return amend(written, comments).criteria.map(({ text }) => text);
 }

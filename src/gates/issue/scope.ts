@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { mapInTurn, unique } from "../../base/collections.ts";
-import { orRefusal, Refusal } from "../../base/errors.ts";
+import { attempt, orRefusal, Refusal } from "../../base/errors.ts";
 import { escapeInId } from "../../repo/git/claims.ts";
 import type { Request } from "../../verify/gate.ts";
 import { noScope, unresolved } from "./aborts.ts";
@@ -73,11 +73,7 @@ function nameOf(scope: Scope): string {
 
 function pathsIn(name: string): string[] {
   if (!name.startsWith("./")) return [name];
-  try {
-    return name.split(/,(?=\.\/)/).map(decodeURIComponent);
-  } catch {
-    return [name];
-  }
+  return attempt(() => name.split(/,(?=\.\/)/).map(decodeURIComponent)) ?? [name];
 }
 
 function exists(folder: string, file: string): boolean {

@@ -8,6 +8,7 @@ import { oneLine } from "../../base/text.ts";
 export const PLACEHOLDER = /\{(?:Issue ID|count|evidence)\}|TBD|TODO/g;
 export const CONFIDENCE = /\b(?:clearly|obviously|should work|definitely|guaranteed)\b|100%/gi;
 
+/** A private-use character that stands in for a code span while the text around it is escaped. */
 const SPAN = "\ue002";
 
 /** Quoted words on one line, with their code spans intact and any placeholder set as code. */
@@ -18,6 +19,7 @@ export function quote(text: string): string {
   const prose = inlineText(outsideCode(line).replaceAll("`", "'"));
   const pieces = prose.split(new RegExp(`(${SPAN}|${PLACEHOLDER.source})`));
   return pieces.reduce((quoted, piece, index) => {
+    // The split keeps its separators, so prose is at the even places and code at the odd ones.
     if (index % 2 === 0) return quoted + piece;
     const code = piece === SPAN ? (spans.shift() ?? "") : piece;
     return `${quoted}${/[\\`]$/.test(quoted) ? " " : ""}${code.trim() ? inlineCode(code) : "''"}`;
@@ -34,6 +36,7 @@ export function quoteEvidence(text: string): string {
   });
 }
 
+/** The line with each code span replaced by one character, so that a search sees only its prose. */
 export function outsideCode(line: string): string {
   return codeSpans(line).reduceRight((rest, { start, end }) => rest.slice(0, start) + SPAN + rest.slice(end), line);
 }

@@ -10,6 +10,7 @@ import type { Run } from "../../verify/gate.ts";
 import { failedCheck } from "./stages/status.ts";
 import type { Step } from "./vault/steps.ts";
 
+/** "Proof of work" is mission-control's term for a ticket's test and lint output. It is unrelated to a test's proof. */
 export interface ProofOfWork {
   proof: TicketDetails["proof"];
   /** A red suite, and each step that did not pass. They fail stage 1. */
@@ -24,12 +25,13 @@ export async function proveWork(run: Run, steps: readonly Step[]): Promise<Proof
   const lint = await runLint(run);
   const failed = tests?.status === "failed" ? [toFinding("tests", "Proof of work failed", tests)] : [];
 
-  const isSuite = ({ command, expectations: [first, ...others] }: LiteralCommand): boolean =>
+  // A step that only expects the suite to pass has just been run.
+  const repeatsSuite = ({ command, expectations: [first, ...others] }: LiteralCommand): boolean =>
     first?.kind === "exit" &&
     String(first.codes) === "0" &&
     others.length === 0 &&
     suites.runs.some((suite) => suite.command === command);
-  const checks = steps.flatMap(({ check }) => (check && !isSuite(check) ? [check] : []));
+  const checks = steps.flatMap(({ check }) => (check && !repeatsSuite(check) ? [check] : []));
   // With its services down, a step would fail for no fault of the work.
   const stepFindings = tests?.status === "unavailable" ? [] : await runSteps(run, checks);
   const notRun = steps

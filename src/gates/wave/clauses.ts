@@ -1,11 +1,10 @@
 import { oneLine } from "../../base/text.ts";
 import type { Decision } from "../../generated/receipt.ts";
-import { toDecision } from "../../verify/deciding/criterion.ts";
+import { type Ruling, toDecision } from "../../verify/deciding/criterion.ts";
 import { rulingOfCheck } from "../../verify/deciding/decide.ts";
 import type { Proof } from "./commands.ts";
 import { promisesOf } from "./read/card.ts";
 import { needsReader } from "./read/demands.ts";
-import { wavesFor } from "./read/task.ts";
 import { placeOf } from "./review.ts";
 import { type Context, type Fault, shortName } from "./sheet.ts";
 
@@ -21,51 +20,42 @@ export async function decideClauses(context: Context): Promise<Decision[]> {
   return decisions;
 }
 
-/** The plan gives its command as the check of the wave's criteria, so it stands in where nothing closer exists. */
-export function settleByCommand(
-  { sheet, modes, own }: Context,
-  decisions: Decision[],
-  proof: Proof | undefined,
-): Decision[] {
+/** The plan gives its command as the check of the wave's criteria, so it decides those that have no check of their own. */
+export function settleByCommand({ sheet, modes }: Context, decisions: Decision[], proof?: Proof): Decision[] {
   if (!proof || (proof.status === "passed" && (proof.weak || needsReader(modes)))) return decisions;
-  const open = decisions.filter(isOpen);
-  if (open.length > 0 && proof.status === "passed") {
-    sheet.unseen.push(
-      `${open.map(shortName).join(", ")}: decided by the wave's command alone; no check or judge read each Then.`,
-    );
+  const names = decisions.filter(isOpen).map(shortName).join(", ");
+  if (names && proof.status === "passed") {
+    sheet.unseen.push(`${names}: decided by the wave's command alone; no check or judge read each Then.`);
   }
-  return decisions.map((decision, index) =>
-    isOpen(decision) ? toDecision(own[index] ?? decision, rulingOfCheck(proof)) : decision,
-  );
+  return decisions.map((decision) => (isOpen(decision) ? toDecision(decision, rulingOfCheck(proof)) : decision));
 }
 
 /** Every criterion of the card: this wave's as decided, and the others as deferred. */
-export function withDeferred({ criteria, task }: Context, decisions: readonly Decision[]): Decision[] {
-  return task.card.clauses.flatMap((clause, index) => {
-    const criterion = criteria[index];
-    if (!criterion) return [];
-    const waves = wavesFor(task, clause);
-    const justification =
-      waves.length > 0
-        ? `It belongs to wave ${waves.join(" and ")}.`
-        : "No wave cites it or has its file as an output.";
-    const unreached = {
+export function withDeferred({ criteria, wave }: Context, decisions: readonly Decision[]): Decision[] {
+  return criteria.map(
+    (criterion) =>
+      decisions.find(({ id }) => id === criterion.id) ?? toDecision(criterion, undecided(criterion.waves, wave.number)),
+  );
+}
+
+function undecided(waves: readonly number[], current: number): Ruling {
+  if (waves.includes(current)) {
+    return {
       verdict: "error",
       by: "none",
       cause: "unobserved",
       justification: "Not decided: an earlier check failed.",
-    } as const;
-    const ruling = criterion.judge ? unreached : ({ verdict: "deferred", by: "none", justification } as const);
-    return decisions.find(({ id }) => id === criterion.id) ?? toDecision(criterion, ruling);
-  });
+    };
+  }
+  const justification =
+    waves.length > 0 ? `It belongs to wave ${waves.join(" and ")}.` : "No wave cites it or has its file as an output.";
+  return { verdict: "deferred", by: "none", justification };
 }
 
 /** The deferred criteria that still matter here: after the last wave, earlier waves' are no longer ahead. */
-export function deferredNames({ task, wave }: Context): string[] {
+export function deferredNames({ criteria, task, wave }: Context): string[] {
   const isLast = wave === task.waves.at(-1);
-  return task.card.clauses
-    .filter((clause) => (isLast ? wavesFor(task, clause).length === 0 : !wavesFor(task, clause).includes(wave.number)))
-    .map(({ number }) => `AC${number}`);
+  return criteria.filter(({ waves }) => (isLast ? waves.length === 0 : !waves.includes(wave.number))).map(shortName);
 }
 
 function record(context: Context, decision: Decision): void {

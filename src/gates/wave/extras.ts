@@ -14,7 +14,7 @@ import type { Task } from "./read/task.ts";
 export interface Extra {
   file: string;
   /** Named by In Scope; named by a deviation; changed by tools or by an earlier task; or none of these. */
-  standing: "in-scope" | "admitted" | "incidental" | "stray";
+  kind: "in-scope" | "admitted" | "incidental" | "unexplained";
 }
 
 const BY_TOOLS = /(?:^|\/)(?:\.gitignore|\.DS_Store|settings\.local\.json|nohup\.out)$|\.(?:log|pyc)$/;
@@ -33,12 +33,12 @@ export async function extraFiles(
     (file) => !isDeclared(task, file) && !isWorkflowFile(task, file),
   );
   const inherited = files.length > 0 ? await leftByEarlierTask(project, task, snapshot, files) : [];
-  const subjectState = (file: string): Extra["standing"] => {
+  const classify = (file: string): Extra["kind"] => {
     if (isInScope(task, file)) return "in-scope";
     if (isAdmitted(task, file)) return "admitted";
-    return BY_TOOLS.test(file) || isLockfile(file) || isInDependencyFolder(file) ? "incidental" : "stray";
+    return BY_TOOLS.test(file) || isLockfile(file) || isInDependencyFolder(file) ? "incidental" : "unexplained";
   };
-  return files.filter((file) => !inherited.includes(file)).map((file) => ({ file, standing: subjectState(file) }));
+  return files.filter((file) => !inherited.includes(file)).map((file) => ({ file, kind: classify(file) }));
 }
 
 /** A finished task's work may be uncommitted when the next begins. It is known by being as its last run saw it. */

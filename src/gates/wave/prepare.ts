@@ -18,10 +18,10 @@ import { budgetsOf, hashesOf, isIrreversible, type Modes, modesOf, needsReader, 
 import { fieldValue } from "./read/fields.ts";
 import { covers } from "./read/outputs.ts";
 import type { Wave } from "./read/plan.ts";
-import { criterionId, idStem, readTask, type Task, waveOf, wavesFor } from "./read/task.ts";
+import { clausesOfWave, criterionId, idStem, readTask, type Task, waveOf, wavesFor } from "./read/task.ts";
 import { flagsInReport } from "./red-flags.ts";
 import { findingsInReport } from "./reported.ts";
-import type { PreparedWave } from "./sheet.ts";
+import type { PreparedWave, WaveCriterion } from "./sheet.ts";
 import { assertFinished } from "./triggers.ts";
 import { weaknessOf } from "./weak-command.ts";
 
@@ -54,7 +54,7 @@ export async function prepare({ project, options }: Request, subject: string): P
   const checking = { wave, modes, weakness: commandWeakness(task, wave, modes) };
   const unpassed = await listUnpassedWaves(project, task, wave, snapshot);
   const criteria = listCriteria(project, task, wave, isDecidedByCommand(project, checking));
-  const own = criteria.filter(({ judge }) => judge);
+  const own = criteria.filter(({ waves }) => waves.includes(wave.number));
   const reported = report ? await findingsInReport(project, task, report, snapshot) : [];
   const flags = report ? flagsInReport(report) : [];
   const uncommitted = await uncommittedOutputs(project, task, wave, snapshot);
@@ -118,7 +118,7 @@ function listTerms(task: Task, { number }: Wave): Record<string, string> {
   const terms = task.waves
     .filter((wave) => wave.number <= number)
     .flatMap((wave) => {
-      const own = task.card.clauses.filter((clause) => wavesFor(task, clause).includes(wave.number));
+      const own = clausesOfWave(task, wave.number);
       const demands = wave.fields.filter(({ key }) => DEMANDS.test(key));
       return Object.entries({
         command: wave.command,
@@ -148,10 +148,11 @@ export async function criteriaAt(
 }
 
 /** Every clause of the task card. Only those that this wave answers for are decided. */
-function listCriteria({ settings }: Project, task: Task, wave: Wave, isByCommand: boolean): Criterion[] {
+function listCriteria({ settings }: Project, task: Task, wave: Wave, isByCommand: boolean): WaveCriterion[] {
   const run = [wave.command, "npm test", ...[settings.tests ?? []].flat().map((suite) => suite.run)].join("\n");
   return task.card.clauses.map((clause) => {
-    const isOwn = wavesFor(task, clause).includes(wave.number);
+    const waves = wavesFor(task, clause);
+    const isOwn = waves.includes(wave.number);
     const { text, words, location } = clause;
     const literal = isOwn && isByCommand ? BY_COMMAND : undefined;
     const id = criterionId(task, wave.number, clause);
@@ -161,14 +162,14 @@ function listCriteria({ settings }: Project, task: Task, wave: Wave, isByCommand
     const notRun = named
       .flatMap(({ commands }) => commands.map(({ command }) => command))
       .filter((command) => !run.includes(command));
-    return { id, idStem: idStem(task, wave.number), text, words, location, judge: isOwn, literal, notRun };
+    return { id, idStem: idStem(task, wave.number), text, words, location, waves, judge: isOwn, literal, notRun };
   });
 }
 
 function commandWeakness(task: Task, wave: Wave, modes: Modes): string | undefined {
   // A measurement is decided by its figures.
   if (!wave.command || modes.includes("Measurement")) return undefined;
-  const own = task.card.clauses.filter((clause) => wavesFor(task, clause).includes(wave.number));
+  const own = clausesOfWave(task, wave.number);
   return weaknessOf(wave.command, [...own.flatMap(({ text }) => promisesOf(text)), ...wave.checkpoints]);
 }
 
@@ -242,7 +243,7 @@ function mostReviews(project: Project, task: Task, checking: Checking, extras: r
     mode === "Observation" ? hasProseState : ["Audit", "Review", "Demonstration"].includes(mode),
   );
   const ofModes = isIrreversible(wave) ? 0 : reviewed.length;
-  const hasExtras = extras.some(({ standing }) => standing === "admitted" || standing === "stray");
+  const hasExtras = extras.some(({ kind }) => kind === "admitted" || kind === "unexplained");
   const ofScope = hasExtras || outputsInQuestion(task, wave).length > 0 ? 1 : 0;
   return ofModes + ofScope + (roundOf(project, task, wave).used >= SANTA_AFTER ? 2 : 0);
 }

@@ -1,7 +1,8 @@
-import { groupBy, unique } from "../../base/collections.ts";
+import { unique } from "../../base/collections.ts";
 import { parseMarkdown } from "../../base/markdown/document.ts";
 import { codeSpans } from "../../base/markdown/query.ts";
 import { oneLine, truncate } from "../../base/text.ts";
+import { missingFrom } from "../files.ts";
 import { filesUnder } from "./files.ts";
 import { fieldValue } from "./read/fields.ts";
 import type { Output } from "./read/outputs.ts";
@@ -28,7 +29,9 @@ export async function checkPreservation(context: Context): Promise<void> {
     }
     const { losses, warnings } = compareDocuments(before, after);
     const fault = (severity: Fault["severity"], text: string): Fault => ({
-      ...{ severity, location: file, summary: `${file}: ${text}.` },
+      severity,
+      location: file,
+      summary: `${file}: ${text}.`,
       fix: `A rewrite should keep every heading, code block, URL and code span. Restore it from commit ${base?.slice(0, 7)}.`,
     });
     const faults = [...losses.map((text) => fault("P1", text)), ...warnings.map((text) => fault("P2", text))];
@@ -80,10 +83,7 @@ function partsOf(text: string): Record<"headings" | "blocks" | "urls" | "spans",
   };
 }
 
-/** The items that occur less often in `after`. */
+/** The items that occur less often in `after`, each once. */
 function lacking(before: readonly string[], after: readonly string[]): string[] {
-  const counts = groupBy(after, (item) => item);
-  return [...groupBy(before, (item) => item)].flatMap(([item, all]) =>
-    all.length > (counts.get(item)?.length ?? 0) ? [item] : [],
-  );
+  return unique(missingFrom(after, before));
 }

@@ -1,4 +1,4 @@
-import { orRefusal } from "../../base/errors.ts";
+import { unlessRefused } from "../../base/errors.ts";
 import { parseMarkdown } from "../../base/markdown/document.ts";
 import { oneLine, truncate } from "../../base/text.ts";
 import { DOCUMENT } from "./preservation.ts";
@@ -92,10 +92,10 @@ export async function checkRedFlags(context: Context, hasPassingRun: boolean): P
 async function flagsInDocuments({ run, wave, snapshot, base }: Context): Promise<Flag[]> {
   const flags: Flag[] = [];
   for (const { path } of wave.outputs.filter((output) => DOCUMENT.test(output.path))) {
-    const text = await orRefusal(() => snapshot.read(path));
-    if (typeof text !== "string") continue;
-    const before = base && (await orRefusal(() => run.project.snapshots.commit(base).read(path)));
-    const old = new Set(typeof before === "string" ? before.split("\n") : []);
+    const text = await unlessRefused(() => snapshot.read(path));
+    if (text === undefined) continue;
+    const before = base && (await unlessRefused(() => run.project.snapshots.commit(base).read(path)));
+    const old = new Set(before ? before.split("\n") : []);
     const { prose, fences } = parseMarkdown(text, path, { allowUnclosed: true });
     for (const [index, line] of prose.entries()) {
       if (old.has(line) || fences.some((fence) => fence.line > index && fence.line < index + 6)) continue;

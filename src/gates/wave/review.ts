@@ -1,10 +1,10 @@
 import { fenced } from "../../base/markdown/write.ts";
 import { oneLine } from "../../base/text.ts";
-import type { WaveCheck, WaveSanta } from "../../generated/wave.ts";
+import type { WaveSanta } from "../../generated/wave.ts";
 import { resolveCitations } from "../../verify/deciding/citations.ts";
 import type { ReviewFinding } from "../../verify/judges/judge.ts";
 import { textOf, textsOf } from "../replies.ts";
-import { type Context, type Fault, isBlocking } from "./sheet.ts";
+import { type CheckName, type Context, type Fault, isBlocking } from "./sheet.ts";
 
 interface Ask {
   task: string;
@@ -31,7 +31,7 @@ const SANTA_BRIEF =
 /** One review, recorded as a check. Only a clear acceptance with no blocking finding is a pass. */
 export async function askReviewer(
   context: Context,
-  subject: Pick<WaveCheck, "id" | "description" | "tier">,
+  subject: CheckName,
   { task, brief, severity, sample }: Ask,
 ): Promise<Reviewed> {
   const { run, sheet, rules, own, wave } = context;

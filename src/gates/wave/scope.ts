@@ -25,27 +25,27 @@ export async function checkScope(context: Context): Promise<void> {
   const open = extras.filter(
     ({ file }) => !faults.some(({ location, severity }) => location === file && severity === "P0"),
   );
-  const filesOf = (...standings: Extra["standing"][]): string[] =>
+  const filesOf = (...kinds: Extra["kind"][]): string[] =>
     open
-      .filter(({ standing }) => standings.includes(standing))
+      .filter(({ kind }) => kinds.includes(kind))
       .map(({ file }) => file)
       .slice(0, MOST_LISTED);
   const severity = run.project.settings.wave?.undeclared === "warn" ? "P2" : "P0";
   faults.push(
-    ...filesOf("stray").map((file) => undeclared(file, severity)),
+    ...filesOf("unexplained").map((file) => undeclared(file, severity)),
     ...filesOf("incidental").map((file) => undeclared(file, "P2")),
   );
 
   const seen = `changed and not declared: ${listSome(extras.map(({ file }) => file)) || "none"}`;
   if (!base && faults.length === 0) sheet.skip(SCOPE, "the repository has no commit to compare with");
   else sheet.record(SCOPE, seen, faults);
-  const unread = [...filesOf("admitted", "stray"), ...outputsInQuestion(task, context.wave)];
+  const unread = [...filesOf("admitted", "unexplained"), ...outputsInQuestion(task, context.wave)];
   if (unread.length > 0 && !sheet.hasFailed) await judgeExtras(context, unread);
 }
 
-function barredBy(task: Task, { file, standing }: Extra): Fault | undefined {
+function barredBy(task: Task, { file, kind }: Extra): Fault | undefined {
   const rule = task.scope.outside.find((text) => names(text, file));
-  const isReserved = standing === "stray" && /(?:^|\/)\.(?:claude|wabblespec)\//.test(file);
+  const isReserved = kind === "unexplained" && /(?:^|\/)\.(?:claude|wabblespec)\//.test(file);
   return rule || isReserved ? outOfScope(file, rule) : undefined;
 }
 

@@ -17,7 +17,13 @@ export interface Flag {
   backedBy: "run" | "outputs" | "executor";
 }
 
+export interface WaveCriterion extends Criterion {
+  /** The waves that answer for it. */
+  waves: number[];
+}
+
 export interface PreparedWave extends Prepared {
+  criteria: WaveCriterion[];
   task: Task;
   wave: Wave;
   modes: Modes;
@@ -54,7 +60,7 @@ export interface Context extends PreparedWave {
   sheet: Sheet;
 }
 
-type Subject = Pick<WaveCheck, "id" | "description" | "tier">;
+export type CheckName = Pick<WaveCheck, "id" | "description" | "tier">;
 
 export function isBlocking({ severity }: Finding): boolean {
   return severity === "P0" || severity === "P1";
@@ -80,7 +86,7 @@ export class Sheet {
   }
 
   /** Records a check that ran. `seen` is the evidence of a pass, and any blocking fault makes it a failure. */
-  record(subject: Subject, seen: string, faults: readonly Finding[] = [], evidence: readonly Evidence[] = []): void {
+  record(subject: CheckName, seen: string, faults: readonly Finding[] = [], evidence: readonly Evidence[] = []): void {
     const blocking = faults.filter(isBlocking);
     const detail = blocking.length > 0 ? blocking.map(({ summary }) => summary).join(" ") : seen;
     this.#add(subject, blocking.length > 0 ? "FAIL" : "PASS", detail, evidence);
@@ -90,7 +96,7 @@ export class Sheet {
   }
 
   /** Records a check that did not run, or that left no evidence. */
-  skip(subject: Subject, why: string, evidence: readonly Evidence[] = []): void {
+  skip(subject: CheckName, why: string, evidence: readonly Evidence[] = []): void {
     this.#add(subject, "NOT_TESTED", why, evidence);
     this.unseen.push(`${subject.description}: ${why}`);
   }
@@ -105,7 +111,7 @@ export class Sheet {
     if (!this.hold || (waitsForPerson(this.hold) && !waitsForPerson({ cause, reason }))) this.hold = { cause, reason };
   }
 
-  #add(subject: Subject, result: WaveCheck["result"], detail: string, evidence: readonly Evidence[]): void {
+  #add(subject: CheckName, result: WaveCheck["result"], detail: string, evidence: readonly Evidence[]): void {
     const refs = evidence.filter(({ resolved }) => resolved !== false).map(({ ref }) => ref);
     this.checks.push({ ...subject, result, detail: truncate(oneLine(detail), 2_000), evidence: refs });
   }

@@ -1,5 +1,6 @@
-import { orRefusal, Refusal } from "../../base/errors.ts";
+import { Refusal, unlessRefused } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
+import { parseJson } from "../../base/json.ts";
 import { listSome } from "../../base/text.ts";
 import type { LoggedEvent } from "../../ledger/event-lines.ts";
 import { LEDGER_FOLDER } from "../../ledger/paths.ts";
@@ -18,7 +19,7 @@ export function waveOfWord(word: string): string | undefined {
   return /^(?:wave[ -]?)?0*([1-9]\d{0,5})$/i.exec(word.trim())?.[1];
 }
 
-export function waveOfEvent({ payload }: LoggedEvent): string | undefined {
+function waveOfEvent({ payload }: LoggedEvent): string | undefined {
   const named = payload.wave ?? payload.wave_number;
   return typeof named === "string" || typeof named === "number" ? waveOfWord(String(named)) : undefined;
 }
@@ -38,8 +39,8 @@ export async function triggered(project: Project, event: LoggedEvent): Promise<{
 
 /** The current task's wave receipts. If the task cannot be read, all count, so that the log says why they were refused. */
 export async function landed(project: Project): Promise<{ id: string; subject: string }[]> {
-  const task = await orRefusal(() => readTask(project));
-  const reports = task instanceof Refusal ? readReports(project.root, receiptFolders(project)) : task.reports;
+  const task = await unlessRefused(() => readTask(project));
+  const reports = task?.reports ?? readReports(project.root, receiptFolders(project));
   return reports
     .filter(({ kind }) => kind === "wave")
     .toSorted((a, b) => a.wave - b.wave)
@@ -82,15 +83,7 @@ export async function assertFinished(
 function brokenReceipt({ root }: Project, { layout }: Task, { number }: Wave): string | undefined {
   return [layout.receipts, LEDGER_FOLDER]
     .map((folder) => `${folder}/wave-${number}-receipt.json`)
-    .find((file) => {
-      const text = readText(root, file);
-      try {
-        JSON.parse(text ?? "{}");
-        return false;
-      } catch {
-        return true;
-      }
-    });
+    .find((file) => parseJson(readText(root, file) ?? "{}") === undefined);
 }
 
 async function nothingMade(

@@ -15,7 +15,7 @@ import { type Criterion, type Ruling, toDecision } from "./criterion.ts";
 import { standingObjection } from "./earlier.ts";
 import { askJudge, askSecondOpinion } from "./judging.ts";
 import { type ObservedTests, observeTests, type TestScope } from "./observe-tests.ts";
-import { decideWithoutCheck, gatherFacts, mayBeChecked, type Planning } from "./plan.ts";
+import { decideWithoutCheck, mayBeChecked, type Planning } from "./plan.ts";
 import { applyProof } from "./proof-ruling.ts";
 import { unboundRefusal, unboundRuling } from "./unbound.ts";
 
@@ -220,7 +220,7 @@ async function settle(deciding: Deciding, { criterion, ruling, observed }: Check
   if (ruling?.verdict === "pass" && deciding.settings.judge?.when === "always") {
     return secondOpinion(deciding, criterion.judge === false ? undefined : judge, criterion, ruling);
   }
-  const next = ruling ?? decideWithoutCheck(deciding.rules, criterion, await gatherFacts(deciding, criterion));
+  const next = ruling ?? (await decideWithoutCheck(deciding, criterion));
   if (typeof next !== "string") return next;
   const objection = await standingObjection(deciding, criterion);
   if (objection) return objection;

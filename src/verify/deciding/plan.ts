@@ -13,13 +13,6 @@ export interface Planning extends Past {
   fresh: boolean;
 }
 
-/** What is known of a criterion before any check runs. */
-export interface Facts {
-  attested?: Ruling;
-  carried?: Ruling;
-  hasJudge: boolean;
-}
-
 export interface PlannedCriterion {
   id: string;
   commits: string[];
@@ -42,24 +35,17 @@ export function mayBeChecked({ rules, history, formerHistories }: Past, criterio
 }
 
 /** What decides a criterion that no check does: a ruling that is already known, the judge, or nothing. */
-export function decideWithoutCheck(rules: Rules, criterion: Criterion, facts: Facts): Ruling | "judge" | "none" {
+export async function decideWithoutCheck(planning: Planning, criterion: Criterion): Promise<Ruling | "judge" | "none"> {
+  const { history, formerHistories, rules, fresh, hasJudge } = planning;
   if (criterion.problem !== undefined) {
     return { verdict: "error", by: "none", cause: "undecidable", justification: criterion.problem };
   }
-  if (facts.attested) return facts.attested;
+  const byPerson = attested(history, criterion, formerHistories);
+  if (byPerson) return byPerson;
   if (isUnclaimed(rules, criterion)) return UNMAPPED;
   if (criterion.judge === false) return "none";
-  return facts.carried ?? (facts.hasJudge ? "judge" : "none");
-}
-
-export async function gatherFacts(planning: Planning, criterion: Criterion): Promise<Facts> {
-  const { history, formerHistories, rules, fresh, hasJudge } = planning;
-  const mayCarry = rules.carry && !fresh;
-  return {
-    attested: attested(history, criterion, formerHistories),
-    carried: mayCarry ? await carried(planning, criterion) : undefined,
-    hasJudge,
-  };
+  const earlierPass = rules.carry && !fresh ? await carried(planning, criterion) : undefined;
+  return earlierPass ?? (hasJudge ? "judge" : "none");
 }
 
 /** Who would decide each criterion, found without running anything. */
@@ -78,7 +64,7 @@ export async function planDecisions(
     };
     const hasCheck = own.length > 0 || criterion.literal?.settles;
     if (hasCheck && mayBeChecked(planning, criterion)) return { ...planned, by: "check" };
-    const next = decideWithoutCheck(planning.rules, criterion, await gatherFacts(planning, criterion));
+    const next = await decideWithoutCheck(planning, criterion);
     return { ...planned, by: typeof next === "string" ? next : next.by };
   });
 }

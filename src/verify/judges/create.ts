@@ -1,10 +1,13 @@
 import type { Evidence } from "../../generated/receipt.ts";
+import type { Request } from "./adapters/adapter.ts";
 import { Caller, type CallResult, type JudgeContext } from "./caller.ts";
-import { type Answer, type Judge, MalformedReply, type Question } from "./judge.ts";
+import { type Answer, type Contract, type Judge, MalformedReply, type ReviewQuestion } from "./judge.ts";
 import { correctivePrompt, criterionPrompt, reviewPrompt } from "./prompts.ts";
 import { CRITERION_CONTRACT } from "./replies/criterion.ts";
 import { readReply } from "./replies/read.ts";
 import { reviewContract } from "./replies/review.ts";
+
+type Question = Omit<Request, "mayEdit"> & Pick<ReviewQuestion, "sample">;
 
 /** The judge for one run of one subject. It checks each reply against its contract, and keeps both as evidence. */
 export function createJudge(context: JudgeContext): Judge {
@@ -19,7 +22,7 @@ export function createJudge(context: JudgeContext): Judge {
   }
 
   /** Asks, and after a malformed reply asks exactly once more. */
-  async function ask<T>(question: Question<T>): Promise<Answer<T>> {
+  async function ask<T>(contract: Contract<T>, question: Question): Promise<Answer<T>> {
     const { task, criterion, sample } = question;
     const topic = criterion ?? task;
     const evidence: Evidence[] = [];
@@ -30,7 +33,7 @@ export function createJudge(context: JudgeContext): Judge {
       if (result.status !== "replied") return { status: result.status, reason: result.reason, evidence };
       try {
         if (result.unfinished) throw new MalformedReply(`it was cut off: ${result.unfinished}`);
-        return { status: "answered", value: readReply(result.text, question), evidence };
+        return { status: "answered", value: readReply(result.text, contract), evidence };
       } catch (error) {
         if (!(error instanceof MalformedReply)) throw error;
         const complaint = error.message.replace(/\.$/, "");
@@ -44,14 +47,13 @@ export function createJudge(context: JudgeContext): Judge {
 
   return {
     concurrency: caller.concurrency,
-    ask,
     criterion(question) {
       const { id: criterion, sample } = question;
-      return ask({ ...CRITERION_CONTRACT, task: "criterion", prompt: criterionPrompt(question), criterion, sample });
+      return ask(CRITERION_CONTRACT, { task: "criterion", prompt: criterionPrompt(question), criterion, sample });
     },
     review(question) {
       const { task, sample, replyKeys = {} } = question;
-      return ask({ ...reviewContract(Object.keys(replyKeys)), task, prompt: reviewPrompt(question), sample });
+      return ask(reviewContract(Object.keys(replyKeys)), { task, prompt: reviewPrompt(question), sample });
     },
     async fix(prompt) {
       if (settings.kind === "openai") {

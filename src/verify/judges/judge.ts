@@ -18,16 +18,6 @@ export interface Contract<T> {
   checkProse?: (value: T, prose: string) => void;
 }
 
-export interface Question<T> extends Contract<T> {
-  /** Passed to a `command` judge as VERDICT_TASK. */
-  task: string;
-  prompt: string;
-  /** Passed as VERDICT_CRITERION. */
-  criterion?: string;
-  /** Tells apart repeats of one prompt that must be answered independently, and so never share a saved reply. */
-  sample?: string;
-}
-
 /** `evidence` holds every prompt and reply. */
 export type Answer<T> =
   | { status: "answered"; value: T; evidence: Evidence[] }
@@ -63,6 +53,7 @@ export interface ReviewQuestion {
   findingKeys?: Record<string, string>;
   /** Optional keys to ask for beside `findings`. */
   replyKeys?: Record<string, string>;
+  /** Tells apart repeats of one prompt that must be answered independently, and so never share a saved reply. */
   sample?: string;
 }
 
@@ -85,7 +76,7 @@ export interface ReviewReply {
 export interface Judge {
   /** How many calls may be in flight. */
   readonly concurrency: number;
-  ask<T>(question: Question<T>): Promise<Answer<T>>;
+
   criterion(question: CriterionQuestion): Promise<Answer<CriterionReply>>;
   review(question: ReviewQuestion): Promise<Answer<ReviewReply>>;
   /** One call that may edit the checkout (task `fix`), with no retry. The edits stay until the next reset. */

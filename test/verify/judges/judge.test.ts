@@ -4,7 +4,6 @@ import { Interrupted } from "../../../src/base/errors.ts";
 import { parseMarkdown } from "../../../src/base/markdown/document.ts";
 import { SetupFailure } from "../../../src/repo/git/workspace.ts";
 import { takeCall } from "../../../src/verify/judges/budget.ts";
-import { MalformedReply } from "../../../src/verify/judges/judge.ts";
 import { criterionPrompt } from "../../../src/verify/judges/prompts.ts";
 import { FAIL, PASS, scriptedJudge } from "../../support/judge.ts";
 import { tempFolder, until } from "../../support/repo.ts";
@@ -68,17 +67,13 @@ describe("a command judge", () => {
     expect(script.calls()).toHaveLength(2);
   });
 
-  it("answers reviews and a gate's own questions", async () => {
-    const script = scriptedJudge(({ task }) => (task === "rank" ? "rank: 3" : undefined));
+  it("answers a review, and asks for the gate's own keys", async () => {
+    const script = scriptedJudge(() => undefined);
     const run = (await judgeBench()).judge(script.settings);
     const review = await run.review({ task: "craft-review", prompt: "Look.", findingKeys: { fix: "the cure" } });
-    const read = ({ rank }) => {
-      if (typeof rank !== "number") throw new MalformedReply("no rank");
-      return rank;
-    };
+
     expect(review.value.findings).toEqual([]);
     expect(script.calls()[0].prompt).toMatch(/^Look\..*\n {4}fix: <the cure>/s);
-    expect((await run.ask({ task: "rank", prompt: "Rank.", key: "rank", read })).value).toBe(3);
   });
 
   it.each([

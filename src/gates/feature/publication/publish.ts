@@ -8,14 +8,14 @@ import type { Publishing } from "../../../verify/gate.ts";
 import { commit, type PublicationRequest, push, stage } from "./actions.ts";
 import { type Action, type Policy, resolvePolicy } from "./policy.ts";
 
-export interface PublicationResult {
+type PublicationResult = {
   resolved_actions: string[];
   executed_actions: string[];
   skipped_actions: { action: string; reason: string }[];
   commit_sha: string | null;
   push_target: string | null;
   policy_sources?: unknown[];
-}
+};
 
 const LONGEST_REASON = 500;
 
@@ -88,14 +88,14 @@ function disclosure({ actions, source, warnings }: Policy, result: PublicationRe
   ];
 }
 
-/** Applies the publication policy to a run's own files. */
-export async function publishRun({
+/** Publishes a Feature's receipt, evidence and reports. */
+export function publishRun({
   project,
   receipt,
   files,
   progress,
-}: Publishing<FeatureDetails>): Promise<Record<string, unknown>> {
-  const result = await publishFiles({
+}: Publishing<FeatureDetails>): Promise<PublicationResult> {
+  return publishFiles({
     repository: project.repository,
     files,
     isOurs: (file) => isLedgerFile(file) || (file.includes("/_verify/") && !project.isSource(file)),
@@ -104,5 +104,4 @@ export async function publishRun({
     receiptPath: receiptPath(receipt),
     progress,
   });
-  return { ...result };
 }

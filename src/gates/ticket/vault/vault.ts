@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { compareText } from "../../../base/collections.ts";
 import { sha256 } from "../../../base/digest.ts";
-import { orRefusal, Refusal } from "../../../base/errors.ts";
+import { Refusal, unlessRefused } from "../../../base/errors.ts";
 import { listFolder, readText } from "../../../base/files.ts";
 import { parseMarkdown } from "../../../base/markdown/document.ts";
 import { frontMatterOf } from "../../../base/markdown/front-matter.ts";
@@ -38,8 +38,8 @@ export async function newestPickup(root: string): Promise<string | undefined> {
   const pickups: { id: string; time: number }[] = [];
   for (const { name } of listFolder(path.join(root, SIGNALS)).filter((entry) => entry.name.endsWith(PICKUP))) {
     const file = `${SIGNALS}/${name}`;
-    const fields = await orRefusal(() => frontMatterOf(parseMarkdown(readText(root, file) ?? "", file)));
-    const stated = fields instanceof Refusal ? Number.NaN : Date.parse(String(fields.timestamp));
+    const fields = await unlessRefused(() => frontMatterOf(parseMarkdown(readText(root, file) ?? "", file)));
+    const stated = Date.parse(String(fields?.timestamp));
     const time = Number.isNaN(stated) ? fs.lstatSync(path.join(root, file)).mtimeMs : stated;
     pickups.push({ id: name.slice(0, -PICKUP.length), time });
   }

@@ -7,6 +7,8 @@ import { proofWord } from "../proof.ts";
 import { KINDS, ruleNotesOf, type StageName } from "../stages/status.ts";
 import { reachesVault, type TicketReceipt, VERDICT_FILES, verdictIn, verdictPath, verdictsOf } from "./history.ts";
 
+// Renders a ticket's three files in vault/agents/reviewer/. Stored receipts must rebuild them byte for byte.
+
 const REVIEWER = "verdict";
 const STAGES = { spec: "spec-compliance", craft: "craft-quality" };
 
@@ -40,17 +42,15 @@ function combinedFile(receipt: TicketReceipt, verdict: PastVerdict): string[] {
   const proofLines = (["test_output", "lint_output"] as const).map(
     (name) => `- \`${name}\`: ${proof[name].log ?? "n/a"} — ${proofWord(proof[name])}`,
   );
-  const header = {
-    Status: verdict.status,
-    Reviewer: REVIEWER,
-    Timestamp: verdict.timestamp,
-    Ticket: escapeText(title),
-  };
+
   return [
     `# Reviewer Verdict — ${subject}`,
-    Object.entries(header)
-      .map(([label, value]) => `**${label}:** ${value}`)
-      .join("\n"),
+    [
+      `**Status:** ${verdict.status}`,
+      `**Reviewer:** ${REVIEWER}`,
+      `**Timestamp:** ${verdict.timestamp}`,
+      `**Ticket:** ${escapeText(title)}`,
+    ].join("\n"),
     `## Summary\n\n${escapeText(`${verdict.summary} ${operatorNote(receipt)}`.trim())}`,
     `## Findings\n\n${findingLines(findings)}`,
     `## Exit criteria checklist\n\n${checklist.join("\n")}`,

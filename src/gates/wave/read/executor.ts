@@ -2,6 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { isRecord, stringsIn, unique } from "../../../base/collections.ts";
 import { sha256 } from "../../../base/digest.ts";
+import { attempt } from "../../../base/errors.ts";
 import { listFolder } from "../../../base/files.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import { decodeText } from "../../../base/text.ts";
@@ -42,7 +43,7 @@ export function readReports(root: string, folders: readonly string[]): Report[] 
   const found = unique(folders).flatMap((folder) =>
     listFolder(path.join(root, folder))
       .filter((entry) => entry.isFile() && /\.json$/i.test(entry.name) && !entry.name.startsWith("verification-"))
-      .flatMap(({ name }) => readFile(root, `${folder}/${name}`) ?? []),
+      .flatMap(({ name }) => attempt(() => readFile(root, `${folder}/${name}`)) ?? []),
   );
   const isDated = found.every(({ report }) => report.time !== undefined);
   return found
@@ -51,13 +52,9 @@ export function readReports(root: string, folders: readonly string[]): Report[] 
 }
 
 function readFile(root: string, file: string): { report: Report; savedAt: number } | undefined {
-  try {
-    const { size, mtimeMs } = fs.statSync(path.join(root, file));
-    const report = size > LIMITS.documentBytes ? undefined : parseReport(fs.readFileSync(path.join(root, file)), file);
-    return report && { report, savedAt: mtimeMs };
-  } catch {
-    return undefined;
-  }
+  const { size, mtimeMs } = fs.statSync(path.join(root, file));
+  const report = size > LIMITS.documentBytes ? undefined : parseReport(fs.readFileSync(path.join(root, file)), file);
+  return report && { report, savedAt: mtimeMs };
 }
 
 /** Throws on a file that is not JSON. */
@@ -73,7 +70,10 @@ export function parseReport(bytes: Buffer, file: string): Report | undefined {
     unique(stringsIn(entries.map((entry) => (isRecord(entry) ? entry.path : entry))));
   const deviations = type === "deviation" ? [json.reason, json.description, json.summary] : json.deviations_found;
   return {
-    ...{ kind: type === "deviation" ? type : "wave", path: file, id: sha256(bytes), wave },
+    kind: type === "deviation" ? type : "wave",
+    path: file,
+    id: sha256(bytes),
+    wave,
     sessionId: stringsIn(json.session_id)[0] || undefined,
     taskId: stringsIn(json.task_id)[0] || undefined,
     time: timeOf(json.timestamp ?? json.executed_at),

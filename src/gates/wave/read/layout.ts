@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { remember, unique } from "../../../base/collections.ts";
-import { Refusal } from "../../../base/errors.ts";
+import { attempt, Refusal } from "../../../base/errors.ts";
 import type { Settings } from "../../../generated/settings.ts";
 import type { Project } from "../../../repo/project.ts";
 import { hasDependencyFolderName } from "../../../toolchains/known.ts";
@@ -81,14 +81,10 @@ function searchBelow(root: string, folder: string, depth: number): Layout[] {
 }
 
 function subfolders(folder: string): string[] {
-  try {
-    const entries = fs.readdirSync(folder, { withFileTypes: true });
-    const names = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
-    return names.filter((name) => !NOT_SEARCHED.test(name) && !hasDependencyFolderName(name));
-  } catch {
-    // A folder that cannot be listed must not stop the search of the others.
-    return [];
-  }
+  // A folder that cannot be listed must not stop the search of the others.
+  const entries = attempt(() => fs.readdirSync(folder, { withFileTypes: true })) ?? [];
+  const names = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+  return names.filter((name) => !NOT_SEARCHED.test(name) && !hasDependencyFolderName(name));
 }
 
 function layoutIn(root: string, folder: string): Layout | undefined {

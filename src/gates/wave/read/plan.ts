@@ -91,7 +91,11 @@ function readWave(document: MarkdownDocument, heading: Heading): Wave {
   ]);
   const citing = document.prose.slice(heading.line - 1, heading.end).filter((line) => !/rollback.to/i.test(line));
   return {
-    ...{ number, name, fields, location: `${document.path}:${heading.line}`, text: bodyOf(document, heading) },
+    number,
+    name,
+    fields,
+    location: `${document.path}:${heading.line}`,
+    text: bodyOf(document, heading),
     outputs: lists.flatMap(({ outputs }) => outputs),
     others: lists.flatMap(({ others }) => others),
     cites: unique([...citing.flatMap(citationsIn), ...named(/criteria covered$/).flatMap(bareNumbers)]),

@@ -104,6 +104,11 @@ export function wavesFor({ waves }: Pick<Task, "waves">, clause: Clause): number
   return (citing.length > 0 ? citing : naming.slice(-1)).map(({ number }) => number);
 }
 
+/** The criteria that one wave answers for. */
+export function clausesOfWave(task: Task, wave: number): Clause[] {
+  return task.card.clauses.filter((clause) => wavesFor(task, clause).includes(wave));
+}
+
 export function isNamedIn({ text }: Clause, output: string): boolean {
   return text.includes(`\`${output}\``) || namesIn(text).some((name) => isNameOf(name, output) || covers(output, name));
 }

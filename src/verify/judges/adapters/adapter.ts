@@ -2,6 +2,7 @@ import type { JudgeSettings } from "../../../generated/settings.ts";
 import type { Workspace } from "../../../repo/git/workspace.ts";
 
 export interface Request {
+  /** A judge's program gets this as VERDICT_TASK, and `criterion` as VERDICT_CRITERION. */
   task: string;
   prompt: string;
   criterion?: string;

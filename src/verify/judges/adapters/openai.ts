@@ -31,22 +31,17 @@ interface ChatRequest {
 /** Any endpoint that speaks OpenAI's chat completions, with our own read-only tools. */
 export async function callOpenai(call: Call): Promise<Reply | Outage> {
   const completions: unknown[] = [];
-  const stop = new AbortController();
-  const abort = (): void => stop.abort();
-  const timer = setTimeout(abort, call.timeoutMs);
-  call.signal?.addEventListener("abort", abort);
+  const timeout = AbortSignal.timeout(Math.ceil(call.timeoutMs));
+  const signal = call.signal ? AbortSignal.any([call.signal, timeout]) : timeout;
   try {
     throwIfInterrupted(call.signal);
-    return { ...(await converse(call, completions, stop.signal)), spend: spendOf(completions) };
+    return { ...(await converse(call, completions, signal)), spend: spendOf(completions) };
   } catch (error) {
     throwIfInterrupted(call.signal);
-    if (!stop.signal.aborted && !(error instanceof EndpointFailure)) throw error;
+    if (!timeout.aborted && !(error instanceof EndpointFailure)) throw error;
     const late = `gave no answer within ${formatDuration(call.timeoutMs)} (judge.timeout)`;
-    const unavailable = `${call.settings.base_url} ${stop.signal.aborted ? late : messageOf(error)}`;
+    const unavailable = `${call.settings.base_url} ${timeout.aborted ? late : messageOf(error)}`;
     return { unavailable, spend: spendOf(completions) };
-  } finally {
-    clearTimeout(timer);
-    call.signal?.removeEventListener("abort", abort);
   }
 }
 
