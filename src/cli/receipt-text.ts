@@ -29,18 +29,18 @@ export const STYLES: Record<string, Style> = {
 
 const MOST_PASSES = 12;
 const MOST_UNBOUND = 3;
-const DETAIL = " ".repeat(12);
+const DETAIL_INDENT = " ".repeat(12);
 
 /** A receipt as `verify` prints it: in its gate's own layout, if the gate has one. */
 export async function receiptText(terminal: Terminal, receipt: Receipt, project: Project): Promise<string> {
   const review = reviewLines(receipt, acceptedSince(project.ledger, receipt)).map((line) => terminal.paint(line));
   if (receipt.gate === DONE_GATE) return doneText(terminal, receipt, review);
   const gate = isVerdict(receipt) ? await gateNamed(receipt.gate).load() : undefined;
-  const own = gate?.report?.(receipt);
+  const gateLayout = gate?.report?.(receipt);
   const closing = gate?.closing?.(receipt, project);
   const parts = [
-    own === undefined ? usualText(terminal, receipt) : terminal.paint(own).trimEnd(),
-    ...(own === undefined ? [] : ownProofLines(terminal, receipt)),
+    gateLayout === undefined ? defaultLayout(terminal, receipt) : terminal.paint(gateLayout).trimEnd(),
+    ...(gateLayout === undefined ? [] : proofSection(terminal, receipt)),
     ...review,
     closing && terminal.paint(closing),
   ];
@@ -78,7 +78,7 @@ export function summarise(receipt: Receipt): string {
 }
 
 /** A gate's own layout has no place for proofs, so they follow it. */
-function ownProofLines(terminal: Terminal, { criteria }: Receipt): string[] {
+function proofSection(terminal: Terminal, { criteria }: Receipt): string[] {
   const lines = criteria.flatMap(({ id, proof }) =>
     proof ? [id, ...proofLines(proof).map((line) => `  ${line}`)] : [],
   );
@@ -87,7 +87,7 @@ function ownProofLines(terminal: Terminal, { criteria }: Receipt): string[] {
     : [];
 }
 
-function usualText(terminal: Terminal, receipt: Receipt): string {
+function defaultLayout(terminal: Terminal, receipt: Receipt): string {
   const { criteria, findings, unseen, usage } = receipt;
   const proofs = countProofs(criteria);
   const cost = usage.cost_usd ? `, about $${usage.cost_usd.toFixed(4)}` : "";
@@ -146,7 +146,9 @@ function decisionLines(terminal: Terminal, receipt: Receipt, decision: Decision)
   const word = describeVerdict(decision);
   const decider = by === "none" ? "" : terminal.paint(`  (${by})`, "dim");
   const first = `  ${terminal.paint(word.padEnd(8), STYLES[word] ?? STYLES[verdict])}  ${terminal.paint(id)}${decider}`;
-  const lost = evidence.filter(({ resolved }) => resolved === false).map(({ ref }) => `cited, but not found: ${ref}`);
+  const notFound = evidence
+    .filter(({ resolved }) => resolved === false)
+    .map(({ ref }) => `cited, but not found: ${ref}`);
   const places = new Set([
     ...evidence.flatMap((item) => item.location ?? []).slice(0, 3),
     ...(location ? [location] : []),
@@ -158,8 +160,8 @@ function decisionLines(terminal: Terminal, receipt: Receipt, decision: Decision)
     `rerun: ${rerun ?? verifyCommand(receipt)}`,
   ];
   const notes = word === "waived" ? [justification] : proof ? proofLines(proof) : [];
-  const details = verdict === "fail" || verdict === "error" ? [...reasons, ...lost] : [...notes, ...lost];
-  return [first, ...details.map((line) => DETAIL + terminal.paint(line))];
+  const details = verdict === "fail" || verdict === "error" ? [...reasons, ...notFound] : [...notes, ...notFound];
+  return [first, ...details.map((line) => DETAIL_INDENT + terminal.paint(line))];
 }
 
 /** "3 proven, 1 unproven"; empty when nothing was graded. */

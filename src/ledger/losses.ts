@@ -5,6 +5,8 @@ import type { Problem } from "./audit.ts";
 import type { Ledger } from "./ledger.ts";
 import { isLedgerFile, PACK_ATTRIBUTES, RECEIPT_NAME, SHARD_FOLDER, SIGNATURE_FOLDER, splitPath } from "./paths.ts";
 
+// For `audit --since`: finds ledger files that were removed or rewritten after they were committed.
+
 /** Whether a ledger that held this file must go on holding it. A signature can be made again, or withdrawn. */
 export function isPermanent(file: string): boolean {
   return (

@@ -1,4 +1,4 @@
-import { attest } from "../../api/attest.ts";
+import { type AttestOptions, attest } from "../../api/attest.ts";
 import { type AttestedReview, attestReview } from "../../api/attest-review.ts";
 import { verifyCommand } from "../../api/hints.ts";
 import { openProject } from "../../api/open.ts";
@@ -10,7 +10,7 @@ import { isReviewId } from "../../ledger/signing/approvals.ts";
 import { EXIT, type Invocation } from "../command.ts";
 import { receiptText } from "../receipt-text.ts";
 
-type Decision = "approve" | "reject" | "waive" | "not-testable";
+type Decision = AttestOptions["decision"];
 
 export async function run(invocation: Invocation): Promise<number> {
   const { words, flags, call, terminal } = invocation;
@@ -42,6 +42,7 @@ async function runOnReviewItems(invocation: Invocation, decision: Decision): Pro
   }
   const result = await attestReview({ ...decisionOptions(invocation), decision, ids: flags.all ? undefined : words });
   terminal.printText(resultLines(result).join("\n"));
+  // For a single item, the JSON also has the keys that the library's `approve` returns.
   terminal.json({ ...result, ...(result.items.length === 1 && { item: result.items[0], ...result.signatures[0] }) });
   return flags.all && result.outages.length > 0 ? EXIT.blocked : EXIT.passed;
 }

@@ -41,6 +41,8 @@ export interface ProjectSuites {
   runs: { name: string; command: string; result: CheckResult }[];
   /** Sentences for the receipt's `unseen`: that no suite ran, or why one that was found gave no result. */
   unseen: string[];
+  /** Neither the settings nor the project's files name a suite. */
+  isNoneFound?: true;
 }
 
 const SEVERITY: readonly CheckResult["status"][] = ["failed", "unobserved", "unavailable", "passed"];

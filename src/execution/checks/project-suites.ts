@@ -28,7 +28,8 @@ async function findAndRun(executor: Executor, progress: (line: string) => void):
   const configured = await executor.run();
   if (configured.length > 0) return { runs: configured, unseen: [] };
   const commands = await findTestCommands(executor.snapshot);
-  if (commands.length === 0) return { runs: [], unseen: [`No test suite ran, because none was found. ${HINT}`] };
+  if (commands.length === 0)
+    return { runs: [], unseen: [`No test suite ran, because none was found. ${HINT}`], isNoneFound: true };
   const runs = await mapInTurn(commands, async (command) => {
     const name = commands.length === 1 ? "tests" : command;
     progress(`Running ${name}: ${command}`);

@@ -25,7 +25,7 @@ export async function sweep(
   hasUncommittedSettings: boolean,
 ): Promise<Record<"tests" | "builds" | "ofDiff", Swept[]>> {
   const scripts = listUsableScripts(await run.executor.snapshot.read("package.json"));
-  const tests = await runTests(run, scripts);
+  const tests = await runTests(run);
   const { build, lint } = run.project.settings;
   const commands = [
     ...(build === undefined
@@ -42,9 +42,9 @@ export async function sweep(
   return { tests, builds, ofDiff: settings ? [tree, scope, settings] : [tree, scope] };
 }
 
-async function runTests(run: Run, scripts: readonly string[]): Promise<Swept[]> {
-  const { runs, unseen } = await runProjectSuites(run);
-  const route = scripts.includes("test") ? "debug" : "settings";
+async function runTests(run: Run): Promise<Swept[]> {
+  const { runs, unseen, isNoneFound } = await runProjectSuites(run);
+  const route = isNoneFound ? "settings" : "debug";
   return [
     ...runs.map(({ name, result }): Swept => ({ ...result, name, route: "debug" })),
     ...unseen.map(

@@ -19,20 +19,25 @@ import type { PreparedIssue } from "./prepare.ts";
 
 // What a run observes besides the criteria and the judge's review.
 
+const NO_SUITE_RESULT: Finding = { summary: "The test suite gave no result", severity: "Medium", kind: "gap" };
+
 /** The suites, then the mandatory commands in order, starting from a clean checkout. */
 export async function runCommands(
   run: Run<IssueDetails>,
   commands: readonly string[],
-): Promise<{ commands: CommandRun[]; missingSuites: string[] }> {
+): Promise<{ commands: CommandRun[]; findings: Finding[]; missingSuites: string[] }> {
   const { executor, progress } = run;
-  const { runs, unseen } = await runProjectSuites(run);
+  const { runs, unseen, isNoneFound } = await runProjectSuites(run);
   const suites = runs.map(({ command, result }) => toRun("suite", command, result));
   await executor.reset();
   const mandatory = await mapInTurn(commands, async (command) => {
     progress(`Running ${command}`);
     return toRun("mandatory", command, byExitCode(await executor.exec(command)));
   });
-  return { commands: [...suites, ...mandatory], missingSuites: unseen };
+  const all = [...suites, ...mandatory];
+  // A project may have no suite. One that it has, and that gave no result here, is a gap.
+  const gaps = isNoneFound ? [] : unseen.map((detail) => ({ ...NO_SUITE_RESULT, detail }));
+  return { commands: all, findings: [...commandFindings(all), ...gaps], missingSuites: unseen };
 }
 
 function toRun(kind: CommandRun["kind"], command: string, { status, summary, evidence }: CheckResult): CommandRun {
@@ -40,7 +45,7 @@ function toRun(kind: CommandRun["kind"], command: string, { status, summary, evi
   return { kind, command, status, summary, evidence: stored };
 }
 
-export function commandFindings(runs: readonly CommandRun[]): Finding[] {
+function commandFindings(runs: readonly CommandRun[]): Finding[] {
   return runs
     .filter(({ status }) => status === "failed" || status === "unobserved")
     .map(({ kind, status, summary }) => ({
@@ -145,13 +150,6 @@ export function findSignalGaps(commands: readonly CommandRun[], criteria: readon
     : ["No test or command ran", "reading"];
   const detail = `the verdict rests on ${basis} alone; set tests: in verdict.yaml, or give --command`;
   return [{ summary, severity: "Medium", kind: "gap", detail }];
-}
-
-/** A project may have no suite. One that it has, and that gave no result here, is a gap. */
-export function findSuiteGaps(missingSuites: readonly string[]): Finding[] {
-  return missingSuites
-    .filter((sentence) => sentence.includes("gave no result"))
-    .map((detail) => ({ summary: "The test suite gave no result", severity: "Medium", kind: "gap", detail }));
 }
 
 export function describeUnrunCommands(criteria: readonly Criterion[]): string[] {

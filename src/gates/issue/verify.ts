@@ -9,10 +9,8 @@ import { decideCriteria, type Opinion, suitsPairing, verifyPaired } from "./pair
 import type { PreparedIssue } from "./prepare.ts";
 import { type Review, review } from "./review.ts";
 import {
-  commandFindings,
   describeUnrunCommands,
   findSignalGaps,
-  findSuiteGaps,
   NO_REVIEW,
   NO_REVIEW_GAP,
   newTests,
@@ -27,12 +25,8 @@ export async function verify(run: Run<IssueDetails>, prepared: PreparedIssue): P
     ...describeUnrunCommands(prepared.criteria),
   ];
   const coverage = await measureCoverage(run, prepared);
-  const { commands, missingSuites } = await runCommands(run, prepared.commands);
-  const observed = [
-    ...commandFindings(commands),
-    ...findSuiteGaps(missingSuites),
-    ...(await preflightFindings(run, prepared)),
-  ];
+  const { commands, findings, missingSuites } = await runCommands(run, prepared.commands);
+  const observed = [...findings, ...(await preflightFindings(run, prepared))];
   const opinion: Opinion = prepared.paired
     ? await verifyPaired(run, prepared, observed)
     : { criteria: await decideCriteria(run, prepared.criteria) };

@@ -79,6 +79,7 @@ function readWrittenIds({ path, declarations, marks }: TestFile): WrittenId[] {
   return all.map(({ id, line }) => ({ id: id.replace(/#ac:/i, "#ac:"), at: `${path}:${line}` }));
 }
 
+/** Whether an id in a test's title runs into a computed part of that title, as `#ac-${n}` does. */
 function isCutShort(id: string, name: string): boolean {
   return name.includes(ANY) && !new RegExp(`${localName(id).replaceAll(".", "\\.")}(?![\\w:.-]*\0)`).test(name);
 }

@@ -7,7 +7,8 @@ import { JsonFile } from "./json-edit.ts";
 import type { Launcher } from "./launcher.ts";
 import { markedBlock, type Part, withoutBlock } from "./part.ts";
 
-// An entry of ours that is already there stays as it is: the user may have changed its deadline or its path.
+// Adds verdict's hooks and its MCP server to an agent's settings files, and removes them again. An existing entry of
+// ours is left alone, because the user may have changed its deadline or its path.
 
 const START_SECONDS = 30;
 const DEADLINE_SECONDS = 300;
