@@ -27,9 +27,16 @@ export function openRepository({ cwd = "." }: CallOptions): Promise<Repository> 
   return Repository.open(path.resolve(cwd));
 }
 
-export async function openProject({ cwd = ".", onProgress }: CallOptions, readOnly = false): Promise<Project> {
+export async function openProject(options: CallOptions, readOnly = false): Promise<Project> {
+  return openProjectIn(await openRepository(options), options, readOnly);
+}
+
+export async function openProjectIn(
+  repository: Repository,
+  { cwd = ".", onProgress }: CallOptions,
+  readOnly = false,
+): Promise<Project> {
   const folder = path.resolve(cwd);
-  const repository = await Repository.open(folder);
   if (onProgress)
     for (const line of describeUnreadSettings(await findUnreadSettings(repository, folder))) onProgress(line);
   return readProject(repository, folder, readOnly);
@@ -37,7 +44,7 @@ export async function openProject({ cwd = ".", onProgress }: CallOptions, readOn
 
 /** Reads a known repository afresh: its settings, its HEAD and its ledger. */
 export function readProject(repository: Repository, cwd: string, readOnly = false): Promise<Project> {
-  return loadProject(repository, {
+  return loadProject(repository.reopen(), {
     cwd,
     readOnly,
     isBookkeeping: (file, settings) => GATES.some((entry) => entry.isBookkeeping?.(file, settings)),

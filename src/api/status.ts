@@ -1,4 +1,3 @@
-import { remember } from "../base/collections.ts";
 import { explain, Refusal } from "../base/errors.ts";
 import { listSome } from "../base/text.ts";
 import { listedTargets, namedTargets, recordedTargets, type Selection, splitSelection } from "../gates/select.ts";
@@ -113,8 +112,6 @@ function describe(
 
 /** Says what made receipts stale, comparing each pair of commits once. */
 export class ChangeNamer {
-  readonly #files = new Map<string, Promise<ChangedFile[]>>();
-
   async of({ freshness, receipt, now, refusal, outdated }: SubjectState): Promise<string[]> {
     if (refusal) return [refusal.message];
     if (freshness !== "stale" || !receipt || !now) return [];
@@ -141,10 +138,9 @@ export class ChangeNamer {
     return isExplained ? [] : [named("bindings", paths)];
   }
 
-  #changedFiles(receipt: Receipt, { snapshot }: Now): Promise<ChangedFile[]> {
-    const base = receipt.snapshot ?? receipt.revision;
+  #changedFiles(receipt: Receipt, { snapshot }: Now): Promise<readonly ChangedFile[]> {
     // After a squash, or in another clone, the verified commit may be gone.
-    return remember(this.#files, `${base} ${snapshot.commit}`, () => snapshot.changesSince(base).catch(() => []));
+    return snapshot.changesSince(receipt.snapshot ?? receipt.revision).catch(() => []);
   }
 }
 

@@ -45,6 +45,7 @@ async function readArgument(project: Project, word: string, entry: GateEntry | u
 }
 
 async function readCommitClaims({ project, base, head }: Comparison): Promise<StatedClaim[]> {
+  if (head.revision === base.commit) return [];
   const commits = await readCommits(base.git, [head.revision, `^${base.commit}`], "verifies");
   const claims = new Map<string, StatedClaim>();
   for (const { sha, message } of commits) {
@@ -88,7 +89,7 @@ export async function findClaims(change: Change, stated: readonly StatedClaim[])
     else if (!subject?.before.names.has(id))
       unknown.push({ id, by, cause: subject?.refusal && firstLine(subject.refusal.message) });
   }
-  const oldBindings = subjects.flatMap(({ before }) => before.bindings);
+  const oldBindings = indexBindings(subjects.flatMap(({ before }) => before.bindings));
   for (const { criterion, at } of await newlyTicked(change)) add(criterion, at);
   for (const subject of subjects) {
     for (const { criterion } of newBindings(subject, oldBindings)) add(criterion, "a new binding", "binding");
@@ -116,6 +117,7 @@ async function newlyTicked({ base, head, files, subjects, criteria }: Change): P
     [];
   const fileOf = ({ at }: TaskClaim): string => withoutLine(at);
 
+  await head.preload(subjects.map(({ target }) => target.subject));
   const ticked = await flatMapInTurn(subjects, (subject) => read(subject, head, subject.now?.found.criteria));
   return flatMapInTurn(ticked, async (claim) => {
     for (const pair of pairs.get(claim.criterion) ?? []) {
@@ -130,14 +132,26 @@ async function newlyTicked({ base, head, files, subjects, criteria }: Change): P
   });
 }
 
+interface BindingIndex {
+  byCriterion: Map<string, Binding[]>;
+  byWritten: Map<Binding["written"], Binding[]>;
+}
+
+function indexBindings(bindings: readonly Binding[]): BindingIndex {
+  return {
+    byCriterion: groupBy(bindings, ({ criterion }) => criterion),
+    byWritten: groupBy(bindings, ({ written }) => written),
+  };
+}
+
 /** The bindings that the work adds. Moves, renames and commands in a spec's text do not count. */
-function newBindings({ now }: Subject, old: readonly Binding[]): Binding[] {
+function newBindings({ now }: Subject, old: BindingIndex): Binding[] {
   if (!now) return [];
   const formerIds = new Map(now.found.criteria.map(({ id, aliases = [] }) => [id, [id, ...aliases]]));
   return now.found.bindings.filter((binding) => {
     const ids = formerIds.get(binding.criterion) ?? [];
-    const isSame = (earlier: Binding): boolean =>
-      (ids.includes(earlier.criterion) || earlier.written === binding.written) && isSameTarget(earlier, binding);
-    return binding.origin !== "text" && !binding.displaced && !old.some(isSame);
+    const earlier = [...ids.map((id) => old.byCriterion.get(id)), old.byWritten.get(binding.written)];
+    const isOld = earlier.some((group) => group?.some((each) => isSameTarget(each, binding)));
+    return binding.origin !== "text" && !binding.displaced && !isOld;
   });
 }

@@ -34,6 +34,25 @@ export function once<T>(make: () => T): () => T {
   };
 }
 
+interface Memo<R> {
+  result?: { value: R };
+  next: WeakMap<object, Memo<R>>;
+}
+
+/** Keeps `make`'s result for each list of objects, for as long as they live. By default those are its arguments. */
+export function memoize<Args extends object[], R>(
+  make: (...args: Args) => R,
+  keysOf: (...args: Args) => readonly object[] = (...args) => args,
+): (...args: Args) => R {
+  const root: Memo<R> = { next: new WeakMap() };
+  return (...args) => {
+    let memo = root;
+    for (const key of keysOf(...args)) memo = remember(memo.next, key, () => ({ next: new WeakMap() }));
+    memo.result ??= { value: make(...args) };
+    return memo.result.value;
+  };
+}
+
 /** Order by code unit, which is the same on every machine, as locale order is not. */
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;

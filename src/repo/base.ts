@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { memoize } from "../base/collections.ts";
 import { bestEffort, unlessRefused } from "../base/errors.ts";
 import { createFile, readIfPresent } from "../base/files.ts";
 import { type DoneReceipt, doneHistory, isFinished } from "../ledger/done.ts";
@@ -34,10 +35,16 @@ const MOST_COMMITS_OF_ONE_WORK = 10;
  * Where the work is measured from, for every command. With `since`, or on a branch, it is the merge base. On the
  * default branch it is the last commit that was done or accepted, or a later one that came from other people.
  */
-export async function findBase(project: Project, since?: string): Promise<BaseBranch> {
+export function findBase(project: Project, since?: string): Promise<BaseBranch> {
+  return since === undefined ? findDefaultBaseOnce(project) : findSinceBase(project.repository, since);
+}
+
+const findDefaultBaseOnce = memoize(findDefaultBase);
+
+async function findDefaultBase(project: Project): Promise<BaseBranch> {
   const { git } = project.repository;
-  const usual = await findSinceBase(project.repository, since);
-  if (since !== undefined || usual.name !== "HEAD") return usual;
+  const usual = await findSinceBase(project.repository);
+  if (usual.name !== "HEAD") return usual;
 
   const line = await listFirstParents(git, usual.mergeBase);
   const finished = await findLastFinished(project, line);

@@ -1,3 +1,4 @@
+import { memoize } from "../base/collections.ts";
 import { unlessRefused } from "../base/errors.ts";
 import type { Settings } from "../generated/settings.ts";
 import { findBase } from "./base.ts";
@@ -31,6 +32,13 @@ export async function compare(
   head: Snapshot,
   since: string = base.commit,
 ): Promise<Comparison> {
+  return { ...(await compareOnce(project, base, head)), since };
+}
+
+/** Most subjects have the same base, so each pair of snapshots is compared once, and gives the same `files`. */
+const compareOnce = memoize(compareFiles);
+
+async function compareFiles(project: Project, base: Snapshot, head: Snapshot): Promise<Omit<Comparison, "since">> {
   const [baseSettings, before, after] = await Promise.all([settingsAt(base), base.projectFiles(), head.projectFiles()]);
   // `source.ignore` hides no committed change here: a script or a hook that it names still decides verdicts.
   const files = [...new Set([...before.keys(), ...after.keys()])].flatMap((path): ChangedFile[] => {
@@ -38,7 +46,7 @@ export async function compare(
       return [];
     return [{ path, change: !before.has(path) ? "added" : after.has(path) ? "modified" : "deleted" }];
   });
-  return { project, since, base, head, baseSettings, wasSetUp: before.has(SETTINGS_FILE), files };
+  return { project, base, head, baseSettings, wasSetUp: before.has(SETTINGS_FILE), files };
 }
 
 /** Empty for a file that is absent, or too large to have been written by hand. */

@@ -22,18 +22,25 @@ export async function loadSettings(root: string, cache: Cache): Promise<Settings
     if (!fs.existsSync(path.join(root, "verdict.yml"))) return {};
     throw new Refusal("BAD_SETTINGS", `verdict.yml is not read. Rename it to ${SETTINGS_FILE}.`);
   }
-  // Loading the YAML parser would cost `status` a quarter of its time.
-  const key = `${BUILD} ${text}`;
-  const cached = cache.get<Settings>("settings", key);
-  if (cached) return cached;
-  const settings = await parseSettings(text);
-  cache.set("settings", key, settings);
-  return settings;
+  return parseCached(text, cache, "settings");
 }
 
 /** The settings as a commit has them; undefined when they are not valid there. */
 export async function settingsAt(snapshot: Snapshot): Promise<Settings | undefined> {
-  return unlessRefused(async () => parseSettings((await snapshot.read(SETTINGS_FILE, LIMITS.settingsBytes)) ?? ""));
+  return unlessRefused(async () => {
+    const text = await snapshot.read(SETTINGS_FILE, LIMITS.settingsBytes);
+    return parseCached(text ?? "", snapshot.cache, "committed-settings");
+  });
+}
+
+/** Loading the YAML parser would cost `status` a quarter of its time. */
+async function parseCached(text: string, cache: Cache | undefined, name: string): Promise<Settings> {
+  const key = `${BUILD} ${text}`;
+  const cached = cache?.get<Settings>(name, key);
+  if (cached) return cached;
+  const settings = await parseSettings(text);
+  cache?.set(name, key, settings);
+  return settings;
 }
 
 async function parseSettings(text: string): Promise<Settings> {

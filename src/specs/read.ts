@@ -1,6 +1,9 @@
+import type { Cache } from "../base/cache.ts";
+import { sha256 } from "../base/digest.ts";
 import { Refusal } from "../base/errors.ts";
 import { flattenItems } from "../base/markdown/query.ts";
 import { listSome } from "../base/text.ts";
+import { BUILD } from "../generated/build.ts";
 import type { DocDetails } from "../generated/doc.ts";
 import { parseWithLooseBullets } from "./bullets.ts";
 import {
@@ -68,6 +71,18 @@ export function readSpec(file: string, text: string): Spec {
     onlyRemoves: reading.items.length === 0 && onlyRemoves(reading),
     reading,
   };
+}
+
+/** The same without `reading`, kept by the document's content. */
+export function readSpecCached(cache: Cache | undefined, file: string, text: string): Spec {
+  const content = sha256(text);
+  // Sixteen entries for each file keep a base and a branch side by side, and the cache from growing with every edit.
+  const [name, key] = [`specs/${sha256(file).slice(0, 24)}-${content[0]}`, `${BUILD} ${file} ${content}`];
+  const stored = cache?.get<Spec>(name, key);
+  if (stored) return stored;
+  const { reading: _, ...spec } = readSpec(file, text);
+  cache?.set(name, key, spec);
+  return spec;
 }
 
 export function isFeatureFile(file: string): boolean {

@@ -10,6 +10,7 @@ import type { Decision, Receipt, ReceiptFootprint } from "../generated/receipt.t
 import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import { filesToRun } from "../specs/bindings/find.ts";
+import { ResultIndex } from "../specs/bindings/result-index.ts";
 import { subjectBindings } from "./bindings.ts";
 import type { Inspected } from "./gate.ts";
 import { markLocalInputs, needsThisMachine } from "./local-inputs.ts";
@@ -49,8 +50,8 @@ export async function describeReuse(
     (hasCommand ? "a command decides one of its criteria" : undefined) ??
     (hasNoAdapter ? "a suite's runner cannot be traced" : undefined) ??
     (files ? listInputs(runs, files) : `${found.needs.everything} may bind any test to it`);
-  const used = runs.flatMap(({ kept = [] }) =>
-    [...kept].flatMap(([file, each]) => (isAmong(files)(file) ? each.inputs : [])),
+  const used = runs.flatMap(({ kept }) =>
+    (files ?? [...(kept?.keys() ?? [])]).flatMap((file) => kept?.get(file)?.inputs ?? []),
   );
   const localInputs = await markLocalInputs(project, subject.snapshot, unique(used));
   const footprint = await makeFootprint(project, target, subject, verdict, inputs);
@@ -114,6 +115,16 @@ function isAmong(files: readonly string[] | undefined): (file: string) => boolea
   return (file) => files?.includes(file) ?? true;
 }
 
+function testsIn({ tests }: SuiteRun, files: readonly string[] | undefined): SuiteRun["tests"] {
+  return (
+    files?.flatMap((file) =>
+      ResultIndex.of(tests)
+        .inFile(file)
+        .filter((test) => test.file === file),
+    ) ?? tests
+  );
+}
+
 /** What else a verdict rests on, besides passed tests and people. */
 function findUntraced({ settings }: Project, { criteria, findings = [] }: Verdict): string | undefined {
   const isJudged = ({ by }: Decision): boolean => by === "judge" || by === "carried";
@@ -128,7 +139,7 @@ function findUntraced({ settings }: Project, { criteria, findings = [] }: Verdic
 function listInputs(runs: readonly SuiteRun[], files: readonly string[]): Input[] | string {
   const inputs = files.map((file) => input("file", file));
   for (const run of runs) {
-    const withTests = new Set(run.tests.map(({ file }) => file));
+    const withTests = new Set(testsIn(run, files).map(({ file }) => file));
     for (const file of files) {
       const kept = run.kept?.get(file);
       if (!kept && (withTests.has(file) || !run.complete)) return `${file} is not traced`;
@@ -195,13 +206,11 @@ function sourceTree(snapshot: Snapshot): Promise<Tree> {
 }
 
 function listReused(runs: readonly SuiteRun[], files: readonly string[] | undefined): Receipt["reused"] {
-  const reused = runs.flatMap(({ name, tests, kept }) =>
-    unique(tests.map(({ file }) => file))
-      .filter(isAmong(files))
-      .flatMap((file) => {
-        const origin = kept?.get(file)?.origin;
-        return origin ? { file, run: { suite: name, ...origin } } : [];
-      }),
+  const reused = runs.flatMap((run) =>
+    unique(testsIn(run, files).map(({ file }) => file)).flatMap((file) => {
+      const origin = run.kept?.get(file)?.origin;
+      return origin ? { file, run: { suite: run.name, ...origin } } : [];
+    }),
   );
   const byRun = [...groupBy(reused, ({ run }) => digestOf(run)).values()];
   const listed = byRun.flatMap((group) =>
@@ -211,7 +220,7 @@ function listReused(runs: readonly SuiteRun[], files: readonly string[] | undefi
 }
 
 export function sumDurations(runs: readonly SuiteRun[], files: readonly string[] | undefined): Receipt["durations"] {
-  const tests = runs.flatMap((run) => run.tests.filter(({ file }) => file !== "" && isAmong(files)(file)));
+  const tests = runs.flatMap((run) => testsIn(run, files).filter(({ file }) => file !== ""));
   const durations = [...groupBy(tests, ({ file }) => file)].map(([file, own]) => [
     file,
     Math.round(own.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0)),

@@ -1,5 +1,5 @@
 import { unique } from "../base/collections.ts";
-import { unlessRefused } from "../base/errors.ts";
+import { orRefusal, Refusal, unlessRefused } from "../base/errors.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { isSettled } from "../ledger/receipt.ts";
 import { findBase, findStartOfOwnWork } from "../repo/base.ts";
@@ -30,8 +30,10 @@ export async function findSubjectBase(
 ): Promise<Snapshot> {
   const { snapshot } = prepared;
   const { git } = project.repository;
-  if (prepared.base === snapshot.commit || !(await project.repository.head())) return snapshot;
-  const ofBranch = await unlessRefused(() => findBase(project));
+  if (prepared.base === snapshot.commit) return snapshot;
+  const found = await orRefusal(() => findBase(project));
+  if (found instanceof Refusal && found.code === "NO_COMMITS") return snapshot;
+  const ofBranch = found instanceof Refusal ? undefined : found;
   const usual = (ofBranch && (await findMergeBase(git, ofBranch.mergeBase, snapshot.revision))) ?? snapshot.revision;
   if (target.gate.kind === "workflow") return project.snapshots.commit(prepared.base ?? usual);
 

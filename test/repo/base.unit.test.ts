@@ -30,6 +30,19 @@ it("measures from HEAD on the default branch, and from its nearer copy on any ot
   await expect(findSinceBase(repository, "nope")).rejects.toThrow("--since nope names no commit");
 });
 
+it("asks git again about a commit that was missing, and about a name that has moved", async () => {
+  const [repo, other] = [tempRepo({ a: "1" }), tempRepo({ b: "1" })];
+  const { git } = await Repository.open(repo.root);
+  const [first, foreign] = [repo.git("rev-parse", "HEAD"), other.git("rev-parse", "HEAD")];
+  expect([await git.resolveCommit(foreign), await git.isAncestor(foreign, foreign)]).toEqual([undefined, false]);
+  expect(await git.resolveCommit("HEAD")).toBe(first);
+
+  repo.git("fetch", "--quiet", other.root);
+  const second = repo.commit("Second", { a: "2" });
+  expect([await git.resolveCommit(foreign), await git.isAncestor(foreign, foreign)]).toEqual([foreign, true]);
+  expect(await git.resolveCommit("HEAD")).toBe(second);
+});
+
 it("does not guess among branches when none has a default branch's name", async () => {
   const repo = tempRepo({ a: "1" });
   const repository = await Repository.open(repo.root);

@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { startsOnlyRunner } from "../../src/execution/reuse/command.ts";
 import { suiteName } from "../../src/toolchains/choose.ts";
 import { detectRunner } from "../../src/toolchains/detect.ts";
 
@@ -67,4 +68,10 @@ it.each([
   ],
 ])("names the suites %j", (suites, names) => {
   expect(suites.map((suite) => suiteName(suite, suites))).toEqual(names);
+});
+
+it("takes a script that is named after its runner for one start of that runner", () => {
+  expect(startsOnlyRunner("npm run mocha", { mocha: "mocha --reporter dot" })).toBe(true);
+  expect(startsOnlyRunner("npm run mocha", { premocha: "tsc", mocha: "mocha" })).toBe(false);
+  expect(startsOnlyRunner("npm run mocha", { premocha: "mocha a.js", mocha: "mocha" })).toBe(false);
 });

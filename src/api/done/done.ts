@@ -1,8 +1,6 @@
-import path from "node:path";
 import { flatMapInTurn } from "../../base/collections.ts";
 import type { Selection } from "../../gates/select.ts";
 import { projectAt } from "../../repo/at-snapshot.ts";
-import { Repository } from "../../repo/git/repository.ts";
 import type { Project } from "../../repo/project.ts";
 import { settingsAt } from "../../repo/settings.ts";
 import { splitAccepted } from "../../verify/approvals.ts";
@@ -12,7 +10,7 @@ import { applyRules, type Review } from "../../verify/findings.ts";
 import type { Session } from "../../verify/session.ts";
 import { joinReviews, reviewSinceFailure } from "../../verify/subject-review.ts";
 import { readBranch } from "../branch.ts";
-import { type CallOptions, openProject } from "../open.ts";
+import { type CallOptions, openProjectIn, openRepository } from "../open.ts";
 import { withSession } from "../session.ts";
 import type { Shard } from "../shards/divide.ts";
 import { listSlowFiles } from "../shards/durations.ts";
@@ -45,13 +43,11 @@ export interface DoneOptions extends CallOptions, Selection {
 /** Whether the work holds what it claims, breaks nothing, and moves no goal. `subjects` are further claims. */
 export async function done(options: DoneOptions = {}): Promise<Done> {
   const isOfCommit = options.committed || options.branch !== undefined;
-  const stopped = isOfCommit
-    ? undefined
-    : await answerConflicts(await Repository.open(path.resolve(options.cwd ?? ".")));
+  const repository = await openRepository(options);
+  const stopped = isOfCommit ? undefined : await answerConflicts(repository);
   if (stopped) return stopped;
-  const opened = await openProject(options);
-  const repository = options.branch === undefined ? opened.repository : opened.repository.atBranch(options.branch);
-  return withSession({ ...opened, repository }, options, (session) => answer(session, options));
+  const shown = options.branch === undefined ? repository : repository.atBranch(options.branch);
+  return withSession(await openProjectIn(shown, options), options, (session) => answer(session, options));
 }
 
 async function chooseWork({ project }: Session, { committed, branch }: DoneOptions): Promise<Project> {

@@ -2,6 +2,7 @@ import { unique } from "../../base/collections.ts";
 import { listSome, plural } from "../../base/text.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import type { MatchedTests } from "../../specs/bindings/match.ts";
+import { listResults, ResultIndex } from "../../specs/bindings/result-index.ts";
 import { countTests, type TestResult } from "../../toolchains/result.ts";
 import { type CheckResult, combineChecks } from "./check.ts";
 import { describeError, describeTest, MOST_LISTED, summariseFailures, testEvidence, testLabel } from "./failure.ts";
@@ -12,7 +13,7 @@ const MOST_FINDINGS = 5;
 /** What a criterion's tests showed; undefined when none is bound, and no run could have hidden one. */
 export function checkBoundTests(matched: MatchedTests, runs: readonly SuiteRun[]): CheckResult | undefined {
   const tests = [...matched.results.keys()];
-  const own = runs.filter((run) => run.tests.some((test) => matched.results.has(test)));
+  const own = runsHolding(runs, tests);
   const failed = checkFailures(matched, own);
   if (failed) return failed;
 
@@ -39,10 +40,14 @@ export function checkBoundTests(matched: MatchedTests, runs: readonly SuiteRun[]
     const summary = `${plural(tests.length, "bound test")} passed: ${listSome(tests.map(testLabel))}`;
     return { status: "passed", summary, evidence, rerun };
   }
-  const all = runs.flatMap((run) => run.tests);
+  const all = listResults(runs);
   const counts = runs.length > 0 ? ` (bound tests: ${countTests(tests)}; all tests: ${countTests(all)})` : "";
   const summary = `Not observed: ${listSome(unique(gaps))}${counts}`;
   return { status: "unobserved", summary, evidence: [...evidence, ...outputs(sources)], rerun };
+}
+
+export function runsHolding(runs: readonly SuiteRun[], tests: readonly TestResult[]): SuiteRun[] {
+  return runs.filter((run) => tests.some((test) => ResultIndex.of(run.tests).has(test)));
 }
 
 /** A failed test, or a failure of its run that could be any test's. */
@@ -81,10 +86,10 @@ export function unboundFailures(runs: readonly SuiteRun[], matched: readonly Mat
   const boundFiles = new Set(matched.flatMap(({ files }) => files));
   const common = { severity: "warning", kind: "unbound-failure" };
   const findings = runs.flatMap((run): Finding[] => {
-    const failed = run.tests.filter((test) => test.status === "failed" && !bound.has(test));
+    const failed = ResultIndex.of(run.tests).failed();
     // A parent fails with its subtest.
     const leaves = failed.filter(
-      ({ id }) => !run.tests.some((test) => test.status === "failed" && test.id.startsWith(`${id} > `)),
+      (test) => !bound.has(test) && !failed.some(({ id }) => id.startsWith(`${test.id} > `)),
     );
     const errors = run.errors.filter(({ files }) => !files?.some((file) => boundFiles.has(file)));
     return [

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { groupBy, unique } from "../../base/collections.ts";
 import { Locator } from "../../specs/bindings/locate.ts";
+import { ResultIndex } from "../../specs/bindings/result-index.ts";
 import { loadRunner } from "../../toolchains/choose.ts";
 import { NESTING, type TestResult } from "../../toolchains/result.ts";
 import { isTestOnly, proofLanguage } from "../../toolchains/source/paths.ts";
@@ -63,9 +64,11 @@ export async function findDeclarations({ snapshot }: ProofRuns, tests: readonly 
 
 /** The runs in the isolated checkout in which a test passed. Only against one does a failure there mean anything. */
 function findPassingRuns(context: ProofRuns, { suite, id }: TestResult): SuiteRun[] {
-  return context
-    .earlierRuns(suite)
-    .filter(({ tests }) => tests.some((test) => test.id === id && test.status === "passed"));
+  return context.earlierRuns(suite).filter(({ tests }) =>
+    ResultIndex.of(tests)
+      .withId(id)
+      .some(({ status }) => status === "passed"),
+  );
 }
 
 export function findTrace(context: ProofRuns, test: TestResult): FileTrace | undefined {

@@ -1,7 +1,8 @@
-import { once } from "../../base/collections.ts";
+import { memoize } from "../../base/collections.ts";
 import { digestOf, sha256 } from "../../base/digest.ts";
 import { BUILD } from "../../generated/build.ts";
 import type { Proof } from "../../generated/receipt.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { isTestOnly } from "../../toolchains/source/paths.ts";
 import { findChange, type Input, input, type Marks, splitInput } from "../reuse/input.ts";
 import { markOnMachine } from "../reuse/machine.ts";
@@ -20,7 +21,8 @@ interface Stored {
   /** The line of its test, from which the assertion's line is told after a move. */
   line?: number;
   marks: Marks;
-  functions: Pick<SourceFunction, "file" | "digest">[];
+  /** While a function's file has the id `blob`, the file need not be parsed to find it. */
+  functions: (Place & { digest: string; blob?: string })[];
   /** For a test whose inputs cannot all be compared: the digest of all source. */
   source?: string;
   /** For a test that is not proven: another base may prove it. */
@@ -29,13 +31,14 @@ interface Stored {
   reactions?: Trial["reactions"];
 }
 
+type Place = Pick<SourceFunction, "file" | "line" | "endLine">;
+
+const treeOf = memoize(async (snapshot: Snapshot) => new Tree(await snapshot.projectFiles(), snapshot.isSource));
+
 /** Keeps each test's grade. A proof holds while the test, its helpers and the broken function are unchanged. */
 export class ProofStore {
   readonly #context: ProofRuns;
   readonly #product: Product;
-  readonly #tree = once(
-    async () => new Tree(await this.#context.snapshot.projectFiles(), this.#context.snapshot.isSource),
-  );
 
   constructor(context: ProofRuns, product: Product) {
     this.#context = context;
@@ -80,12 +83,19 @@ export class ProofStore {
       ...(trace?.outside ?? []).map((file) => input("outside", file)),
     ];
     const mark = await this.#markNow();
+    const listing = await snapshot.projectFiles();
     cache.set(...this.#cacheEntry(trial), {
       // Nothing redacts the cache, so it holds only places. The test's name and its line are put back by `get`.
       proof: { ...proof, test: undefined, failure: proof.failure && { ...proof.failure, message: "" } },
       line: declaration?.line,
       marks: Object.fromEntries(inputs.map((each) => [each, mark(each)])),
-      functions: functions.map(({ file, digest }) => ({ file, digest })),
+      functions: functions.map(({ file, digest, line, endLine }) => ({
+        file,
+        digest,
+        line,
+        endLine,
+        blob: listing.get(file)?.id,
+      })),
       source: isWhole ? undefined : await snapshot.sourceDigest(),
       base: caught ? undefined : await this.#baseToTry(trial),
       reactions: proof.reason === "budget" ? trial.reactions : undefined,
@@ -107,16 +117,15 @@ export class ProofStore {
   }
 
   async #markNow(): Promise<(each: Input) => string> {
-    const tree = await this.#tree();
+    const tree = await treeOf(this.#context.snapshot);
     return (each) => (splitInput(each)[0] === "file" ? tree.mark(each) : markOnMachine(each));
   }
 
   /** The function as it is today, unless it changed or today's trace shows that the test no longer runs it. */
-  async #findUnchanged(
-    { test }: DeclaredTest,
-    { file, digest }: Stored["functions"][number],
-  ): Promise<SourceFunction | undefined> {
-    const found = (await this.#product.functions(file)).find((each) => each.digest === digest);
+  async #findUnchanged({ test }: DeclaredTest, stored: Stored["functions"][number]): Promise<Place | undefined> {
+    const { file, digest, blob } = stored;
+    const isSameFile = blob !== undefined && blob === (await this.#context.snapshot.projectFiles()).get(file)?.id;
+    const found = isSameFile ? stored : (await this.#product.functions(file)).find((each) => each.digest === digest);
     const runs = findTrace(this.#context, test)?.tests[test.id]?.functions;
     const isRun = runs?.some(
       (ref) => ref.file === file && found && found.line <= ref.line && ref.line <= found.endLine,
@@ -125,7 +134,7 @@ export class ProofStore {
   }
 }
 
-function withCurrentLines({ proof: stored, line = 0 }: Stored, declared: DeclaredTest, broken?: SourceFunction): Proof {
+function withCurrentLines({ proof: stored, line = 0 }: Stored, declared: DeclaredTest, broken?: Place): Proof {
   const { test, declaration } = declared;
   const proof = { ...stored, test: test.id };
   const { edit, failure } = proof;

@@ -22,7 +22,9 @@ export function listCommands(command: string, scripts: Scripts): string[] {
 export function startsOnlyRunner(command: string, scripts: Scripts): boolean {
   const commands = listCommands(command, scripts);
   const startsRunner = (each: string): boolean => !SEVERAL_CALLS.test(each) && detectRunners(each, scripts).length > 0;
-  const startsItself = (each: string): boolean => detectRunners(each, {}).length > 0;
+  // The names stay, or `npm run mocha` would be taken to start mocha itself.
+  const emptied = Object.fromEntries(Object.keys(scripts).map((name) => [name, ""]));
+  const startsItself = (each: string): boolean => detectRunners(each, emptied).length > 0;
   return commands.every(startsRunner) && commands.filter(startsItself).length === 1;
 }
 

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { compareText, remember, unique } from "../../base/collections.ts";
+import { compareText, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { readText } from "../../base/files.ts";
 import { didYouMean, listSome } from "../../base/text.ts";
@@ -8,7 +8,7 @@ import type { Settings } from "../../generated/settings.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import { SPEC_FILE } from "../../specs/ids.ts";
-import { readSpec, type Spec } from "../../specs/read.ts";
+import { readSpecCached, type Spec } from "../../specs/read.ts";
 import type { Listed, Request } from "../../verify/gate.ts";
 import { folderNamed } from "./names.ts";
 
@@ -28,15 +28,6 @@ const FORMS = `The forms that are read:
   checkboxes  "- [ ] …"
   Gherkin     scenarios in a .feature file or a fence`;
 
-const read = new WeakMap<Project, Map<string, { text: string; spec: Spec }>>();
-
-/** One command lists a document, then inspects it, then prepares it. */
-function readOnce(project: Project, file: string, text: string): Spec {
-  const specs = remember(read, project, () => new Map());
-  if (specs.get(file)?.text !== text) specs.delete(file);
-  return remember(specs, file, () => ({ text, spec: readSpec(file, text) })).spec;
-}
-
 /** A document that has criteria, or a refusal. */
 export async function specAt(project: Project, file: string): Promise<Spec> {
   const text = readText(project.root, file);
@@ -44,7 +35,7 @@ export async function specAt(project: Project, file: string): Promise<Spec> {
     const hint = didYouMean(file, await specFiles(project.root, ["**"]));
     throw new Refusal("UNKNOWN_SUBJECT", `There is no file ${file}.${hint || " Check the path."}`);
   }
-  const spec = readOnce(project, file, text);
+  const spec = readSpecCached(project.cache, file, text);
   if (spec.items.length > 0) return spec;
   const why = spec.onlyRemoves ? ": it only removes or renames requirements" : "";
   throw new Refusal("NO_CRITERIA", [`${file} has no criteria${why}.`, ...spec.notes, FORMS].join("\n"));
@@ -124,7 +115,7 @@ async function sift(
       spec === `${beside}requirements.md` ||
       (/openspec\//.test(file) && spec.startsWith(`${beside}specs/`));
     if (beside !== undefined && specs.some(isOwnSpec)) return "it accompanies a spec";
-    const spec = await orRefusal(async () => readOnce(project, file, readText(root, file) ?? ""));
+    const spec = await orRefusal(async () => readSpecCached(project.cache, file, readText(root, file) ?? ""));
     if (spec instanceof Refusal || spec.items.length > 0) return undefined;
     if (spec.onlyRemoves) return "it only removes or renames requirements";
     return SPEC.test(file) || ledger.history("doc", file).latest().length > 0 ? undefined : "it has no criteria";

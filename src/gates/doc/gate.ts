@@ -1,4 +1,4 @@
-import { mapInTurn } from "../../base/collections.ts";
+import { mapInTurn, memoize } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { plural, shellQuote } from "../../base/text.ts";
 import type { DocDetails } from "../../generated/doc.ts";
@@ -28,6 +28,8 @@ const FORM_NAMES: Record<Form, string> = {
   checklist: "a checklist",
   gherkin: "Gherkin",
 };
+
+const readClaims = memoize(claimsAtHead);
 
 export const docGate: SpecSource<DocDetails, Prepared & Read> = {
   kind: "spec",
@@ -64,7 +66,8 @@ async function inspect({ project }: Request, file: string): Promise<Inspected & 
   const spec = await specAt(project, file);
   // Documents share one snapshot, and so one run of the suite, unless git ignores them.
   const shared = await project.snapshots.workingTree();
-  const snapshot = (await shared.files()).has(file) ? shared : await project.snapshots.workingTree([file]);
+  const isHeld = (await shared.projectFiles()).has(file) || (await shared.files()).has(file);
+  const snapshot = isHeld ? shared : await project.snapshots.workingTree([file]);
   const criteria = criteriaOf(file, spec.items, lastReceipt(project, file)?.criteria);
   return { snapshot, spec, criteria, unseen: spec.notes };
 }
@@ -72,7 +75,7 @@ async function inspect({ project }: Request, file: string): Promise<Inspected & 
 async function prepare(request: Request, file: string): Promise<Prepared & Read> {
   const { project, progress } = request;
   const { snapshot, spec, criteria } = await inspect(request, file);
-  const claims = await claimsAtHead(project.repository, project.cache);
+  const claims = await readClaims(project.repository, project.cache);
   progress(`Read ${file} as ${describe(spec.forms)}: ${plural(criteria.length, "criterion", "criteria")}.`);
   const bare = spec.items.filter(({ text }) => text.startsWith("Requirement: ")).length;
   if (bare > 0) progress(`That counts ${plural(bare, "requirement")} with no scenario.`);

@@ -1,7 +1,7 @@
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { Project } from "../../repo/project.ts";
-import { readSpec } from "../../specs/read.ts";
+import { readSpecCached } from "../../specs/read.ts";
 import type { Criterion } from "../../verify/deciding/criterion.ts";
 import { criteriaOf } from "./criteria.ts";
 
@@ -31,14 +31,14 @@ export async function isArchived({ snapshots }: Project, file: string): Promise<
 }
 
 export async function criteriaAt(snapshot: Snapshot, file: string): Promise<Criterion[]> {
-  return criteriaOf(file, readSpec(file, (await snapshot.read(file)) ?? "").items);
+  return criteriaOf(file, readSpecCached(snapshot.cache, file, (await snapshot.read(file)) ?? "").items);
 }
 
 /** The criteria of an archived delta, under the ids that they had before. */
 export async function archivedCriteria(snapshot: Snapshot, delta: string): Promise<Criterion[]> {
   const copy = archivedCopy((await snapshot.projectFiles()).keys(), delta);
   const text = copy && (await orRefusal(() => snapshot.read(copy)));
-  return typeof text === "string" ? criteriaOf(delta, readSpec(delta, text).items) : [];
+  return typeof text === "string" ? criteriaOf(delta, readSpecCached(snapshot.cache, delta, text).items) : [];
 }
 
 /** The criteria of those files that can be read. */

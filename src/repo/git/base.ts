@@ -13,6 +13,7 @@ export interface BaseBranch {
 }
 
 const TRUNKS = ["main", "master", "trunk", "develop"];
+const ORIGIN = "refs/remotes/origin/";
 
 /** Undefined when either is no commit, or they share no history. */
 export function findMergeBase(git: Git, one: string, other: string): Promise<string | undefined> {
@@ -68,12 +69,17 @@ async function findDefaultBase(repository: Repository, head: string): Promise<Ba
   const { git } = repository;
   const own = await repository.branch();
   const itself = { name: "HEAD", mergeBase: head };
-  for (const trunk of await trunkNames(git)) {
+  const { names, tips } = await listTrunks(git);
+  const mergeBaseWith = async (ref: string): Promise<string | undefined> => {
+    const tip = tips.get(ref);
+    return tip === undefined || tip === head ? tip : findMergeBase(git, tip, head);
+  };
+  for (const trunk of names) {
     if (trunk === own) return itself;
-    const local = await findMergeBase(git, `refs/heads/${trunk}`, head);
-    const remote = await findMergeBase(git, `refs/remotes/origin/${trunk}`, head);
+    const local = await mergeBaseWith(`refs/heads/${trunk}`);
+    const remote = await mergeBaseWith(`refs/remotes/origin/${trunk}`);
     // Either copy may lag behind, and its older merge base would count other people's commits as ours.
-    if (local && (!remote || (await git.isAncestor(remote, local))))
+    if (local && (!remote || remote === local || (await git.isAncestor(remote, local))))
       return { name: trunk, mergeBase: local, isBranch: true };
     if (remote) return { name: `origin/${trunk}`, mergeBase: remote, isBranch: true };
   }
@@ -94,7 +100,7 @@ export async function findBaseBranch(repository: Repository, branch?: string): P
   const own = branch ?? (await repository.branch());
   const tip = await git.resolveCommit(own ?? "HEAD");
   if (!tip) return undefined;
-  const trunks = await trunkNames(git);
+  const { names: trunks } = await listTrunks(git);
   if (own !== undefined && own !== "develop" && trunks.includes(own)) return undefined;
 
   const candidates = await nearestBranches(git, tip, own);
@@ -111,10 +117,17 @@ export async function findBaseBranch(repository: Repository, branch?: string): P
   throw new Refusal("AMBIGUOUS_BASE", `The base branch could be any of ${names}. Name it with --base <branch>.`);
 }
 
-/** The names that a default branch may have, the likeliest first. */
-async function trunkNames(git: Git): Promise<string[]> {
-  const remoteDefault = await git.attempt(["symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"]);
-  return remoteDefault ? [remoteDefault.replace(/^origin\//, ""), ...TRUNKS] : TRUNKS;
+/** The names that a default branch may have, the likeliest first, and the commit of each branch by its full name. */
+async function listTrunks(git: Git): Promise<{ names: string[]; tips: Map<string, string> }> {
+  const format = "--format=%(refname) %(objectname) %(symref)";
+  const rows = (await git.text(["for-each-ref", format, "refs/heads", ORIGIN]))
+    .split("\n")
+    .map((row) => row.split(" "));
+  const remoteDefault = rows.find(([ref]) => ref === `${ORIGIN}HEAD`)?.[2];
+  return {
+    names: remoteDefault ? [remoteDefault.replace(ORIGIN, ""), ...TRUNKS] : TRUNKS,
+    tips: new Map(rows.map(([ref = "", tip = ""]) => [ref, tip])),
+  };
 }
 
 interface Candidate extends BaseBranch {

@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { remember } from "../../base/collections.ts";
 import { childEnvironment, type Environment } from "../../base/environment.ts";
 import { errorCode, Refusal } from "../../base/errors.ts";
 import { BatchReader } from "./batch-reader.ts";
@@ -44,6 +45,10 @@ const SETTINGS = [
   "diff.relative=false",
 ].flatMap((setting) => ["-c", setting]);
 
+/** What these commands say of commits that are given by their full ids cannot change. */
+const FIXED_QUESTION =
+  /^(?:merge-base|rev-list|rev-parse)(?: --(?:is-ancestor|verify|quiet|end-of-options|first-parent|topo-order|ancestry-path|reverse))*(?: \^?[0-9a-f]{40,64}(?:\^\{commit\})?)+$/;
+
 /** The environment that lets git read these object folders besides its own. */
 export function alternatesEnvironment(objectFolders: readonly string[]): Environment {
   return { GIT_ALTERNATE_OBJECT_DIRECTORIES: objectFolders.map((folder) => JSON.stringify(folder)).join(":") };
@@ -53,14 +58,24 @@ export function alternatesEnvironment(objectFolders: readonly string[]): Environ
 export class Git {
   readonly cwd: string;
   readonly #env: Environment;
+  readonly #answers = new Map<string, Promise<GitResult>>();
 
   constructor(cwd: string, env: Environment = {}) {
     this.cwd = cwd;
     this.#env = { ...childEnvironment(), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...env };
   }
 
-  /** Runs git whatever its exit code. */
-  run(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
+  /** Runs git whatever its exit code. Every subject asks the same about history, so those answers are kept. */
+  async run(args: readonly string[], options?: GitOptions): Promise<GitResult> {
+    const question = args.join(" ");
+    if (options || !FIXED_QUESTION.test(question)) return this.#spawn(args, options);
+    const result = await remember(this.#answers, question, () => this.#spawn(args));
+    // A commit that is missing now may yet be fetched. Only `merge-base` has an exit code for a plain "no".
+    if (result.exitCode > (args[0] === "merge-base" ? 1 : 0)) this.#answers.delete(question);
+    return result;
+  }
+
+  #spawn(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
     return new Promise((resolve, reject) => {
       const child = spawn("git", ["--no-pager", ...SETTINGS, ...args], {
         cwd: this.cwd,

@@ -66,6 +66,11 @@ export class Repository {
     return new Repository(this.root, this.gitDir, this.commonDir, branch);
   }
 
+  /** The same repository, with none of git's answers kept. A fetch or a `git gc` since may have changed them. */
+  reopen(): Repository {
+    return new Repository(this.root, this.gitDir, this.commonDir, this.#shownBranch);
+  }
+
   /** The commit at HEAD; undefined before the first one. */
   head(): Promise<string | undefined> {
     return this.git.resolveCommit(this.#shownBranch ? `refs/heads/${this.#shownBranch}` : "HEAD");

@@ -33,6 +33,8 @@ export interface SnapshotOptions {
   isSource: (path: string) => boolean;
   objectFolders?: readonly string[];
   listing?: ListingRules;
+  /** The contents of files by id. Snapshots that share this read a file that they have in common once. */
+  blobs?: Map<string, Buffer | undefined>;
   fetchMissing?: Snapshot["fetchMissing"];
 }
 
@@ -52,7 +54,8 @@ export class Snapshot {
   /** In a partial clone, fetches the files that are missing: all of them, or those with these ids. */
   readonly fetchMissing: (ids?: readonly string[]) => Promise<void>;
   readonly #listing: ListingRules | undefined;
-  readonly #texts = new Map<string, Buffer | undefined>();
+  readonly #blobs: Map<string, Buffer | undefined>;
+  readonly #changes = new Map<string | undefined, Promise<ChangedFile[]>>();
   readonly #diffs = new Map<string, Promise<string | undefined>>();
 
   constructor(options: SnapshotOptions) {
@@ -62,6 +65,7 @@ export class Snapshot {
     this.objectFolders = options.objectFolders ?? [];
     this.isSource = options.isSource;
     this.#listing = options.listing;
+    this.#blobs = options.blobs ?? new Map();
     this.fetchMissing = options.fetchMissing ?? (async () => {});
   }
 
@@ -112,7 +116,7 @@ export class Snapshot {
       const entry = (await this.#listingWith([target])).get(target);
       if (!entry || entry.mode === SUBMODULE) return undefined;
       await this.preload([target], limit);
-      const bytes = this.#texts.get(entry.id);
+      const bytes = this.#blobs.get(entry.id);
       assertSize(file, bytes?.length ?? Number(await this.git.text(["cat-file", "-s", entry.id])), limit);
       if (entry.mode !== SYMLINK || !bytes) return bytes;
       target = path.posix.join(path.posix.dirname(target), bytes.toString());
@@ -124,14 +128,18 @@ export class Snapshot {
   /** Fetches many files at once for `read`, which otherwise starts git for each. Oversized ones are never loaded. */
   async preload(paths: readonly string[], limit: number = LIMITS.documentBytes): Promise<void> {
     const files = await this.#listingWith(paths);
-    const ids = paths.flatMap((file) => files.get(file)?.id ?? []).filter((id) => !this.#texts.get(id));
+    const ids = paths.flatMap((file) => files.get(file)?.id ?? []).filter((id) => !this.#blobs.get(id));
     if (ids.length > 1) await this.fetchMissing(ids);
     const contents = await this.git.objects(ids, limit);
-    for (const [index, id] of ids.entries()) this.#texts.set(id, contents[index]);
+    for (const [index, id] of ids.entries()) this.#blobs.set(id, contents[index]);
   }
 
   /** The source files that differ from a commit; with no base, all of them. A rename is a deletion and an addition. */
-  async changesSince(base: string | undefined): Promise<ChangedFile[]> {
+  changesSince(base: string | undefined): Promise<readonly ChangedFile[]> {
+    return remember(this.#changes, base, () => this.#listChanges(base));
+  }
+
+  async #listChanges(base: string | undefined): Promise<ChangedFile[]> {
     const from = base ?? (await this.git.text(["hash-object", "-t", "tree", "--stdin"], { input: "" }));
     const diff = ["diff-tree", "-r", "-z", "--no-renames", "--name-status", "--ignore-submodules=none"];
     const records = await this.git.records([...diff, from, this.commit]);

@@ -40,6 +40,7 @@ export class Snapshots {
   #store: SnapshotStore | undefined;
   readonly #commits = new Map<string, Snapshot>();
   readonly #snapshots = new Map<string, Promise<Snapshot>>();
+  readonly #blobs = new Map<string, Buffer | undefined>();
   readonly #headCommit = once(() => this.#repository.head());
 
   constructor(repository: Repository, isSource: (path: string) => boolean, listing?: ListingRules) {
@@ -62,6 +63,7 @@ export class Snapshots {
       revision: commit,
       isSource: this.#isSource,
       listing: this.#listing,
+      blobs: this.#blobs,
       fetchMissing: (ids?: readonly string[]) => fetchMissingFiles(this.#repository, commit, ids),
     };
     return remember(this.#commits, commit, () => new Snapshot(options));
@@ -156,8 +158,11 @@ export class Snapshots {
       await fill(index);
       const intoTrees = { ...env, ...SNAPSHOT_IDENTITY, GIT_OBJECT_DIRECTORY: trees };
       // Without --missing-ok, a partial clone would fetch every file that it lacks.
-      const tree = await git.text([...PRIVATE_INDEX, "write-tree", "--missing-ok"], { env: intoTrees });
-      if (base && tree === (await git.text(["rev-parse", `${base.commit}^{tree}`]))) return base;
+      const [tree, baseTree] = await Promise.all([
+        git.text([...PRIVATE_INDEX, "write-tree", "--missing-ok"], { env: intoTrees }),
+        base && git.text(["rev-parse", `${base.commit}^{tree}`]),
+      ]);
+      if (base && tree === baseTree) return base;
       const create = ["commit-tree", "--no-gpg-sign", "-m", "Uncommitted work", ...(base ? ["-p", base.commit] : [])];
       const commit = await git.text([...create, tree], { env: intoTrees });
       const revision = base?.revision ?? commit;
@@ -167,6 +172,7 @@ export class Snapshots {
         revision,
         isSource: this.#isSource,
         listing: this.#listing,
+        blobs: this.#blobs,
         objectFolders: unique([contents, trees]),
         fetchMissing: base?.fetchMissing,
       });

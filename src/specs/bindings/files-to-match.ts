@@ -3,7 +3,7 @@ import type { Snapshot } from "../../repo/git/snapshot.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import { languageOf, type TestFile } from "../../toolchains/source/test-file.ts";
 import type { FoundBindings } from "./find.ts";
-import { candidateFiles } from "./locate.ts";
+import { ResultIndex } from "./result-index.ts";
 import { TestSources } from "./sources.ts";
 
 /** The test files that `matchResults` needs: those with a bound test, and those that a report could confuse. */
@@ -13,19 +13,18 @@ export async function filesToMatch(
   results: readonly TestResult[],
 ): Promise<TestFile[]> {
   const sources = TestSources.open(snapshot);
-  const reported = unique(results.map(candidateFiles));
+  const reported = ResultIndex.of(results);
   // A runner may be set to run files that do not look like tests.
-  const isReported = new Set(reported.flatMap((files) => files ?? []));
-  const mentioning = (await sources.mentions()).map(({ file }) => file).filter((file) => isReported.has(file));
+  const mentioning = (await sources.mentions()).flatMap(({ file }) => (reported.inFile(file).length > 0 ? file : []));
   const bound = new Set([
     ...found.files.map(({ path }) => path),
     ...found.written.flatMap(({ test }) => test?.declaration?.path ?? []),
     ...mentioning,
   ]);
   const sharing = await listSharingFiles(sources, found);
-  const neighbours = reported.flatMap((files) => (files?.some((file) => bound.has(file)) ? files : []));
+  const neighbours = [...bound].flatMap((file) => reported.neighbours(file));
   const isScript = (file: string): boolean => languageOf(file) === "script";
-  const needsAllScripts = reported.includes(undefined) && [...bound].some(isScript);
+  const needsAllScripts = reported.fileless().length > 0 && [...bound].some(isScript);
   const scripts = needsAllScripts ? [...(await sources.texts()).keys()].filter(isScript) : [];
   return sources.parse(unique([...bound, ...sharing, ...neighbours, ...scripts]));
 }

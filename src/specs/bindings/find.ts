@@ -1,4 +1,4 @@
-import { unique } from "../../base/collections.ts";
+import { memoize, unique } from "../../base/collections.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import { ownerOf } from "../../repo/git/claims.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
@@ -56,12 +56,12 @@ export async function findBindings<C extends Bindable>(request: BindingRequest<C
   const isRelevant = ({ id }: { id: string }): boolean => isOfSameWork(request.criteria, id);
   const earlier = request.earlier.map((version) => version.filter(isRelevant)).filter(({ length }) => length > 0);
   const sources = TestSources.open(snapshot);
-  const [naming, mentions, entries] = await Promise.all([
-    parseFilesWithDocumentIds(sources),
+  const [named, mentions, entries] = await Promise.all([
+    listNamedOwners(sources),
     sources.mentions(),
     readEntriesAt(snapshot),
   ]);
-  const owners = unique([...writtenIds(naming).map(({ id }) => id), ...Object.keys(request.checks)].map(ownerOf));
+  const owners = unique([...named, ...Object.keys(request.checks).map(ownerOf)]);
   const criteria = withAliases(request.criteria, [
     ...earlier.map((criteria) => ({ criteria })),
     ...(await request.otherVersions(owners)),
@@ -97,6 +97,10 @@ export async function findBindings<C extends Bindable>(request: BindingRequest<C
   };
 }
 
+const listNamedOwners = memoize(async (sources: TestSources) =>
+  unique(writtenIds(await parseFilesWithDocumentIds(sources)).map(({ id }) => ownerOf(id))),
+);
+
 export async function parseFilesWithDocumentIds(sources: TestSources): Promise<TestFile[]> {
   return sources.parse(await sources.matching(DOCUMENT_ID));
 }
@@ -111,10 +115,11 @@ async function parseNamingFiles(
   const owners = unique(ids.map(ownerOf));
   const computing = new Set(await sources.matching(COMPUTED_OWNER));
   const [idParts, shortIds] = [idPartsPattern(ids), shortIdPattern(criteria)];
+  const withShortIds = new Set(shortIds && (await sources.matching(shortIds)));
   return sources.parseWhere((text, file) => {
     // The pattern is slow, and these rule out most files.
     const mayHoldId = computing.has(file) || owners.some((owner) => text.includes(owner));
-    return (mayHoldId && idParts.test(text)) || shortIds?.test(text) === true;
+    return (mayHoldId && idParts.test(text)) || withShortIds.has(file);
   });
 }
 

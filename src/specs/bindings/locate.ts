@@ -1,8 +1,9 @@
-import { compareText, groupBy, remember } from "../../base/collections.ts";
+import { groupBy } from "../../base/collections.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import { ANY } from "../../toolchains/source/declarations.ts";
 import type { ImportGraph } from "../../toolchains/source/imports.ts";
 import { type Declaration, languageOf, type TestFile } from "../../toolchains/source/test-file.ts";
+import { candidateFiles, ResultIndex } from "./result-index.ts";
 import { covers, endsWithName, fits, flatten, isHelperTest, knownLength, mayBeShared, titlePattern } from "./titles.ts";
 
 export interface Located {
@@ -14,22 +15,15 @@ export interface Located {
 /** Finds the reported cases of a declared test, and never lets a test of the same name stand in for it. */
 export class Locator {
   readonly #files: ReadonlyMap<string, TestFile>;
-  readonly #byFile = new Map<string, TestResult[]>();
-  /** The cases that name no file, sorted by their flat titles. */
-  readonly #fileless: { key: string; result: TestResult }[] = [];
-  /** The tests that such a case may be, by flat title; those with a computed part are all under `ANY`. */
+  readonly #results: ResultIndex;
+  /** The tests that a case with no file may be, by flat title; those with a computed part are all under `ANY`. */
   readonly #unplaced: Map<string, Declaration[]>;
   readonly #imports: ImportGraph | undefined;
 
   constructor(files: readonly TestFile[], results: readonly TestResult[], imports?: ImportGraph) {
     this.#imports = imports;
     this.#files = new Map(files.map((file) => [file.path, file]));
-    for (const result of results) {
-      const candidates = candidateFiles(result);
-      if (!candidates) this.#fileless.push({ key: flatten(result.title), result });
-      for (const file of candidates ?? []) remember(this.#byFile, file, () => []).push(result);
-    }
-    this.#fileless.sort((a, b) => compareText(a.key, b.key));
+    this.#results = ResultIndex.of(results);
     this.#unplaced = groupBy(
       files.filter(({ path }) => this.#mayBeFileless(path)).flatMap((file) => file.declarations),
       ({ title }) => (title.includes(ANY) ? ANY : flatten(title)),
@@ -46,11 +40,13 @@ export class Locator {
   /** The cases of a shared test: those of a file that imports it which that file does not declare itself. */
   #locateInImporter(test: Declaration, importer: string): Located {
     const members = this.#listTests(test.path).filter((each) => isWithin(each, test));
-    const results = (this.#byFile.get(importer) ?? []).filter(
-      (result) =>
-        members.some((member) => mayBeShared(member, result)) &&
-        !this.#listTests(importer).some((own) => own.name !== ANY && covers(own, result)),
-    );
+    const results = this.#results
+      .inFile(importer)
+      .filter(
+        (result) =>
+          members.some((member) => mayBeShared(member, result)) &&
+          !this.#listTests(importer).some((own) => own.name !== ANY && covers(own, result)),
+      );
     if (results.length === 0) return { results };
     const imported = [...this.#files.keys()].filter((file) => this.#imports?.importers(file).includes(importer));
     const rival = imported
@@ -69,7 +65,7 @@ export class Locator {
     const isFileless = this.#mayBeFileless(test.path);
     // A name that is all computed fits any case, so it needs a report that at least gives the file.
     if (isFileless && knownLength(test) === 0) return { results: [] };
-    const pool = isFileless ? this.#filelessLike(test) : (this.#byFile.get(test.path) ?? []);
+    const pool = isFileless ? this.#filelessLike(test) : this.#results.inFile(test.path);
     const located: Located = { results: [] };
     const unplaced: TestResult[] = [];
     for (const result of pool) {
@@ -110,21 +106,22 @@ export class Locator {
   /** The cases without a file whose titles start as the test's does. */
   #filelessLike({ title }: Declaration): TestResult[] {
     const prefix = flatten(title).split(ANY)[0] ?? "";
+    const fileless = this.#results.fileless();
     const firstFrom = (key: string): number => {
-      let [low, high] = [0, this.#fileless.length];
+      let [low, high] = [0, fileless.length];
       while (low < high) {
         const middle = (low + high) >> 1;
-        if ((this.#fileless[middle]?.key ?? "") < key) low = middle + 1;
+        if ((fileless[middle]?.key ?? "") < key) low = middle + 1;
         else high = middle;
       }
       return low;
     };
-    return this.#fileless.slice(firstFrom(prefix), firstFrom(`${prefix}\uffff`)).map(({ result }) => result);
+    return fileless.slice(firstFrom(prefix), firstFrom(`${prefix}\uffff`)).map(({ result }) => result);
   }
 
   /** Only the runners of JavaScript leave the file out. */
   #mayBeFileless(path: string): boolean {
-    return languageOf(path) === "script" && !this.#byFile.has(path);
+    return languageOf(path) === "script" && this.#results.inFile(path).length === 0;
   }
 
   #rivals(test: Declaration, result: TestResult): Declaration[] {
@@ -140,11 +137,6 @@ export class Locator {
       return fits(titlePattern(other, result), result.title);
     });
   }
-}
-
-/** The files that may declare a result; undefined when the report gives no hint. */
-export function candidateFiles({ file, candidateFiles }: TestResult): readonly string[] | undefined {
-  return file ? [file] : candidateFiles;
 }
 
 export function isWithin(inner: Declaration, outer: Declaration): boolean {

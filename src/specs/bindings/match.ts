@@ -6,9 +6,10 @@ import type { ImportGraph } from "../../toolchains/source/imports.ts";
 import type { Declaration, TestFile } from "../../toolchains/source/test-file.ts";
 import { type Binding, type BoundTest, decidingBindings, testPlace } from "./binding.ts";
 import type { FoundBindings } from "./find.ts";
-import { candidateFiles, isWithin, Locator } from "./locate.ts";
+import { isWithin, Locator } from "./locate.ts";
 import { isUnparsedComment, markedTests } from "./markers.ts";
 import { indexNamedResults } from "./named-results.ts";
+import { candidateFiles, ResultIndex } from "./result-index.ts";
 import { reconcile } from "./rewording.ts";
 
 // After a run, finds the test results that belong to each criterion, and says why a bound test has none.
@@ -67,8 +68,7 @@ export function matchResults(
 
 class Matcher {
   readonly #files: ReadonlyMap<string, TestFile>;
-  readonly #byFile: Map<string, TestResult[]>;
-  readonly #byId: Map<string, TestResult[]>;
+  readonly #results: ResultIndex;
   readonly #locator: Locator;
   readonly #named: IdIndex<TestResult>;
   /** Table rows that hold an id, in files of which no test was reported. */
@@ -76,10 +76,9 @@ class Matcher {
 
   constructor(files: readonly TestFile[], results: readonly TestResult[], imports?: ImportGraph) {
     this.#files = new Map(files.map((file) => [file.path, file]));
-    this.#byFile = groupBy(results, ({ file }) => file);
-    this.#byId = groupBy(results, ({ id }) => id);
+    this.#results = ResultIndex.of(results);
     this.#locator = new Locator(files, results, imports);
-    this.#named = indexNamedResults(results, files);
+    this.#named = indexNamedResults(this.#results, files);
     for (const { declarations, rows } of files.filter((file) => file.rows.length > 0)) {
       if (declarations.some((test) => this.#locator.locate(test).results.length > 0)) continue;
       for (const row of rows) this.#unrun.add(row.text, row);
@@ -106,7 +105,7 @@ class Matcher {
     const files = bindings.flatMap(({ test }) => test?.file || []);
     const matched: MatchedTests = { results: new Map(), gaps: [], files };
     const shown = bindings.filter(({ origin, test }) => !test?.declaration && ["name", "property"].includes(origin));
-    const spare = shown.flatMap(({ target }) => this.#byId.get(target) ?? []);
+    const spare = shown.flatMap(({ target }) => this.#results.withId(target));
     for (const result of spare) matched.results.set(result, undefined);
     for (const binding of bindings) {
       const { test, origin, problem } = binding;
@@ -156,7 +155,7 @@ class Matcher {
   }
 
   #addScenario(matched: MatchedTests, test: BoundTest): void {
-    const results = (this.#byFile.get(test.file) ?? []).filter(({ line }) => line === test.line);
+    const results = this.#results.inFile(test.file).filter(({ file, line }) => file && line === test.line);
     for (const result of results) matched.results.set(result, testPlace(test));
     if (results.length === 0)
       matched.gaps.push(`the scenario at ${testPlace(test)} is missing from the runner's report`);

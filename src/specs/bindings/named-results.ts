@@ -1,17 +1,17 @@
 import { NESTING, type TestResult } from "../../toolchains/result.ts";
 import { IdIndex, idsIn, readTargets } from "../../toolchains/source/ids.ts";
 import { languageOf, type TestFile } from "../../toolchains/source/test-file.ts";
+import type { ResultIndex } from "./result-index.ts";
 
 /** Indexes a run's test results by the criterion ids that their titles or reported properties name. */
-export function indexNamedResults(results: readonly TestResult[], files: readonly TestFile[]): IdIndex<TestResult> {
+export function indexNamedResults(results: ResultIndex, files: readonly TestFile[]): IdIndex<TestResult> {
   const index = new IdIndex<TestResult>();
-  const titles = new Set(results.map(({ title }) => title));
   const goIds = files
     .filter(({ path }) => languageOf(path) === "go")
     .flatMap(({ text }) => idsIn(text))
     .sort((a, b) => b.length - a.length);
-  const isTest = (name: string): boolean => titles.has(name.replaceAll("/", NESTING));
-  for (const result of results) {
+  const isTest = (name: string): boolean => results.titles().has(name.replaceAll("/", NESTING));
+  for (const result of results.naming()) {
     for (const id of result.verifies?.flatMap(readTargets) ?? []) index.add(id, result);
     if (!result.title.includes("#")) continue;
     const goName = result.title.replaceAll(NESTING, "/");

@@ -28,7 +28,8 @@ const indexes = new WeakMap<TestFile, FileIndex>();
 /** What a test's text must hold for one of these criteria's short ids to be in it. */
 export function shortIdPattern(criteria: readonly Bindable[]): RegExp | undefined {
   const shown = criteria.flatMap(({ shownIds = [] }) => shownIds);
-  const inTitles = shown.filter(fitsTitles).map(spellings);
+  // After a `#` it is the end of a whole id, which may be that of any spec.
+  const inTitles = shown.filter(fitsTitles).map((id) => `(?<!#)${spellings(id)}`);
   return shown.length > 0 ? new RegExp([...inTitles, "(?:verifies|validates)\\W*:"].join("|"), "i") : undefined;
 }
 

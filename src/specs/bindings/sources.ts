@@ -21,7 +21,7 @@ const opened = new WeakMap<Snapshot, TestSources>();
 /** The test source of one snapshot. Text is cheap to search, so a file is parsed only once it is known to matter. */
 export class TestSources {
   readonly #snapshot: Snapshot;
-  readonly #matching = new Map<RegExp, Promise<string[]>>();
+  readonly #matching = new Map<string, Promise<string[]>>();
   readonly #parsed = new Map<string, TestFile | undefined>();
 
   private constructor(snapshot: Snapshot) {
@@ -54,9 +54,9 @@ export class TestSources {
     return paths.flatMap((file) => this.#parsed.get(file) ?? []);
   }
 
-  /** The test files whose text matches a constant pattern. Each subject asks again, so the answer is kept. */
+  /** The test files whose text matches a pattern. Each subject asks again, so the answer is kept. */
   matching(pattern: RegExp): Promise<string[]> {
-    return remember(this.#matching, pattern, async () =>
+    return remember(this.#matching, String(pattern), async () =>
       [...(await this.texts())].flatMap(([file, text]) => (pattern.test(text) ? file : [])),
     );
   }

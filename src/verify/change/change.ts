@@ -1,3 +1,4 @@
+import { memoize } from "../../base/collections.ts";
 import type { Comparison } from "../../repo/comparison.ts";
 import { type CodeChange, readCodeChange } from "./code.ts";
 import { type CriterionPair, pairCriteria } from "./criteria.ts";
@@ -15,12 +16,16 @@ export interface Change extends Comparison {
   harness: HarnessEdit[];
 }
 
+/** This part of a change is the same for every subject. */
+const readFileEditsOnce = memoize(readFileEdits, ({ files }) => [files]);
+
 /** Reads both sides, and runs nothing. */
 export async function readChange(comparison: Comparison, subjects: readonly Subject[]): Promise<Change> {
+  return { ...comparison, ...(await readFileEditsOnce(comparison)), subjects, criteria: pairCriteria(subjects) };
+}
+
+async function readFileEdits(comparison: Comparison): Promise<Pick<Change, "tests" | "code" | "harness">> {
   return {
-    ...comparison,
-    subjects,
-    criteria: pairCriteria(subjects),
     tests: await pairTests(comparison),
     code: await readCodeChange(comparison),
     harness: await readHarnessEdits(comparison),

@@ -5,6 +5,7 @@ import type { Executor } from "../../execution/executor.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import type { Binding } from "../../specs/bindings/binding.ts";
 import { type FoundBindings, filesToRun } from "../../specs/bindings/find.ts";
+import { listResults } from "../../specs/bindings/result-index.ts";
 import { reportsTests } from "../../toolchains/choose.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 
@@ -41,12 +42,12 @@ export async function observeTests(
   }
   const files = scope === "bound" ? filesToRun(found, ids) : undefined;
   const runs = await executor.run({ tests: files ?? "reported", trace });
-  const [{ filesToMatch }, { matchResults }, { checkBoundTests, unboundFailures }] = await Promise.all([
+  const [{ filesToMatch }, { matchResults }, { checkBoundTests, runsHolding, unboundFailures }] = await Promise.all([
     import("../../specs/bindings/files-to-match.ts"),
     import("../../specs/bindings/match.ts"),
     import("../../execution/checks/bound-tests.ts"),
   ]);
-  const tests = runs.flatMap((run) => run.tests);
+  const tests = listResults(runs);
   const matched = matchResults(found, await filesToMatch(executor.snapshot, found, tests), tests);
   // A skip may depend on what no trace shows, such as a service that was down. Only a pass is taken from an earlier run.
   const bound = ids.flatMap((id) => [...(matched.tests.get(id)?.results.keys() ?? [])]);
@@ -55,7 +56,7 @@ export async function observeTests(
   const results = new Map(ids.map((id) => [id, checkBoundTests(matched.tests.get(id) ?? NOTHING_MATCHED, runs)]));
   const asked = runs.map((run) => narrowRun(run, files));
   const deciding = ids.flatMap((id) => matched.tests.get(id) ?? []);
-  const used = runs.filter((run) => deciding.some(({ results }) => run.tests.some((test) => results.has(test))));
+  const used = runsHolding(runs, bound);
   return {
     results,
     tests: new Map(ids.map((id) => [id, [...(matched.tests.get(id)?.results.keys() ?? [])]])),

@@ -13,7 +13,7 @@ import { isProductCode } from "../change/code.ts";
 import { boundBefore, type CriterionPair } from "../change/criteria.ts";
 import { TestEdits } from "../change/test-edits.ts";
 import { findPair } from "../change/tests.ts";
-import type { FactContext } from "./context.ts";
+import { type FactContext, oncePerChange } from "./context.ts";
 import type { BaseTest } from "./facts.ts";
 import { locateResults, runBaseFiles, runOnBase } from "./test-results.ts";
 
@@ -28,7 +28,7 @@ export async function findBaseTests(
   concerns: (testFile: string) => boolean = () => true,
 ): Promise<BaseTest[]> {
   const { change } = context;
-  const support = await listEditedSupport(context);
+  const support = await listEditedSupportOnce(context);
   const edits = new TestEdits(change, support.usedBy);
   const edited = change.files
     .filter((file) => file.change !== "added" && isTestPath(file.path))
@@ -76,6 +76,8 @@ export async function findBaseTests(
     same.slice(0, 1).map(({ test: _, message: __, ...first }) => ({ ...first, ids: same.flatMap(({ ids }) => ids) })),
   );
 }
+
+const listEditedSupportOnce = oncePerChange(listEditedSupport);
 
 /** The changed helpers and fixtures, and the test files that use them. */
 async function listEditedSupport({

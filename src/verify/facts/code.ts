@@ -11,25 +11,31 @@ import type { Declaration } from "../../toolchains/source/declarations.ts";
 import type { FileTrace } from "../../toolchains/trace.ts";
 import type { Change } from "../change/change.ts";
 import { type CodeChange, holdsLine, isProductCode, resolveFunctions } from "../change/code.ts";
-import type { FactContext } from "./context.ts";
+import { type FactContext, oncePerChange } from "./context.ts";
 import type { CheckedCriterion, CodeFacts, Reach } from "./facts.ts";
 import { findSpecialCases, findTestChecks } from "./special-cases.ts";
 
 /** What the changed code and the tests have to do with each other. It gives each passing claim its `reach`. */
 export async function readCodeFacts(context: FactContext, criteria: readonly CheckedCriterion[]): Promise<CodeFacts> {
-  const { change, runs } = context;
-  const traces = new Map(runs.flatMap(({ traces = [] }) => traces).map((trace) => [trace.file, trace]));
   const claims = criteria.filter(
     ({ claim, decision, tests }) => claim && decision.verdict === "pass" && decision.by === "check" && tests.length > 0,
   );
-  for (const criterion of claims) criterion.reach = await readReach(change, criterion, traces);
+  for (const criterion of claims) criterion.reach = await readReach(context.change, criterion, indexTraces(context));
   if (context.prove) await markPassesOnBase(context, claims);
-  return {
-    isChanged: change.code.lines.size > 0,
-    testChecks: await findTestChecks(change.code),
-    specialCases: await findSpecialCases(context),
-  };
+  return readChangedCode(context);
 }
+
+const indexTraces = oncePerChange(
+  ({ runs }) => new Map(runs.flatMap(({ traces = [] }) => traces).map((trace) => [trace.file, trace])),
+);
+
+const readChangedCode = oncePerChange(
+  async (context): Promise<CodeFacts> => ({
+    isChanged: context.change.code.lines.size > 0,
+    testChecks: await findTestChecks(context.change.code),
+    specialCases: await findSpecialCases(context),
+  }),
+);
 
 export function listBoundTests({ subjects }: Change, id: string): Declaration[] {
   return subjects

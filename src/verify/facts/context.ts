@@ -1,3 +1,4 @@
+import { memoize } from "../../base/collections.ts";
 import type { SuiteRun } from "../../execution/checks/suites.ts";
 import type { Change } from "../change/change.ts";
 import type { Subject } from "../change/subjects.ts";
@@ -19,4 +20,9 @@ export interface FactContext {
 
 export interface DecidedSubject extends Pick<Decided, "decisions" | "tests" | "gaps"> {
   subject: Subject;
+}
+
+/** For facts that rest only on the changed files and the test runs. Each subject's review asks for them again. */
+export function oncePerChange<R>(read: (context: FactContext) => R): (context: FactContext) => R {
+  return memoize(read, ({ change, runs }) => [change.files, ...runs]);
 }
