@@ -18,7 +18,9 @@ export function canBeAccepted({ what }: ReviewItem): boolean {
 /** An item that quotes its change is the same item after an edit above it has moved its line. */
 export function acceptanceKey({ what, at, criterion, before, after }: ReviewItem): string {
   const quotesChange = before !== undefined || after !== undefined;
-  return digestOf({ what, at: quotesChange ? withoutLine(at) : at, criterion, before, after });
+  // A branch and a spec have different bases, so they may see one edited test as bound to different criteria.
+  const about = quotesChange && what === "test_changed" ? undefined : criterion;
+  return digestOf({ what, at: quotesChange ? withoutLine(at) : at, criterion: about, before, after });
 }
 
 /** The receipt that accepts an item, unless a later one rejects it. */

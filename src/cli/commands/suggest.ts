@@ -11,7 +11,7 @@ import type { Terminal } from "../terminal.ts";
 const MOST_PRINTED = 2;
 const MOST_TEXT_LINES = 8;
 const TEXT_WIDTH = 200;
-const MOST_NOTES = 3;
+const MOST_NOTES = 1;
 const WRITE_ONE = 'Write one, or search with "verdict tests <words>".';
 const SKIP = ["return", "enter", "space", "s"];
 const QUIT = ["q", "escape"];
@@ -24,7 +24,8 @@ export async function run(invocation: Invocation): Promise<number> {
 
   const { suggestions, unseen } = suggested;
   for (const note of unseen.slice(0, MOST_NOTES)) terminal.log(`note: ${oneLine(note)}`);
-  if (unseen.length > MOST_NOTES) terminal.log(`"verdict criteria" lists ${unseen.length - MOST_NOTES} more.`);
+  if (unseen.length > MOST_NOTES)
+    terminal.log(`"verdict criteria" has ${plural(unseen.length - MOST_NOTES, "more note")}.`);
   const offered = suggestions.filter(({ tests }) => tests.length > 0);
   if (suggestions.length === 0) terminal.print("Every criterion is bound.");
   else if (offered.length === 0) terminal.print(`No test fits ${countUnbound(suggestions)}. ${WRITE_ONE}`);

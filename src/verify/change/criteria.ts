@@ -1,6 +1,7 @@
 import { groupBy } from "../../base/collections.ts";
 import { oneLine } from "../../base/text.ts";
 import { type Binding, bodyDigest, decidingBindings, wordsDigest } from "../../specs/bindings/binding.ts";
+import { localName } from "../../specs/bindings/names.ts";
 import type { Criterion } from "../deciding/criterion.ts";
 import { asSpecSource } from "../gate.ts";
 import type { Subject } from "./subjects.ts";
@@ -50,6 +51,11 @@ export function pairCriteria(subjects: readonly Subject[]): CriterionPair[] {
   match(sameWords, () => true);
   match(sameSubject, hasSameId);
   match(sameSubject, ({ before }, { criterion }) => sharesMostWords(before, criterion));
+  // A scenario that was archived and reworded in one piece of work keeps its name.
+  match(
+    (pair) => (pair.subject.now ? [] : present.filter(({ subject }) => isSameSpec(subject, pair.subject))),
+    ({ before }, { criterion }) => localName(before.id) === localName(criterion.id),
+  );
   return pairs;
 }
 

@@ -37,6 +37,23 @@ describe("an OpenSpec project", () => {
     expect(next.map((step) => `${step.do} ${step.at}`)).toEqual([`write_test ${MAIN}:11`]);
     expect(review).toMatchObject([{ what: "criterion_reworded", after: expect.stringContaining("500 items") }]);
     expect((await repo.verdict("report")).stdout).toContain("| cart | 1 open |");
+    expect((await repo.verdict("report", "--format", "html")).stdout).toContain("ticked or claimed, and has no test.");
+  });
+
+  it("shows a scenario that is archived and reworded at once with its words before and after", async () => {
+    const delta = "specs/cart/spec.md";
+    const repo = tempRepo({
+      "verdict.yaml": { doc: { include: ["openspec/specs/**/spec.md", "openspec/changes/*/specs/**/spec.md"] } },
+      [MAIN]: ITEMS,
+      [`openspec/changes/add-tax/${delta}`]: `## ADDED Requirements\n${TAX}`,
+    });
+    repo.git("rm", "-rq", "openspec/changes");
+    repo.write({
+      [`openspec/changes/archive/2026-01-02-add-tax/${delta}`]: `## ADDED Requirements\n${TAX}`,
+      [MAIN]: ITEMS + TAX.replace("Tax works", "Tax is rounded"),
+    });
+    const { review } = (await repo.verdict("done", "--json")).json;
+    expect(review).toMatchObject([{ what: "criterion_reworded", after: expect.stringContaining("is rounded") }]);
   });
 });
 

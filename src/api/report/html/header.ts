@@ -28,9 +28,11 @@ export function pageHeader(subjects: readonly ReportedSubject[], trend: readonly
   const { name, revision, madeAt } = heading;
   const tally = tallyAll(subjects);
   const troubled = subjects.filter(hasOwnProblem).length;
-  const warning = `${plural(troubled, "spec has", "specs have")} a problem that these numbers do not show.`;
+  const warning = `${plural(troubled, "spec has", "specs have")} a problem that these numbers do not show, such as a change to review.`;
+  const untested = subjects.flatMap(({ claims }) => claims).filter(({ state }) => state === "open").length;
+  const claimed = `${plural(untested, "criterion is ticked or claimed, and has", "criteria are ticked or claimed, and have")} no test.`;
   return markup`<header><p class="origin">verdict · ${name}${revision && markup` at <code>${revision.slice(0, 7)}</code>`} · ${formatTime(madeAt)}</p>
-<h1>${pageHeadline(subjects)}</h1>${troubled > 0 && markup`<p id="warning">${warning}</p>`}
+<h1>${pageHeadline(subjects)}</h1>${troubled > 0 && markup`<p id="warning">${warning}</p>`}${untested > 0 && markup`<p id="untested">${claimed}</p>`}
 ${tallyBar(tally)}<div class="tiles" role="group" aria-label="Show only these criteria">${tiles(tally)}</div>
 ${trendChart(trend)}${filters(subjects)}</header>`;
 }

@@ -33,6 +33,7 @@ section > h2 { margin: 24px 0 8px; font-size: 12px; letter-spacing: .06em; text-
 .tile:disabled { --tone: var(--soft); --tint: var(--grey-tint); cursor: default; }
 .filters { margin-top: 16px; }
 #shown:not(:empty) { margin-top: 8px; }
+#untested { margin: -8px 0 14px; font-weight: 600; }
 #warning { margin: -8px 0 14px; color: var(--red); font-weight: 600; }
 rect { fill: var(--tone); }
 rect.open { fill: var(--line); }
