@@ -40,8 +40,8 @@ export const HOOK_SCENARIOS = [
         [false, false, true, true],
       );
       // Only the hook has run verdict so far, so this receipt shows that it checked the fix.
-      const { receipt, freshness } = verdict("show", "spec.md");
-      assert.deepEqual([freshness, receipt.criteria[0].proof.grade], ["current", "proven"]);
+      const { receipt } = verdict("show", "done");
+      assert.deepEqual([receipt.outcome, receipt.details.claims[0].proof.grade], ["pass", "proven"]);
     },
   },
   {

@@ -3,6 +3,7 @@ import { orRefusal, Refusal } from "../../base/errors.ts";
 import type { Receipt } from "../../generated/receipt.ts";
 import { filesToRun } from "../../specs/bindings/find.ts";
 import type { Change } from "../../verify/change/change.ts";
+import { hasEditedTest } from "../../verify/change/criteria.ts";
 import type { Subject } from "../../verify/change/subjects.ts";
 import { decideByChecks } from "../../verify/deciding/checks-only.ts";
 import type { DecidedSubject, FactContext } from "../../verify/facts/context.ts";
@@ -61,7 +62,11 @@ export async function decideSubject(
   const recorded = run?.decided.decisions.filter(({ verdict }) => verdict !== "unmapped") ?? [];
   const others = found.criteria.filter(({ id }) => !recorded.some((decision) => decision.id === id));
   const executor = await session.executorFor(prepared.snapshot);
-  const rest = await decideByChecks(session, executor, target, found, others, { claimed, prove: { base, fresh } });
+  // The grade of an old test that the work leaves alone changes no answer, so an agent's stop does not wait for one.
+  const edited = new Set(change.criteria.filter(hasEditedTest).map(({ after }) => after?.criterion.id));
+  const storedOnly = (id: string): boolean => !keepsReceipt && !claimed.has(id) && !edited.has(id);
+  const prove = { base, fresh, storedOnly };
+  const rest = await decideByChecks(session, executor, target, found, others, { claimed, prove });
   return [
     {
       subject,

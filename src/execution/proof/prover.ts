@@ -22,6 +22,8 @@ import type { Trial } from "./trial.ts";
 export interface Provable {
   id: string;
   tests: readonly TestResult[];
+  /** Nothing is run for it, and it has no grade unless a stored one holds. */
+  storedOnly?: boolean;
 }
 
 /** Shows that tests can fail, by running them on edited code in an isolated checkout. */
@@ -50,7 +52,11 @@ export class Prover {
       const stored = this.#grades?.get(each.test) ?? (await this.#store.get(each));
       if (stored) proofs.set(each.test, stored);
     }
-    const open = criteria.filter(({ tests }) => !tests.some((test) => proofs.get(test)?.grade === "proven"));
+    const isProven = ({ tests }: Provable): boolean => tests.some((test) => proofs.get(test)?.grade === "proven");
+    const gradable = criteria.filter(
+      (each) => !each.storedOnly || isProven(each) || each.tests.every((test) => proofs.has(test)),
+    );
+    const open = gradable.filter((each) => !isProven(each));
     const wanted = new Set(open.flatMap(({ tests }) => tests));
     const ungraded = declared.filter(({ test }) => wanted.has(test) && !proofs.has(test));
     if (ungraded.length > 0) {
@@ -70,7 +76,7 @@ export class Prover {
       }
       return proof.grade === "hollow" ? { ...proof, tests: digestTests(declared, tests) } : proof;
     };
-    return new Map(criteria.map((criterion) => [criterion.id, grade(criterion)]));
+    return new Map(gradable.map((criterion) => [criterion.id, grade(criterion)]));
   }
 
   /** Runs test files in the sandbox with some files replaced, such as the base's tests or the base's source. */

@@ -96,6 +96,11 @@ export function boundNow({ subject, criterion }: Placed): Binding[] {
   return decidingBindings(own).filter(({ test, displaced }) => !displaced && (!test || test.declaration));
 }
 
+export function hasEditedTest(pair: CriterionPair): boolean {
+  const earlier = new Set(boundBefore(pair).map(testDigest));
+  return pair.after !== undefined && boundNow(pair.after).some((binding) => !earlier.has(testDigest(binding)));
+}
+
 /** Names the code of a binding's test. Undefined for a command. */
 export function testDigest({ test }: Binding): string | undefined {
   return bodyDigest(test?.declaration);

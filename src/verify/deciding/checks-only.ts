@@ -1,11 +1,10 @@
 import type { Executor } from "../../execution/executor.ts";
-import type { ProofOptions } from "../../execution/proof/proof-runs.ts";
 import type { FoundBindings } from "../../specs/bindings/find.ts";
 import { formerHistories } from "../bindings.ts";
 import type { Session } from "../session.ts";
 import type { Target } from "../targets.ts";
 import type { Criterion } from "./criterion.ts";
-import { type Claimed, type Decided, decide } from "./decide.ts";
+import { type Claimed, type Decided, type Deciding, decide } from "./decide.ts";
 
 /** The shared rules with no judge and no receipt. Without `prove`, nothing is graded. */
 export function decideByChecks(
@@ -14,7 +13,7 @@ export function decideByChecks(
   target: Target,
   found: FoundBindings<Criterion>,
   criteria: readonly Criterion[],
-  { claimed, prove }: { claimed: Claimed; prove?: ProofOptions },
+  { claimed, prove }: { claimed: Claimed; prove?: Deciding["prove"] },
 ): Promise<Decided> {
   return decide(
     {

@@ -33,7 +33,7 @@ export interface Deciding extends Planning {
   /** For a criterion that the user did not ask for: what to record in place of a new decision. */
   notAsked?(criterion: Criterion): Ruling | undefined;
   /** Grade each pass by bound tests. */
-  prove?: ProofOptions & { only?: ReadonlySet<string> };
+  prove?: ProofOptions & { only?: ReadonlySet<string>; storedOnly?: (id: string) => boolean };
   /** Set when no person and no event asked for the run. The commands in other criteria then run confined, or not at all. */
   claimed?: Claimed;
   judge: Judge | undefined;
@@ -173,7 +173,9 @@ async function prove(deciding: Deciding, checked: Checked[], { tests }: Observed
     .filter(({ id, tests }) => tests.length > 0 && (deciding.prove?.only?.has(id) ?? true));
   if (!deciding.prove || passed.length === 0) return checked;
   const { Prover } = await import("../../execution/proof/prover.ts");
-  const proofs = await (await Prover.open(deciding.executor, deciding.prove)).prove(passed);
+  const proofs = await (await Prover.open(deciding.executor, deciding.prove)).prove(
+    passed.map((each) => ({ ...each, storedOnly: deciding.prove?.storedOnly?.(each.id) })),
+  );
   throwIfInterrupted(deciding.signal);
   return checked.map((item) => {
     const { criterion, ruling } = item;

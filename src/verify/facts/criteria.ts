@@ -11,7 +11,7 @@ import type { TestResult } from "../../toolchains/result.ts";
 import { splitAccepted } from "../approvals.ts";
 import { formerHistories } from "../bindings.ts";
 import type { Change } from "../change/change.ts";
-import { boundBefore, boundNow, type CriterionPair, isReworded, testDigest } from "../change/criteria.ts";
+import { boundBefore, type CriterionPair, hasEditedTest, isReworded } from "../change/criteria.ts";
 import { decideByChecks } from "../deciding/checks-only.ts";
 import { isOpen } from "../deciding/criterion.ts";
 import type { DecidedSubject, FactContext } from "./context.ts";
@@ -165,11 +165,6 @@ function isPartlySkipped(tests: readonly TestResult[]): boolean {
 
 function isNewTest({ tests }: Change, { target }: Binding): boolean {
   return tests.some(({ before, after }) => !before && after && declaredId(after) === target);
-}
-
-function hasEditedTest(pair: CriterionPair): boolean {
-  const earlier = new Set(boundBefore(pair).map(testDigest));
-  return pair.after !== undefined && boundNow(pair.after).some((binding) => !earlier.has(testDigest(binding)));
 }
 
 /** Its command failed in the sandbox, which may be the only cause. */

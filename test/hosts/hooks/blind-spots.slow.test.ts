@@ -32,6 +32,21 @@ it("checks the next stop once a hanging test is gone", async () => {
   expect(await stop({}, "--deadline", "60s")).toEqual(blocked(/Fix the code/));
 });
 
+it("proves what the work claims at a stop, and leaves the grades of other criteria to done", async () => {
+  const repo = shop();
+  const { start, stop } = agent(repo);
+  const totals = async () => (await repo.verdict("show", "done", "--json")).json.receipt.details.totals;
+  await start();
+  repo.write({ "src/tax.js": TAX, "test/tax.test.js": TAX_TEST });
+  expect(await stop()).toEqual({});
+  expect(await totals()).toMatchObject({ proven: 1, unproven: 1 });
+  await repo.verdict("done");
+  await start();
+  repo.write({ "notes.txt": "" });
+  expect(await stop()).toEqual({});
+  expect(await totals()).toMatchObject({ proven: 2, unproven: 0 });
+});
+
 it("sends the agent back to ignore a huge untracked folder", async () => {
   const repo = shop();
   const { start, stop } = agent(repo);
