@@ -1,22 +1,23 @@
 // The row on `done --shard`: a made-up project's tests and proofs in one job, and in four.
 import fs from "node:fs";
 import path from "node:path";
+import { fileURLToPath } from "node:url";
 import { commit, once, write } from "./data.mjs";
 import { compare, describeTime, run, scratch, timed, verdict } from "./tools.mjs";
 
 const SHARDS = 4;
 /** Seconds that each slow test file waits, as for a service. They differ, so that dividing by count would not do. */
-const WAITS = [6, 1, 2, 1, 5, 1, 2, 1, 4, 1, 2, 1, 3, 1, 2, 1];
+const WAITS = [5, 1, 1, 1, 4, 1, 2, 1, 3, 1, 1, 1, 2, 1, 2, 1];
 const NEW_FEATURES = 4;
-const log = path.join(scratch, "shards.log");
+const OBSERVER = fileURLToPath(new URL("observe.cjs", import.meta.url));
 
 function feature(name, seconds) {
   return {
     [`src/${name}.js`]: "exports.price = (units) => {\n  return units * 2 + 1;\n};\n",
     [`test/${name}.test.js`]: `const assert = require("node:assert");
 const { price } = require("../src/${name}.js");
-require("node:fs").appendFileSync(${JSON.stringify(log)}, "${name}\\n");
-require("node:test")("${name} has a price", async () => {
+const test = require("node:test");
+test("${name} has a price", async () => {
   await new Promise((resolve) => setTimeout(resolve, ${seconds * 1000}));
   assert.strictEqual(price(3), 7);
 });
@@ -42,9 +43,10 @@ function startJob(origin, flags, files = {}) {
   const root = fs.mkdtempSync(path.join(scratch, "job-"));
   run(scratch, ["git", "clone", "-q", origin, root]);
   write(root, files);
-  fs.writeFileSync(log, "");
-  const time = timed(root, verdict("done", "--since", "main", "--fresh", "--json", ...flags));
-  return { ...time, root, answer: JSON.parse(time.output), ran: fs.readFileSync(log, "utf8").split("\n").length - 1 };
+  const argv = verdict("done", "--since", "main", "--fresh", "--json", ...flags);
+  const time = timed(root, argv.toSpliced(1, 0, "--require", OBSERVER));
+  const { programs } = JSON.parse(fs.readFileSync(path.join(root, ".git/observed.json"), "utf8"));
+  return { ...time, root, programs, answer: JSON.parse(time.output) };
 }
 
 export function* shards() {
@@ -55,7 +57,15 @@ export function* shards() {
     startJob(whole.root, ["--shard", `${index + 1}/${SHARDS}`]),
   );
   const slowest = parts.reduce((a, b) => (b.wall > a.wall ? b : a));
-  yield compare("Four shards: the slowest", slowest, "one job", whole, "0.35×", 0.35 * whole.wall);
+  const graded = parts.reduce((sum, { answer }) => sum + answer.shard.graded, 0);
+  yield compare(
+    `Four shards, with ${graded} proofs: the slowest`,
+    slowest,
+    "one job",
+    whole,
+    "0.35×",
+    0.35 * whole.wall,
+  );
 
   const files = parts.map(({ root, answer: { shard } }) => [
     shard.path,
@@ -66,9 +76,9 @@ export function* shards() {
   const isSame = withoutReceipts(united) === withoutReceipts(whole);
   yield {
     work: "Four shards: uniting them",
-    measured: `${describeTime(united)}; ${united.ran} test files run; ${isSame ? "the same" : "another"} answer`,
-    baseline: `one job: ${whole.ran} test files run`,
+    measured: `${describeTime(united)}; ${united.programs} commands; ${isSame ? "the same" : "another"} answer`,
+    baseline: `one job: ${whole.programs} commands`,
     target: "runs nothing again",
-    met: united.ran === 0 && isSame,
+    met: united.programs === 0 && isSame && graded === NEW_FEATURES,
   };
 }

@@ -105,9 +105,11 @@ async function runPart(
   const files = new Set(listFiles(folder).filter(isOwn));
   const run = await runFiles([...files]);
   if (!run.only) return [run];
-  // A coverage threshold holds only for the whole suite, and some runners fail when they are left with no test.
+  // Some runners fail when they are left with no test.
   const failsEmpty = !run.sharedTrace && run.result.status === "failed" && run.tests.length + run.errors.length === 0;
-  if (run.sharedTrace?.together || failsEmpty) {
+  const whyWhole = run.sharedTrace?.together ?? (failsEmpty && "it fails when it has no test to run");
+  if (whyWhole) {
+    context.progress(`This shard must run all of ${suite.name}: ${whyWhole}.`);
     await context.workspace.reset();
     return [await runSuite(context, suite, TRACED)];
   }

@@ -117,6 +117,16 @@ it("finds a failure in a test that the command builds and removes, and runs a su
   expect(JSON.stringify(last.contents(FOLDER))).not.toContain(env.SHOP_TOKEN);
 });
 
+it("waits for a service that was down in one shard, whoever has approved", async () => {
+  const up = path.join(tempFolder(), "up");
+  const { repo } = shop({ names: ["a", "b"], suite: { ready: `test -e ${up}` } });
+  const codes = [(await repo.verdict("done", "--shard", "2/2")).code];
+  fs.writeFileSync(up, "");
+  codes.push((await repo.verdict("done", "--shard", "1/2")).code);
+  const { code, json } = await repo.verdict("done", "--approved-by", "maintainer", "--json");
+  expect([...codes, code, json.review[0].what, json.approved]).toEqual([1, 0, 3, "service_unavailable", []]);
+});
+
 it("divides by the times that a committed answer recorded, and by no others", async () => {
   const files = (testFile) => ({
     "test/b.test.js": testFile("b", "await new Promise((end) => setTimeout(end, 2000))", ""),
