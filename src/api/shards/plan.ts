@@ -1,8 +1,9 @@
 import { digestOf, sha256 } from "../../base/digest.ts";
 import { BUILD } from "../../generated/build.ts";
-import { filesToRun } from "../../specs/bindings/find.ts";
+import { isAmong } from "../../toolchains/runner.ts";
 import { isTestPath } from "../../toolchains/source/paths.ts";
 import type { Change } from "../../verify/change/change.ts";
+import { listFilesToProve } from "../done/decisions.ts";
 import { divideWork, FILE_MS } from "./divide.ts";
 import { readDurations } from "./durations.ts";
 
@@ -24,16 +25,8 @@ export async function planShards(change: Change, count: number): Promise<ShardPl
   const all = [...(await head.projectFiles()).keys()];
   const durations = await readDurations(project);
   const files = all.filter((file) => isTestPath(file) || durations.has(file)).sort();
-  const bound = change.subjects.flatMap(({ now }) =>
-    now
-      ? (filesToRun(
-          now.found,
-          now.found.criteria.map(({ id }) => id),
-        ) ?? [])
-      : [],
-  );
-  const proven = new Set([...bound, ...change.files.map(({ path }) => path)]);
-  const estimate = (file: string, ms = 0): number => ms + (proven.has(file) ? PROOF_RUNS * (FILE_MS + ms) : 0);
+  const proven = listFilesToProve(change);
+  const estimate = (file: string, ms = 0): number => ms + (isAmong(proven, file) ? PROOF_RUNS * (FILE_MS + ms) : 0);
   const estimates = new Map(files.map((file) => [file, estimate(file, durations.get(file))]));
   const division = divideWork(
     files.map((file) => [file]),

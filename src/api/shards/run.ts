@@ -7,17 +7,17 @@ import { listFiles } from "../../execution/reuse/result-cache.ts";
 import type { Proof } from "../../generated/receipt.ts";
 import { type ConfiguredSuite, loadRunner } from "../../toolchains/choose.ts";
 import type { TestResult } from "../../toolchains/result.ts";
+import type { RunRequest } from "../../toolchains/runner.ts";
 import { isTestPath } from "../../toolchains/source/paths.ts";
 import { observeTests } from "../../verify/deciding/observe-tests.ts";
 import type { FactContext } from "../../verify/facts/context.ts";
 import { gradeNewTests } from "../../verify/facts/new-tests.ts";
 import type { Branch } from "../branch.ts";
 import type { Done } from "../done/answer.ts";
+import { listFilesToProve } from "../done/decisions.ts";
 import { checkShard, type Shard } from "./divide.ts";
 import { type ShardRun, writeShard } from "./file.ts";
 import { planShards } from "./plan.ts";
-
-const TRACED = { trace: true, functions: true };
 
 /** Runs and proves one shard's tests, reusing nothing, and writes down what it saw. It decides nothing. */
 export async function runShard(
@@ -30,6 +30,7 @@ export async function runShard(
   // The first shard also takes the files that git does not hold, such as tests that the command builds.
   const isOwn = (file: string): boolean => (owners.get(file) ?? 1) === shard.index;
   const except = shard.index === 1 ? [...owners.keys()].filter((file) => !isOwn(file)) : undefined;
+  const request = { trace: true, functions: listFilesToProve(change), except };
   const executor = await session.executorFor(change.head);
   const grades = new Map<TestResult, Proof>();
   const own: SuiteRun[] = [];
@@ -38,7 +39,7 @@ export async function runShard(
     if (!canDivide && position % shard.count !== shard.index - 1) return [];
     const made = await executor
       .pristine(async (context) =>
-        canDivide ? runPart(context, suite, isOwn, except) : [await runSuite(context, suite, TRACED)],
+        canDivide ? runPart(context, suite, request, isOwn) : [await runSuite(context, suite, request)],
       )
       .catch((error) => [runWithoutTests(suite, executor.afterSetupFailure(error))]);
     // A suite that had to run whole still leaves the other files' proofs to their shards.
@@ -96,12 +97,12 @@ export async function runShard(
 async function runPart(
   context: CheckContext,
   suite: ConfiguredSuite,
+  request: RunRequest,
   isOwn: (file: string) => boolean,
-  except: readonly string[] | undefined,
 ): Promise<SuiteRun[]> {
   const { folder } = context.workspace;
   const runFiles = (only: string[]): Promise<SuiteRun> =>
-    runSuite(context, suite, { ...TRACED, only, except }, "this shard's files");
+    runSuite(context, suite, { ...request, only }, "this shard's files");
   const files = new Set(listFiles(folder).filter(isOwn));
   const run = await runFiles([...files]);
   if (!run.only) return [run];
@@ -111,7 +112,7 @@ async function runPart(
   if (whyWhole) {
     context.progress(`This shard must run all of ${suite.name}: ${whyWhole}.`);
     await context.workspace.reset();
-    return [await runSuite(context, suite, TRACED)];
+    return [await runSuite(context, suite, request)];
   }
   if (suite.runner !== "go") return [run];
   // Go runs only the files that are named, and the command may have generated more.
