@@ -1,11 +1,13 @@
-import { unique } from "../../base/collections.ts";
+import { flatMapInTurn, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
+import { Prover } from "../../execution/proof/prover.ts";
 import type { Receipt } from "../../generated/receipt.ts";
 import { filesToRun } from "../../specs/bindings/find.ts";
 import type { Change } from "../../verify/change/change.ts";
 import { hasEditedTest } from "../../verify/change/criteria.ts";
 import type { Subject } from "../../verify/change/subjects.ts";
 import { decideByChecks } from "../../verify/deciding/checks-only.ts";
+import { observeTests } from "../../verify/deciding/observe-tests.ts";
 import type { DecidedSubject, FactContext } from "../../verify/facts/context.ts";
 import { performRun } from "../../verify/run.ts";
 import { quietRequest } from "../../verify/targets.ts";
@@ -25,11 +27,32 @@ export function listFilesToProve({ subjects, tests }: Change): string[] | true {
 }
 
 /**
+ * Grades the bound tests that have just run, for all subjects in the same few runs. Each subject then finds its grades
+ * stored, and need not start the runner itself.
+ */
+export async function proveTogether({ session, change, runs }: FactContext): Promise<void> {
+  const ran = new Set(
+    runs.flatMap(({ tests, kept }) => tests.flatMap(({ file }) => (kept?.get(file)?.origin ? [] : file))),
+  );
+  const affected = change.subjects
+    .flatMap(({ now }) => (now?.prepared.snapshot === change.head ? now.found : []))
+    .filter(({ bindings }) => bindings.some(({ test }) => test && ran.has(test.file)));
+  if (affected.length < 2) return;
+  const executor = await session.executorFor(change.head);
+  const criteria = await flatMapInTurn(affected, async (found) => {
+    const ids = found.criteria.map(({ id }) => id);
+    const { tests, results } = await observeTests(executor, found, ids, "bound", true);
+    return [...tests].flatMap(([id, tests]) => (results.get(id)?.status === "passed" ? { id, tests } : []));
+  });
+  await (await Prover.open(executor, { base: change.base })).prove(criteria);
+}
+
+/**
  * Decides a subject's criteria by their checks, with proof and no judge. A receipt in the work's own files is never
  * taken for a result. Empty when nothing is bound, claimed or attested there.
  */
 export async function decideSubject(
-  { session, change, claims, fresh }: Pick<FactContext, "session" | "change" | "claims" | "fresh">,
+  { session, change, claims, fresh, mustFail }: FactContext,
   subject: Subject,
   keepsReceipt: boolean,
 ): Promise<(DecidedSubject & { receipt?: Receipt })[]> {
@@ -63,8 +86,9 @@ export async function decideSubject(
   const others = found.criteria.filter(({ id }) => !recorded.some((decision) => decision.id === id));
   const executor = await session.executorFor(prepared.snapshot);
   // The grade of an old test that the work leaves alone changes no answer, so an agent's stop does not wait for one.
-  const edited = new Set(change.criteria.filter(hasEditedTest).map(({ after }) => after?.criterion.id));
-  const storedOnly = (id: string): boolean => !keepsReceipt && !claimed.has(id) && !edited.has(id);
+  const pairs = change.criteria.filter(({ after }) => after?.subject === subject);
+  const edited = new Set(pairs.filter(hasEditedTest).map(({ after }) => after?.criterion.id));
+  const storedOnly = (id: string): boolean => mustFail || (!keepsReceipt && !claimed.has(id) && !edited.has(id));
   const prove = { base, fresh, storedOnly };
   const rest = await decideByChecks(session, executor, target, found, others, { claimed, prove });
   return [

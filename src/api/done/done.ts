@@ -5,8 +5,10 @@ import type { Project } from "../../repo/project.ts";
 import { settingsAt } from "../../repo/settings.ts";
 import { splitAccepted } from "../../verify/approvals.ts";
 import type { FactContext } from "../../verify/facts/context.ts";
+import { type Facts, NO_FACTS } from "../../verify/facts/facts.ts";
+import { findFailures } from "../../verify/facts/failures.ts";
 import { gatherFacts } from "../../verify/facts/gather.ts";
-import { applyRules, type Review } from "../../verify/findings.ts";
+import { applyRules, type Findings, type Review } from "../../verify/findings.ts";
 import type { Session } from "../../verify/session.ts";
 import { joinReviews, reviewSinceFailure } from "../../verify/subject-review.ts";
 import { readBranch } from "../branch.ts";
@@ -17,7 +19,7 @@ import { listSlowFiles } from "../shards/durations.ts";
 import { listShardFiles } from "../shards/file.ts";
 import type { Done } from "./answer.ts";
 import { answerConflicts } from "./conflicts.ts";
-import { decideSubject, listFilesToProve } from "./decisions.ts";
+import { decideSubject, listFilesToProve, proveTogether } from "./decisions.ts";
 import { recordAnswer } from "./receipt.ts";
 import { countTotals, countUngraded, describeClaims } from "./totals.ts";
 
@@ -70,13 +72,12 @@ async function answer(session: Session, options: DoneOptions): Promise<Done> {
 
   const executor = await session.executorFor(change.head);
   const runs = await executor.run({ trace: listFilesToProve(change) });
-  const decided = await flatMapInTurn(change.subjects, (each) =>
-    decideSubject({ session, change, claims, fresh }, each, !options.atStop),
-  );
-  const context = { session, change, claims, decided, runs, fresh, prove: true };
-  const facts = await gatherFacts(context, options.judge === false ? undefined : project.settings.judge);
+  const start = { session, change, claims, decided: [], runs, fresh, prove: true };
+  // An agent that is sent back anyway need not wait for proofs. Such a short check can only ever say no.
+  const isFailing = options.atStop && (await hasNewFailure(start));
+  const short = isFailing ? await examine({ ...start, mustFail: true }, options) : undefined;
+  const { context, facts, findings, receipts } = short?.findings.next.length ? short : await examine(start, options);
 
-  const findings = applyRules(await session.rules(), facts);
   const items = joinReviews(findings.review, await reviewRecordedFailures(context));
   const { next, doubts, review } = session.redactor.value({ ...findings, review: items });
   const { open, accepted } = await splitAccepted(project, base, review, { signedOnly: fresh, since });
@@ -92,7 +93,7 @@ async function answer(session: Session, options: DoneOptions): Promise<Done> {
     review: open,
     approved: accepted,
     doubts,
-    receipts: decided.flatMap(({ receipt }) => receipt ?? []),
+    receipts,
   };
   const receipt = await recordAnswer(session, result, {
     head: change.head,
@@ -106,6 +107,26 @@ async function answer(session: Session, options: DoneOptions): Promise<Done> {
   // Anyone can name an approver, an agent included. So the ledger, which the hook and the next base rest on, ignores it.
   const left = await splitAccepted(project, base, review, { signedOnly: fresh, since, approvedBy: options.approvedBy });
   return { ...recorded, done: next.length + left.open.length === 0, review: left.open, approved: left.accepted };
+}
+
+async function hasNewFailure(context: FactContext): Promise<boolean> {
+  if (context.runs.every(({ result }) => result.status === "passed")) return false;
+  const failures = await findFailures(context);
+  return applyRules(await context.session.rules(), { ...NO_FACTS, ...failures }).next.length > 0;
+}
+
+/** Decides each subject's criteria, gathers the facts, and applies the rules to them. */
+async function examine(
+  start: FactContext,
+  { atStop, judge }: DoneOptions,
+): Promise<{ context: FactContext; facts: Facts; findings: Findings; receipts: Done["receipts"] }> {
+  const { session, change, fresh } = start;
+  if (!fresh && !atStop) await proveTogether(start);
+  const decided = await flatMapInTurn(change.subjects, (each) => decideSubject(start, each, !atStop));
+  const context = { ...start, decided };
+  const facts = await gatherFacts(context, judge === false ? undefined : change.project.settings.judge);
+  const receipts = decided.flatMap(({ receipt }) => receipt ?? []);
+  return { context, facts, findings: applyRules(await session.rules(), facts), receipts };
 }
 
 function reviewRecordedFailures({ session, change, decided, fresh, prove }: FactContext): Promise<Review[]> {

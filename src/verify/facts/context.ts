@@ -16,6 +16,8 @@ export interface FactContext {
   runs: readonly SuiteRun[];
   fresh: boolean;
   prove: boolean;
+  /** A failure is known already, so no proof and no judge is started. */
+  mustFail?: boolean;
 }
 
 export interface DecidedSubject extends Pick<Decided, "decisions" | "tests" | "gaps"> {

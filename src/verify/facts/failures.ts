@@ -9,7 +9,7 @@ import { NESTING, type SuiteError, type TestResult } from "../../toolchains/resu
 import type { Declaration } from "../../toolchains/source/declarations.ts";
 import { isTestOnly, isTestPath } from "../../toolchains/source/paths.ts";
 import type { Change } from "../change/change.ts";
-import type { FactContext } from "./context.ts";
+import { type FactContext, oncePerChange } from "./context.ts";
 import type { Facts, FailedCommand, UnpassedTest } from "./facts.ts";
 import { hasPerTestResults, runOnBase } from "./test-results.ts";
 
@@ -17,7 +17,9 @@ type Failures = Pick<Facts, "failedCommands" | "unpassedTests" | "suiteErrors" |
 type CommandRun = Omit<FailedCommand, "failsOnBase">;
 
 /** All that does not pass on the work's source, and how it fared on the base. Only what does not pass runs there. */
-export async function findFailures(context: FactContext): Promise<Failures> {
+export const findFailures: (context: FactContext) => Promise<Failures> = oncePerChange(compareFailures);
+
+async function compareFailures(context: FactContext): Promise<Failures> {
   const { session, change, runs } = context;
   const { failed, unseen } = await runCommands(context, await session.executorFor(change.head));
   const onBase =

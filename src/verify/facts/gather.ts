@@ -35,11 +35,12 @@ export async function gatherGoalFacts(context: FactContext, concerns?: (testFile
 /** The facts about the whole change. What runs on the work's source comes first, so the checkout changes sides once. */
 export async function gatherFacts(context: FactContext, judge?: JudgeSettings): Promise<Facts> {
   const { change, claims, decided } = context;
-  const newTests = await gradeNewTests(context);
+  const newTests = context.mustFail ? [] : await gradeNewTests(context);
   const facts = await gatherGoalFacts(context);
-  const claimReviews = judge
-    ? await (await import("./claim-review.ts")).reviewClaims(context, facts.criteria, judge)
-    : [];
+  const claimReviews =
+    judge && !context.mustFail
+      ? await (await import("./claim-review.ts")).reviewClaims(context, facts.criteria, judge)
+      : [];
   const { unseen, ...failures } = await findFailures(context);
   await markBaseFailures(context, facts.criteria);
   await markNewAttestations(context, facts.criteria);
