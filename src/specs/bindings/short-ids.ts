@@ -21,6 +21,8 @@ interface FileIndex {
   marks: Map<string, Mark[]>;
   /** By an id that their titles hold, once it has been asked for. */
   named: Map<string, Declaration[]>;
+  /** Whether the file names a spec, once that has been asked. */
+  specs: Map<string, boolean>;
 }
 
 const indexes = new WeakMap<TestFile, FileIndex>();
@@ -86,6 +88,7 @@ function indexFile(file: TestFile): FileIndex {
       ({ id }) => plainForm(id),
     ),
     named: new Map(),
+    specs: new Map(),
   }));
 }
 
@@ -126,9 +129,12 @@ function plainForm(shown: string): string {
 }
 
 /** Kiro writes `Feature: <the spec's folder>` beside its markers. The spec's path says as much. */
-function namesSpec({ text }: TestFile, spec: string): boolean {
-  const folder = escapeRegExp(path.posix.basename(path.posix.dirname(spec)));
-  return new RegExp(String.raw`Feature\W+${folder}(?![\w-])|(?<![\w/.-])${escapeRegExp(spec)}(?!#)`, "i").test(text);
+function namesSpec(file: TestFile, spec: string): boolean {
+  return remember(indexFile(file).specs, spec, () => {
+    const folder = escapeRegExp(path.posix.basename(path.posix.dirname(spec)));
+    const pattern = String.raw`Feature\W+${folder}(?![\w-])|(?<![\w/.-])${escapeRegExp(spec)}(?!#)`;
+    return new RegExp(pattern, "i").test(file.text);
+  });
 }
 
 export function ambiguityNote(bindings: readonly Binding[]): string {

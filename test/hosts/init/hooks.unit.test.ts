@@ -89,3 +89,8 @@ it("offers the hook for an agent that has settings here, until it has the hook",
   await add(repo, "cursor");
   expect(await offer()).not.toMatch(/--hooks \S*cursor/);
 });
+
+it("asks to commit only the files that git does not ignore", async () => {
+  const { next } = await add(tempRepo({ ".gitignore": ".claude/\n" }), "claude");
+  expect(next.join("\n")).toMatch(/git ignores \.claude\/settings\.json.*\nCommit \.mcp\.json, and start/);
+});
