@@ -66,7 +66,8 @@ export interface SuiteResult {
 
 /** Runs the project's own test command, and reports what became of each test. */
 export interface TestRunner {
-  capabilities: { select: boolean; trace: boolean };
+  /** With `sharesProcess`, a test file may rely on what the files before it left behind. */
+  capabilities: { select: boolean; trace: boolean; sharesProcess?: boolean };
   run(checkout: SuiteCheckout, request: RunRequest): Promise<SuiteResult>;
   /** The suite's command, narrowed to one test as far as that is safe, for a person to paste in the suite's folder. */
   rerun(checkout: Pick<SuiteCheckout, "suite" | "cwd">, test: TestResult): string;

@@ -141,7 +141,7 @@ export class ResultCache {
       only && describeStale(selection),
     );
 
-    if (made.only && !request.only && made.sharedTrace?.together) {
+    if (made.only && !request.only && (made.sharedTrace?.together || this.#mayNeedOthers(job, made))) {
       await context.workspace.reset();
       return this.#runStale(context, job, { ...selection, held: new Map() });
     }
@@ -174,6 +174,13 @@ export class ResultCache {
     if (!run.only) keepListing(keeping, made, run);
     this.#store.prune();
     return run;
+  }
+
+  /** A file that has passed before, and crashes now, may only lack what the files that were left out set up. */
+  #mayNeedOthers({ configured, runner }: Job, { tests }: SuiteRun): boolean {
+    const crashed = tests.filter(({ status, failure }) => status === "failed" && failure?.kind !== "assertion");
+    const hasPassed = (file: string): boolean => !this.#store.entries(configured.name, file).next().done;
+    return runner.capabilities.sharesProcess === true && crashed.some(({ file }) => hasPassed(file));
   }
 
   #describeOrigin(): Origin {

@@ -14,7 +14,7 @@ const LAUNCHERS = ["pytest", "python", "python3", "uv", "poetry", "pdm", "pipenv
 const STARTS_PYTEST = /(^|[\s/])py\.?test(\s[^&]*)?$/;
 
 export const pytest: TestRunner = {
-  capabilities: { select: true, trace: true },
+  capabilities: { select: true, trace: true, sharesProcess: true },
 
   async run(checkout, request) {
     const command = keepPythonPath(checkout.suite.run);

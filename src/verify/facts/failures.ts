@@ -4,6 +4,7 @@ import { runProjectSuites } from "../../execution/checks/project-suites.ts";
 import type { SuiteRun } from "../../execution/checks/suites.ts";
 import type { Executor } from "../../execution/executor.ts";
 import { declaresCase } from "../../specs/bindings/titles.ts";
+import { suitesForFile } from "../../toolchains/choose.ts";
 import { isInDependencyFolder, isManifest } from "../../toolchains/known.ts";
 import { NESTING, type SuiteError, type TestResult } from "../../toolchains/result.ts";
 import type { Declaration } from "../../toolchains/source/declarations.ts";
@@ -36,7 +37,9 @@ async function compareFailures(context: FactContext): Promise<Failures> {
   const files = [...unpassed.map(({ test }) => test.file), ...errors.flatMap(({ error }) => error.files ?? "")];
   const formerFiles = listFormerFiles(change, files);
   const baseFiles = unique([...files, ...formerFiles, ...silent.map(({ before }) => before.path)]);
-  const canNarrow = opaque.length === 0 && !files.includes("");
+  // A run cannot be narrowed to a file that no runner is known to take, such as a doctest in a text file.
+  const suites = await (await session.executorFor(change.head)).suites();
+  const canNarrow = opaque.length === 0 && files.every((file) => suitesForFile(suites, file).length > 0);
   const baseRuns =
     baseFiles.length + opaque.length > 0 ? await runOnBase(context, canNarrow ? baseFiles : undefined) : [];
   const baseTests = baseRuns.flatMap(({ tests }) => tests);

@@ -8,6 +8,13 @@ const fine = (body, decorator = "") => `import functools, os\n${decorator}\ndef 
 const bound = (before = "") =>
   `import loans\n${before}# verifies: spec.md#ac-2\ndef test_late_days():\n    assert loans.fine(3) == 60\n`;
 const grouped = (name) => `import loans\nclass ${name}:\n    def test_none(self):\n        assert loans.fine(1) == 0\n`;
+const SLOTS = `class Fine:
+    __slots__ = ("_cents",)
+    def __init__(self, cents):
+        self._cents = cents
+    def __eq__(self, other):
+        return self._cents == other._cents
+`;
 
 // What the base holds beside the usual, what the branch writes, and what `done` must ask for.
 const BRANCHES = {
@@ -23,6 +30,13 @@ const BRANCHES = {
   "a constant under a docstring": {
     work: { "loans.py": fine('"""The fine if days are late."""\n    return 60'), "test_fines.py": bound() },
     asks: ["written_for_test"],
+  },
+  "a result with slots": {
+    work: {
+      "loans.py": `${fine("return Fine(days * 20)")}${SLOTS}`,
+      "test_fines.py": bound().replace("== 60", "== loans.Fine(60)"),
+    },
+    asks: [],
   },
   "a class that pytest no longer collects": {
     base: { "test_old.py": grouped("TestFines") },
@@ -42,5 +56,20 @@ describe.skipIf(isMissing("pytest", hasPytest))("done in Python", () => {
     });
     repo.commit("Work", work);
     expect((await ask(repo)).asks).toEqual(asks);
+  });
+
+  it("blames the work neither for a file that cannot run alone, nor for a doctest that was red already", async () => {
+    const repo = library({
+      "verdict.yaml": { tests: { runner: "pytest", run: "python3 -m pytest --doctest-glob=*.rst" } },
+      "test/loans.test.js": null,
+      "loans.py": "DAYS = 14\n",
+      "red.rst": ">>> 1 + 1\n3\n",
+      "test_a.py": "import builtins\ndef test_sets_up():\n    builtins.longest = 30\n",
+      "test_b.py": "import loans\ndef test_days():\n    assert loans.DAYS < longest\n",
+    });
+    for (const days of ["21", "28"]) {
+      repo.write({ "loans.py": `DAYS = ${days}\n` });
+      expect((await ask(repo)).asks).toEqual([]);
+    }
   });
 });

@@ -5,6 +5,7 @@ It switches a function's break on while the test that it is meant for runs.
 
 import contextlib
 import copy
+import copyreg
 import datetime
 import enum
 import functools
@@ -150,10 +151,16 @@ def miss_status(value):
 
 
 def miss_fields(value, depth):
-    for name, item in list(getattr(value, "__dict__", {}).items()):
+    own = getattr(value, "__dict__", {})
+    slots = {name: getattr(value, name) for name in copyreg._slotnames(type(value)) if hasattr(value, name)}
+    for name, item in {**slots, **own}.items():
         # A private field may hold a framework's own state, which is left as it is.
-        if not name.startswith("_") or not hasattr(item, "__dict__"):
-            vars(value)[name] = miss(item, depth + 1)
+        if name.startswith("_") and hasattr(item, "__dict__"):
+            continue
+        if name in own:
+            own[name] = miss(item, depth + 1)
+        else:
+            object.__setattr__(value, name, miss(item, depth + 1))
 
 
 def shift(found):
@@ -195,7 +202,7 @@ def miss(value, depth=0):
         return {key: miss(item, depth + 1) for key, item in value.items()} or {"broken": True}
     if hasattr(value, "__next__") and not hasattr(value, "read"):
         return (miss(item, depth + 1) for item in value)
-    if not hasattr(value, "__dict__") or miss_status(value):
+    if not (hasattr(value, "__dict__") or hasattr(value, "__slots__")) or miss_status(value):
         return value
     with contextlib.suppress(Exception):
         value = copy.copy(value)
