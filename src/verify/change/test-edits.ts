@@ -66,6 +66,8 @@ export class TestEdits {
   }
 
   async #changesOutsideTests(file: string): Promise<boolean> {
+    // One changed helper brings all the files that use it here, and parsing those would take seconds.
+    if (!this.#change.files.some(({ path }) => path === file)) return false;
     const [before, after] = [await this.#read(this.#change.base, file), await this.#read(this.#change.head, file)];
     // An import that leads somewhere else can put a stand-in in the product's place.
     const keepsModules = (before.text.match(/["'][^"'\n]+["']|(?<=^from )\S+/gm) ?? []).every((name) =>
