@@ -4,10 +4,19 @@ import { orRefusal, Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { isTestOnly } from "../../toolchains/source/paths.ts";
-import { type EditedFunction, findEditedFunctions, isUnused, moveLine } from "./edited-functions.ts";
+import type { FileTrace } from "../../toolchains/trace.ts";
+import {
+  type EditedFunction,
+  findEditedFunctions,
+  isUnused,
+  moveLine,
+  type Outline,
+  outlineModule,
+} from "./edited-functions.ts";
 import { input, type Marks, splitInput } from "./input.ts";
 import type { PackedTrace } from "./packed-trace.ts";
 import type { Held } from "./select.ts";
+import type { ResultStore } from "./store.ts";
 import type { SuiteInputs } from "./suite-inputs.ts";
 
 /** An edit that adds or removes a line moves the code below it. A test shows in one of these ways that it minds. */
@@ -17,12 +26,14 @@ const FILE_MARK = /^(100\d{3})([0-9a-f]{20})$/;
 
 /** Finds the results that still hold although a module changed, because they ran none of the edited functions. */
 export class FunctionSelection {
+  readonly #store: ResultStore;
   readonly #snapshot: Snapshot;
   readonly #today: SuiteInputs;
   readonly #edits = new Map<string, Promise<EditedFunction[] | undefined>>();
   readonly #renewed = new Map<Marks, { today: Marks; earlier: Marks }>();
 
-  constructor(snapshot: Snapshot, today: SuiteInputs) {
+  constructor(store: ResultStore, snapshot: Snapshot, today: SuiteInputs) {
+    this.#store = store;
     this.#snapshot = snapshot;
     this.#today = today;
   }
@@ -62,13 +73,29 @@ export class FunctionSelection {
     });
   }
 
+  /** The text of uncommitted work is gone after the command, so the next one can compare only with its outline. */
+  async keepOutlines(traces: readonly FileTrace[]): Promise<void> {
+    const { git, revision, commit } = this.#snapshot;
+    for (const file of await git.records(["diff-tree", "-r", "-z", "--name-only", revision, commit])) {
+      if (traces.some(({ calls }) => calls?.[file])) await this.#outline(file, this.#today.mark(input("file", file)));
+    }
+  }
+
   async #findEdits(file: string, earlierMark: string): Promise<EditedFunction[] | undefined> {
-    const [older, newer] = [earlierMark, this.#today.mark(input("file", file))].map((mark) => FILE_MARK.exec(mark));
-    if (!older?.[2] || !newer?.[2] || older[1] !== newer[1]) return undefined;
-    // The earlier text is gone if it was never committed and its snapshot has been cleaned away.
-    const [before, after] = await this.#snapshot.git.objects([older[2], newer[2]], LIMITS.documentBytes);
-    if (!before || !after || !isUtf8(before) || !isUtf8(after)) return undefined;
-    return findEditedFunctions(file, before.toString(), after.toString());
+    const mark = this.#today.mark(input("file", file));
+    if (FILE_MARK.exec(earlierMark)?.[1] !== FILE_MARK.exec(mark)?.[1]) return undefined;
+    const [before, after] = [await this.#outline(file, earlierMark), await this.#outline(file, mark)];
+    return before && after && findEditedFunctions(before, after);
+  }
+
+  async #outline(file: string, mark: string): Promise<Outline | undefined> {
+    const id = FILE_MARK.exec(mark)?.[2];
+    const stored = this.#store.readOutline(mark + file);
+    if (stored || !id) return stored;
+    const [bytes] = await this.#snapshot.git.objects([id], LIMITS.documentBytes);
+    const outline = bytes && isUtf8(bytes) ? await outlineModule(file, bytes.toString()) : undefined;
+    if (outline) this.#store.addOutline(mark + file, outline);
+    return outline;
   }
 
   async #usesLineNumbers(files: readonly string[]): Promise<boolean> {

@@ -1,9 +1,10 @@
 import { unique } from "../../base/collections.ts";
 import { field, hasGrammar, type Node, readSyntax } from "../../toolchains/source/grammars.ts";
 import type { ModuleCalls } from "../../toolchains/trace.ts";
+import { shortDigest } from "./tree.ts";
 
-/** A function's body, or a whole file. Lines count from 1. */
-interface Scope {
+/** A function's body, or a whole file. Lines count from 1. Its texts are digests, so that it can be stored. */
+export interface Outline {
   /** Where its header starts, with any decorators, and where its body does. */
   line: number;
   bodyLine: number;
@@ -12,14 +13,14 @@ interface Scope {
   /** The parts of its text that take effect even if it never runs. */
   effects: string;
   /** Its text before, between and after the bodies of `inner`. */
-  gaps: string[];
-  inner: Scope[];
+  gaps: string;
+  inner: Outline[];
 }
 
 /** A function whose body changed. Its lines are those before the edit. */
 export interface EditedFunction {
   /** The function, then each function around it. */
-  scopes: Pick<Scope, "line" | "bodyLine" | "endLine">[];
+  scopes: Pick<Outline, "line" | "bodyLine" | "endLine">[];
   addedLines: number;
 }
 
@@ -35,16 +36,9 @@ const FUNCTIONS = [
 /** Compilers resolve imports and hoist mocks wherever they stand, and Node searches a file's text for its exports. */
 const READ_BY_COMPILERS = /\b(?:import|vi|vitest|jest)\b[^;]*|\bexports\b.*|@jsx.*/g;
 
-/** The functions in which two versions of a module differ. Undefined if they differ in anything but function bodies. */
-export async function findEditedFunctions(
-  file: string,
-  before: string,
-  after: string,
-): Promise<EditedFunction[] | undefined> {
-  if (!hasGrammar(file)) return undefined;
-  const read = (text: string) => readSyntax(file, text, (root) => outline(root, text, file.endsWith(".py")));
-  const [older, newer] = [await read(before), await read(after)];
-  return older && newer && compareInner(older, newer);
+/** Undefined for a module that cannot be parsed. */
+export async function outlineModule(file: string, text: string): Promise<Outline | undefined> {
+  return hasGrammar(file) ? readSyntax(file, text, (root) => outline(root, text, file.endsWith(".py"))) : undefined;
 }
 
 /** Whether a trace shows that an edited function did not run. Nothing inside a function that did not run can have. */
@@ -62,23 +56,24 @@ export function moveLine(line: number, edits: readonly EditedFunction[]): number
   return above.reduce((moved, { addedLines }) => moved + addedLines, line);
 }
 
-function compareInner(before: Scope, after: Scope): EditedFunction[] | undefined {
-  if (JSON.stringify(before.gaps) !== JSON.stringify(after.gaps)) return undefined;
+/** The functions in which two versions differ. Undefined if they differ in anything but function bodies. */
+export function findEditedFunctions(before: Outline, after: Outline): EditedFunction[] | undefined {
+  if (before.gaps !== after.gaps) return undefined;
   const edits: EditedFunction[] = [];
   for (const [index, older] of before.inner.entries()) {
-    const newer = after.inner[index] as Scope;
+    const newer = after.inner[index] as Outline;
     if (older.text === newer.text) continue;
     if (older.effects !== newer.effects) return undefined;
     const { line, bodyLine, endLine } = older;
     const own = { scopes: [], addedLines: newer.endLine - newer.bodyLine - (endLine - bodyLine) };
-    for (const { scopes, addedLines } of compareInner(older, newer) ?? [own]) {
+    for (const { scopes, addedLines } of findEditedFunctions(older, newer) ?? [own]) {
       edits.push({ scopes: [...scopes, { line, bodyLine, endLine }], addedLines });
     }
   }
   return edits;
 }
 
-function outline(root: Node, text: string, isPython: boolean): Scope | undefined {
+function outline(root: Node, text: string, isPython: boolean): Outline | undefined {
   // Runtimes end a line at these too, and the parser does not, so their line numbers would differ.
   if (root.hasError || /\r(?!\n)|[\u2028\u2029]/.test(text)) return undefined;
   const describeEffects = isPython ? describePythonEffects : scriptEffects(root);
@@ -87,27 +82,27 @@ function outline(root: Node, text: string, isPython: boolean): Scope | undefined
     .flatMap((node) => field(node, "body") ?? [])
     .sort((a, b) => a.startIndex - b.startIndex || b.endIndex - a.endIndex);
   let next = 0;
-  const readScope = (body: Node, start: number, end: number): Scope => {
+  const readOutline = (body: Node, start: number, end: number): Outline => {
     const owner = body.parent?.parent?.type === "decorated_definition" ? body.parent.parent : body.parent;
-    const [gaps, inner]: [string[], Scope[]] = [[], []];
+    const [gaps, inner]: [string[], Outline[]] = [[], []];
     let position = start;
     for (let child = bodies[next]; child && child.startIndex < end; child = bodies[next]) {
       next++;
       gaps.push(text.slice(position, child.startIndex));
-      inner.push(readScope(child, child.startIndex, child.endIndex));
+      inner.push(readOutline(child, child.startIndex, child.endIndex));
       position = child.endIndex;
     }
     return {
       line: (owner ?? body).startPosition.row + 1,
       bodyLine: body.startPosition.row + 1,
       endLine: body.endPosition.row + 1,
-      text: text.slice(start, end),
-      effects: describeEffects(body),
-      gaps: [...gaps, text.slice(position, end)],
+      text: shortDigest(text.slice(start, end)),
+      effects: shortDigest(describeEffects(body)),
+      gaps: shortDigest([...gaps, text.slice(position, end)]),
       inner,
     };
   };
-  return readScope(root, 0, text.length);
+  return readOutline(root, 0, text.length);
 }
 
 /** TypeScript drops an import that no code uses, and with it whatever that module does while it loads. */

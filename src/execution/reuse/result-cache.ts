@@ -172,6 +172,12 @@ export class ResultCache {
     const kept = { ...made, kept: keepResults(keeping, made, asked) };
     const run = reused.tests.length > 0 || !request.only ? overlayRun(reused, kept) : kept;
     if (!run.only) keepListing(keeping, made, run);
+    const { snapshot } = this.#host;
+    const counted = made.traces?.filter(({ calls, together }) => calls && !together) ?? [];
+    if (snapshot.isUncommitted && counted.length > 0) {
+      const { FunctionSelection } = await import("./by-function.ts");
+      await new FunctionSelection(this.#store, snapshot, today).keepOutlines(counted);
+    }
     this.#store.prune();
     return run;
   }

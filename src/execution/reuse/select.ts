@@ -86,7 +86,7 @@ function selectByFile({ store, suite, today, wanted }: Selecting): Selection {
  */
 async function selectByFunction({ store, suite, snapshot, today, wanted }: Selecting, selection: Selection) {
   const { held, stale } = selection;
-  const open = once(async () => new (await import("./by-function.ts")).FunctionSelection(snapshot, today));
+  const open = once(async () => new (await import("./by-function.ts")).FunctionSelection(store, snapshot, today));
   const traces = new Map<string, PackedTrace | undefined>();
   for (const file of [...stale.keys()].filter((each) => each !== WHOLE_SUITE)) {
     const [last] = store.entries(suite, file);

@@ -6,7 +6,9 @@ import { sha256 } from "../../base/digest.ts";
 import { bestEffort } from "../../base/errors.ts";
 import { listFolder } from "../../base/files.ts";
 import { type AcquireOptions, acquireLock, type Lock } from "../../base/lock.ts";
+import { BUILD } from "../../generated/build.ts";
 import type { TestResult } from "../../toolchains/result.ts";
+import type { Outline } from "./edited-functions.ts";
 import type { Marks } from "./input.ts";
 import type { PackedTrace } from "./packed-trace.ts";
 
@@ -50,6 +52,8 @@ export const WHOLE_SUITE = "";
 const FORMAT = "2";
 const VERSIONS_KEPT = 8;
 const SHARED_KEPT = 64;
+const OUTLINES = "outlines";
+const OUTLINES_KEPT = 500;
 const MOST_BYTES = 256 * 1024 * 1024;
 const TRACE = ".trace";
 
@@ -94,6 +98,15 @@ export class ResultStore {
     for (const old of results.slice(VERSIONS_KEPT)) this.remove(old);
   }
 
+  /** `version` names a module's content. */
+  readOutline(version: string): Outline | undefined {
+    return this.#cache.get(`${OUTLINES}/${sha256(version)}`, BUILD);
+  }
+
+  addOutline(version: string, outline: Outline): void {
+    this.#cache.set(`${OUTLINES}/${sha256(version)}`, BUILD, outline);
+  }
+
   remove({ name }: { name: string }): void {
     for (const each of [name, name + TRACE]) this.#cache.delete(each);
   }
@@ -106,6 +119,7 @@ export class ResultStore {
 
   /** Evicts the least recently used results until the store is within its size limit. */
   prune(mostBytes: number = MOST_BYTES): void {
+    for (const old of this.#listNewestFirst(OUTLINES).slice(OUTLINES_KEPT)) this.remove(old);
     const folders = listFolder(this.#folder).map(({ name }) => name);
     const files = folders.flatMap((folder) => this.#listNewestFirst(folder)).sort((a, b) => b.used - a.used);
     let bytes = 0;

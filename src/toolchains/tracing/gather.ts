@@ -3,6 +3,7 @@ import path from "node:path";
 import { groupBy, remember, unique } from "../../base/collections.ts";
 import { mergeFootprints } from "../merge-footprints.ts";
 import type { SuiteResult } from "../runner.ts";
+import { hasTestName } from "../source/paths.ts";
 import type { FileTrace, Footprint, TestTrace } from "../trace.ts";
 import { buildFootprint, findUnknown } from "./footprint.ts";
 import { FunctionLocator } from "./functions.ts";
@@ -88,6 +89,7 @@ function selectShared(records: readonly TraceRecord[], byFile: Map<string, Trace
   return records.filter((record) => {
     const { scope } = record;
     if (!("process" in scope) || !runners.has(scope.process)) return false;
+    if (scope.isSearching) return record.type === "use" && record.use === "exists" && !hasTestName(record.path);
     if (record.type !== "use" || record.use.includes("listing") || record.use === "text") return true;
     // A module counts even if it is a test file: mocha loads all of them for each.
     if (record.use !== "module" && byFile.has(record.path)) return false;

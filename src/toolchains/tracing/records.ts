@@ -6,8 +6,11 @@ export const RECORDS_FILE = "trace.jsonl";
 /** On whose behalf a process is working. */
 export type Scope =
   | { file: string; tests: string[] }
-  /** The runner, or a process that may have started it. `isServing`: it now loads modules for its workers. */
-  | { process: string; isServing?: boolean };
+  /**
+   * The runner, or a process that may have started it. `isServing`: it now loads modules for its workers.
+   * `isSearching`: it looks for test files, while it may still be looking for settings.
+   */
+  | { process: string; isServing?: boolean; isSearching?: boolean };
 
 /**
  * `listing-tree` lists a folder at every depth, and `tree` reads all that is in it. `stat` may tell a size.

@@ -51,10 +51,20 @@ describe.each(Object.entries(FUNCTION_PROJECTS))("%s", (name, { runner, command,
     }
     if (SOME[name]) return;
 
-    // No test runs this function, and only a compiler can tell that it is wrong.
+    // One uncommitted edit follows another, and the first moves every line.
     const [shop, text] = kept.find(([file]) => file.startsWith("src/shop"));
+    const moved = (each) => each.replace("return RATE", "\n\n\n    return RATE");
+    repo.write({ [shop]: moved(text) });
+    expect((await done()).done).toBe(true);
+    const { edit, failing } = breaks.find((each) => each.name === "body");
+    repo.write({ [shop]: moved(edit[shop]) });
+    const { run, reused } = await forecast();
+    expect(run).toContainEqual({ file: failing[0], reason: `${shop} changed` });
+    if (selects) expect(reused).toContainEqual(expect.stringMatching(/aside/));
+
+    // No test runs this function, and only a compiler can tell that it is wrong.
     const mistake = runner === "pytest" ? "nonlocal missing" : "let twice; let twice";
-    repo.write({ [shop]: text.replace('return "unused"', mistake) });
+    repo.write({ [shop]: moved(text).replace('return "unused"', mistake) });
     expect((await done()).done).toBe(false);
     expect((await forecast()).reused).toEqual([]);
   });

@@ -29,6 +29,13 @@ onModuleLoad<MochaExports>(/\/mocha\/lib\/mocha\.c?js$/, ({ prototype, Suite, Te
   };
 });
 
+// mocha draws 21 random numbers to name each test, and finding the caller of each took longer than the tests.
+onModuleLoad<{ uniqueID?: () => string }>(/\/mocha\/lib\/utils\.c?js$/, (utils) => {
+  const { uniqueID } = utils;
+  const recorder = tracer?.recorder;
+  if (uniqueID && recorder) Reflect.set(utils, "uniqueID", () => recorder.quietly(uniqueID));
+});
+
 /** False for a Mocha that a test makes. A worker of `--parallel` makes one for each file. */
 function isProjectRun(mocha: Mocha): boolean {
   first ??= mocha;

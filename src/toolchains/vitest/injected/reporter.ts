@@ -22,7 +22,8 @@ export default class VerdictReporter {
     if (request.trace || request.focus) addProbe(vitest);
     if (vitest.reporters.length === 1) await restoreConfiguredReporters(vitest);
     if (!("vite" in vitest)) Object.assign(this, legacyHooks(this, vitest, this.run));
-    tracer?.pause();
+    // Vite looks for PostCSS's settings in the background, so the trace cannot simply pause here.
+    tracer?.enter({ process: tracer.recorder.key, isSearching: true });
   }
 
   /** The test files are found, and global setup comes next. */
