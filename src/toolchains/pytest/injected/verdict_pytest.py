@@ -6,6 +6,7 @@ import re
 import sys
 import traceback
 import uuid
+from functools import lru_cache
 from pathlib import Path
 
 import pytest
@@ -47,8 +48,12 @@ def emit(*events):
     write(EVENTS, "".join(dumps(event) + "\n" for event in events).encode())
 
 
+# Each test asks for its file twice, and the tracer looks at every folder on the way.
+resolve_file = lru_cache(maxsize=None)(realpath)
+
+
 def node_file(node):
-    return realpath(str(getattr(node, "path", None) or node.fspath))
+    return resolve_file(str(getattr(node, "path", None) or node.fspath))
 
 
 def describe(item):
@@ -59,7 +64,7 @@ def describe(item):
         titles = [node.name for node in chain[files[-1] + 1 if files else -1 :] if node.name != "()"]
         declared_in, line, _ = item.reportinfo()
         place = {"file": node_file(item), "titles": titles}
-        if line is not None and realpath(str(declared_in)) == place["file"]:
+        if line is not None and resolve_file(str(declared_in)) == place["file"]:
             place["line"] = line + 1
         item._verdict_place = place
     return item._verdict_place
