@@ -15,8 +15,7 @@ import {
 } from "./edited-functions.ts";
 import { input, type Marks, splitInput } from "./input.ts";
 import type { PackedTrace } from "./packed-trace.ts";
-import type { Held } from "./select.ts";
-import type { ResultStore } from "./store.ts";
+import type { Held, ResultStore } from "./store.ts";
 import type { SuiteInputs } from "./suite-inputs.ts";
 
 /** An edit that adds or removes a line moves the code below it. A test shows in one of these ways that it minds. */

@@ -7,7 +7,7 @@ import type { CheckResult } from "../checks/check.ts";
 import { describeRerun, runWithoutTests, type SuiteRun } from "../checks/suites.ts";
 import { describeKept } from "./keep.ts";
 import { unpackTrace } from "./packed-trace.ts";
-import type { Held } from "./select.ts";
+import type { Held } from "./store.ts";
 
 /** Stored results as the run that would have given them. */
 export function reusedRun(

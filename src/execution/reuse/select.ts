@@ -4,14 +4,8 @@ import { isAmong } from "../../toolchains/runner.ts";
 import { isTestPath } from "../../toolchains/source/paths.ts";
 import { describeChange } from "./input.ts";
 import type { PackedTrace } from "./packed-trace.ts";
-import { type Entry, type ResultStore, WHOLE_SUITE } from "./store.ts";
+import { type Entry, type Held, type ResultStore, WHOLE_SUITE } from "./store.ts";
 import type { SuiteInputs } from "./suite-inputs.ts";
-
-export interface Held extends Entry {
-  trace?: PackedTrace;
-  /** The modules that have changed since it ran, though only in functions that it did not run. */
-  edited?: string[];
-}
 
 /** Which of a suite's results still hold, and why the others do not. */
 export interface Selection {

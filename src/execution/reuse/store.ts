@@ -43,6 +43,13 @@ export interface Entry extends StoredResult {
   name: string;
 }
 
+/** A result that still holds. */
+export interface Held extends Entry {
+  trace?: PackedTrace;
+  /** The modules that have changed since it ran, though only in functions that it did not run. */
+  edited?: string[];
+}
+
 /** On disk, the shared marks are an entry of their own, which a result names. */
 type WrittenResult = Omit<StoredResult, "shared"> & { shared: string };
 
