@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import path from "node:path";
 import { Script } from "node:vm";
 
-// Compiling the build took a third of a short command. Node 20 has no compile cache, so this keeps V8's own.
+// Compiling the build is a third of a short command's time. Node 20 has no compile cache, so this stores V8's own.
 // The cache is code, so it lies in the installed package, where only those who can change the build can write.
 
 // An `import` of these would also load their optional parts, such as Web Crypto and streams.

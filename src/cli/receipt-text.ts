@@ -98,7 +98,7 @@ function defaultLayout(terminal: Terminal, receipt: Receipt): string {
       ({ severity, summary, location }) =>
         `  ${terminal.paint(severity, "yellow")}: ${terminal.paint(oneLine(location ? `${summary} (${location})` : summary))}`,
     ),
-    ...unseen.map((note) => `  ${terminal.paint("note", "yellow")}: ${terminal.paint(oneLine(note))}`),
+    ...unseen.map((note) => `  ${terminal.note(note)}`),
     ...(proofs ? [`Proof: ${proofs}`] : []),
     ...(usage.judge_calls ? [`Judge calls: ${usage.judge_calls}${cost}`] : []),
     terminal.paint(`Receipt: ${receiptPath(receipt)}`, "dim"),

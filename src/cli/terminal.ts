@@ -1,7 +1,7 @@
 import { styleText } from "node:util";
 import { defuseJson, defuseText } from "../base/ci-log.ts";
 import { Interrupted } from "../base/errors.ts";
-import { printable } from "../base/text.ts";
+import { oneLine, printable } from "../base/text.ts";
 import { Ticker } from "./ticker.ts";
 
 export type Style = "green" | "red" | "yellow" | "dim" | "bold";
@@ -23,6 +23,11 @@ export class Terminal {
   paint(text: string, style?: Style): string {
     const safe = printable(text);
     return style && this.#hasColour ? styleText(style, safe, { validateStream: false }) : safe;
+  }
+
+  /** A painted line for something that could not be read or observed. */
+  note(text: string): string {
+    return `${this.paint("note", "yellow")}: ${this.paint(oneLine(text))}`;
   }
 
   /** Prints a result for people, unless JSON was asked for. Its parts must have gone through `paint`. */

@@ -37,7 +37,7 @@ export class Executor {
   hasFailedSetup = false;
   /** Kept by `runProjectSuites`, so that all subjects share one run. */
   projectSuites: Promise<ProjectSuites> | undefined;
-  /** Set by `adopt`: the grades of its tests, which a proof takes as they are and adds to. */
+  /** Defined only after `adopt`: the grades of the adopted tests. A proof reuses these, and adds the ones that it makes. */
   grades: Map<TestResult, Proof> | undefined;
   readonly #created = Date.now();
   readonly #runs = new Map<ConfiguredSuite, SuiteRun[]>();
@@ -65,7 +65,8 @@ export class Executor {
   async run({ tests, trace = false }: TestRequest = {}): Promise<SuiteRun[]> {
     return flatMapInTurn(await this.#plan(tests), async ({ suite, only }) => {
       const runs = remember(this.#runs, suite, () => []);
-      if (this.grades) return runs;
+      const hasAdoptedRuns = this.grades !== undefined;
+      if (hasAdoptedRuns) return runs;
       const lacks = (file?: string): boolean => !runs.some((run) => !run.only || (file && run.only.includes(file)));
       if (only && this.#expected ? only.some(lacks) : lacks()) {
         const expected = this.#expected && (await this.#filesOf(suite, [...this.#expected]));
@@ -82,7 +83,7 @@ export class Executor {
     });
   }
 
-  /** For shards: takes these runs for all that there are, so that `run` starts no suite from now on. */
+  /** For shards: from now on `run` answers with these runs, and starts no suite. */
   async adopt(runs: readonly SuiteRun[], grades: Map<TestResult, Proof>): Promise<void> {
     this.grades = grades;
     for (const suite of await this.suites())

@@ -72,8 +72,8 @@ export function decidesWholeSubject({ attestation }: Pick<Receipt, "attestation"
   return attestation !== undefined && attestation.criterion === undefined;
 }
 
-/** Criteria that nothing decides yet keep a spec from passing, but they do not keep its other criteria unsettled. */
-export function isSettled({ outcome, criteria, review }: Receipt): boolean {
+/** Whether a whole run with no review items passed, or fell short only because some criteria have no test yet. */
+export function passesExceptOpen({ outcome, criteria, review }: Receipt): boolean {
   if (review?.length || criteria.some(({ cause }) => cause === "not-asked")) return false;
   const unmet = criteria.filter(({ verdict }) => verdict === "fail" || verdict === "error");
   return outcome === "pass" || (unmet.length > 0 && unmet.every(({ cause }) => cause === "unbound"));

@@ -76,7 +76,8 @@ export function readSpec(file: string, text: string): Spec {
 /** The same without `reading`, kept by the document's content. */
 export function readSpecCached(cache: Cache | undefined, file: string, text: string): Spec {
   const content = sha256(text);
-  // Sixteen entries for each file keep a base and a branch side by side, and the cache from growing with every edit.
+  // The digest's first hex digit picks one of 16 entries for the file. So the base's version and the branch's can both
+  // be cached, and the cache does not grow with every edit.
   const [name, key] = [`specs/${sha256(file).slice(0, 24)}-${content[0]}`, `${BUILD} ${file} ${content}`];
   const stored = cache?.get<Spec>(name, key);
   if (stored) return stored;

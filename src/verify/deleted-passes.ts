@@ -4,7 +4,7 @@ import type { Receipt } from "../generated/receipt.ts";
 import { committedReceipts } from "../ledger/committed.ts";
 import { isPermanent } from "../ledger/losses.ts";
 import { PACK_FOLDER, subjectFolder } from "../ledger/paths.ts";
-import { isSettled, isVerdict } from "../ledger/receipt.ts";
+import { isVerdict, passesExceptOpen } from "../ledger/receipt.ts";
 import type { Project } from "../repo/project.ts";
 import type { Target } from "./targets.ts";
 
@@ -47,7 +47,7 @@ export async function findLaterPass(
 }
 
 function isPassOfCommit(receipt: Receipt): boolean {
-  return isVerdict(receipt) && isSettled(receipt) && !receipt.snapshot;
+  return isVerdict(receipt) && passesExceptOpen(receipt) && !receipt.snapshot;
 }
 
 function noteName(gate: string, subject: string): string {

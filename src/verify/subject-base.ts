@@ -1,7 +1,7 @@
 import { unique } from "../base/collections.ts";
 import { orRefusal, Refusal, unlessRefused } from "../base/errors.ts";
 import type { Receipt } from "../generated/receipt.ts";
-import { isSettled } from "../ledger/receipt.ts";
+import { passesExceptOpen } from "../ledger/receipt.ts";
 import { findBase, findStartOfOwnWork } from "../repo/base.ts";
 import { findMergeBase } from "../repo/git/base.ts";
 import type { Git } from "../repo/git/git.ts";
@@ -72,7 +72,8 @@ export function listSinceLastPass(
 ): { pass?: Receipt; later: Receipt[] } {
   const later: Receipt[] = [];
   for (const receipt of ledger.history(name, subject).newestVerdicts()) {
-    if (isSettled(receipt) && (gate.kind === "spec" || receipt.outcome === "pass")) return { pass: receipt, later };
+    if (passesExceptOpen(receipt) && (gate.kind === "spec" || receipt.outcome === "pass"))
+      return { pass: receipt, later };
     later.unshift(receipt);
   }
   return { later };
@@ -87,7 +88,7 @@ async function findLastPass(project: Project, target: Target, prepared: Prepared
   const { revision } = prepared.snapshot;
   const passes: Receipt[] = [];
   for (const receipt of project.ledger.history(target.name, target.subject).newestVerdicts()) {
-    if (!isSettled(receipt) || !(await git.resolveCommit(receipt.revision))) continue;
+    if (!passesExceptOpen(receipt) || !(await git.resolveCommit(receipt.revision))) continue;
     if (passes.push(receipt) === MOST_CANDIDATES || (await git.isAncestor(receipt.revision, revision))) break;
   }
   const { pass } = listSinceLastPass(project, target);

@@ -10,12 +10,12 @@ import { readDurations } from "./durations.ts";
 /** About how many more times a test file runs when its tests are proven. */
 const PROOF_RUNS = 3;
 
-/** What all shards and the run that unites them must agree on, under the words that a refusal uses. */
+/** What all shards and the run that unites them must agree on. Each key is also the wording of the refusal. */
 export type Terms = Record<"commit" | "source" | "settings" | "base" | "version of verdict" | "division", string>;
 
 export interface ShardPlan {
   terms: Terms;
-  /** The shard of each file of the work, from 1, since a runner may take any file for a test. */
+  /** The shard of each file, from 1. Every file has one, since a runner may treat any file as a test. */
   owners: ReadonlyMap<string, number>;
 }
 
@@ -25,8 +25,9 @@ export async function planShards(change: Change, count: number): Promise<ShardPl
   const all = [...(await head.projectFiles()).keys()];
   const durations = await readDurations(project);
   const files = all.filter((file) => isTestPath(file) || durations.has(file)).sort();
-  const proven = listFilesToProve(change);
-  const estimate = (file: string, ms = 0): number => ms + (isAmong(proven, file) ? PROOF_RUNS * (FILE_MS + ms) : 0);
+  const filesToProve = listFilesToProve(change);
+  const estimate = (file: string, ms = 0): number =>
+    ms + (isAmong(filesToProve, file) ? PROOF_RUNS * (FILE_MS + ms) : 0);
   const estimates = new Map(files.map((file) => [file, estimate(file, durations.get(file))]));
   const division = divideWork(
     files.map((file) => [file]),

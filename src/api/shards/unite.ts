@@ -11,9 +11,9 @@ import type { Session } from "../../verify/session.ts";
 import { readShard, refuseShards, type ShardFile, type ShardRun, shardPath } from "./file.ts";
 import { planShards, type Terms } from "./plan.ts";
 
-/** Takes the results and proofs of these files for the work's own, if they are exactly the shards of this work. */
+/** Uses the results and proofs in these files in place of a test run. They must be exactly the shards of this work. */
 export async function uniteShards(session: Session, change: Change, paths: readonly string[]): Promise<void> {
-  const shards = await readHandedShards(change, paths);
+  const shards = await readMatchingShards(change, paths);
   if (shards.length === 0) return;
   session.progress(`Uniting the shards in ${SHARD_FOLDER}.`);
   const executor = await session.executorFor(change.head);
@@ -31,12 +31,12 @@ export async function uniteShards(session: Session, change: Change, paths: reado
   await executor.adopt(runs, grades);
 }
 
-async function readHandedShards(change: Change, paths: readonly string[]): Promise<ShardFile[]> {
+async function readMatchingShards(change: Change, paths: readonly string[]): Promise<ShardFile[]> {
   const { project, head } = change;
   const committed = await project.snapshots.commit(head.revision).filesIn(SHARD_FOLDER);
   const handed = paths.flatMap((path) => {
     const shard = readShard(project.root, path);
-    // No file can name the commit that holds it, so one that does was copied over what the branch committed.
+    // A committed shard is ignored. It cannot name the commit that holds it, so one that names HEAD was copied in later.
     if (committed.has(path) && shard?.terms.commit !== head.revision) return [];
     if (!shard) throw refuseShards(`${path} is damaged.`);
     // Of two files for one shard, a passing one could hide a failing one.
@@ -83,10 +83,10 @@ async function mergeRuns(
     parts.find(({ result }) => result.status === "failed") ??
     parts.find(({ result }) => result.status === "passed") ??
     (parts[0] as ShardRun);
-  const isWhole = parts.length === 1 || decisive.result.status !== "passed";
+  const keepsSummary = parts.length === 1 || decisive.result.status !== "passed";
   const result: CheckResult = {
     ...decisive.result,
-    summary: isWhole ? decisive.result.summary : `\`${suite.suite.run}\` passed in shards (${countTests(tests)})`,
+    summary: keepsSummary ? decisive.result.summary : `\`${suite.suite.run}\` passed in shards (${countTests(tests)})`,
     evidence: decisive.result.evidence.map((item) => {
       const text = decisive.outputs[item.ref];
       return text === undefined ? item : { ...item, ref: evidence.add("output", "", text).ref };
@@ -114,7 +114,7 @@ function identify({ id, line, status, failure }: TestResult): string {
   return JSON.stringify([id, line, status, failure?.message]);
 }
 
-/** A runner may run more than it was asked to. Namesakes within one part are all kept. */
+/** A runner may run more than it was asked to, so parts can overlap. Equal items within one part are all kept. */
 function withoutRepeats<T>(parts: readonly (readonly T[])[], keyOf: (item: T) => string): T[] {
   const seen = new Set<string>();
   return parts.flatMap((part) => {

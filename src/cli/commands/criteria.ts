@@ -12,7 +12,7 @@ export async function run({ words, call, terminal }: Invocation): Promise<number
   terminal.print(
     [
       ...listed.criteria.flatMap((criterion) => criterionLines(terminal, criterion)),
-      ...listed.unseen.map((note) => `${terminal.paint("note", "yellow")}: ${terminal.paint(oneLine(note))}`),
+      ...listed.unseen.map((note) => terminal.note(note)),
       ...listed.dead.map(
         ({ message, at }) => `${terminal.paint("dead", "yellow")}: ${terminal.paint(`${message} (${at})`)}`,
       ),

@@ -90,7 +90,7 @@ function planText(terminal: Terminal, { plans, judge_calls }: Planned): string {
       terminal.paint(id),
       commits.map((sha) => sha.slice(0, 7)).join(" "),
     ]);
-    const notes = unseen.map((note) => `  ${terminal.paint("note", "yellow")}: ${terminal.paint(oneLine(note))}`);
+    const notes = unseen.map((note) => `  ${terminal.note(note)}`);
     return [
       terminal.paint(`${gate} ${subject}`, "bold"),
       table(rows, "  "),

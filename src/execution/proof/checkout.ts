@@ -77,10 +77,10 @@ export class EditedCheckout {
    * Runs these tests again, and gives what became of each; one that was not reported has no entry. By default the
    * other tests of their files run too, since a test may need what an earlier one left.
    */
-  async run(tests: readonly TestResult[], company = this.withNeighbours(tests)): Promise<Map<TestResult, TestResult>> {
+  async run(tests: readonly TestResult[], toRun = this.withNeighbours(tests)): Promise<Map<TestResult, TestResult>> {
     const outcomes = new Map<TestResult, TestResult>();
     for (const [suite, own] of groupBy(tests, ({ suite }) => suite)) {
-      const all = company.filter((each) => each.suite === suite);
+      const all = toRun.filter((each) => each.suite === suite);
       const request = {
         only: unique(own.map(({ file }) => file)),
         focus: unique(all.map(({ id }) => id)),

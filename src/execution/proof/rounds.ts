@@ -24,11 +24,12 @@ export interface Rounds {
 interface Stage {
   checkout: EditedCheckout;
   functions: SourceFunction[];
-  /** The tests of the control run. Only in the same company does a failure show that a break was noticed. */
-  company: TestResult[];
+  /** The tests of the control run. A failure shows that a break was noticed only if the same tests ran beside it. */
+  controlTests: TestResult[];
   /** Set once a test was seen to need what another test of its file leaves behind. */
   needsNeighbours?: boolean;
-  run(switches: Switches, tests: readonly TestResult[], company: TestResult[]): Promise<Run | undefined>;
+  /** Runs `toRun`, and gives the outcomes of `tests`, which are among them. */
+  run(switches: Switches, tests: readonly TestResult[], toRun: TestResult[]): Promise<Run | undefined>;
 }
 
 interface Run {
@@ -46,7 +47,7 @@ interface Assignment {
 /** Beyond these, a test's functions get no guard. */
 const MOST_GUARDS = 12;
 const RUNNER_START_MS = 1_500;
-/** Leaving out quicker neighbours than these is not worth the risk of a second control run. */
+/** If the other tests of the same files take less than this, leaving them out is not worth risking a second control run. */
 const QUICK_NEIGHBOURS_MS = 200;
 
 /**
@@ -61,7 +62,7 @@ export async function runRounds(rounds: Rounds, trials: readonly Trial[]): Promi
     const stage = await prepareStage(rounds, wanted);
     context.progress(`Proving: running ${plural(wanted.length, "test")} with nothing broken`);
     const { passed, notes } = await runControl(stage, wanted);
-    // The first round is played whatever the time, so that every run gets further than the last.
+    // The first round runs even if the budget is spent, so that each command gets further than the last.
     for (let isFirst = true; ; isFirst = false) {
       const next = passed.flatMap((trial) => planNext(stage, notes, trial));
       const assignments = pickCompatible(next.filter(({ trial }) => isWanted(trial)));
@@ -102,12 +103,12 @@ async function prepareStage({ context, checkout, product }: Rounds, trials: read
     read: async (file) => copies?.texts.get(file) ?? product.read(file),
     mustBuild,
   });
-  const run: Stage["run"] = async (switches, tests, company) => {
+  const run: Stage["run"] = async (switches, tests, toRun) => {
     if (!(await checkout.apply(edits, mustBuild))) return undefined;
     switchboard.set(switches);
-    return { outcomes: await checkout.run(tests, company), notes: switchboard.collect() };
+    return { outcomes: await checkout.run(tests, toRun), notes: switchboard.collect() };
   };
-  return { checkout, functions, run, company: [] };
+  return { checkout, functions, run, controlTests: [] };
 }
 
 /** Only a test that passes with the guards in place and nothing broken can be said to notice a break. */
@@ -121,13 +122,14 @@ async function runControl(stage: Stage, trials: readonly Trial[]): Promise<{ pas
   const tests = trials.map(({ test }) => test);
   const listPassed = (run: Run | undefined): Trial[] =>
     trials.filter(({ test }) => run?.outcomes.get(test)?.status === "passed");
-  const files = checkout.withNeighbours(tests);
-  stage.company = totalDuration(files) - totalDuration(tests) > QUICK_NEIGHBOURS_MS ? tests : files;
-  let run = await stage.run(switches, tests, stage.company);
-  if (stage.company === tests && run && listPassed(run).length < trials.length) {
+  const withNeighbours = checkout.withNeighbours(tests);
+  stage.controlTests =
+    totalDuration(withNeighbours) - totalDuration(tests) > QUICK_NEIGHBOURS_MS ? tests : withNeighbours;
+  let run = await stage.run(switches, tests, stage.controlTests);
+  if (stage.controlTests === tests && run && listPassed(run).length < trials.length) {
     stage.needsNeighbours = true;
-    stage.company = files;
-    run = await stage.run(switches, tests, files);
+    stage.controlTests = withNeighbours;
+    run = await stage.run(switches, tests, withNeighbours);
   }
   if (!run) {
     const reason = await checkout.explainBlockedBuild();
@@ -180,16 +182,16 @@ async function runRound(stage: Stage, control: Notes, assignments: readonly Assi
   const idOf = (next: Break): number => stage.functions.indexOf(next.function);
   const switches: Switches = Object.fromEntries(assignments.map(({ key, next }) => [key, { [idOf(next)]: next.kind }]));
   const tests = assignments.map(({ trial }) => trial.test);
-  const usual = stage.company.filter(({ suite, file }) =>
+  const usual = stage.controlTests.filter(({ suite, file }) =>
     tests.some((test) => test.suite === suite && test.file === file),
   );
   const alone = !stage.needsNeighbours && 2 * totalDuration(tests) + RUNNER_START_MS < totalDuration(usual);
   const run = await stage.run(switches, tests, alone ? tests : usual);
   const hasFailure = tests.some((test) => run?.outcomes.get(test)?.status === "failed");
-  // In other company than in the control run, a test may fail with no break too.
+  // Without the tests that ran beside it in the control run, a test may fail with no break too.
   const again = alone && hasFailure ? await stage.run({}, tests, tests) : undefined;
   if (again && tests.some((test) => again.outcomes.get(test)?.status !== "passed")) {
-    // The round is played again, in the usual company.
+    // The round is repeated, with the tests of the control run.
     stage.needsNeighbours = true;
     return;
   }

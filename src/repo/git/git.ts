@@ -45,8 +45,8 @@ const SETTINGS = [
   "diff.relative=false",
 ].flatMap((setting) => ["-c", setting]);
 
-/** What these commands say of commits that are given by their full ids cannot change. */
-const FIXED_QUESTION =
+/** Commands whose output cannot change, because they name each commit by its full id. */
+const CACHEABLE_COMMAND =
   /^(?:merge-base|rev-list|rev-parse)(?: --(?:is-ancestor|verify|quiet|end-of-options|first-parent|topo-order|ancestry-path|reverse))*(?: \^?[0-9a-f]{40,64}(?:\^\{commit\})?)+$/;
 
 /** The environment that lets git read these object folders besides its own. */
@@ -65,10 +65,10 @@ export class Git {
     this.#env = { ...childEnvironment(), LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0", ...env };
   }
 
-  /** Runs git whatever its exit code. Every subject asks the same about history, so those answers are kept. */
+  /** Runs git whatever its exit code. Every subject runs the same queries of history, so their results are cached. */
   async run(args: readonly string[], options?: GitOptions): Promise<GitResult> {
     const question = args.join(" ");
-    if (options || !FIXED_QUESTION.test(question)) return this.#spawn(args, options);
+    if (options || !CACHEABLE_COMMAND.test(question)) return this.#spawn(args, options);
     const result = await remember(this.#answers, question, () => this.#spawn(args));
     // A commit that is missing now may yet be fetched. Only `merge-base` has an exit code for a plain "no".
     if (result.exitCode > (args[0] === "merge-base" ? 1 : 0)) this.#answers.delete(question);

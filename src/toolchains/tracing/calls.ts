@@ -17,7 +17,7 @@ interface CountedScript {
 }
 
 /**
- * `each` tells every call, so that tests can be told apart, and switches V8's optimiser off. `first` tells a function's
+ * `each` reports every call, so that tests can be told apart, and switches V8's optimiser off. `first` reports a function's
  * first call only. `none` leaves V8's counters alone: reading them resets them, which would spoil the project's coverage.
  */
 export type Counting = "each" | "first" | "none";
