@@ -1,10 +1,12 @@
 import path from "node:path";
+import { resolveInside } from "../base/files.ts";
 import { listAbandonedTempFolders } from "../base/temp.ts";
 import { lstat, remove, walk } from "../execution/checkout/folders.ts";
 import { dropSlot, listSlots } from "../execution/checkout/slots.ts";
 import type { Repository } from "../repo/git/repository.ts";
 import { type CallOptions, openRepository } from "./open.ts";
 import { lockWorktree } from "./session.ts";
+import { listShardFiles } from "./shards/file.ts";
 
 export interface Cleaned {
   removed: { path: string; bytes: number }[];
@@ -17,10 +19,10 @@ export interface Cleaned {
 const WORKTREE_CACHES = ["cache", "trees", "objects", "answers", "hooks/result"];
 const SHARED_CACHES = ["results", "proofs"];
 
-/** Removes this repository's caches, snapshots and checkouts. It never touches the ledger, and needs no valid settings. */
+/** Removes this repository's caches, snapshots, checkouts and shards. It never touches the ledger, and needs no valid settings. */
 export async function clean(options: CallOptions = {}): Promise<Cleaned> {
   const repository = await openRepository(options);
-  const { stateDir, commonDir } = repository;
+  const { root, stateDir, commonDir } = repository;
   const lock = await lockWorktree(repository, options);
   try {
     const removed: Cleaned["removed"] = [];
@@ -33,6 +35,7 @@ export async function clean(options: CallOptions = {}): Promise<Cleaned> {
     const caches = [
       ...WORKTREE_CACHES.map((name) => path.join(stateDir, name)),
       ...SHARED_CACHES.map((name) => path.join(commonDir, "verdict", name)),
+      ...listShardFiles(root).map((file) => resolveInside(root, file)),
       ...listAbandonedTempFolders(),
     ];
     for (const cache of caches.filter((each) => lstat(each))) {
