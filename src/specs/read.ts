@@ -154,7 +154,10 @@ function readForms(reading: Reading): Form[] {
   const goals = successSections(reading);
   const boxLines = new Set(flattenItems(items).flatMap((item) => (hasBox(item) ? item.line : [])));
   const areAllBoxes = !hasScenarios && reading.items.every(({ line }) => boxLines.has(line));
+  // GSD cuts a shipped milestone's roadmap down to its ticked phases, which are no criteria.
+  const isRoadmap = /(?:^|\/)\.planning\/.*ROADMAP\.md$/.test(reading.document.path);
   const isChecklist =
+    !isRoadmap &&
     [...forms].every((form) => form === "scenarios" || (form === "spec-kit" && areAllBoxes)) &&
     !goals.some((section) => hasPlainItems(reading, section));
   if (isChecklist) read("checklist", () => readBoxes(reading, items));

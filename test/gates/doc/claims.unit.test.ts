@@ -138,6 +138,13 @@ describe("the makers' templates", () => {
   const steps = (outcome) => `Given a cart\nWhen I pay\nThen ${outcome}\n`;
   const [first, second] = [steps("it adds tax"), steps("it rounds up")];
 
+  it("takes the ticked phases of a GSD roadmap for no criteria", () => {
+    const shipped = "## Phases\n- [x] Phase 1: Cart (2/2 plans)\n";
+    expect(read(shipped, ".planning/ROADMAP.md").names).toEqual([]);
+    const next = `${shipped}### Phase 2: Tax\n**Success Criteria** (what must be TRUE):\n  1. Adds tax\n`;
+    expect(read(next, ".planning/ROADMAP.md").names).toEqual(["adds-tax"]);
+  });
+
   it.each([
     [`\`\`\`gherkin\n${first}\n${second}\`\`\`\n`, ["it-adds-tax", "it-rounds-up"]],
     [`## Acceptance Criteria\n${first}${second}`, ["it-adds-tax", "it-rounds-up"]],
