@@ -150,6 +150,7 @@ export function madeUp(name, { modules, files }) {
       ".gitignore": "node_modules\n.specscore\n",
       "verdict.yaml": {
         checkout: { copy: ["node_modules"] },
+        timeout: "1h",
         tests: { runner: "mocha", run: "node_modules/.bin/mocha --reporter dot" },
         doc: files && { include: ["specs/*.md"] },
       },
