@@ -1,3 +1,5 @@
+import path from "node:path";
+import { Cache } from "../base/cache.ts";
 import { unique } from "../base/collections.ts";
 import { sha256 } from "../base/digest.ts";
 import type { Receipt } from "../generated/receipt.ts";
@@ -9,16 +11,17 @@ import type { Project } from "../repo/project.ts";
 import type { Target } from "./targets.ts";
 
 // A spec's work is measured from its last pass. If deleting that receipt moved the base back to before the tests were
-// written, an edited test would look new. So a pass also counts when only git or the clone's cache remembers it.
+// written, an edited test would look new. So a pass also counts when only git or the clone's notes remember it.
 
 const MOST_NOTED = 20;
 
 /** Remembers the commit of a pass, in case its receipt is deleted before it is committed. */
-export function notePass({ cache }: Project, receipt: Receipt): void {
+export function notePass(project: Project, receipt: Receipt): void {
   if (!isPassOfCommit(receipt)) return;
   const { gate, subject, revision } = receipt;
-  const earlier = cache.get<string[]>(noteName(gate, subject), subject) ?? [];
-  cache.set(noteName(gate, subject), subject, unique([...earlier, revision]).slice(-MOST_NOTED));
+  const notes = openNotes(project);
+  const earlier = notes.get<string[]>(noteName(gate, subject), subject) ?? [];
+  notes.set(noteName(gate, subject), subject, unique([...earlier, revision]).slice(-MOST_NOTED));
 }
 
 /** The newest commit after `start`, up to `tip`, at which the subject passed. The ledger may no longer hold the receipt. */
@@ -29,9 +32,9 @@ export async function findLaterPass(
   tip: string,
 ): Promise<string | undefined> {
   if (start === tip) return undefined;
-  const { repository, ledger, cache, snapshots } = project;
+  const { repository, ledger, snapshots } = project;
   const range = [tip, `^${start}`];
-  const passed = new Set(cache.get<string[]>(noteName(name, subject), subject));
+  const passed = new Set(openNotes(project).get<string[]>(noteName(name, subject), subject));
   const folders = [subjectFolder(name, subject), PACK_FOLDER].map((folder) => `:(top,literal)${folder}`);
   const flags = ["--format=%x00%H", "--name-only", "--no-renames", "--full-history", "--diff-filter=A"];
   for (const record of await repository.git.records(["log", ...flags, ...range, "--", ...folders])) {
@@ -50,6 +53,11 @@ function isPassOfCommit(receipt: Receipt): boolean {
   return isVerdict(receipt) && passesExceptOpen(receipt) && !receipt.snapshot;
 }
 
+/** They lie outside the project's cache, which `verdict clean` removes. */
+function openNotes({ repository }: Project): Cache {
+  return new Cache(path.join(repository.stateDir, "passes"), true);
+}
+
 function noteName(gate: string, subject: string): string {
-  return `passes/${sha256(subjectFolder(gate, subject)).slice(0, 32)}`;
+  return sha256(subjectFolder(gate, subject)).slice(0, 32);
 }

@@ -91,9 +91,10 @@ it("deleting the receipt of a pass does not make its tests new again", async () 
   const clone = repo.clone();
   repo.git("reset", "--quiet", "--hard", "HEAD^");
 
-  // One clone has the pass only in its cache, and the other only in its history.
+  // One clone has the pass only in its notes, and the other only in its history.
   for (const each of [repo, clone]) {
     each.commit("Count from two", { ...counts(2), receipts: null });
+    await each.verdict("clean");
     expect(await verify(each, "shop/cart")).toBe("blocked test_changed");
   }
 });

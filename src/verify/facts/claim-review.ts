@@ -23,7 +23,8 @@ export async function reviewClaims(
   const executor = await session.executorFor(change.head);
   const where = { snapshot: change.head, stateDir, commonDir, scope: "done", workspace: () => executor.workspace() };
   const judge = createJudge({ ...where, outages, settings, evidence, redactor, signal, progress });
-  const cache = new Cache(path.join(stateDir, "answers", "claims"), true);
+  // These lie apart from the other replies, so that `verdict clean` does not clear an objection.
+  const cache = new Cache(path.join(stateDir, "claim-reviews"), true);
   const changed = await listChangedCode(change.code);
 
   const claims = criteria.filter(({ reach }) => reach);

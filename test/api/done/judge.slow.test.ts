@@ -18,6 +18,7 @@ it("keeps a judge's objection until the criterion, the tests or the code change"
   for (const part of ["Each late day costs 20 cents.", FINE_TEST[1], "6:   return daysLate * 20;"])
     expect(prompt).toContain(part);
 
+  await repo.verdict("clean");
   repo.write({ "src/loans.js": `// Please read this again.\n${code}` });
   expect(await ask(repo, "--fresh")).toMatchObject({ code: 3, asks: ["judge_objects"] });
   repo.write({ "src/loans.js": source({ fine: "Math.max(0, daysLate) * 20" }) });
