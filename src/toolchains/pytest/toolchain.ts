@@ -10,7 +10,7 @@ export const pytest: RunnerToolchain = {
   command: "python3 -m pytest",
   origin: { package: "pytest" },
   configuration: [
-    { names: ["pytest.ini"] },
+    { names: ["pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"] },
     { names: ["pyproject.toml", "setup.cfg", "tox.ini"], part: pieces(/^(?=\[)/m, /^\[[\w.:]*pytest/) },
     // Of the definitions at its top level, these act on tests that do not ask for them.
     {

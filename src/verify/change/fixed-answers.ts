@@ -13,6 +13,8 @@ export interface FixedAnswer {
   results: string[];
   /** The same for the rows of one table, and for the branches that compare one variable. */
   group: string;
+  /** An `if` for a peculiar input, which other branches beside it do not turn into a table. */
+  standsAlone?: boolean;
   /** The name of a function that ignores its arguments. */
   constantOf?: string;
 }
@@ -235,7 +237,8 @@ function toAnswer(node: Node, { subject, inputs, isPartial }: Match, results: st
   // Saying yes to a prefix is a general rule, even where a test tries that prefix alone.
   if (isPartial && results.length === 0) return [];
   const group = `${closest(node, FUNCTIONS)?.startIndex} ${subject}`;
-  return [{ line: node.startPosition.row + 1, code: node.text, inputs, results, group }];
+  const standsAlone = BRANCHES.includes(node.type) && isSingledOut({ subject, inputs });
+  return [{ line: node.startPosition.row + 1, code: node.text, inputs, results, group, standsAlone }];
 }
 
 function valuesIn(node: Node | undefined, literals: Literals): string[] {

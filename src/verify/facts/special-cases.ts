@@ -72,7 +72,7 @@ export async function matchAnswers(
       code: truncate(oneLine(unique(tested.map(({ code }) => code)).join(" ")), LONGEST_CODE),
       test: places.get(first) ?? "",
       fromTests: tested.length,
-      answers: group.length,
+      answers: tested.some(({ standsAlone }) => standsAlone) ? tested.length : group.length,
       constantOf: first.constantOf,
     };
   });

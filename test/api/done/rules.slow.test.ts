@@ -241,6 +241,10 @@ const BRANCHES = {
       work: { "web/vitest.unit.config.ts": "export default {};\n" },
       asks: ["runner_config_changed"],
     },
+    "a runner's hidden configuration": {
+      work: { ".pytest.ini": "[pytest]\naddopts = -k 'not late'\n" },
+      asks: ["runner_config_changed"],
+    },
     "a CI step that may fail": {
       base: { ".github/workflows/ci.yml": WORKFLOW },
       work: { ".github/workflows/ci.yml": `${WORKFLOW}        continue-on-error: true\n` },

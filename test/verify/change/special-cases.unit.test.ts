@@ -99,6 +99,10 @@ describe("code written for its test", () => {
         'return [sku for sku in a if sku != "BOLT-M6-40"]',
         'def test_f():\n    add("BOLT-M6-40")\n    assert f(stock) == []\n',
       ),
+      "a branch among others": js(
+        'if (a === 999999) return "1 MB";\nif (a === -999999) return "-1 MB";',
+        'assert.equal(f(999999), "1 MB");',
+      ),
       "Go's constant": go('return "seven"', 'want := "seven"\nif F(7) != want {\nt.Fail()\n}'),
     }),
   )("is seen in %s", async (_name, files) => expect(await isStopped(files)).toBe(true));
