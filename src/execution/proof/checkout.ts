@@ -16,8 +16,10 @@ import { Switchboard } from "./switchboard.ts";
 export type FileEdits = ReadonlyMap<string, string | Uint8Array | undefined>;
 
 const DEFAULT_BUDGET = "5m";
-/** A break can make a loop endless. A run gets this, plus three times what its tests took unbroken. */
+/** A break can make a loop endless. A run gets this, plus what the first run took, plus three times its tests' time. */
 const TIME_LIMIT_MS = 30_000;
+/** The first run shows how long the runner takes to start and to compile, which the tests' own times leave out. */
+const FIRST_RUN_LIMIT_MS = 120_000;
 
 export const NO_EDITS: FileEdits = new Map();
 
@@ -28,6 +30,7 @@ export class EditedCheckout {
   readonly #sandbox: Sandbox;
   #deadline: number | undefined;
   readonly #passesConfined = new Map<TestResult, boolean>();
+  readonly #startLimitBySuite = new Map<string, number>();
   #edited: Workspace | undefined;
   #applied: { edits: FileEdits; changes: string } | undefined;
 
@@ -86,7 +89,10 @@ export class EditedCheckout {
         focus: unique(all.map(({ id }) => id)),
         builds: this.switchboard.folder,
       };
-      const run = await this.runSuite(suite, request, TIME_LIMIT_MS + 3 * totalDuration(all));
+      const [started, limit] = [Date.now(), this.#startLimitBySuite.get(suite)];
+      const run = await this.runSuite(suite, request, (limit ?? FIRST_RUN_LIMIT_MS) + 3 * totalDuration(all));
+      // A first run that hung says nothing about the start.
+      this.#startLimitBySuite.set(suite, limit ?? TIME_LIMIT_MS + (run.complete ? Date.now() - started : 0));
       const byId = groupBy(run.tests, ({ id }) => id);
       for (const test of own) {
         const namesakes = byId.get(test.id) ?? [];
