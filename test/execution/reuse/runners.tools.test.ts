@@ -55,7 +55,7 @@ describe.each(Object.entries(RUNNERS))("%s", (runner, { run, isInstalled, testFi
       });
       fs.symlinkSync(TOOLS, repo.path("node_modules"));
       const forecast = async () =>
-        (await repo.verdict("verify", "spec.md", "--full", "--dry-run", "--json")).json.plans[0].tests[0];
+        (await repo.verdict("verify", "spec.md", "--full", "--no-prove", "--dry-run", "--json")).json.plans[0].tests[0];
       const failing = async () =>
         (await repo.verdict("done", "--json")).json.next.map(({ text }) => text.split("::")[0]);
       expect(await failing()).toEqual([]);
@@ -250,7 +250,7 @@ describe.each([
     });
     fs.symlinkSync(TOOLS, repo.path("node_modules"));
     expect((await repo.verdict("done")).code).toBe(0);
-    const { json } = await repo.verdict("verify", "spec.md", "--full", "--dry-run", "--json");
+    const { json } = await repo.verdict("verify", "spec.md", "--full", "--no-prove", "--dry-run", "--json");
     expect(json.plans[0].tests[0].reused).toEqual(["set.test.js"]);
   });
 });
