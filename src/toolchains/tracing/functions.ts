@@ -8,6 +8,8 @@ import { readFile, Script } from "./source-maps.ts";
 
 // What runners and compilers add to a module: its wrapper, and the getters of its exports.
 const WRAPPER = /^(async )?(function ?)?\((__vi|module, ?exports|exports, ?require)/;
+/** The names that V8 gives to the code of a class's fields. A function of the project can be named `<` too. */
+const INITIALIZER = /^<\w+_initializer>$/;
 /** A wrapper starts before this offset, behind at most a directive. */
 const WRAPPED_BY = 40;
 const GETTER = /^\(\) ?=> ?\{ ?try ?\{ ?return [\w$.]+ ?\} ?catch|^get\(\) ?\{ ?(try ?\{ ?)?return [\w$.]+ ?\}/;
@@ -89,7 +91,7 @@ export class FunctionLocator {
 
   private locate(script: Script, offset: number, name: string): FunctionRef | undefined {
     const isWrapper = offset < WRAPPED_BY && WRAPPER.test(script.text.slice(offset, offset + 200));
-    if (name.startsWith("<") || isWrapper) return undefined;
+    if (INITIALIZER.test(name) || isWrapper) return undefined;
     let origin = script.findOrigin(script.positionAt(offset));
     // Vue's compiler writes a component's `setup` and `render` itself, so they start nowhere in the source.
     if (!origin && name && script.file.endsWith(".vue")) origin = { file: script.file, line: 0, column: 0 };

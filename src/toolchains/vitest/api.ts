@@ -87,6 +87,7 @@ export function viteConfig(owner: HasServer): ViteConfig {
 export interface WorkerState {
   filepath: string;
   current?: Task;
+  ctx?: { environment?: { name: string } };
   config: { coverage: { enabled: boolean; provider?: string } };
   /** Before vitest 4. */
   moduleCache?: Map<string, unknown>;

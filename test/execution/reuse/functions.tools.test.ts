@@ -69,3 +69,44 @@ describe.each(Object.entries(FUNCTION_PROJECTS))("%s", (name, { runner, command,
     expect((await forecast()).reused).toEqual([]);
   });
 });
+
+/** Two test files load one module, and only the first depends on the function that is then edited. */
+const UNSEEN_CALLS = {
+  "a function whose name starts like those that V8 makes up": {
+    tests: { runner: "node", run: "node --test test/*.test.js" },
+    files: {
+      "src/shop.js": 'export default {\n  "<": () => 1,\n};\n',
+      // Calls are counted test by test only in a file with a bound test.
+      "test/uses.test.js": `import { it } from "node:test";\nimport assert from "node:assert";\nimport shop from "../src/shop.js";
+// verifies: specs/shop.md#ac-1\nit("uses", () => assert.equal(shop["<"](), 1));\n`,
+      "test/aside.test.js": 'import { it } from "node:test";\nimport "../src/shop.js";\nit("loads", () => {});\n',
+    },
+  },
+  "a function that a custom environment of vitest runs": {
+    tests: { runner: "vitest", run: `${FUNCTION_PROJECTS.vitest.command} --environment ./environment.js` },
+    files: {
+      "src/shop.js": "export const stock = () => 1;\n",
+      "environment.js": `import { stock } from "./src/shop.js";
+export default { name: "node", viteEnvironment: "ssr", setup(all) { all.held = stock(); return { teardown() {} }; } };\n`,
+      "test/uses.test.js": 'import "../src/shop.js";\nit("uses", () => expect(held).toBe(1));\n',
+      "test/aside.test.js": 'import "../src/shop.js";\nit("loads", () => {});\n',
+    },
+  },
+};
+
+for (const [name, { tests, files }] of Object.entries(UNSEEN_CALLS)) {
+  it.skipIf(isMissing(tests.runner, isInstalled(tests.runner)))(`sees the call of ${name}`, async () => {
+    const repo = tempRepo({
+      "verdict.yaml": { tests, checkout: { in_place: true } },
+      ".gitignore": "node_modules\n",
+      "package.json": { type: "module" },
+      "specs/shop.md": FUNCTION_PROJECTS.vitest.files["specs/shop.md"],
+      ...files,
+    });
+    fs.symlinkSync(TOOLS, repo.path("node_modules"));
+    expect((await repo.verdict("done", "--json")).json.next).toEqual([]);
+    repo.write({ "src/shop.js": files["src/shop.js"].replace("=> 1", "=> 2") });
+    const { json } = await repo.verdict("verify", "specs/shop.md", "--full", "--no-prove", "--dry-run", "--json");
+    expect(json.plans[0].tests[0].run).toContainEqual({ file: "test/uses.test.js", reason: "src/shop.js changed" });
+  });
+}

@@ -2,6 +2,8 @@ import { countCalls, FileProbe, tracer } from "../../tracing/probe.ts";
 import type { Task, TestApi, WorkerState } from "../api.ts";
 import { listTitles } from "../tasks.ts";
 
+const BUILT_IN_ENVIRONMENTS = ["node", "jsdom", "happy-dom", "edge-runtime"];
+
 export function followFile({ beforeAll, beforeEach, expect }: TestApi, worker: WorkerState): void {
   const probe = new FileProbe(worker.filepath);
   const { coverage } = worker.config;
@@ -9,6 +11,9 @@ export function followFile({ beforeAll, beforeEach, expect }: TestApi, worker: W
   probe.enter();
   tracer?.watchChildren();
   countCalls(probe.followsTests, coverage.enabled && coverage.provider !== "istanbul");
+  // Any other environment may have run its own copy of a module before the counting began.
+  if (!BUILT_IN_ENVIRONMENTS.includes(worker.ctx?.environment?.name ?? ""))
+    tracer?.recorder.record({ type: "uncounted" });
 
   const skipOthers = (task: Task): void => {
     if (task.type === "test" && task.mode === "run" && !probe.isInFocus(listTitles(task))) task.mode = "skip";
