@@ -38,6 +38,8 @@ export interface NewTest {
   rerun?: string;
   /** For an edited test that has lost an input or an expected value: the lines that differ. */
   lostValues?: { before?: string; after?: string };
+  /** The runner reports it, but it was not found in the source. */
+  isUnread?: boolean;
 }
 
 export interface Claims {

@@ -37,3 +37,14 @@ it("counts the tests that the budget left ungraded, and goes on with them", asyn
   for (let runs = 0; runs < 4 && last.answer.ungraded; runs++) last = await ask(repo);
   expect(last).toMatchObject({ code: 1, asks: ["strengthen_test"] });
 });
+
+it("grades a new test that only the runner finds, and warns unless it is proven", async () => {
+  const repo = library();
+  repo.write({
+    "test/odd.test.js": `${testFile()}const declare = [test][0];
+declare("does nothing", () => {});
+declare("lends to guests", () => assert.equal(loanDays(false), 14));\n`,
+  });
+  const { answer } = await ask(repo);
+  expect(answer.doubts).toMatchObject([{ what: "unproven", why: expect.stringContaining("does nothing") }]);
+});
