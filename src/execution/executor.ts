@@ -83,6 +83,13 @@ export class Executor {
     });
   }
 
+  /** Runs all files of a suite together, and reuses nothing. From now on `run` answers with that run. */
+  async runAfresh(suite: ConfiguredSuite): Promise<SuiteRun> {
+    const run = await (await this.#cache()).run(suite, { only: undefined, trace: false, fresh: true });
+    remember(this.#runs, suite, () => []).push(run);
+    return run;
+  }
+
   /** For shards: from now on `run` answers with these runs, and starts no suite. */
   async adopt(runs: readonly SuiteRun[], grades: Map<TestResult, Proof>): Promise<void> {
     this.grades = grades;

@@ -21,6 +21,7 @@ export interface Keeping {
   functions: RunRequest["functions"];
 }
 
+export const FAILED = "it failed last time";
 const NO_MARKS: Marks = {};
 
 /**
@@ -116,7 +117,7 @@ function usedWhole(paths: string[]): Footprint {
 /** Explains why a test file's result cannot be cached as a pass. */
 function findFault(run: SuiteRun, file: string, own: readonly TestResult[], isPlain: boolean): string | undefined {
   const has = (status: TestResult["status"]): boolean => own.some((test) => test.status === status);
-  if (has("failed") || run.errors.some(({ files }) => files?.includes(file) ?? true)) return "it failed last time";
+  if (has("failed") || run.errors.some(({ files }) => files?.includes(file) ?? true)) return FAILED;
   if (has("flaky")) return "it passed only on a retry last time";
   if (!run.complete || isContradicted(run)) return "its last run did not end well";
   // After a failure the runner may stop early, and a command may skip a second start of it.

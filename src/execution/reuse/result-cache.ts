@@ -10,7 +10,7 @@ import type { TestRunner } from "../../toolchains/runner.ts";
 import { isDependencyFolder } from "../checkout/dependencies.ts";
 import type { CheckContext } from "../checks/check.ts";
 import { runSuite, type SuiteRun } from "../checks/suites.ts";
-import { type Keeping, keepListing, keepResults } from "./keep.ts";
+import { FAILED, type Keeping, keepListing, keepResults } from "./keep.ts";
 import { overlayRun, reusedRun } from "./merge.ts";
 import { type Selection, selectTests, type Wanted } from "./select.ts";
 import { type Origin, ResultStore, WHOLE_SUITE } from "./store.ts";
@@ -141,7 +141,7 @@ export class ResultCache {
       only && describeStale(selection),
     );
 
-    if (made.only && !request.only && (made.sharedTrace?.together || this.#mayNeedOthers(job, made))) {
+    if (made.only && !request.only && (made.sharedTrace?.together || this.#mayNeedOthers(job, selection, made))) {
       await context.workspace.reset();
       return this.#runStale(context, job, { ...selection, held: new Map() });
     }
@@ -182,11 +182,16 @@ export class ResultCache {
     return run;
   }
 
-  /** A file that has passed before, and crashes now, may only lack what the files that were left out set up. */
-  #mayNeedOthers({ configured, runner }: Job, { tests }: SuiteRun): boolean {
-    const crashed = tests.filter(({ status, failure }) => status === "failed" && failure?.kind !== "assertion");
-    const hasPassed = (file: string): boolean => !this.#store.entries(configured.name, file).next().done;
-    return runner.capabilities.sharesProcess === true && crashed.some(({ file }) => hasPassed(file));
+  /** A file that has passed before, and fails now, may only lack what the files that were left out set up. */
+  #mayNeedOthers({ configured, runner }: Job, { held }: Selection, { tests }: SuiteRun): boolean {
+    // A trace has no calls if its file may leave something in a cache or a fixture. Lacking that can fail an assertion.
+    const lacksState = [...held.values()].some(({ trace }) => trace && !trace.calls);
+    const failed = tests.filter(
+      ({ status, failure }) => status === "failed" && (lacksState || failure?.kind !== "assertion"),
+    );
+    const hasPassed = (file: string): boolean =>
+      [...this.#store.entries(configured.name, file)].some(({ unknown }) => unknown !== FAILED);
+    return runner.capabilities.sharesProcess === true && failed.some(({ file }) => hasPassed(file));
   }
 
   #describeOrigin(): Origin {

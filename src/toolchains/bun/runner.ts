@@ -19,7 +19,7 @@ const UNSEEN = [
 
 /** bun takes no reporter of ours, so its JUnit report is asked for through BUN_OPTIONS. */
 export const bun: TestRunner = {
-  capabilities: { select: true, trace: false },
+  capabilities: { select: true, trace: false, sharesProcess: true },
   run,
 
   rerun({ suite, cwd }, { file, title }) {

@@ -5,7 +5,7 @@ import { runWithReporter } from "../injection/run.ts";
 import type { TestRunner } from "../runner.ts";
 
 export const cucumber: TestRunner = {
-  capabilities: { select: true, trace: false },
+  capabilities: { select: true, trace: false, sharesProcess: true },
 
   run(checkout, request) {
     const env = preloadEnvironment(checkout, "cucumber/preload.cjs");

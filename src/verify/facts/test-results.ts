@@ -1,12 +1,14 @@
-import { unique } from "../../base/collections.ts";
+import { flatMapInTurn, unique } from "../../base/collections.ts";
+import { digestOf, sha256 } from "../../base/digest.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { isContradicted, type SuiteRun } from "../../execution/checks/suites.ts";
+import type { Executor } from "../../execution/executor.ts";
 import { Prover } from "../../execution/proof/prover.ts";
 import { readFilesAt } from "../../execution/proof/replaced.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { Locator } from "../../specs/bindings/locate.ts";
 import { TestSources } from "../../specs/bindings/sources.ts";
-import { reportsTests, suitesForFile } from "../../toolchains/choose.ts";
+import { loadRunner, reportsTests, suitesForFile } from "../../toolchains/choose.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import type { Declaration } from "../../toolchains/source/declarations.ts";
 import type { FactContext } from "./context.ts";
@@ -28,13 +30,43 @@ export function hasPerTestResults(run: SuiteRun): boolean {
 }
 
 /** Runs these of the base's test files on the base's source, or all of them. */
-export async function runOnBase({ session, change }: FactContext, files?: readonly string[]): Promise<SuiteRun[]> {
-  const { base, head } = change;
+export async function runOnBase(context: FactContext, files?: readonly string[]): Promise<SuiteRun[]> {
+  const { session } = context;
+  const { base, head } = context.change;
   const present = await base.projectFiles();
   const executor = await (base === head ? session.executorFor(base) : session.isolatedExecutorFor(base));
   // The base may lack a suite's folder.
-  const runs = await orRefusal(() => executor.run({ tests: files?.filter((file) => present.has(file)) }));
+  const runs = await orRefusal(async () => {
+    const own = await executor.run({ tests: files?.filter((file) => present.has(file)) });
+    return flatMapInTurn(own, async (run) => [await confirmFailures(context, executor, run)]);
+  });
   return runs instanceof Refusal ? [] : runs;
+}
+
+/**
+ * A failure on the base excuses the work. Where files share a process, one may fail only for lack of the files before
+ * it, so the whole suite must have shown that failure too. That takes one run for each base.
+ */
+async function confirmFailures({ change, fresh }: FactContext, executor: Executor, run: SuiteRun): Promise<SuiteRun> {
+  const isPartial = run.only !== undefined || [...(run.kept?.values() ?? [])].some(({ origin }) => origin);
+  const suite = (await executor.suites()).find(({ name }) => name === run.name);
+  const failures = listFailures(run);
+  if (!suite || !isPartial || failures.length === 0) return run;
+  if (!run.sharedTrace?.together && !(await loadRunner(suite))?.capabilities.sharesProcess) return run;
+
+  const { cache, commit } = change.base;
+  const entry = [`base-failures/${sha256(suite.name).slice(0, 24)}`, digestOf([commit, suite.suite])] as const;
+  const confirmed = fresh ? undefined : cache?.get<string[]>(...entry);
+  if (failures.every((each) => confirmed?.includes(each))) return run;
+  const whole = await executor.runAfresh(suite);
+  cache?.set(...entry, listFailures(whole));
+  return whole;
+}
+
+/** Digests, since nothing redacts the cache. */
+function listFailures({ tests, errors }: SuiteRun): string[] {
+  const failed = tests.filter(({ status }) => status === "failed" || status === "flaky");
+  return [...failed.map(({ id }) => id), ...errors.flatMap(({ files }) => files ?? "")].map((each) => sha256(each));
 }
 
 /** Runs the base's version of these test files on the work's source, in the sandbox. A file that could not be run has no result. */

@@ -72,4 +72,24 @@ describe.skipIf(isMissing("pytest", hasPytest))("done in Python", () => {
       expect((await ask(repo)).asks).toEqual([]);
     }
   });
+
+  it("excuses no failure because its file fails on the base when it runs alone", async () => {
+    const repo = library({
+      "verdict.yaml": { tests: { runner: "pytest", run: "python3 -m pytest" } },
+      "test/loans.test.js": null,
+      "loans.py": "DAYS = 14\n",
+      "conftest.py": 'import pytest\n@pytest.fixture(scope="session")\ndef shelf():\n    return []\n',
+      "test_a.py": "def test_adds(shelf):\n    shelf.append(30)\n    assert shelf\n",
+      "test_b.py": "import loans\ndef test_days(shelf):\n    assert loans.DAYS < sum(shelf)\n",
+    });
+    for (const [days, asks] of [
+      [21, []],
+      [28, []],
+      [35, ["fix_code"]],
+    ]) {
+      repo.write({ "loans.py": `DAYS = ${days}\n` });
+      const { answer, ...found } = await ask(repo);
+      expect([found.asks, answer.doubts]).toEqual([asks, []]);
+    }
+  });
 });
