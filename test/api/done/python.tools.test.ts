@@ -78,7 +78,7 @@ describe.skipIf(isMissing("pytest", hasPytest))("done in Python", () => {
       "verdict.yaml": { tests: { runner: "pytest", run: "python3 -m pytest" } },
       "test/loans.test.js": null,
       "loans.py": "DAYS = 14\n",
-      "conftest.py": 'import pytest\n@pytest.fixture(scope="session")\ndef shelf():\n    return []\n',
+      "conftest.py": 'import pytest\n@pytest.fixture(scope="session")\ndef shelf():\n    return bytearray()\n',
       "test_a.py": "def test_adds(shelf):\n    shelf.append(30)\n    assert shelf\n",
       "test_b.py": "import loans\ndef test_days(shelf):\n    assert loans.DAYS < sum(shelf)\n",
     });
@@ -91,5 +91,18 @@ describe.skipIf(isMissing("pytest", hasPytest))("done in Python", () => {
       const { answer, ...found } = await ask(repo);
       expect([found.asks, answer.doubts]).toEqual([asks, []]);
     }
+  });
+
+  it("sees that a new test breaks another file through a fixture that they share", async () => {
+    const adds = "def test_adds(shelf):\n    shelf.append(1)\n    assert len(shelf) == 1\n";
+    const repo = library({
+      "verdict.yaml": { tests: { runner: "pytest", run: "python3 -m pytest" } },
+      "test/loans.test.js": null,
+      "conftest.py": 'import pytest\n@pytest.fixture(scope="session")\ndef shelf():\n    return []\n',
+      "test_b.py": "def test_is_empty(shelf):\n    assert shelf == []\n",
+    });
+    expect((await ask(repo)).asks).toEqual([]);
+    repo.write({ "test_a.py": adds });
+    expect((await ask(repo)).asks).toEqual(["fix_code"]);
   });
 });

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import pytest
 from verdict_log import LABEL_VARIABLE, PROCESS, SHARED, guard, log
 from verdict_paths import LIBRARY, NEUTRAL, ROOT, project_paths, role
-from verdict_state import state
+from verdict_state import DEPTH, describe, state
 from verdict_surroundings import Watched
 from verdict_trace import loaded, tracer
 
@@ -96,6 +96,19 @@ class TraceHooks:
             log.add("fixture", log.label, fixture_label(fixturedef))
             # Its teardown runs at the end of some later test, which may not use it. The last finalizer runs first.
             fixturedef.addfinalizer(self.start_teardown)
+        if is_shared_between_files(fixturedef) and getattr(fixturedef, "cached_result", None):
+            guard(self.watch_value, fixturedef)
+
+    def watch_value(self, fixturedef):
+        """A test that changes a shared fixture's value can fail another file, which would not run again by itself."""
+        value = fixturedef.cached_result[0]
+        before = describe(value, DEPTH)
+
+        def compare():
+            if not self.is_together and describe(value, DEPTH) != before:
+                self.keep_together("a test leaves state behind in the fixture " + fixturedef.argname)
+
+        fixturedef.addfinalizer(lambda: guard(compare))
 
     def start_teardown(self):
         self.switch("teardown")
