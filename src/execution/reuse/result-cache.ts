@@ -141,7 +141,7 @@ export class ResultCache {
       only && describeStale(selection),
     );
 
-    if (made.only && !request.only && (made.sharedTrace?.together || this.#mayNeedOthers(job, selection, made))) {
+    if (made.only && !request.only && (made.sharedTrace?.together || this.#mayNeedOthers(job, made))) {
       await context.workspace.reset();
       return this.#runStale(context, job, { ...selection, held: new Map() });
     }
@@ -183,12 +183,8 @@ export class ResultCache {
   }
 
   /** A file that has passed before, and fails now, may only lack what the files that were left out set up. */
-  #mayNeedOthers({ configured, runner }: Job, { held }: Selection, { tests }: SuiteRun): boolean {
-    // A trace has no calls if its file may leave something in a cache or a fixture. Lacking that can fail an assertion.
-    const lacksState = [...held.values()].some(({ trace }) => trace && !trace.calls);
-    const failed = tests.filter(
-      ({ status, failure }) => status === "failed" && (lacksState || failure?.kind !== "assertion"),
-    );
+  #mayNeedOthers({ configured, runner }: Job, { tests }: SuiteRun): boolean {
+    const failed = tests.filter(({ status }) => status === "failed");
     const hasPassed = (file: string): boolean =>
       [...this.#store.entries(configured.name, file)].some(({ unknown }) => unknown !== FAILED);
     return runner.capabilities.sharesProcess === true && failed.some(({ file }) => hasPassed(file));

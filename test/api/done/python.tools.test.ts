@@ -65,7 +65,8 @@ describe.skipIf(isMissing("pytest", hasPytest))("done in Python", () => {
       "loans.py": "DAYS = 14\n",
       "red.rst": ">>> 1 + 1\n3\n",
       "test_a.py": "import builtins\ndef test_sets_up():\n    builtins.longest = 30\n",
-      "test_b.py": "import loans\ndef test_days():\n    assert loans.DAYS < longest\n",
+      "test_b.py":
+        'import builtins, loans\ndef test_days():\n    assert loans.DAYS < getattr(builtins, "longest", 0)\n',
     });
     for (const days of ["21", "28"]) {
       repo.write({ "loans.py": `DAYS = ${days}\n` });
