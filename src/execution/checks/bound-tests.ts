@@ -40,8 +40,8 @@ export function checkBoundTests(matched: MatchedTests, runs: readonly SuiteRun[]
     const summary = `${plural(tests.length, "bound test")} passed: ${listSome(tests.map(testLabel))}`;
     return { status: "passed", summary, evidence, rerun };
   }
-  const all = listResults(runs);
-  const counts = runs.length > 0 ? ` (bound tests: ${countTests(tests)}; all tests: ${countTests(all)})` : "";
+  const all = ResultIndex.of(listResults(runs)).counts();
+  const counts = runs.length > 0 ? ` (bound tests: ${countTests(tests)}; all tests: ${all})` : "";
   const summary = `Not observed: ${listSome(unique(gaps))}${counts}`;
   return { status: "unobserved", summary, evidence: [...evidence, ...outputs(sources)], rerun };
 }

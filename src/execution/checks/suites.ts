@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { memoize } from "../../base/collections.ts";
 import { checkEnvironment, type Environment } from "../../base/environment.ts";
 import { Interrupted, messageOf, Refusal } from "../../base/errors.ts";
 import { resolveInside } from "../../base/files.ts";
@@ -118,9 +119,13 @@ export function runWithoutTests(configured: ConfiguredSuite, result: CheckResult
 
 /** Whether it failed though its report shows no reason, so that the report cannot be believed. */
 export function isContradicted({ complete, result, tests, errors }: SuiteRun): boolean {
-  const isExplained = errors.length > 0 || tests.some(({ status }) => status === "failed" || status === "flaky");
-  return complete && result.status === "failed" && !isExplained;
+  return complete && result.status === "failed" && errors.length === 0 && !hasFailedTest(tests);
 }
+
+// Each criterion asks about the same list.
+const hasFailedTest = memoize((tests: TestResult[]) =>
+  tests.some(({ status }) => status === "failed" || status === "flaky"),
+);
 
 function prepareEnvironment(context: CheckContext, { name, suite, cwd }: ConfiguredSuite): Environment {
   const { workspace, settings } = context;

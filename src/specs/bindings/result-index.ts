@@ -1,5 +1,5 @@
 import { compareText, groupBy, memoize, once, remember, unique } from "../../base/collections.ts";
-import type { TestResult } from "../../toolchains/result.ts";
+import { countTests, type TestResult } from "../../toolchains/result.ts";
 import { flatten } from "./titles.ts";
 
 /** A list of test results, arranged for look-up. Every subject asks about the same list, so each part is made once. */
@@ -41,6 +41,8 @@ export class ResultIndex {
   readonly titles: () => Set<string> = once(() => new Set(this.#results.map(({ title }) => title)));
 
   readonly failed: () => TestResult[] = once(() => this.#results.filter(({ status }) => status === "failed"));
+
+  readonly counts: () => string = once(() => countTests(this.#results));
 
   /** The files that a report could confuse with this one. */
   neighbours(file: string): string[] {
