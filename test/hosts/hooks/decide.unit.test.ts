@@ -4,7 +4,16 @@ import { decideStop } from "../../../src/hosts/hooks/decide.ts";
 const FRESH = { blocks: 0, told: [] };
 const USUAL = { showsNotices: true, changedSource: true, source: "a" };
 const totals = { proven: 0, unproven: 0, failing: 0, open: 0 };
-const answer = (more) => ({ base: "a".repeat(40), claims: [], next: [], review: [], doubts: [], totals, ...more });
+const answer = (more) => ({
+  base: "a".repeat(40),
+  claims: [],
+  next: [],
+  review: [],
+  approved: [],
+  doubts: [],
+  totals,
+  ...more,
+});
 const step = (index) => ({
   do: "fix_code",
   criterion: `a#${index}`,
