@@ -1,3 +1,4 @@
+import type { Receipt } from "../../../generated/receipt.ts";
 import type { ReportedSubject } from "../overview.ts";
 
 /** The page's sections, in order. */
@@ -19,5 +20,10 @@ export function hasOwnProblem({ state, criteria, reasons, receipt }: ReportedSub
   if (state !== "fail") return state === "damaged" || state === "blocked";
   const isUnmet = criteria.some(({ state: verdict }) => verdict === "fail" || verdict === "error");
   const isOnlyOpen = criteria.every(({ category }) => category !== "failing");
-  return !isUnmet || (isOnlyOpen && (receipt?.findings.length ?? 0) > 0);
+  return !isUnmet || (isOnlyOpen && receipt !== undefined && hasSeriousFinding(receipt));
+}
+
+/** A warning, such as of a failed test that belongs to another spec, is no problem of this run. */
+export function hasSeriousFinding({ findings }: Receipt): boolean {
+  return findings.some(({ severity }) => severity !== "warning");
 }

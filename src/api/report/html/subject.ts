@@ -10,7 +10,7 @@ import { type ReportedCriterion, type ReportedSubject, stateOf } from "../overvi
 import { reviewItemsOf } from "../problems.ts";
 import { DECIDERS, explanation, formatTime, subjectStateName } from "../wording.ts";
 import type { Details } from "./details.ts";
-import { findGroup, hasOwnProblem } from "./groups.ts";
+import { findGroup, hasOwnProblem, hasSeriousFinding } from "./groups.ts";
 import type { Runs } from "./runs.ts";
 import { CATEGORY_NAMES, describeTally, tallyBar } from "./tally.ts";
 
@@ -90,7 +90,7 @@ function orderRows(criteria: readonly ReportedCriterion[]): ReportedCriterion[] 
 
 function runCell({ receipt, holds }: Column, details: Details): Markup {
   const unmet = receipt.criteria.filter(({ verdict }) => verdict === "fail" || verdict === "error");
-  const isOnlyOpen = unmet.length > 0 && unmet.every(isOpen) && receipt.findings.length === 0;
+  const isOnlyOpen = unmet.length > 0 && unmet.every(isOpen) && !hasSeriousFinding(receipt);
   const state = isOnlyOpen && receipt.outcome === "fail" ? "incomplete" : (stateOf(receipt) as keyof typeof SIGNS);
   const run = `${receipt.short_revision}${receipt.snapshot ? " with uncommitted work" : ""}, ${formatTime(receipt.finished_at)}`;
   return markup`<td data-run="${run}">${cell(state, holds, details.ofRun(receipt), `${state} at ${run}`)}</td>`;
