@@ -30,6 +30,7 @@ export type { DoneHistory, Moment, ReportedAnswer, ReportedFinding } from "./api
 export type { ReportedCriterion, ReportedSubject } from "./api/report/overview.ts";
 export type { ReportFormat } from "./api/report/report.ts";
 export { type Reported, type ReportOptions, report } from "./api/report/report.ts";
+export type { Shard } from "./api/shards/divide.ts";
 export type { KeyOptions } from "./api/sign.ts";
 export { type Signed, type SignOptions, sign } from "./api/sign.ts";
 export { type SubjectStatus, status } from "./api/status.ts";
