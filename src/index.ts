@@ -13,7 +13,7 @@ export { type Logged, log, type Shown, show } from "./api/browse.ts";
 export type { CheckedSubject } from "./api/check.ts";
 export { type Checked, type CheckOptions, check } from "./api/check.ts";
 export type { Refused } from "./api/choose-targets.ts";
-export { claims, type ListedClaim } from "./api/claims.ts";
+export { claims, type ListedClaim, type StartedCriterion } from "./api/claims.ts";
 export { type Cleaned, clean } from "./api/clean.ts";
 export type { Claimed, Done, Doubt, Review, Step } from "./api/done/answer.ts";
 export { type DoneOptions, done } from "./api/done/done.ts";
