@@ -109,7 +109,8 @@ function testText(module, hasSpecs) {
     return `${marker}  it("prices item ${n} of shop ${module}", () => {\n    ${check}\n  });\n`;
   });
   const imports = `const assert = require("node:assert");\nconst prices = require("../src/shop-${module}.js");\n`;
-  return `${imports}\ndescribe("shop ${module}", () => {\n${tests.join("\n")}});\n`;
+  const runner = hasSpecs ? 'const { describe, it } = require("node:test");\n' : "";
+  return `${runner}${imports}\ndescribe("shop ${module}", () => {\n${tests.join("\n")}});\n`;
 }
 
 function writeSpecs(root, modules) {
@@ -124,15 +125,19 @@ function writeSpecs(root, modules) {
   }
 }
 
-/** A mocha project with 20 tests for each module. With `files`, it has that many files in all, and 7 criteria for each module. */
+function installMocha(root) {
+  write(root, { "package.json": {} });
+  run(root, ["npm", "install", "--ignore-scripts", "--silent", "mocha@10.8.2"], { userEnvironment: true });
+}
+
+/**
+ * A mocha project with 20 tests for each module. With `files`, it has that many files in all and 7 criteria for each module,
+ * and uses `node --test`: V8 visits every function of a process for each traced test, which is too slow in mocha's one process.
+ */
 export function madeUp(name, { modules, files }) {
-  const mocha = once("mocha", (root) => {
-    write(root, { "package.json": {} });
-    run(root, ["npm", "install", "--ignore-scripts", "--silent", "mocha@10.8.2"], { userEnvironment: true });
-  });
   const root = once(`made-up-${name}`, (root) => {
     run(root, ["git", "init", "-q", "-b", "main"]);
-    run(scratch, ["cp", "-a", `${mocha}/.`, root]);
+    if (!files) run(scratch, ["cp", "-a", `${once("mocha", installMocha)}/.`, root]);
     remove(root, "package-lock.json");
     for (const module of count(modules)) {
       write(root, {
@@ -149,9 +154,12 @@ export function madeUp(name, { modules, files }) {
       "README.md": "# Shops\n",
       ".gitignore": "node_modules\n.specscore\n",
       "verdict.yaml": {
-        checkout: { copy: ["node_modules"] },
+        checkout: files ? undefined : { copy: ["node_modules"] },
         timeout: "1h",
-        tests: { runner: "mocha", run: "node_modules/.bin/mocha --reporter dot" },
+        proof: { budget: "1h" },
+        tests: files
+          ? { runner: "node", run: "node --test --test-concurrency=2" }
+          : { runner: "mocha", run: "node_modules/.bin/mocha --reporter dot" },
         doc: files && { include: ["specs/*.md"] },
       },
     });
