@@ -67,6 +67,10 @@ export function countTests(tests: readonly Pick<TestResult, "status">[]): string
   return [...counts].map(([status, count]) => `${count} ${status.replace("-", " ")}`).join(", ");
 }
 
+export function totalDuration(tests: readonly TestResult[]): number {
+  return tests.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
+}
+
 /** One result for a test that a command ran several times, such as under other flags or to retry a failure. */
 export function mergeAttempts(outcomes: readonly TestOutcome[]): TestOutcome & Pick<TestResult, "attempts"> {
   const ran = outcomes.filter(({ status }) => status === "passed" || status === "failed");

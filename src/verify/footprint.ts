@@ -11,6 +11,7 @@ import type { Snapshot } from "../repo/git/snapshot.ts";
 import type { Project } from "../repo/project.ts";
 import { filesToRun } from "../specs/bindings/find.ts";
 import { ResultIndex } from "../specs/bindings/result-index.ts";
+import { totalDuration } from "../toolchains/result.ts";
 import { subjectBindings } from "./bindings.ts";
 import type { Inspected } from "./gate.ts";
 import { markLocalInputs, needsThisMachine } from "./local-inputs.ts";
@@ -223,7 +224,7 @@ export function sumDurations(runs: readonly SuiteRun[], files: readonly string[]
   const tests = runs.flatMap((run) => testsIn(run, files).filter(({ file }) => file !== ""));
   const durations = [...groupBy(tests, ({ file }) => file)].map(([file, own]) => [
     file,
-    Math.round(own.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0)),
+    Math.round(totalDuration(own)),
   ]);
   return durations.length > 0 ? Object.fromEntries(durations) : undefined;
 }

@@ -5,7 +5,7 @@ import { toMilliseconds } from "../../base/duration.ts";
 import { ifPresent, resolveInside } from "../../base/files.ts";
 import { plural } from "../../base/text.ts";
 import { SetupFailure, type Workspace } from "../../repo/git/workspace.ts";
-import type { TestResult } from "../../toolchains/result.ts";
+import { type TestResult, totalDuration } from "../../toolchains/result.ts";
 import type { RunRequest } from "../../toolchains/runner.ts";
 import type { SuiteRun } from "../checks/suites.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
@@ -146,10 +146,6 @@ export class EditedCheckout {
     const all = [...runs.flatMap((run) => run.tests.filter(({ file }) => files.has(file))), ...tests];
     return [...new Map(all.map((test) => [`${test.suite} ${test.id}`, test])).values()];
   }
-}
-
-export function totalDuration(tests: readonly TestResult[]): number {
-  return tests.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
 }
 
 /** The file is replaced, never written through: it may be a link to one outside the checkout. */

@@ -1,9 +1,9 @@
 import { unique } from "../../base/collections.ts";
 import { plural } from "../../base/text.ts";
-import type { TestResult } from "../../toolchains/result.ts";
+import { type TestResult, totalDuration } from "../../toolchains/result.ts";
 import { proofLanguage } from "../../toolchains/source/paths.ts";
 import { findBuiltCopies } from "./build-output.ts";
-import { type EditedCheckout, type FileEdits, totalDuration } from "./checkout.ts";
+import type { EditedCheckout, FileEdits } from "./checkout.ts";
 import type { SourceFunction } from "./functions.ts";
 import { instrument } from "./instrument.ts";
 import type { Product } from "./product.ts";

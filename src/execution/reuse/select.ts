@@ -1,5 +1,6 @@
 import { once, unique } from "../../base/collections.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
+import { totalDuration } from "../../toolchains/result.ts";
 import { isAmong } from "../../toolchains/runner.ts";
 import { isTestPath } from "../../toolchains/source/paths.ts";
 import { describeChange } from "./input.ts";
@@ -102,14 +103,12 @@ async function selectByFunction({ store, suite, snapshot, today, wanted }: Selec
   for (const module of selection.unloaded) {
     if ([...stale.keys()].some((file) => traces.get(file)?.calls?.[module])) continue;
     const users = [...held].filter(([, { edited }]) => edited?.includes(module));
-    const [quickest] = users.reduce((best, each) => (sumDurations(each[1]) < sumDurations(best[1]) ? each : best));
+    const [quickest] = users.reduce((best, each) =>
+      totalDuration(each[1].tests) < totalDuration(best[1].tests) ? each : best,
+    );
     held.delete(quickest);
     stale.set(quickest, `${module} changed, and one test file must show that it still loads`);
   }
-}
-
-function sumDurations({ tests }: Held): number {
-  return tests.reduce((sum, { durationMs = 0 }) => sum + durationMs, 0);
 }
 
 /** A suite whose results cannot be split by file runs in full as soon as any part of it must run. */
