@@ -1,15 +1,18 @@
 import fs from "node:fs";
 import path from "node:path";
-import { once, unique } from "../../base/collections.ts";
+import type { Cache } from "../../base/cache.ts";
+import { mapInTurn, once, unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { Refusal } from "../../base/errors.ts";
 import { isInside, listFolder } from "../../base/files.ts";
 import { globMatcher } from "../../base/glob.ts";
+import { BUILD } from "../../generated/build.ts";
 import type { Repository } from "../../repo/git/repository.ts";
 import { isToolCache } from "../../toolchains/known.ts";
 import { namesLocalInstall } from "./dependencies.ts";
 import { findEnvFiles, isEnvFile } from "./env-files.ts";
-import { copyFile, isAtOrUnder, listingOf, lstat, realPath, walk } from "./folders.ts";
+import { copyFile, isAtOrUnder, lstat, realPath, walk } from "./folders.ts";
+import { findAdditions, type Listing, listingOf } from "./listing.ts";
 import { Repointer } from "./repoint.ts";
 import type { WorkspaceRequest } from "./request.ts";
 import type { Sources } from "./sources.ts";
@@ -34,10 +37,26 @@ export async function planCopies(request: WorkspaceRequest, sources: Sources): P
   const { root } = request.repository;
   const named = await resolveCopySetting(request, sources);
   const envFiles = findEnvFiles(root, sources).filter((file) => !named.some((folder) => isAtOrUnder(folder, file)));
-  return [...named, ...envFiles].map((file) => {
+  return mapInTurn([...named, ...envFiles], async (file) => {
     const from = realPath(path.join(root, file));
-    return { path: file, from, mark: sha256(JSON.stringify(listingOf(from, (inner) => isToolCache(file + inner)))) };
+    return { path: file, from, mark: await markCopy(request.snapshot.cache, file, from) };
   });
+}
+
+/** Installed packages are many and seldom change, so their last listing is kept and only checked. */
+async function markCopy(cache: Cache | undefined, file: string, from: string): Promise<string> {
+  const skip = (inner: string): boolean => isToolCache(file + inner);
+  const entry = [`copies/${sha256(file).slice(0, 24)}`, `${BUILD} ${from}`] as const;
+  const last = cache?.get<{ listing: Listing; mark: string }>(...entry);
+  const since = last?.listing.since;
+  if (last && (await findAdditions(from, last.listing, skip))?.length === 0) {
+    if (last.listing.since !== since) cache?.set(...entry, last);
+    return last.mark;
+  }
+  const listing = listingOf(from, skip);
+  const mark = sha256(JSON.stringify(listing.marks));
+  cache?.set(...entry, { listing, mark });
+  return mark;
 }
 
 /** The paths that `checkout.copy` names. It refuses whatever would bring uncommitted source along. */

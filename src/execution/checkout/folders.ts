@@ -2,9 +2,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { ifPresent } from "../../base/files.ts";
 
-/** A mark for each entry under a path, keyed by its path from there ("" for the path itself). Writing changes it. */
-export type Listing = Record<string, string>;
-
 /** Visits a path and what is under it, parents first and without following links. False keeps out of a folder. */
 export function walk(top: string, visit: (inner: string, stats: fs.Stats) => boolean): void {
   const step = (inner: string): void => {
@@ -24,16 +21,6 @@ export function markOf(stats: fs.Stats): string {
   if (stats.isDirectory()) return `folder ${stats.mode}`;
   // A package store's files get a new ctime whenever any project links to them.
   return `${stats.mode} ${stats.size} ${stats.ino} ${stats.nlink > 1 ? stats.mtimeMs : stats.ctimeMs}`;
-}
-
-export function listingOf(top: string, skip?: (inner: string) => boolean): Listing {
-  const listing: Listing = {};
-  walk(top, (inner, stats) => {
-    if (skip?.(inner)) return false;
-    listing[inner] = markOf(stats);
-    return true;
-  });
-  return listing;
 }
 
 /** Removes a path, read-only folders included. */

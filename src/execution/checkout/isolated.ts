@@ -30,7 +30,7 @@ interface State {
   preparation: Preparation;
 }
 
-const STATE_FORMAT = 6;
+const STATE_FORMAT = 7;
 
 export async function openIsolated(request: WorkspaceRequest): Promise<Workspace> {
   const { repository, snapshot, settings, progress } = request;

@@ -1,6 +1,7 @@
 import path from "node:path";
 import { isDependencyFolder } from "./dependencies.ts";
-import { duplicate, type Listing, listingOf, lstat, markOf, remove, walk } from "./folders.ts";
+import { duplicate, lstat, markOf, remove, walk } from "./folders.ts";
+import { findAdditions, type Listing, listingOf } from "./listing.ts";
 import type { Tree } from "./tree.ts";
 
 /** A path that `setup` or `copy` made, changed or removed. */
@@ -40,35 +41,24 @@ export function trackedAt({ sources }: Tree, file: string): string | null {
 }
 
 /** Undoes what commands did to a product. False if only `setup` or `copy` can. */
-export function repairProduct(tree: Tree, product: Product): boolean {
+export async function repairProduct(tree: Tree, product: Product): Promise<boolean> {
   const at = path.join(tree.folder, product.path);
-  if (removeAdditions(at, product)) return true;
+  const additions = await findAdditions(at, product.listing, (inner) => product.dependency && isBytecode(inner));
+  for (const inner of additions ?? []) remove(at + inner);
+  if (additions) return true;
   if (!product.spare) return false;
   remove(at);
   duplicate(spareOf(tree, product.path), at);
-  const before = Object.keys(product.listing).length;
+  const before = Object.keys(product.listing.marks).length;
   product.listing = listingOf(at);
-  return Object.keys(product.listing).length === before;
+  return Object.keys(product.listing.marks).length === before;
 }
 
 /** Whether a file in a product is as it was recorded. */
 export function isUnchanged(tree: Tree, product: Product, file: string): boolean {
   const inner = file.replace(/\/$/, "").slice(product.path.length);
   const stats = lstat(path.join(tree.folder, product.path) + inner);
-  return (stats && markOf(stats)) === product.listing[inner];
-}
-
-/** Gives whether all that was recorded is still there and unchanged. */
-function removeAdditions(at: string, { listing, dependency }: Product): boolean {
-  let unchanged = 0;
-  walk(at, (inner, stats) => {
-    const mark = listing[inner];
-    if (mark === undefined && !(dependency && isBytecode(inner))) remove(at + inner);
-    if (mark !== markOf(stats)) return false;
-    unchanged++;
-    return true;
-  });
-  return unchanged === Object.keys(listing).length;
+  return (stats && markOf(stats)) === product.listing.marks[inner];
 }
 
 /** Python checks bytecode against its source, and compiling all dependencies again would slow each run. */
