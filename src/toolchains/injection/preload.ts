@@ -28,12 +28,20 @@ export function stopPreload(): void {
   delete env[SHIM_VARIABLE];
 }
 
-/** Calls `amend` with the exports of each CommonJS file whose path matches, before the code that asked gets them. */
-export function onModuleLoad<Exports>(file: RegExp, amend: (exports: Exports, file: string) => void): void {
+/** Has `around` load each CommonJS file whose path matches. */
+export function aroundModuleLoad(file: RegExp, around: (load: () => void, module: Module, file: string) => void): void {
   const prototype = Module.prototype as Module & { load(file: string): void };
   const { load } = prototype;
   prototype.load = function (filename) {
-    load.call(this, filename);
-    if (file.test(filename)) amend(this.exports, filename);
+    if (file.test(filename)) around(() => load.call(this, filename), this, filename);
+    else load.call(this, filename);
   };
+}
+
+/** Calls `amend` with the exports of each CommonJS file whose path matches, before the code that asked gets them. */
+export function onModuleLoad<Exports>(file: RegExp, amend: (exports: Exports, file: string) => void): void {
+  aroundModuleLoad(file, (load, module, filename) => {
+    load();
+    amend(module.exports, filename);
+  });
 }

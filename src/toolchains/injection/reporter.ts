@@ -42,9 +42,13 @@ export function isRequested(file: string): boolean {
 }
 
 /** One write to a file in append mode: processes do not mix their lines, and a kill loses nothing that was reported. */
-export function report(...events: ReporterEvent[]): void {
+export function reportAll(events: readonly ReporterEvent[]): void {
   descriptor ??= openSync(eventsFile, "a");
   writeSync(descriptor, events.map((event) => `${stringify(event)}\n`).join(""));
+}
+
+export function report(...events: ReporterEvent[]): void {
+  reportAll(events);
 }
 
 /** A key for a test or a run that no other process or thread makes. */

@@ -1,4 +1,5 @@
 import { ChildProcess } from "node:child_process";
+import { Readable } from "node:stream";
 
 /** What Node is about to start, for `spawn`, `exec`, `execFile` and `fork` alike. */
 export interface Launch {
@@ -17,7 +18,19 @@ export function interceptSpawn(amend: (launch: Launch) => void): void {
   intercept(ChildProcess.prototype as ChildProcess & Spawner, amend);
 }
 
-/** The same for `spawnSync`, `execSync` and `execFileSync`. False where Node no longer allows it. */
+/** A child that `isSkipped` is not started, and seems to exit with 0 at once, having printed nothing. */
+export function skipSpawn(isSkipped: (options: SpawnOptions) => boolean): void {
+  const prototype = ChildProcess.prototype as ChildProcess & Spawner;
+  const { spawn } = prototype;
+  prototype.spawn = function (options) {
+    if (!isSkipped(options)) return spawn.call(this, options);
+    Object.assign(this, { stdout: Readable.from([]), stderr: Readable.from([]), exitCode: 0, _handle: null });
+    setImmediate(() => this.emit("exit", 0, null));
+    return 0;
+  };
+}
+
+/** Like `interceptSpawn`, for `spawnSync`, `execSync` and `execFileSync`. False where Node no longer allows it. */
 export function interceptSpawnSync(amend: (launch: Launch) => void): boolean {
   const { noDeprecation } = process;
   try {

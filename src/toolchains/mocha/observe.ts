@@ -1,11 +1,13 @@
 import type { EventEmitter } from "node:events";
 import type { ReportedTest } from "../injection/events.ts";
-import { describeError, newKey, report } from "../injection/reporter.ts";
+import { describeError, newKey, report, reportAll } from "../injection/reporter.ts";
 import { parseStack } from "../injection/stack.ts";
 import type { Runnable, Suite } from "./api.ts";
 
 const FOLDER = process.cwd();
-const declarations = new WeakMap<Runnable, Error>();
+/** mocha's `it`, and the test file. A helper, `it.skip` or `it.only` puts more between them. */
+const NEAREST_FRAMES = 2;
+const declarations = new WeakMap<Runnable, { stack: string; line?: number }>();
 const firstAttempts = new WeakMap<Runnable, Runnable>();
 
 /** Before version 7, a test's later attempt does not know its first. */
@@ -21,10 +23,24 @@ export function recordAttempts(prototype: Runnable): void {
 /** mocha keeps no line for a test, and cannot tell `it.skip` from a test with no body. The stack tells both. */
 export function recordDeclarations(prototype: Suite): void {
   const { addTest } = prototype;
-  prototype.addTest = function (test) {
-    declarations.set(test, new Error());
+  prototype.addTest = function recordTest(test) {
+    const locate = (frames: number): { stack: string; line?: number } => {
+      const stack = captureStack(frames, recordTest);
+      return { stack, line: parseStack(stack).find(({ file }) => file === test.file)?.line };
+    };
+    // Each frame takes as long to print as a quick test to run.
+    const nearest = locate(NEAREST_FRAMES);
+    declarations.set(test, nearest.line === undefined ? locate(Error.stackTraceLimit) : nearest);
     return addTest.call(this, test);
   };
+}
+
+function captureStack(frames: number, below: (...args: never[]) => unknown): string {
+  const [holder, { stackTraceLimit }] = [{ stack: "" }, Error];
+  Error.stackTraceLimit = frames;
+  Error.captureStackTrace(holder, below);
+  Error.stackTraceLimit = stackTraceLimit;
+  return String(holder.stack);
 }
 
 export function listTests(suite: Suite): Runnable[] {
@@ -37,7 +53,9 @@ export class RunObserver {
 
   /** Lists tests as not run, which they stay after a bail, a filter or a crash. */
   declare(suite: Suite): void {
-    for (const test of listTests(suite)) if (!this.results.has(test)) this.update(test, {});
+    const added = listTests(suite).filter((test) => !this.results.has(test));
+    for (const test of added) this.results.set(test, describeDeclaration(test));
+    reportAll(added.map((test) => ({ type: "test", ...(this.results.get(test) as ReportedTest) })));
   }
 
   follow(runner: EventEmitter): void {
@@ -85,8 +103,7 @@ export class RunObserver {
 
 function describeDeclaration(test: Runnable): ReportedTest {
   const file = test.file ?? "";
-  const line = parseStack(declarations.get(test)?.stack ?? "").find((frame) => frame.file === file)?.line;
-  return { key: newKey(), file, line, titles: test.titlePath(), status: "not-run" };
+  return { key: newKey(), file, line: declarations.get(test)?.line, titles: test.titlePath(), status: "not-run" };
 }
 
 function measure(test: Runnable): Pick<ReportedTest, "attempts" | "durationMs"> {

@@ -1,6 +1,6 @@
 import type { EventEmitter } from "node:events";
 import { remember } from "../../base/collections.ts";
-import { FileProbe, tracer } from "../tracing/probe.ts";
+import { countCalls, FileProbe, tracer } from "../tracing/probe.ts";
 import type { Observation } from "../tracing/records.ts";
 import type { Runnable, Suite } from "./api.ts";
 
@@ -18,11 +18,16 @@ export function probeRun(runner: EventEmitter, root: Suite): void {
   skipOthers(root);
 
   let active: FileProbe | undefined;
+  let hasLoaded = false;
   const enter = (probe: FileProbe | undefined): void => {
     if (probe === active) return;
+    // The suite runs whole after any edit, so which file made a call matters only to a proof. Asking V8 is slow.
+    const carriesOver = hasLoaded && !active?.followsTests && !probe?.followsTests;
+    hasLoaded = true;
     active = probe;
-    if (probe) probe.enter();
-    else tracer?.enter({ process: tracer.recorder.key });
+    if (probe) probe.enter(carriesOver);
+    else tracer?.enter({ process: tracer.recorder.key }, carriesOver);
+    if (probe?.followsTests) countCalls(true);
   };
   // A test's `afterEach` hooks run after its own end, so it lasts until something else begins.
   let current: Runnable | undefined;

@@ -10,6 +10,7 @@ import { observeCalls } from "./watch-files.ts";
 
 type Globals = Pick<typeof globalThis, "Date" | "Function" | "Math" | "process"> & { Temporal?: { Now: object } };
 
+const NativeDate = Date;
 const RANDOM_FUNCTIONS = ["randomBytes", "randomFill", "randomFillSync", "randomInt", "randomUUID"];
 
 /** Records the variables, the clock, the random numbers and the servers that this process uses. */
@@ -23,6 +24,17 @@ export function watchSurroundings(recorder: Recorder): void {
     observeCalls(Object.getPrototypeOf(crypto.webcrypto), name, onRandom);
   }
   Module.syncBuiltinESMExports();
+}
+
+/** For a runner's module that keeps `Date` while it loads, and then times every test with it. */
+export function withUnwatchedClock(load: () => void): void {
+  const watched = globalThis.Date;
+  globalThis.Date = NativeDate;
+  try {
+    load();
+  } finally {
+    globalThis.Date = watched;
+  }
 }
 
 function watchGlobals(recorder: Recorder, globals: Globals): void {

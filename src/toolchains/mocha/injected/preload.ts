@@ -1,8 +1,8 @@
 import path from "node:path";
-import { onModuleLoad, passPreloadOn, stopPreload } from "../../injection/preload.ts";
+import { aroundModuleLoad, onModuleLoad, passPreloadOn, stopPreload } from "../../injection/preload.ts";
 import { describeError, isRequested, newKey, report, request } from "../../injection/reporter.ts";
-import { wantsFunctions } from "../../runner.ts";
 import { countCalls, tracer } from "../../tracing/probe.ts";
+import { withUnwatchedClock } from "../../tracing/watch-surroundings.ts";
 import type { Mocha, MochaExports, Suite } from "../api.ts";
 import { RunObserver, recordAttempts, recordDeclarations } from "../observe.ts";
 import { probeRun } from "../probe.ts";
@@ -14,9 +14,7 @@ tracer?.joinCommand();
 // mocha has room for one reporter, which stays the project's.
 onModuleLoad<MochaExports>(/\/mocha\/lib\/mocha\.c?js$/, ({ prototype, Suite, Test }) => {
   tracer?.becomeRunner((command) => /\/mocha\/lib\/(cli\/cli|nodejs\/worker)\.|\/mocha\/bin\/_mocha\b/.test(command));
-  // The suite runs whole after any edit of its modules, so only a proof has a use for calls.
-  if (wantsFunctions(request.functions)) countCalls(true);
-  else tracer?.countCalls("none");
+  countCalls(false);
   recordDeclarations(Suite.prototype);
   recordAttempts(Test.prototype);
   const { loadFilesAsync, run } = prototype;
@@ -29,7 +27,8 @@ onModuleLoad<MochaExports>(/\/mocha\/lib\/mocha\.c?js$/, ({ prototype, Suite, Te
   };
 });
 
-// mocha draws 21 random numbers to name each test, and finding the caller of each took longer than the tests.
+// For each test, mocha reads the clock twice and draws 21 random numbers. Finding each caller takes longer than a test.
+aroundModuleLoad(/\/mocha\/lib\/runnable\.c?js$/, withUnwatchedClock);
 onModuleLoad<{ uniqueID?: () => string }>(/\/mocha\/lib\/utils\.c?js$/, (utils) => {
   const { uniqueID } = utils;
   const recorder = tracer?.recorder;

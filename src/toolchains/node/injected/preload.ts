@@ -2,7 +2,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { passPreloadOn, stopPreload } from "../../injection/preload.ts";
 import { isRequested, newKey, report, request } from "../../injection/reporter.ts";
-import { interceptSpawn } from "../../injection/spawn.ts";
+import { skipSpawn } from "../../injection/spawn.ts";
 import { countCalls, FileProbe, tracer } from "../../tracing/probe.ts";
 import { afterExit } from "../../tracing/tracer.ts";
 import { awaitRoot, Observer } from "../observe.ts";
@@ -17,9 +17,9 @@ if (env.NODE_TEST_CONTEXT && argv[1]) {
 } else {
   tracer?.joinCommand();
   passPreloadOn();
-  if (request.only) leaveOutOtherFiles();
   if (startsChildren) reportRun();
   else observeOwnTests();
+  if (request.only) leaveOutOtherFiles();
 }
 
 function observeFile(file: string): void {
@@ -32,13 +32,12 @@ function observeFile(file: string): void {
   awaitRoot((root) => observer.follow(root, probe));
 }
 
-/** Node has chosen its files by now, whatever its version and flags. One that is not wanted starts no Node. */
+/** Node has chosen its files by now, whatever its version and flags. One that is not wanted starts no process. */
 function leaveOutOtherFiles(): void {
-  interceptSpawn((launch) => {
-    const file = launch.args.findLast((word) => !word.startsWith("-"));
-    if (!launch.env.NODE_TEST_CONTEXT || !file || isRequested(path.resolve(launch.cwd ?? "", file))) return;
-    launch.file = "/bin/sh";
-    launch.args = ["sh", "-c", ":"];
+  skipSpawn(({ args, cwd = "", envPairs = [] }) => {
+    const file = args.findLast((word) => !word.startsWith("-"));
+    const isTestFile = file !== undefined && envPairs.some((pair) => pair.startsWith("NODE_TEST_CONTEXT="));
+    return isTestFile && !isRequested(path.resolve(cwd, file));
   });
 }
 
