@@ -20,7 +20,11 @@ export type TraceRecord = [process: string, kind: string, owner: string, target:
 const SHARED = "";
 const EDGES = new Set(["path", "lookup", "folder", "child", "unknown", ...SURROUNDINGS]);
 
-type Edge = [kind: string, target: string];
+/** What these gave may be cached for the test files that follow, but cannot reach those that had ended. */
+const UNREPEATABLE = new Set(["clock", "random", "connect"]);
+
+/** `ended` is how many tests had ended by then. */
+type Edge = [kind: string, target: string, ended?: number];
 
 /** Answers what a test file depends on, and what a test ran. */
 export class TraceLog {
@@ -43,14 +47,16 @@ export class TraceLog {
     this.hasCalls = [...runners.values()].every(Boolean);
     this.#counted = findCountedModules(records);
     this.#orderCalls(records);
+    let ended = 0;
     for (const [process, kind, owner, target] of records) {
+      if (kind === "test") ended++;
       if (kind === "process") this.#processes.add(process);
       else if (kind === "test") remember(this.tests, owner, () => []).push(target);
       else if (!EDGES.has(kind)) remember(this.#labelled, owner, () => []).push([kind, target]);
       else {
         // All that a child uses counts for whoever started it. One of unknown origin, such as a script, counts for all.
         const node = runners.has(process) ? owner : children.has(process) ? processNode(process) : SHARED;
-        remember(this.#edges, node, () => []).push([kind, target]);
+        remember(this.#edges, node, () => []).push([kind, target, ended]);
       }
     }
   }
@@ -84,26 +90,41 @@ export class TraceLog {
   /** What counts for every test file. */
   readonly shared: () => Footprint = once(() => this.footprint(SHARED));
 
+  /** A module that all files load, such as one that conftest.py imports, may first read the clock in a late test. */
+  readonly #sharedSurroundings = once(() =>
+    this.#reach([SHARED]).filter(([kind]) => UNREPEATABLE.has(kind) || kind === "listen"),
+  );
+
+  /** The edges that can be reached from these nodes. */
+  #reach(roots: readonly string[]): Edge[] {
+    const nodes = new Set(roots);
+    const reached: Edge[] = [];
+    for (const node of nodes) {
+      for (const edge of this.#edges.get(node) ?? []) {
+        const [kind, target] = edge;
+        reached.push(edge);
+        if (kind === "path" || kind === "child") nodes.add(kind === "path" ? target : processNode(target));
+      }
+    }
+    return reached;
+  }
+
   /** All that can be reached from a test file, or from `SHARED`, and from some other files. */
   footprint(owner: string, others: readonly string[] = []): Footprint {
     const roots = [owner, ...others];
-    const nodes = new Set(roots);
+    const end = owner === SHARED ? 1 : (this.#ends.get(owner) ?? Number.POSITIVE_INFINITY);
     const paths = new Set(roots.filter((root) => root !== SHARED));
     const folders = new Set<string>();
     const surroundings: SurroundingsUse[] = [];
     let unknown: string | undefined;
-    for (const node of nodes) {
-      for (const [kind, target] of this.#edges.get(node) ?? []) {
-        const use = { kind, name: target };
-        if (isSurroundings(use)) surroundings.push(use);
-        if (kind === "path" || kind === "lookup") paths.add(target);
-        if (kind === "path") nodes.add(target);
-        if (kind === "folder") folders.add(target);
-        if (kind === "unknown") unknown ??= target;
-        if (kind !== "child") continue;
-        nodes.add(processNode(target));
-        if (!this.#processes.has(target)) unknown ??= "it starts a Python process that did not load the tracer";
-      }
+    for (const [kind, target, ended = 0] of [...this.#reach(roots), ...this.#sharedSurroundings()]) {
+      const use = { kind, name: target };
+      if (isSurroundings(use) && (ended < end || !UNREPEATABLE.has(kind))) surroundings.push(use);
+      if (kind === "path" || kind === "lookup") paths.add(target);
+      if (kind === "folder") folders.add(target);
+      if (kind === "unknown") unknown ??= target;
+      if (kind === "child" && !this.#processes.has(target))
+        unknown ??= "it starts a Python process that did not load the tracer";
     }
     return {
       paths: [...paths].sort(),

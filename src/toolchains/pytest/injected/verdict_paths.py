@@ -19,6 +19,7 @@ PACKAGE_ROLES = {"_pytest": NEUTRAL, "py": NEUTRAL, "pluggy": HOOK_CALL, "covera
 
 _folders = {"": ""}
 _roles = {}
+_standard = {}
 
 
 def _resolve(path, links=0):
@@ -57,8 +58,10 @@ def outside_path(path):
 
 
 def is_standard(filename):
-    is_installed = any(folder in filename for folder in PACKAGE_FOLDERS)
-    return filename.startswith(("<frozen", "<verdict")) or (filename.startswith(STANDARD_LIBRARY) and not is_installed)
+    if filename not in _standard:
+        is_in_library = filename.startswith(STANDARD_LIBRARY) and not any(each in filename for each in PACKAGE_FOLDERS)
+        _standard[filename] = is_in_library or filename.startswith(("<frozen", "<verdict"))
+    return _standard[filename]
 
 
 def project_paths(path):
