@@ -44,7 +44,8 @@ function startJob(origin, flags, files = {}) {
   run(scratch, ["git", "clone", "-q", origin, root]);
   write(root, files);
   const argv = verdict("done", "--since", "main", "--fresh", "--json", ...flags);
-  const time = timed(root, argv.toSpliced(1, 0, "--require", OBSERVER));
+  const variables = { XDG_CACHE_HOME: `${root}-cache` };
+  const time = timed(root, argv.toSpliced(1, 0, "--require", OBSERVER), { variables });
   const { programs } = JSON.parse(fs.readFileSync(path.join(root, ".git/observed.json"), "utf8"));
   return { ...time, root, programs, answer: JSON.parse(time.output) };
 }
