@@ -2,7 +2,7 @@
 export class CappedOutput {
   readonly #half: number;
   readonly #head: Buffer[] = [];
-  readonly #tail: Buffer[] = [];
+  #tail: Buffer[] = [];
   #tailBytes = 0;
   #total = 0;
 
@@ -21,9 +21,10 @@ export class CappedOutput {
     if (chunk.length <= room) return;
     this.#tail.push(chunk.subarray(room));
     this.#tailBytes += chunk.length - room;
-    while (this.#tailBytes - (this.#tail[0]?.length ?? 0) >= this.#half) {
-      this.#tailBytes -= this.#tail.shift()?.length ?? 0;
-    }
+    // A runner prints a line at a time, so dropping one chunk for each that comes would move the whole list each time.
+    if (this.#tailBytes < 2 * this.#half) return;
+    this.#tail = [Buffer.concat(this.#tail).subarray(-this.#half)];
+    this.#tailBytes = this.#half;
   }
 
   toString(): string {

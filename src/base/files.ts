@@ -25,9 +25,10 @@ export function listFolder(folder: string): fs.Dirent[] {
 
 /** The paths from `root` of all that is not a folder, at any depth below `folder`. Symlinks are not followed. */
 export function listFilesUnder(root: string, folder: string, isSkipped?: (folder: string) => boolean): string[] {
+  const prefix = path.join(folder, "*").slice(0, -1);
   return listFolder(path.join(root, folder)).flatMap((entry) => {
-    const file = path.join(folder, entry.name);
-    if (!entry.isDirectory()) return [file];
+    const file = prefix + entry.name;
+    if (!entry.isDirectory()) return file;
     return isSkipped?.(file) ? [] : listFilesUnder(root, file, isSkipped);
   });
 }

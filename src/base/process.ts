@@ -20,6 +20,8 @@ export interface ProcessOptions {
   outputBytes?: number;
   /** Sees all of standard output, however much is kept. */
   onStdout?: (chunk: Buffer) => void;
+  /** Called once the program has started. */
+  onStart?: () => void;
   /** Only the time limit and `signal` end it: for git in the user's repository, where a kill would leave a lock. */
   outlivesUs?: boolean;
 }
@@ -77,7 +79,9 @@ export async function runProcess(argv: readonly string[], options: ProcessOption
   if (child.pid === undefined) return notStarted(`The command could not start: ${(await child).originalMessage}`);
   const { stdout, stderr, output } = captureOutput(child, options);
   child.stdin?.on("error", () => {}).end(options.input);
-  const { exitCode, timedOut } = await waitForExit(child, child.pid, options);
+  const exit = waitForExit(child, child.pid, options);
+  options.onStart?.();
+  const { exitCode, timedOut } = await exit;
   // A grandchild that left the group can hold the pipes open for ever.
   await Promise.race([child, sleep(DRAIN_MS, undefined, { ref: false })]);
   // If the event loop was busy, the timer may have fired ahead of output that is waiting to be read.

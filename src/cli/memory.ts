@@ -1,3 +1,20 @@
+import { getHeapStatistics, setFlagsFromString } from "node:v8";
+
+const LARGE_HEAP_BYTES = 64 * 2 ** 20;
+const WATCH_MS = 100;
+
+/**
+ * V8 lets the heap grow to four times what is in use, which in a large project is hundreds of megabytes of garbage. The
+ * flag is set only there, since code that was cached under other flags has to be compiled again.
+ */
+export function limitHeapGrowth(): void {
+  const timer = setInterval(() => {
+    if (getHeapStatistics().used_heap_size < LARGE_HEAP_BYTES) return;
+    setFlagsFromString("--heap-growing-percent=15");
+    clearInterval(timer);
+  }, WATCH_MS).unref();
+}
+
 /**
  * Gives what runs have left on the heap back to the system. An idle process allocates too little for V8 to do that
  * reliably by itself. The session is within this process: it opens no port.

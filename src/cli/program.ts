@@ -2,6 +2,7 @@ import { errorCode, explain } from "../base/errors.ts";
 import { parseCommandLine, readArguments } from "./arguments.ts";
 import { type Command, commandName, EXIT } from "./command.ts";
 import { commandHelp, overview } from "./help.ts";
+import { limitHeapGrowth } from "./memory.ts";
 import { Terminal } from "./terminal.ts";
 
 const SIGNAL_EXITS = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 } as const;
@@ -23,6 +24,7 @@ export async function runProgram(argv: readonly string[], version: string): Prom
     if (!command) return print(overview(), given.help ? EXIT.passed : EXIT.refused);
     if (given.help) return print(commandHelp(command), EXIT.passed);
     const { words, flags, values } = readArguments(command, line.parsed);
+    limitHeapGrowth();
     const call = { cwd: values.C, signal, onProgress: terminal.progress };
     return await (await command.load()).run({ words, flags, values, call, terminal });
   } catch (error) {

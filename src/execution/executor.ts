@@ -24,6 +24,8 @@ export interface TestRequest {
   tests?: readonly string[] | "reported";
   /** Also give the traces, with the functions that each test runs: in all files, or in these. Proofs need those. */
   trace?: boolean | readonly string[];
+  /** For a stop hook. See `Wanted.skipsIdle`. */
+  skipsIdle?: boolean;
 }
 
 /**
@@ -62,7 +64,7 @@ export class Executor {
   }
 
   /** The runs that hold these tests. A suite with no adapter cannot be narrowed, and runs whole. */
-  async run({ tests, trace = false }: TestRequest = {}): Promise<SuiteRun[]> {
+  async run({ tests, trace = false, skipsIdle }: TestRequest = {}): Promise<SuiteRun[]> {
     return flatMapInTurn(await this.#plan(tests), async ({ suite, only }) => {
       const runs = remember(this.#runs, suite, () => []);
       const hasAdoptedRuns = this.grades !== undefined;
@@ -76,7 +78,14 @@ export class Executor {
           unique([...only, ...expected])
             .filter(lacks)
             .sort();
-        runs.push(await (await this.#cache()).run(suite, { only: wanted, trace, fresh: this.context.fresh === true }));
+        runs.push(
+          await (await this.#cache()).run(suite, {
+            only: wanted,
+            trace,
+            skipsIdle,
+            fresh: this.context.fresh === true,
+          }),
+        );
       }
       const whole = runs.find((run) => !run.only);
       return whole ? [whole] : runs.filter((run) => only?.some((file) => run.only?.includes(file)));
@@ -115,6 +124,7 @@ export class Executor {
 
   /** Runs the files of those of these tests that were reused, as if they had no result. False if there is none. */
   async rerunReused(tests: readonly TestResult[], trace: boolean): Promise<boolean> {
+    if (tests.length === 0) return false;
     const wanted = new Set(tests);
     let hasRun = false;
     for (const [suite, runs] of this.#runs) {

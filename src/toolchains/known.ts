@@ -1,3 +1,4 @@
+import { groupBy } from "../base/collections.ts";
 import { escapeRegExp } from "../base/text.ts";
 import { LANGUAGES, RUNNERS } from "./list.ts";
 
@@ -12,8 +13,17 @@ function anyOf(names: readonly string[]): string {
 }
 
 function endsIn(names: readonly string[]): (file: string) => boolean {
-  const pattern = new RegExp(`(?:^|/)${anyOf(names)}$`);
-  return (file) => pattern.test(file);
+  // A pattern that may start anywhere is slow on many paths, so the last parts of a path are cut off and compared whole.
+  const patterns = [...groupBy(names, (name) => name.split("/").length)].map(
+    ([parts, own]) => [parts, new RegExp(`^${anyOf(own)}$`)] as const,
+  );
+  return (file) => patterns.some(([parts, pattern]) => pattern.test(lastParts(file, parts)));
+}
+
+function lastParts(file: string, count: number): string {
+  let slash = file.length;
+  for (let part = 0; part < count && slash >= 0; part++) slash = slash > 0 ? file.lastIndexOf("/", slash - 1) : -1;
+  return file.slice(slash + 1);
 }
 
 export const INSTALL_FOLDERS = LANGUAGES.flatMap((each) => each.installFolders);

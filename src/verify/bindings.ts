@@ -1,4 +1,4 @@
-import { flatMapInTurn, mapInTurn, remember, unique } from "../base/collections.ts";
+import { flatMapInTurn, groupBy, mapInTurn, memoize, remember, unique } from "../base/collections.ts";
 import { unlessRefused } from "../base/errors.ts";
 import type { Decision, Receipt } from "../generated/receipt.ts";
 import type { Settings } from "../generated/settings.ts";
@@ -13,7 +13,7 @@ import { type BindingRequest, type FoundBindings, findBindings } from "../specs/
 import { localName, type OtherVersion } from "../specs/bindings/names.ts";
 import type { Criterion, Rules } from "./deciding/criterion.ts";
 import { hasLostBindings, snapshotOfReceipt, withOwnWords } from "./format-1-bindings.ts";
-import { asSpecSource } from "./gate.ts";
+import { asSpecSource, type SpecSource } from "./gate.ts";
 import type { Target } from "./targets.ts";
 
 // Gives the search for bindings what only the ledger and the gate know: earlier runs, and other versions of a spec.
@@ -25,6 +25,7 @@ export interface SubjectAtSnapshot {
 }
 
 const found = new WeakMap<readonly Criterion[], WeakMap<Snapshot, Promise<FoundBindings<Criterion>>>>();
+const foundInPast = new WeakMap<Snapshot, WeakMap<readonly Bindable[], FoundBindings>>();
 const catalogues = new WeakMap<Project, Map<string, Promise<Criterion[]>>>();
 const pastSettings = new WeakMap<Snapshot, Promise<Settings | undefined>>();
 const recorded = new WeakMap<Project, Map<string, string[]>>();
@@ -136,8 +137,13 @@ export async function pastBindings<C extends Bindable>(
   snapshot: Snapshot,
   criteria: readonly C[],
 ): Promise<FoundBindings<C>> {
+  const known = remember(foundInPast, snapshot, () => new WeakMap());
+  if (known.has(criteria)) return known.get(criteria) as FoundBindings<C>;
   const { checks = {} } = (await remember(pastSettings, snapshot, () => settingsAt(snapshot))) ?? {};
-  return findBindings({ ...bindingRequest(project, target, snapshot, criteria), checks });
+  const bindings = await findBindings({ ...bindingRequest(project, target, snapshot, criteria), checks });
+  // Callers ask again, some with the criteria that came back, which differ only in their aliases.
+  known.set(criteria, bindings).set(bindings.criteria, bindings);
+  return bindings;
 }
 
 async function bindingsAt(
@@ -158,6 +164,14 @@ function rememberCriterion(criterion: Bindable): Remembered {
   return { id, text, words: wordsDigest(criterion), aliases, bindings: [] };
 }
 
+// Every subject asks about the same lists.
+const listNamedSubjects = memoize((gate: SpecSource, owners: readonly string[]) =>
+  owners.flatMap((owner) => gate.subjectOfCriterion?.(`${owner}#a`) ?? []),
+);
+const groupBySpec = memoize((gate: SpecSource, subjects: readonly string[]) =>
+  groupBy(subjects, (subject) => gate.documents?.specOfOwner(subject) ?? subject),
+);
+
 /** The same criteria under other owners: in a delta or the spec that it changes, or in a spec that has moved here. */
 async function otherVersions(
   project: Project,
@@ -174,13 +188,16 @@ async function otherVersions(
     name,
     () => project.ledger.subjects(name),
   );
-  const others = unique([...subjects, ...named.flatMap((owner) => gate.subjectOfCriterion?.(`${owner}#a`) ?? [])]);
   const isNew = !subjects.includes(subject);
+  const sameSpec = [subjects, listNamedSubjects(gate, named)].flatMap(
+    (all) => groupBySpec(gate, all).get(spec(subject)) ?? [],
+  );
+  const others = unique([...(isNew ? subjects : []), ...sameSpec]);
   const names = new Set(criteria.map(({ id }) => localName(id)));
 
   return flatMapInTurn(others, async (other): Promise<OtherVersion[]> => {
     const isSameSpec = spec(other) === spec(subject);
-    if (other === subject || !(isSameSpec || (isNew && subjects.includes(other)))) return [];
+    if (other === subject) return [];
     const now = await unlessRefused(() => gate.criteriaAt(snapshot, other));
     if (!now || (!isSameSpec && now.length > 0)) return [];
     const last = project.ledger

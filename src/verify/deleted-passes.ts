@@ -1,6 +1,5 @@
 import path from "node:path";
 import { Cache } from "../base/cache.ts";
-import { unique } from "../base/collections.ts";
 import { sha256 } from "../base/digest.ts";
 import type { Receipt } from "../generated/receipt.ts";
 import { committedReceipts } from "../ledger/committed.ts";
@@ -21,7 +20,8 @@ export function notePass(project: Project, receipt: Receipt): void {
   const { gate, subject, revision } = receipt;
   const notes = openNotes(project);
   const earlier = notes.get<string[]>(noteName(gate, subject), subject) ?? [];
-  notes.set(noteName(gate, subject), subject, unique([...earlier, revision]).slice(-MOST_NOTED));
+  if (!earlier.includes(revision))
+    notes.set(noteName(gate, subject), subject, [...earlier, revision].slice(-MOST_NOTED));
 }
 
 /** The newest commit after `start`, up to `tip`, at which the subject passed. The ledger may no longer hold the receipt. */

@@ -19,10 +19,7 @@ import type { Target } from "./targets.ts";
 
 // A receipt says what its tests used, so that any clone can tell whether a change concerns it.
 
-export type ReuseFacts = Pick<Receipt, "footprint" | "reused" | "durations"> & {
-  /** For `keepLocalInputs`, and not for the receipt. */
-  localInputs?: Marks;
-};
+export type ReuseFacts = Pick<Receipt, "footprint" | "reused" | "durations">;
 
 interface Verdict {
   criteria: readonly Decision[];
@@ -31,6 +28,26 @@ interface Verdict {
 
 const sourceTrees = new WeakMap<Snapshot, Promise<Tree>>();
 
+/** What a subject's tests read on this machine. It is for `keepLocalInputs`, and not for the receipt. */
+export async function describeLocalInputs(
+  project: Project,
+  target: Target,
+  subject: Inspected,
+  executor: Executor,
+  verdict: Verdict,
+): Promise<Marks> {
+  if (target.gate.kind === "workflow") return {};
+  const files = filesToRun(await subjectBindings(project, target, subject), listChecked(verdict.criteria));
+  const used = listRuns(executor, files).flatMap(({ kept }) =>
+    (files ?? [...(kept?.keys() ?? [])]).flatMap((file) => kept?.get(file)?.inputs ?? []),
+  );
+  return markLocalInputs(project, subject.snapshot, unique(used));
+}
+
+function listRuns({ runs }: Executor, files: readonly string[] | undefined): SuiteRun[] {
+  return runs.filter(({ reports, only }) => reports && (!only || only.some(isAmong(files))));
+}
+
 /** What a new receipt keeps of its test files: what they used, which were reused, and how long each took. */
 export async function describeReuse(
   project: Project,
@@ -38,12 +55,13 @@ export async function describeReuse(
   subject: Inspected,
   executor: Executor,
   verdict: Verdict,
+  localInputs: Marks,
 ): Promise<ReuseFacts> {
   if (target.gate.kind === "workflow") return { reused: listReused(executor.runs, undefined) };
 
   const found = await subjectBindings(project, target, subject);
   const files = filesToRun(found, listChecked(verdict.criteria));
-  const runs = executor.runs.filter(({ reports, only }) => reports && (!only || only.some(isAmong(files))));
+  const runs = listRuns(executor, files);
   const hasCommand = found.bindings.some(({ test }) => !test);
   const hasNoAdapter = (await executor.suites()).some(({ runner, suite }) => !runner && suite.junit !== undefined);
   const inputs =
@@ -51,13 +69,8 @@ export async function describeReuse(
     (hasCommand ? "a command decides one of its criteria" : undefined) ??
     (hasNoAdapter ? "a suite's runner cannot be traced" : undefined) ??
     (files ? listInputs(runs, files) : `${found.needs.everything} may bind any test to it`);
-  const used = runs.flatMap(({ kept }) =>
-    (files ?? [...(kept?.keys() ?? [])]).flatMap((file) => kept?.get(file)?.inputs ?? []),
-  );
-  const localInputs = await markLocalInputs(project, subject.snapshot, unique(used));
   const footprint = await makeFootprint(project, target, subject, verdict, inputs);
   return {
-    localInputs,
     footprint: footprint.content && needsThisMachine(localInputs) ? { ...footprint, local: true } : footprint,
     reused: listReused(runs, files),
     durations: sumDurations(runs, files),
@@ -201,8 +214,9 @@ async function digestBindings(
 /** As for any verdict, only source counts: not the ledger, the views or `source.ignore`. */
 function sourceTree(snapshot: Snapshot): Promise<Tree> {
   return remember(sourceTrees, snapshot, async () => {
-    const source = [...(await snapshot.projectFiles())].filter(([file]) => snapshot.isSource(file));
-    return new Tree(new Map(source), snapshot.isSource);
+    const source = new Map(await snapshot.projectFiles());
+    for (const file of source.keys()) if (!snapshot.isSource(file)) source.delete(file);
+    return new Tree(source, snapshot.isSource);
   });
 }
 

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { sha256 } from "../base/digest.ts";
 import { globMatcher } from "../base/glob.ts";
 import { isEnvFile } from "../execution/checkout/env-files.ts";
@@ -50,7 +51,8 @@ export function needsThisMachine(marks: Marks): boolean {
 }
 
 export function keepLocalInputs({ cache }: Project, receipt: Receipt, marks: Marks): void {
-  if (Object.keys(marks).length > 0) cache.set(cacheName(receipt), receipt.id, marks);
+  const entry = [cacheName(receipt), receipt.id] as const;
+  if (Object.keys(marks).length > 0 && !isDeepStrictEqual(cache.get(...entry), marks)) cache.set(...entry, marks);
 }
 
 /** Why a receipt does not hold on this machine, though it holds for what is in git. */

@@ -19,7 +19,7 @@ import type { TestScope } from "./deciding/observe-tests.ts";
 import { notePass } from "./deleted-passes.ts";
 import { draftReceipt } from "./draft.ts";
 import type { Review } from "./findings.ts";
-import { describeReuse } from "./footprint.ts";
+import { describeLocalInputs, describeReuse } from "./footprint.ts";
 import type { Prepared, Request, Result, Run } from "./gate.ts";
 import { inputsOf } from "./inputs.ts";
 import type { Judge } from "./judges/judge.ts";
@@ -94,18 +94,19 @@ export async function performRun(
     ...describeWithheldKeys(project, result),
   ];
   const noted = withNotes(result, decided.get(snapshot) ?? [], notes);
-  const { localInputs = {}, ...reuse } = await describeReuse(project, target, prepared, run.executor, noted);
-  const draft = {
+  const localInputs = await describeLocalInputs(project, target, prepared, run.executor, noted);
+  const makeDraft = async (): Promise<Draft> => ({
     ...(await draftReceipt(target, noted, facts, session.redactor)),
     terms: prepared.terms && session.redactor.value(prepared.terms),
     review: review.length > 0 ? review : undefined,
     approved: accepted.length > 0 ? accepted : undefined,
-    ...reuse,
-  };
+    ...(await describeReuse(project, target, prepared, run.executor, noted, localInputs)),
+  });
   const current = options.skipRepeat
     ? await findReceipt(project, target, { ...prepared, snapshot, inputs })
     : undefined;
-  const receipt = current && isRepeat(draft, current) ? current : await record(session, target.gate, draft);
+  const isSame = current && isRepeat({ ...noted, review: review.length > 0 ? review : undefined }, current);
+  const receipt = isSame ? current : await record(session, target.gate, await makeDraft());
   keepLocalInputs(project, receipt, localInputs);
   if (target.gate.kind === "spec") notePass(project, receipt);
   if (receipt !== current && !wasCutShort(receipt)) for (const judge of judges) judge.settle();
@@ -151,15 +152,17 @@ function holdForReview({ gate }: Target, result: Result, items: readonly Review[
     : { ...held, outcome, waiting_for };
 }
 
-function isRepeat(draft: Draft, current: Receipt): boolean {
-  const gist = ({ outcome, criteria, findings, review }: Draft): string =>
+type Gist = Pick<Result, "outcome" | "criteria" | "findings"> & Pick<Draft, "review">;
+
+function isRepeat(result: Gist, current: Receipt): boolean {
+  const gist = ({ outcome, criteria, findings = [], review }: Gist): string =>
     digestOf([
       outcome,
       review,
       criteria.map(({ id, verdict, by, proof }) => [id, verdict, by, proof?.grade]),
       findings.length,
     ]);
-  return gist(draft) === gist(current);
+  return gist(result) === gist(current);
 }
 
 interface RunParts {

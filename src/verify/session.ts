@@ -39,6 +39,8 @@ export class Session implements Engine {
   readonly evidence = new EvidenceBox(this.redactor);
   readonly #fresh: boolean | undefined;
   readonly #executors = new Map<string, Executor>();
+  readonly #queued: (() => Promise<unknown>)[] = [];
+  readonly #started: Promise<unknown>[] = [];
 
   constructor(project: Project, engine: Engine, options: SessionOptions) {
     this.#fresh = options.fresh;
@@ -55,10 +57,20 @@ export class Session implements Engine {
   async executorFor(snapshot: Snapshot): Promise<Executor> {
     const { repository, root, settings } = this.project;
     const { evidence, redactor, signal, progress } = this;
-    const context = { repository, root, settings, evidence, redactor, signal, progress, fresh: this.#fresh };
+    const onRunnerStart = (): void => {
+      // Whoever needs the result of a task asks for it later, and meets its error there.
+      for (const task of this.#queued.splice(0)) this.#started.push(task().catch(() => {}));
+    };
+    const fresh = this.#fresh;
+    const context = { repository, root, settings, evidence, redactor, signal, progress, fresh, onRunnerStart };
     const executor = remember(this.#executors, snapshot.commit, () => new Executor(context, snapshot));
-    await this.close(executor);
+    for (const other of this.#executors.values()) if (other !== executor) await other.close();
     return executor;
+  }
+
+  /** Does a task while the next test runner is at work, and not at all if none starts. The task keeps its own result. */
+  whileTestsRun(task: () => Promise<unknown>): void {
+    this.#queued.push(task);
   }
 
   /** The same for a snapshot other than the working tree's, which `in_place` cannot serve. */
@@ -66,8 +78,9 @@ export class Session implements Engine {
     return (await this.executorFor(snapshot)).isolated();
   }
 
-  async close(except?: Executor): Promise<void> {
-    for (const executor of this.#executors.values()) if (executor !== except) await executor.close();
+  async close(): Promise<void> {
+    await Promise.all(this.#started);
+    for (const executor of this.#executors.values()) await executor.close();
   }
 }
 

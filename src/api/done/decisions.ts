@@ -1,4 +1,4 @@
-import { flatMapInTurn, unique } from "../../base/collections.ts";
+import { flatMapInTurn, groupBy, memoize, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { Prover } from "../../execution/proof/prover.ts";
 import type { Receipt } from "../../generated/receipt.ts";
@@ -6,22 +6,26 @@ import { filesToRun } from "../../specs/bindings/find.ts";
 import type { Change } from "../../verify/change/change.ts";
 import { hasEditedTest } from "../../verify/change/criteria.ts";
 import type { Subject } from "../../verify/change/subjects.ts";
+import { isNewOrEdited } from "../../verify/change/tests.ts";
 import { decideByChecks } from "../../verify/deciding/checks-only.ts";
 import { observeTests } from "../../verify/deciding/observe-tests.ts";
 import type { DecidedSubject, FactContext } from "../../verify/facts/context.ts";
 import { performRun } from "../../verify/run.ts";
 import { quietRequest } from "../../verify/targets.ts";
 
-/** The test files with a new, edited or bound test, or `true` if any test may turn out to be bound. */
-export function listFilesToProve({ subjects, tests }: Change): string[] | true {
-  const edited = tests.flatMap(({ before, after }) => (after && after.digest !== before?.digest ? after.path : []));
+const indexPairs = memoize(({ criteria }: Change) => groupBy(criteria, ({ after }) => after?.subject));
+
+/**
+ * The test files with a new or edited test, or with one that is bound to a criterion that `isWanted`. `true` if any test
+ * may turn out to be bound to one.
+ */
+export function listFilesToProve(
+  { subjects, tests }: Change,
+  isWanted: (id: string) => boolean = () => true,
+): string[] | true {
+  const edited = tests.filter(isNewOrEdited).map(({ after }) => after.path);
   const bound = subjects.map(({ now }) =>
-    now
-      ? filesToRun(
-          now.found,
-          now.found.criteria.map(({ id }) => id),
-        )
-      : [],
+    now ? filesToRun(now.found, now.found.criteria.map(({ id }) => id).filter(isWanted)) : [],
   );
   return bound.every((files) => files !== undefined) ? unique([...edited, ...bound.flat()]) : true;
 }
@@ -86,7 +90,7 @@ export async function decideSubject(
   const others = found.criteria.filter(({ id }) => !recorded.some((decision) => decision.id === id));
   const executor = await session.executorFor(prepared.snapshot);
   // The grade of an old test that the work leaves alone changes no answer, so an agent's stop does not wait for one.
-  const pairs = change.criteria.filter(({ after }) => after?.subject === subject);
+  const pairs = indexPairs(change).get(subject) ?? [];
   const edited = new Set(pairs.filter(hasEditedTest).map(({ after }) => after?.criterion.id));
   const storedOnly = (id: string): boolean => mustFail || (!keepsReceipt && !claimed.has(id) && !edited.has(id));
   const prove = { base, fresh, storedOnly };

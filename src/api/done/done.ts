@@ -1,9 +1,12 @@
 import { flatMapInTurn } from "../../base/collections.ts";
+import { findSandbox } from "../../execution/sandbox/find.ts";
 import type { Selection } from "../../gates/select.ts";
 import { projectAt } from "../../repo/at-snapshot.ts";
 import type { Project } from "../../repo/project.ts";
 import { settingsAt } from "../../repo/settings.ts";
 import { splitAccepted } from "../../verify/approvals.ts";
+import { isNewOrEdited } from "../../verify/change/tests.ts";
+import { parseChangedCode } from "../../verify/facts/code.ts";
 import type { FactContext } from "../../verify/facts/context.ts";
 import { type Facts, NO_FACTS } from "../../verify/facts/facts.ts";
 import { findFailures } from "../../verify/facts/failures.ts";
@@ -34,7 +37,10 @@ export interface DoneOptions extends CallOptions, Selection {
   committed?: boolean;
   /** Ask about the commits of this local branch, which need not be checked out. */
   branch?: string;
-  /** For a stop hook, which asks often: keep only the answer's own receipt, and only when the answer has changed. */
+  /**
+   * For a stop hook, which asks often: keep only the answer's own receipt, and only when the answer has changed. Work
+   * that changed nothing that a test uses starts no runner, even for tests that read the clock.
+   */
   atStop?: boolean;
   /** For CI: who has approved this commit. That clears the review items of this answer, but not of its receipt. */
   approvedBy?: string;
@@ -71,7 +77,11 @@ async function answer(session: Session, options: DoneOptions): Promise<Done> {
   if (shards.length > 0) await (await import("../shards/unite.ts")).uniteShards(session, change, shards);
 
   const executor = await session.executorFor(change.head);
-  const runs = await executor.run({ trace: listFilesToProve(change) });
+  // A stop proves only the work's own tests, and following each test of a file is slow.
+  const trace = listFilesToProve(change, (id) => !options.atStop || claims.byCriterion.has(id));
+  session.whileTestsRun(() => parseChangedCode(change));
+  if (change.tests.some(isNewOrEdited)) session.whileTestsRun(() => findSandbox(base));
+  const runs = await executor.run({ trace, skipsIdle: options.atStop });
   const start = { session, change, claims, decided: [], runs, fresh, prove: true };
   // An agent that is sent back anyway need not wait for proofs. Such a short check can only ever say no.
   const isFailing = options.atStop && (await hasNewFailure(start));

@@ -3,8 +3,8 @@ import { describeVerdict } from "../../api/totals.ts";
 import { truncate } from "../../base/text.ts";
 import type { Decision, Receipt } from "../../generated/receipt.ts";
 import { EXIT, type Invocation } from "../command.ts";
+import { releaseMemory } from "../memory.ts";
 import { paintOutcome, STYLES, summarise } from "../receipt-text.ts";
-import { releaseMemory } from "../release-memory.ts";
 import { table } from "../table.ts";
 import type { Terminal } from "../terminal.ts";
 

@@ -5,7 +5,7 @@ import { LogFile } from "../../hosts/daemon/log-file.ts";
 import { watch } from "../../hosts/daemon/watch.ts";
 import { Repository } from "../../repo/git/repository.ts";
 import { EXIT, type Invocation } from "../command.ts";
-import { releaseMemory } from "../release-memory.ts";
+import { releaseMemory } from "../memory.ts";
 
 export async function run({ flags, call, terminal }: Invocation): Promise<number> {
   const logFile = process.env[BACKGROUND] ? new LogFile(await Repository.open(process.cwd())) : undefined;

@@ -29,7 +29,7 @@ export function findEnvFiles(
     const isOtherProject = entries.some(({ name }) => name === ".git");
     if (depth > 0 && (isOtherProject || entries.length > UNTRACKED_ENTRIES)) return [];
     return entries.flatMap((entry) => {
-      const file = path.join(folder, entry.name);
+      const file = folder ? `${folder}/${entry.name}` : entry.name;
       if (files.has(file) || entry.name === ".git") return [];
       if (folders.has(file)) return entry.isDirectory() ? visit(file, 0) : [];
       if (!entry.isDirectory()) return isEnvFile(file) && isReadableFile(path.join(root, file)) ? file : [];

@@ -19,13 +19,13 @@ export interface GitFolder {
  * The sparse patterns that leave out receipts and evidence, if there are any: there can be tens of thousands, and a
  * check that greps the tree would find its own pattern quoted in them. Other files in their folders are named one by one.
  */
-export function sparsePatterns({ files, recordFolders }: PartListing): string | undefined {
-  if (recordFolders.length === 0) return undefined;
-  const others = [...files.keys()].filter((file) => recordFolders.some((folder) => isAtOrUnder(folder, file)));
+export function sparsePatterns({ files, ledgerFolders }: PartListing): string | undefined {
+  if (ledgerFolders.length === 0) return undefined;
+  const others = [...files.keys()].filter((file) => ledgerFolders.some((folder) => isAtOrUnder(folder, file)));
   // A pattern cannot hold a line end, nor a byte that was not UTF-8.
   const literal = (file: string): string => file.replace(/[\\*?[ ]/g, "\\$&").replace(/[\n\r\ufffd]+/g, "*");
   // A final slash would make git look at each file on disk, to see whether it is a folder.
-  const leftOut = recordFolders.map((folder) => `!/${folder}`);
+  const leftOut = ledgerFolders.map((folder) => `!/${folder}`);
   return ["/*", ...leftOut, ...others.map((file) => `/${literal(file)}`), ""].join("\n");
 }
 

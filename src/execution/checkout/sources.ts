@@ -35,7 +35,7 @@ export async function readSources(repository: Repository, snapshot: Snapshot): P
 
   const add = async (prefix: string, partSnapshot: Snapshot, gitFolders: string[], origin: string): Promise<void> => {
     const listing =
-      prefix === "" ? await partSnapshot.withoutLedger() : { files: await partSnapshot.files(), recordFolders: [] };
+      prefix === "" ? await partSnapshot.withoutLedger() : { files: await partSnapshot.files(), ledgerFolders: [] };
     const { commit, objectFolders } = partSnapshot;
     parts.push({ prefix, origin, commit, objectFolders, sparse: sparsePatterns(listing) });
     for (const [inner, entry] of listing.files) {

@@ -21,6 +21,8 @@ export interface CheckContext {
   signal: AbortSignal | undefined;
   /** Progress, for a person. */
   progress: (line: string) => void;
+  /** Called when a test runner has started, and verdict has only to wait for it. */
+  onRunnerStart?: () => void;
 }
 
 /** What a check showed. */

@@ -24,7 +24,7 @@ const NO_TEST = anyPattern("m", [
 ]);
 const SOME_TEST = /^[#ℹ] pass [1-9]|^Ran [1-9]|\b[1-9]\d* pass(?:ed|ing)\b|^ok\s(?!.*\[no tests to run\])/m;
 
-export interface CommandOptions extends Pick<ProcessOptions, "onStdout" | "signal"> {
+export interface CommandOptions extends Pick<ProcessOptions, "onStart" | "onStdout" | "signal"> {
   /** Added to the environment. */
   env?: Environment;
   timeout?: string | number;
@@ -60,6 +60,7 @@ export async function observe(
       env: context.repoint?.(env) ?? env,
       timeoutMs,
       signal: options.signal ?? context.signal,
+      onStart: options.onStart,
       onStdout: options.onStdout,
     });
   };

@@ -55,7 +55,7 @@ export async function runSuite(
 ): Promise<SuiteRun> {
   const { name, suite, cwd } = configured;
   const env = prepareEnvironment(context, configured);
-  const options = { env, cwd, timeout: suite.timeout };
+  const options = { env, cwd, timeout: suite.timeout, onStart: context.onRunnerStart };
   const runner = await loadRunner(configured);
   const only = runner?.capabilities.select ? request.only : undefined;
   context.progress(`Running ${name}: ${suite.run}${only ? ` (${part})` : ""}`);
@@ -164,6 +164,7 @@ async function runReporting(
         ...options,
         cwd,
         timeout: suite.timeout,
+        onStart: context.onRunnerStart,
         env: { ...env, ...options.env },
       });
       return observed;

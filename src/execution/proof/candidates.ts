@@ -1,11 +1,12 @@
 import path from "node:path";
-import { groupBy, unique } from "../../base/collections.ts";
+import { groupBy, memoize, unique } from "../../base/collections.ts";
 import { Locator } from "../../specs/bindings/locate.ts";
 import { ResultIndex } from "../../specs/bindings/result-index.ts";
+import { TestSources } from "../../specs/bindings/sources.ts";
 import { loadRunner } from "../../toolchains/choose.ts";
 import { NESTING, type TestResult } from "../../toolchains/result.ts";
 import { isTestOnly, proofLanguage } from "../../toolchains/source/paths.ts";
-import { type Declaration, languageOf, readTestFiles, type TestFile } from "../../toolchains/source/test-file.ts";
+import { type Declaration, languageOf, type TestFile } from "../../toolchains/source/test-file.ts";
 import type { FileTrace, FunctionRef, TestTrace } from "../../toolchains/trace.ts";
 import type { SuiteRun } from "../checks/suites.ts";
 import { findFunction, type SourceFunction } from "./functions.ts";
@@ -50,7 +51,7 @@ export interface Usage {
 export async function findDeclarations({ snapshot }: ProofRuns, tests: readonly TestResult[]): Promise<DeclaredTest[]> {
   const byFile = groupBy(tests, ({ file }) => file);
   const found = new Map<TestResult, DeclaredTest>(tests.map((test) => [test, { test }]));
-  for (const source of await readTestFiles(snapshot, [...byFile.keys()].filter(Boolean))) {
+  for (const source of await TestSources.open(snapshot).parse([...byFile.keys()].filter(Boolean))) {
     const own = byFile.get(source.path) ?? [];
     const locator = new Locator([source], own);
     for (const test of own) found.set(test, { test, source });
@@ -72,9 +73,11 @@ function findPassingRuns(context: ProofRuns, { suite, id }: TestResult): SuiteRu
 }
 
 export function findTrace(context: ProofRuns, test: TestResult): FileTrace | undefined {
-  const traces = findPassingRuns(context, test).flatMap((run) => run.traces ?? []);
-  return traces.findLast(({ file }) => file === test.file);
+  const runs = findPassingRuns(context, test);
+  return runs.map((run) => indexTraces(run).get(test.file)).findLast(Boolean);
 }
+
+const indexTraces = memoize(({ traces = [] }: SuiteRun) => new Map(traces.map((trace) => [trace.file, trace])));
 
 /** Adds what each test runs and reads. The files that no run has traced yet are run for it. */
 export async function examine(

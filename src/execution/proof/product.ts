@@ -1,4 +1,4 @@
-import { once, remember } from "../../base/collections.ts";
+import { memoize, once, remember } from "../../base/collections.ts";
 import { orRefusal } from "../../base/errors.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { isInDependencyFolder, isManifest } from "../../toolchains/known.ts";
@@ -11,11 +11,13 @@ export function isProductPath(file: string): boolean {
   return !isTestOnly(file) && !isInDependencyFolder(file);
 }
 
+/** The change and every proof read the same files, so each is parsed once for its snapshot. */
+const parsedFiles = memoize((_snapshot: Snapshot) => new Map<string, Promise<SourceFunction[]>>());
+
 /** The product's source at a snapshot, and how it differs from the base. */
 export class Product {
   readonly #snapshot: Snapshot;
   readonly #base: Snapshot | undefined;
-  readonly #functions = new Map<string, Promise<SourceFunction[]>>();
 
   constructor(snapshot: Snapshot, base?: Snapshot) {
     this.#snapshot = snapshot;
@@ -29,7 +31,7 @@ export class Product {
   }
 
   functions(file: string): Promise<SourceFunction[]> {
-    return remember(this.#functions, file, async () => readFunctions(file, await this.read(file)));
+    return remember(parsedFiles(this.#snapshot), file, async () => readFunctions(file, await this.read(file)));
   }
 
   /** The product's files that differ from the base. Manifests are left out: the installed packages stay as they are. */

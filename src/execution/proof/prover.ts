@@ -135,8 +135,11 @@ export class Prover {
     const [context, product] = [this.#context, this.#product];
     const byTest = new Map(trials.map((trial) => [trial.test, trial]));
     const isProven = (test: TestResult): boolean => byTest.get(test)?.finding?.is === "proven";
-    const isWanted = ({ test }: Trial): boolean =>
-      criteria.some(({ tests }) => tests.includes(test) && !tests.some(isProven));
+    const uses = groupBy(
+      criteria.flatMap(({ tests }) => tests.map((test) => ({ test, tests }))),
+      ({ test }) => test,
+    );
+    const isWanted = ({ test }: Trial): boolean => uses.get(test)?.some(({ tests }) => !tests.some(isProven)) === true;
     await runRounds({ context, checkout, product, isWanted }, trials);
     await tryOnBase(context, checkout, product, context.gradesOnly ? trials.filter(isWanted) : trials);
     const proofs = new Map<TestResult, Proof>();

@@ -1,8 +1,6 @@
-import { memoize } from "../../base/collections.ts";
 import { digestOf, sha256 } from "../../base/digest.ts";
 import { BUILD } from "../../generated/build.ts";
 import type { Proof } from "../../generated/receipt.ts";
-import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { isTestOnly } from "../../toolchains/source/paths.ts";
 import { findChange, type Input, input, type Marks, splitInput } from "../reuse/input.ts";
 import { markOnMachine } from "../reuse/machine.ts";
@@ -32,8 +30,6 @@ interface Stored {
 }
 
 type Place = Pick<SourceFunction, "file" | "line" | "endLine">;
-
-const treeOf = memoize(async (snapshot: Snapshot) => new Tree(await snapshot.projectFiles(), snapshot.isSource));
 
 /** Keeps each test's grade. A proof holds while the test, its helpers and the broken function are unchanged. */
 export class ProofStore {
@@ -117,7 +113,7 @@ export class ProofStore {
   }
 
   async #markNow(): Promise<(each: Input) => string> {
-    const tree = await treeOf(this.#context.snapshot);
+    const tree = await Tree.of(this.#context.snapshot);
     return (each) => (splitInput(each)[0] === "file" ? tree.mark(each) : markOnMachine(each));
   }
 

@@ -1,3 +1,4 @@
+import { memoize } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { escapeRegExp } from "../../base/text.ts";
 import type { ProofLanguage, SourceFunction } from "../../toolchains/proof-language.ts";
@@ -45,14 +46,14 @@ export async function readTestCode(file: TestFile, tests: readonly Declaration[]
 }
 
 /** The digest of a test file without its tests: its imports, hooks and helpers, on which each of them rests. */
-export function digestSurroundings({ text, declarations }: TestFile): string {
+export const digestSurroundings: (file: TestFile) => string = memoize(({ text, declarations }) => {
   let [outside, offset] = ["", 0];
   for (const { start, end } of declarations.filter(({ isGroup }) => !isGroup)) {
     outside += text.slice(offset, Math.max(offset, start));
     offset = Math.max(offset, end);
   }
   return sha256((outside + text.slice(offset)).replace(/^\s*(?:\/\/|#).*|[\s;]/gm, ""));
-}
+});
 
 function describeTest(test: Node, helpers: Map<string, Node>, tokens: Tokens, language: ProofLanguage): TestCode {
   const parts = new Set([test]);

@@ -74,8 +74,7 @@ export class FunctionSelection {
 
   /** The text of uncommitted work is gone after the command, so the next one can compare only with its outline. */
   async keepOutlines(traces: readonly FileTrace[]): Promise<void> {
-    const { git, revision, commit } = this.#snapshot;
-    for (const file of await git.records(["diff-tree", "-r", "-z", "--name-only", revision, commit])) {
+    for (const file of (await this.#snapshot.pathsChangedSince(this.#snapshot.revision)) ?? []) {
       if (traces.some(({ calls }) => calls?.[file])) await this.#outline(file, this.#today.mark(input("file", file)));
     }
   }

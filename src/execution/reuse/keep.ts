@@ -50,23 +50,25 @@ export function keepResults(keeping: Keeping, run: SuiteRun, asked: readonly str
     const unknown = fault ?? (typeof shared === "string" ? shared : undefined);
     const inputs = unknown ?? traced.list({ ...footprint, paths: unique([file, ...footprint.paths]) });
     const result = { marks: NO_MARKS, shared: NO_MARKS, origin, tests: [], unseen: run.unseen, hasFunctions: false };
+    // A verdict must still go stale when something that git does not hold, such as `.env`, is known to have changed.
+    const describeUnknown = (reason: string): KeptFile => ({
+      unknown: reason,
+      get inputs() {
+        return [...footprint.paths.map((each) => input("file", each)), ...readByAll()];
+      },
+    });
     if (typeof inputs === "string") {
       if (fault !== undefined) dropHolding(keeping, file);
       store.add(suite, file, { ...result, unknown: inputs });
-      // A verdict must still go stale when something that git does not hold, such as `.env`, is known to have changed.
-      kept.set(file, {
-        unknown: inputs,
-        get inputs() {
-          return [...footprint.paths.map((each) => input("file", each)), ...readByAll()];
-        },
-      });
+      kept.set(file, describeUnknown(inputs));
     } else {
+      const chance = describeChance(today, [run.sharedTrace, trace]);
       const hasFunctions = isAmong(keeping.functions, file) || Object.keys(trace?.tests ?? {}).length > 0;
       const marks = { marks: today.markAll(inputs), shared: sharedMarks };
       const together = run.sharedTrace?.together ?? trace?.together;
       const packed = trace && packTrace({ ...trace, calls: findCalls(trace) });
-      store.add(suite, file, { ...result, ...marks, tests: own, hasFunctions, together }, packed);
-      kept.set(file, describeKept(marks));
+      store.add(suite, file, { ...result, ...marks, ...chance, tests: own, hasFunctions, together }, packed);
+      kept.set(file, chance ? describeUnknown(chance.unknown) : describeKept(marks));
     }
   }
   return kept;
@@ -87,7 +89,24 @@ export function keepListing(keeping: Keeping, made: SuiteRun, whole: SuiteRun): 
     ? input("code", extensions.join(" "))
     : input("source", "the suite's command does more than start the runner");
   const marks = { marks: today.markAll([candidates]), shared: today.markAll(shared) };
-  store.add(suite, WHOLE_SUITE, { ...marks, origin, files, tests: [], unseen: [], hasFunctions: false });
+  store.add(suite, WHOLE_SUITE, {
+    ...marks,
+    ...describeChance(today, [made.sharedTrace]),
+    origin,
+    files,
+    tests: [],
+    unseen: [],
+    hasFunctions: false,
+  });
+}
+
+/** Undefined unless one of these footprints holds the clock or random numbers, and the suite does not accept that. */
+function describeChance(
+  today: SuiteInputs,
+  footprints: readonly (Footprint | undefined)[],
+): { unknown: string; restsOnChance: true } | undefined {
+  const unknown = footprints.map((each) => today.findUnrepeatable(each ?? {}, ["clock", "random"])).find(Boolean);
+  return unknown === undefined ? undefined : { unknown, restsOnChance: true };
 }
 
 /** Only a receipt needs the list of inputs, so it is made when asked for. */

@@ -24,6 +24,8 @@ export interface Wanted {
   only: readonly string[] | undefined;
   /** Whether the results must come with their traces, and for which files with the functions that each test ran. */
   trace: boolean | readonly string[];
+  /** If no code and nothing that any test used has changed, recent results that rest on the clock or on chance hold too. */
+  skipsIdle?: boolean;
 }
 
 interface Selecting {
@@ -35,18 +37,36 @@ interface Selecting {
 }
 
 const NO_RESULT = "it has no passed result yet";
+const CHANCE_HOLDS_MS = 3_600_000;
 
 /** Compares stored results with today's inputs. It runs no test and writes nothing. */
 export async function selectTests(selecting: Selecting): Promise<Selection> {
-  const selection = selectByFile(selecting);
+  const selection = selectByFile(selecting, isRepeatable);
+  const mayBeIdle = selecting.wanted.skipsIdle && selection.stale.size > 0;
+  const idle = mayBeIdle ? selectIfIdle(selecting) : undefined;
+  if (idle) return idle;
   await selectByFunction(selecting, selection);
   return selecting.wanted.only ? selection : keepTogether(selection);
 }
 
-function selectByFile({ store, suite, today, wanted }: Selecting): Selection {
+function isRepeatable({ unknown }: Entry): boolean {
+  return unknown === undefined;
+}
+
+function selectIfIdle(selecting: Selecting): Selection | undefined {
+  const { store, suite, today } = selecting;
+  const holds = (entry: Entry): boolean =>
+    isRepeatable(entry) ||
+    (entry.restsOnChance === true && Date.now() - Date.parse(entry.origin.finished_at) < CHANCE_HOLDS_MS);
+  if (typeof findResult(store.entries(suite, WHOLE_SUITE), today, holds) === "string") return undefined;
+  const selection = selectByFile(selecting, holds);
+  return selection.stale.size === 0 ? selection : undefined;
+}
+
+function selectByFile({ store, suite, today, wanted }: Selecting, mayHold: (entry: Entry) => boolean): Selection {
   const selection: Selection = { held: new Map(), stale: new Map() };
   const look = (file: string): Held | string => {
-    const found = findResult(store.entries(suite, file), today);
+    const found = findResult(store.entries(suite, file), today, mayHold);
     if (typeof found === "string" || !wanted.trace || found.tests.length === 0) return found;
     const trace = found.hasFunctions || !isAmong(wanted.trace, file) ? store.readTrace(found) : undefined;
     return trace ? { ...found, trace } : "a proof needs to know which functions it runs";
@@ -120,11 +140,11 @@ function keepTogether(selection: Selection): Selection {
 }
 
 /** Returns the cached result that is still valid, or the reason why the last used result is not. */
-function findResult(entries: Iterable<Entry>, today: SuiteInputs): Entry | string {
+function findResult(entries: Iterable<Entry>, today: SuiteInputs, mayHold: (entry: Entry) => boolean): Entry | string {
   let reason: string | undefined;
   for (const entry of entries) {
     const changed = today.findChange(entry);
-    if (changed === undefined && entry.unknown === undefined) return entry;
+    if (changed === undefined && mayHold(entry)) return entry;
     reason ??= entry.unknown ?? describeChange(changed ?? "");
   }
   return reason ?? NO_RESULT;

@@ -34,8 +34,10 @@ export interface StoredResult {
   together?: string;
   /** For `WHOLE_SUITE`. */
   files?: string[];
-  /** Why this result cannot be reused. Such a result is stored only so that the reason can be reported. */
+  /** Why this result cannot be reused. Unless it `restsOnChance`, it is stored only so that the reason can be reported. */
   unknown?: string;
+  /** All of its inputs are marked, but for the clock or random numbers. */
+  restsOnChance?: boolean;
 }
 
 export interface Entry extends StoredResult {

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
-import { once, remember, unique } from "../../base/collections.ts";
+import { groupBy, once, remember, unique } from "../../base/collections.ts";
 import { canonicalJson } from "../../base/digest.ts";
 import { checkEnvironment, type Environment } from "../../base/environment.ts";
 import { globMatcher } from "../../base/glob.ts";
@@ -19,9 +19,11 @@ import { listCommands, listShellVariables, passesDataToRunner, readShellScripts,
 import { findChange, type Input, input, listNames, type Marks, splitInput } from "./input.ts";
 import { listEntries, markFile, markOnMachine, markPackages, markRuntime } from "./machine.ts";
 import type { StoredResult } from "./store.ts";
-import { isModuleNamed, shortDigest, Tree } from "./tree.ts";
+import { shortDigest, Tree, toModulePattern } from "./tree.ts";
 
 export type InputsContext = Pick<CheckContext, "root" | "settings" | "redactor">;
+
+type Unrepeatable = keyof NonNullable<Footprint["unrepeatable"]> | "shell";
 
 interface Command {
   /** The suite's command, and the scripts that it leads to. */
@@ -42,6 +44,8 @@ export class SuiteInputs {
   readonly #ownEnv: Environment;
   readonly #isCopied: (file: string) => boolean;
   readonly #marks = new Map<Input, string>();
+  /** By folder: the entries that the tests get from the working tree, by the module that they may be. */
+  readonly #localEntries = new Map<string, Map<string, string[]>>();
   readonly #sharedChanges = new Map<Marks, Input | undefined>();
 
   private constructor(
@@ -64,11 +68,11 @@ export class SuiteInputs {
   }
 
   static async read(context: InputsContext, snapshot: Snapshot, configured: ConfiguredSuite): Promise<SuiteInputs> {
-    const [{ files }, scripts] = await Promise.all([snapshot.withoutLedger(), readScripts(snapshot, configured.cwd)]);
+    const [tree, scripts] = await Promise.all([Tree.of(snapshot), readScripts(snapshot, configured.cwd)]);
     const commands = listCommands(configured.suite.run, scripts);
     const texts = [...commands, ...(await readShellScripts(snapshot, configured.cwd, commands))];
     const isPlain = startsOnlyRunner(configured.suite.run, scripts);
-    return new SuiteInputs(context, snapshot, configured, new Tree(files, snapshot.isSource), { texts, isPlain });
+    return new SuiteInputs(context, snapshot, configured, tree, { texts, isPlain });
   }
 
   readonly mark = (each: Input): string => remember(this.#marks, each, () => this.#computeMark(each));
@@ -87,6 +91,7 @@ export class SuiteInputs {
   /** Looks at the working tree again, as a command or another run may have changed it. */
   refresh(): void {
     this.#sharedChanges.clear();
+    this.#localEntries.clear();
     // Searching the installed packages is slow, so it is done once.
     for (const each of this.#marks.keys()) if (each !== input("packages")) this.#marks.delete(each);
   }
@@ -98,9 +103,7 @@ export class SuiteInputs {
     const named = splitWords(`${setup} ${build}`).map((word) => path.normalize(word));
     const nearby = new Set([...foldersUp(cwd), ...named.map((word) => word.replace(/\/$/, ""))]);
     // `manifests` holds these too. Named one by one, they give a better reason.
-    const manifests = [...this.tree.files.keys()].filter(
-      (file) => nearby.has(path.dirname(file)) && this.tree.findManifests(file),
-    );
+    const manifests = [...this.tree.manifestFiles().keys()].filter((file) => nearby.has(path.dirname(file)));
     const variables = [...this.#commands, setup, build].flatMap(listShellVariables);
     return [
       ...(["verdict", "settings", "runtime"] as const).map((kind) => input(kind)),
@@ -114,13 +117,12 @@ export class SuiteInputs {
   });
 
   /** Why a result with this footprint must not be reused, unless the suite accepts that kind of input. */
-  findUnrepeatable({ unrepeatable }: Footprint): string | undefined {
+  findUnrepeatable({ unrepeatable }: Partial<Footprint>, kinds: readonly Unrepeatable[]): string | undefined {
     const accepted: readonly string[] = this.#configured.suite.reuse_despite ?? [];
     const shell = this.#commands.some(passesDataToRunner) && "a shell reads something for the suite's command";
-    const found = Object.entries({ ...unrepeatable, shell }).find(
-      ([kind, reason]) => reason && !accepted.includes(kind),
-    );
-    return found && `${found[1]} (reuse_despite: [${found[0]}] accepts that)`;
+    const reasons = { ...unrepeatable, shell };
+    const kind = kinds.find((each) => reasons[each] && !accepted.includes(each));
+    return kind && `${reasons[kind]} (reuse_despite: [${kind}] accepts that)`;
   }
 
   /** Whether the tests get this path from the working tree, and not from git. */
@@ -161,14 +163,19 @@ export class SuiteInputs {
   }
 
   #markLocalFile(file: string): string {
-    if (file.endsWith(ANY_MODULE))
-      return this.#markLocalFolder(path.dirname(file), (name) => isModuleNamed(file, name));
+    if (file.endsWith(ANY_MODULE)) return this.#markLocalFolder(path.dirname(file), path.basename(file));
     return this.#markSubmodule(file) + (this.isLocal(file) ? markFile(path.join(this.#context.root, file)) : "");
   }
 
-  #markLocalFolder(folder: string, counts: (name: string) => boolean = () => true): string {
-    const entries = listEntries(path.join(this.#context.root, folder));
-    const local = entries.filter((name) => counts(name) && this.isLocal(path.join(folder, name)));
+  #markLocalFolder(folder: string, modulePattern?: string): string {
+    const byModule = remember(this.#localEntries, folder, () => {
+      const entries = listEntries(path.join(this.#context.root, folder));
+      return groupBy(
+        entries.filter((name) => this.isLocal(path.join(folder, name))),
+        toModulePattern,
+      );
+    });
+    const local = modulePattern === undefined ? [...byModule.values()].flat() : (byModule.get(modulePattern) ?? []);
     return this.#markSubmodule(folder) + (local.length > 0 ? shortDigest(local) : "");
   }
 

@@ -41,12 +41,14 @@ export class TracedInputs {
     this.#rewritten = new Set(context.workspace.rewritten);
   }
 
-  /** The inputs of a footprint, or why they are not known. */
+  /** The inputs of a footprint besides the clock and random numbers, or why they are not known. */
   list(footprint: Footprint): Input[] | string {
     const { paths, folders, built = [], globs = [], variables = [] } = footprint;
     const outside = (footprint.outside ?? []).map((file) => this.#listOutside(file));
     const unknown =
-      footprint.unknown ?? this.#today.findUnrepeatable(footprint) ?? outside.find((each) => typeof each === "string");
+      footprint.unknown ??
+      this.#today.findUnrepeatable(footprint, ["network", "shell"]) ??
+      outside.find((each) => typeof each === "string");
     const edited = paths.find((file) => this.#wasEditedMeanwhile(file));
     if (unknown !== undefined || edited !== undefined) return unknown ?? `${edited} changed while it ran`;
     const inputs = [

@@ -1,8 +1,9 @@
 import path from "node:path";
-import { once, remember, unique } from "../../base/collections.ts";
+import { groupBy, memoize, once, remember, unique } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { globMatcher } from "../../base/glob.ts";
 import { digestFiles, type Listing, SUBMODULE, SYMLINK } from "../../repo/git/listing.ts";
+import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { javascript } from "../../toolchains/javascript/toolchain.ts";
 import { isManifest } from "../../toolchains/known.ts";
 import { python } from "../../toolchains/python/toolchain.ts";
@@ -22,7 +23,11 @@ const MODULE_ENDING = /\.([cm]?[jt]sx?|json|node|vue|svelte)$/;
 
 /** Whether a file's name is one that a path such as `src/cart.*` stands for. */
 export function isModuleNamed(pattern: string, name: string): boolean {
-  return name.replace(MODULE_ENDING, ANY_MODULE) === path.basename(pattern);
+  return toModulePattern(name) === path.basename(pattern);
+}
+
+export function toModulePattern(name: string): string {
+  return name.replace(MODULE_ENDING, ANY_MODULE);
 }
 
 export function shortDigest(value: unknown): string {
@@ -34,11 +39,17 @@ export class Tree {
   readonly files: Listing;
   readonly #isSource: (file: string) => boolean;
   readonly #marks = new Map<Input, string>();
+  readonly #modules = new Map<string, Map<string, string[]>>();
 
   constructor(files: Listing, isSource: (file: string) => boolean) {
     this.files = files;
     this.#isSource = isSource;
   }
+
+  /** What a checkout of the snapshot holds. Its indexes are made once for all suites and proofs. */
+  static readonly of: (snapshot: Snapshot) => Promise<Tree> = memoize(
+    async (snapshot) => new Tree((await snapshot.withoutLedger()).files, snapshot.isSource),
+  );
 
   mark(each: Input): string {
     return remember(this.#marks, each, () => this.#computeMark(each));
@@ -66,6 +77,16 @@ export class Tree {
     return [".", ...used].map((folder) => input("manifests", folder));
   }
 
+  /** Each file that a `manifests` input holds, with that input. */
+  readonly manifestFiles: () => ReadonlyMap<string, Input> = once(() => {
+    const found = new Map<string, Input>();
+    for (const file of this.files.keys()) {
+      const holder = this.findManifests(file);
+      if (holder) found.set(file, holder);
+    }
+    return found;
+  });
+
   readonly hasLinks: () => boolean = once(() => [...this.files.values()].some(({ mode }) => mode === SYMLINK));
 
   #computeMark(each: Input): string {
@@ -74,7 +95,7 @@ export class Tree {
       digestFiles(this.files, selects).slice(0, MARK_LENGTH);
     if (kind === "file" || kind === "folder") return this.#markPath(kind, name);
     if (kind === "glob") return digest(globMatcher([name]));
-    if (kind === "manifests") return digest((file) => this.findManifests(file) === each);
+    if (kind === "manifests") return digest((file) => this.manifestFiles().get(file) === each);
     if (kind === "code") return digest((file) => this.#mayHoldTests(file, name.split(" ")));
     return digest(this.#isSource);
   }
@@ -83,12 +104,12 @@ export class Tree {
     const entry = this.files.get(this.findSubmodule(file) ?? file);
     if (entry) return entry.mode + entry.id.slice(0, MARK_LENGTH);
     if (file.endsWith(ANY_MODULE)) {
-      const siblings = [...(this.#entries().get(path.dirname(file)) ?? [])];
-      return shortDigest(siblings.filter((name) => isModuleNamed(file, name)).sort());
+      const folder = path.dirname(file);
+      const modules = remember(this.#modules, folder, () => groupBy(this.#listNames(folder), toModulePattern));
+      return shortDigest(modules.get(path.basename(file))?.sort() ?? []);
     }
-    const names = this.#entries().get(file);
-    if (!names) return "";
-    return kind === "file" ? "folder" : shortDigest([...names].sort());
+    if (!this.#entries().has(file)) return "";
+    return kind === "file" ? "folder" : shortDigest(this.#listNames(file).sort());
   }
 
   #mayHoldTests(file: string, extensions: readonly string[]): boolean {
@@ -99,22 +120,30 @@ export class Tree {
   /** Outer folders come first. */
   readonly #lockedFolders = once(() => {
     const lockfiles = [...this.files.keys()].filter(
-      (file) => file.includes("/") && SEPARATE_INSTALL.includes(path.basename(file)),
+      (file) => file.includes("/") && SEPARATE_INSTALL.includes(file.slice(file.lastIndexOf("/") + 1)),
     );
     return unique(lockfiles.map(path.dirname)).sort();
   });
 
   readonly #submodules = once(() => [...this.files].flatMap(([file, { mode }]) => (mode === SUBMODULE ? file : [])));
 
-  /** By folder, the names in it. Those of folders end in a slash. */
+  #listNames(folder: string): string[] {
+    return (
+      this.#entries()
+        .get(folder)
+        ?.map((file) => (folder === "." ? file : file.slice(folder.length + 1))) ?? []
+    );
+  }
+
+  /** By folder, the paths in it. Those of folders end in a slash. */
   readonly #entries = once(() => {
-    const folders = new Map<string, Set<string>>([[".", new Set()]]);
-    const add = (file: string, suffix: string): void => {
+    const folders = new Map<string, string[]>([[".", []]]);
+    const add = (file: string): void => {
       const folder = path.dirname(file);
-      if (!folders.has(folder)) add(folder, "/");
-      remember(folders, folder, () => new Set()).add(path.basename(file) + suffix);
+      if (!folders.has(folder)) add(`${folder}/`);
+      remember(folders, folder, () => []).push(file);
     };
-    for (const file of this.files.keys()) add(file, "");
+    for (const file of this.files.keys()) add(file);
     return folders;
   });
 }

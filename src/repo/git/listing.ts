@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
 import type { Cache } from "../../base/cache.ts";
-import { sha256 } from "../../base/digest.ts";
+import { memoize } from "../../base/collections.ts";
+import { isLedgerFile } from "../../ledger/paths.ts";
 import type { Git } from "./git.ts";
 
 export interface TreeEntry {
@@ -28,25 +30,32 @@ export interface ListingRules {
 
 export interface PartListing {
   files: Listing;
-  /** The first two levels of every path that was left out. It may also name folders that no longer hold one. */
-  recordFolders: string[];
+  /** The first two levels of the path of each receipt or piece of evidence. It may also name folders that no longer hold one. */
+  ledgerFolders: string[];
 }
 
 /** The commit to list. */
 interface Listed {
   git: Git;
   commit: string;
-  /** `diffTrees` to this commit, which several listings can share. */
+  /** For uncommitted work, the commit that it is on. */
+  revision: string;
+  /** What `DIFF_TREES` prints for an earlier commit and this one. Undefined when that no longer exists. */
   diffFrom(earlier: string): Promise<string | undefined>;
 }
 
 interface Cached {
   commit: string;
   entries: string[];
-  recordFolders: string[];
+  ledgerFolders: string[];
 }
 
+/** For each path that differs between two commits, this prints its modes, ids and status, and then the path. */
+export const DIFF_TREES = ["diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none"];
+const PLAIN_FILE = "100644";
 const ABSENT = "000000";
+/** One text for a whole large repository would take many megabytes. */
+const HASHED_AT_ONCE = 16_384;
 
 /** The files of a commit, or those below one folder of it. */
 export async function listTree(git: Git, commit: string, folder?: string): Promise<Listing> {
@@ -62,60 +71,75 @@ export async function listTree(git: Git, commit: string, folder?: string): Promi
 
 /** The same without records, from the last commit that was listed and git's account of what differs from it. */
 export async function listWithoutRecords(
-  { git, commit, diffFrom }: Listed,
-  { isRecord, cache, name, key }: ListingRules,
-  keep: boolean,
+  { git, commit, revision, diffFrom }: Listed,
+  rules: ListingRules,
 ): Promise<PartListing> {
-  const cached = cache?.get<Cached>(name, key);
-  if (cached?.commit === commit) return { files: decode(cached.entries), recordFolders: cached.recordFolders };
-  const updated = cached && (await update(cached.entries, diffFrom(cached.commit)));
-  const files = updated ?? (await listTree(git, commit));
-  const folders = new Set(updated ? cached?.recordFolders : []);
-  for (const file of files.keys()) {
-    if (!isRecord(file)) continue;
-    files.delete(file);
-    folders.add(file.split("/", 2).join("/"));
-  }
-  const recordFolders = [...folders].sort();
-  if (keep && cache) {
-    const entries = Array.from(files, ([file, { mode, id }]) => `${mode}${id} ${file}`);
-    cache.set(name, key, { commit, entries, recordFolders } satisfies Cached);
-  }
-  return { files, recordFolders };
+  const last = readCached(rules);
+  if (last?.commit === commit) return last;
+  const diff = last && (await diffFrom(last.commit));
+  if (diff !== undefined) return keep(update(last, readDiff(diff), rules), commit === revision && commit, rules);
+  // Uncommitted work is gone after the command, so the commit that it is on is the one to keep.
+  const committed = keep(update(undefined, await listTree(git, revision), rules), revision, rules);
+  const uncommitted = commit === revision ? "" : await diffFrom(revision);
+  if (uncommitted === undefined) return update(undefined, await listTree(git, commit), rules);
+  return uncommitted === "" ? committed : update(committed, readDiff(uncommitted), rules);
 }
+
+function update(earlier: PartListing | undefined, changes: Listing, { isRecord }: ListingRules): PartListing {
+  const [files, folders] = [new Map(earlier?.files), new Set(earlier?.ledgerFolders)];
+  for (const [file, entry] of changes) {
+    if (entry.mode === ABSENT) files.delete(file);
+    else if (!isRecord(file)) files.set(file, entry);
+    else if (isLedgerFile(file)) folders.add(file.split("/", 2).join("/"));
+  }
+  return { files, ledgerFolders: [...folders].sort() };
+}
+
+function keep(listing: PartListing, commit: string | false, { cache, name, key }: ListingRules): PartListing {
+  if (!commit || !cache) return listing;
+  const entries = Array.from(listing.files, ([file, { mode, id }]) => `${mode}${id} ${file}`);
+  cache.set(name, key, { commit, entries, ledgerFolders: listing.ledgerFolders } satisfies Cached);
+  return listing;
+}
+
+/** The base and the work both start from it, and so share all entries that did not change. */
+const readCached = memoize(({ cache, name, key }: ListingRules): (PartListing & { commit: string }) | undefined => {
+  const cached = cache?.get<Cached>(name, key);
+  return cached && { commit: cached.commit, files: decode(cached.entries), ledgerFolders: cached.ledgerFolders };
+});
 
 /** Names the content of the files that `selects`, whatever order they were listed in. */
 export function digestFiles(files: Listing, selects: (file: string) => boolean): string {
+  const hash = createHash("sha256");
   let text = "";
   for (const file of [...files.keys()].filter(selects).sort()) {
-    text += `${files.get(file)?.mode} ${files.get(file)?.id} ${file}\0`;
+    const { mode, id } = files.get(file) as TreeEntry;
+    text += `${mode} ${id} ${file}\0`;
+    if (text.length < HASHED_AT_ONCE) continue;
+    hash.update(text);
+    text = "";
   }
-  return sha256(text);
+  return hash.update(text).digest("hex");
 }
 
 function decode(entries: readonly string[]): Listing {
   const files: Listing = new Map();
   for (const entry of entries) {
     const space = entry.indexOf(" ");
-    files.set(entry.slice(space + 1), { mode: entry.slice(0, 6), id: entry.slice(6, space) });
+    files.set(entry.slice(space + 1), {
+      mode: entry.startsWith(PLAIN_FILE) ? PLAIN_FILE : entry.slice(0, 6),
+      id: entry.slice(6, space),
+    });
   }
   return files;
 }
 
-/** git's account of what differs between two commits; undefined when the earlier one no longer exists. */
-export function diffTrees(git: Git, from: string, to: string): Promise<string | undefined> {
-  return git.attempt(["diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none", from, to]);
-}
-
-async function update(entries: readonly string[], diff: Promise<string | undefined>): Promise<Listing | undefined> {
-  const files = decode(entries);
-  const output = await diff;
-  const records = output?.split("\0") ?? [];
+function readDiff(diff: string): Listing {
+  const files: Listing = new Map();
+  const records = diff.split("\0");
   for (let index = 1; index < records.length; index += 2) {
     const [, mode = ABSENT, , id = ""] = records[index - 1]?.split(" ") ?? [];
-    const file = records[index] ?? "";
-    if (mode === ABSENT) files.delete(file);
-    else files.set(file, { mode, id });
+    files.set(records[index] ?? "", { mode, id });
   }
-  return output === undefined ? undefined : files;
+  return files;
 }

@@ -8,7 +8,7 @@ import { BUILD } from "../../generated/build.ts";
 import { isLedgerFile } from "../../ledger/paths.ts";
 import type { Git } from "./git.ts";
 import {
-  diffTrees,
+  DIFF_TREES,
   digestFiles,
   type Listing,
   type ListingRules,
@@ -39,6 +39,8 @@ export interface SnapshotOptions {
 }
 
 const MOST_LINKS = 8;
+/** Snapshots share the bytes of the files that they have in common, and so their texts too. */
+const decodedTexts = new WeakMap<Buffer, string>();
 
 /** The exact content that a run is about: a commit, or uncommitted work kept as a private commit. */
 export class Snapshot {
@@ -74,6 +76,11 @@ export class Snapshot {
     return this.#listing?.cache;
   }
 
+  /** Changes whenever `projectFiles` may leave out other paths. */
+  get listingKey(): string {
+    return this.#listing?.key ?? BUILD;
+  }
+
   get isUncommitted(): boolean {
     return this.commit !== this.revision;
   }
@@ -89,9 +96,17 @@ export class Snapshot {
   );
 
   /** Every file but receipts and evidence: what a checkout holds. */
-  readonly withoutLedger: () => Promise<PartListing> = once(() =>
-    this.#listWithout({ isRecord: isLedgerFile, cache: this.#listing?.cache, name: "checkout-listing", key: BUILD }),
-  );
+  readonly withoutLedger: () => Promise<PartListing> = once(async () => {
+    const rules = this.#listing;
+    if (!rules) return this.#listWithout({ isRecord: isLedgerFile, name: "", key: "" });
+    // Views and bookkeeping are listed apart, so that the project's own files are held in memory only once.
+    const isLeftOut = (file: string): boolean => isLedgerFile(file) || !rules.isRecord(file);
+    const [project, { files, ledgerFolders }] = await Promise.all([
+      this.projectFiles(),
+      this.#listWithout({ ...rules, isRecord: isLeftOut, name: "views-listing" }),
+    ]);
+    return { files: files.size === 0 ? project : new Map([...project, ...files]), ledgerFolders };
+  });
 
   /** The files below one folder, records included. */
   filesIn(folder: string): Promise<Listing> {
@@ -106,7 +121,7 @@ export class Snapshot {
   /** A text file, decoded and within the size limit; undefined when the snapshot has no such file. */
   async read(file: string, limit: number = LIMITS.documentBytes): Promise<string | undefined> {
     const bytes = await this.readBytes(file, limit);
-    return bytes && decodeFile(file, bytes);
+    return bytes && remember(decodedTexts, bytes, () => decodeFile(file, bytes));
   }
 
   /** A file's bytes. A symlink is followed, but only within the snapshot. */
@@ -141,22 +156,31 @@ export class Snapshot {
 
   async #listChanges(base: string | undefined): Promise<ChangedFile[]> {
     const from = base ?? (await this.git.text(["hash-object", "-t", "tree", "--stdin"], { input: "" }));
-    const diff = ["diff-tree", "-r", "-z", "--no-renames", "--name-status", "--ignore-submodules=none"];
-    const records = await this.git.records([...diff, from, this.commit]);
+    // Where the commit is missing, git is asked again for its own error.
+    const records = ((await this.#diffFrom(from)) ?? (await this.git.text([...DIFF_TREES, from, this.commit]))).split(
+      "\0",
+    );
     const changes: ChangedFile[] = [];
-    for (let index = 0; index < records.length; index += 2) {
-      const [status, file = ""] = [records[index], records[index + 1]];
+    for (let index = 1; index < records.length; index += 2) {
+      const [status, file = ""] = [records[index - 1]?.at(-1), records[index]];
       const change = status === "A" ? "added" : status === "D" ? "deleted" : "modified";
       if (this.isSource(file)) changes.push({ path: file, change });
     }
     return changes;
   }
 
+  /** Every path that differs from another commit, source or not. Undefined when that commit no longer exists. */
+  async pathsChangedSince(other: string): Promise<string[] | undefined> {
+    if (other === this.commit) return [];
+    return (await this.#diffFrom(other))?.split("\0").filter((_, index) => index % 2 === 1);
+  }
+
+  readonly #diffFrom = (other: string): Promise<string | undefined> =>
+    remember(this.#diffs, other, () => this.git.attempt([...DIFF_TREES, other, this.commit]));
+
   #listWithout(rules: ListingRules): Promise<PartListing> {
-    const { git, commit } = this;
-    const diffFrom = (from: string): Promise<string | undefined> =>
-      remember(this.#diffs, from, () => diffTrees(git, from, commit));
-    return listWithoutRecords({ git, commit, diffFrom }, rules, this.objectFolders.length === 0);
+    const { git, commit, revision } = this;
+    return listWithoutRecords({ git, commit, revision, diffFrom: this.#diffFrom }, rules);
   }
 
   #listingWith(paths: readonly string[]): Promise<Listing> {

@@ -1,3 +1,4 @@
+import { remember } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { oneLine } from "../../base/text.ts";
 import type { BindingOrigin, BindingRecord } from "../../generated/receipt.ts";
@@ -77,10 +78,12 @@ export interface DeadBinding {
 }
 
 const DIGEST_LENGTH = 12;
+const wordsDigests = new WeakMap<object, string>();
 
 /** Names a criterion's own words, however they are wrapped. */
-export function wordsDigest({ words, text }: Pick<Bindable, "words" | "text">): string {
-  return sha256(oneLine(words ?? text)).slice(0, DIGEST_LENGTH);
+export function wordsDigest(criterion: Pick<Bindable, "words" | "text">): string {
+  const { words, text } = criterion;
+  return remember(wordsDigests, criterion, () => sha256(oneLine(words ?? text)).slice(0, DIGEST_LENGTH));
 }
 
 export function bodyDigest(declaration: Declaration | undefined): string | undefined {

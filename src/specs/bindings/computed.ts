@@ -3,8 +3,8 @@ import { escapeRegExp } from "../../base/text.ts";
 import { ownerOf } from "../../repo/git/claims.ts";
 import { ANY } from "../../toolchains/source/declarations.ts";
 import type { TestFile } from "../../toolchains/source/test-file.ts";
+import type { Mention } from "./mentions.ts";
 import { localName } from "./names.ts";
-import type { Mention } from "./sources.ts";
 
 // A test can name a criterion in a title that it computes, or in a property that it records. Only a run shows that,
 // so the source is searched for where it could happen.

@@ -1,4 +1,4 @@
-import { memoize, unique } from "../../base/collections.ts";
+import { compareText, flatMapInTurn, memoize, unique } from "../../base/collections.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import { ownerOf } from "../../repo/git/claims.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
@@ -61,7 +61,8 @@ export async function findBindings<C extends Bindable>(request: BindingRequest<C
     sources.mentions(),
     readEntriesAt(snapshot),
   ]);
-  const owners = unique([...named, ...Object.keys(request.checks).map(ownerOf)]);
+  const checked = Object.keys(request.checks).map(ownerOf);
+  const owners = checked.length > 0 ? unique([...named, ...checked]) : named;
   const criteria = withAliases(request.criteria, [
     ...earlier.map((criteria) => ({ criteria })),
     ...(await request.otherVersions(owners)),
@@ -112,15 +113,13 @@ async function parseNamingFiles(
   ids: readonly string[],
 ): Promise<TestFile[]> {
   if (ids.length === 0) return [];
-  const owners = unique(ids.map(ownerOf));
-  const computing = new Set(await sources.matching(COMPUTED_OWNER));
-  const [idParts, shortIds] = [idPartsPattern(ids), shortIdPattern(criteria)];
-  const withShortIds = new Set(shortIds && (await sources.matching(shortIds)));
-  return sources.parseWhere((text, file) => {
-    // The pattern is slow, and these rule out most files.
-    const mayHoldId = computing.has(file) || owners.some((owner) => text.includes(owner));
-    return (mayHoldId && idParts.test(text)) || withShortIds.has(file);
-  });
+  const [texts, idParts, shortIds] = [await sources.texts(), idPartsPattern(ids), shortIdPattern(criteria)];
+  const candidates = [
+    ...(await sources.matching(COMPUTED_OWNER)),
+    ...(await flatMapInTurn(unique(ids.map(ownerOf)), (owner) => sources.naming(owner))),
+  ];
+  const naming = unique(candidates).filter((file) => idParts.test(texts.get(file) ?? ""));
+  return sources.parse(unique([...naming, ...(shortIds ? await sources.matching(shortIds) : [])]).sort(compareText));
 }
 
 /** The test files to run for these criteria; undefined when any test could turn out to be bound to one. */

@@ -1,4 +1,4 @@
-import { groupBy } from "../../base/collections.ts";
+import { groupBy, remember } from "../../base/collections.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import { ANY } from "../../toolchains/source/declarations.ts";
 import type { ImportGraph } from "../../toolchains/source/imports.ts";
@@ -19,6 +19,7 @@ export class Locator {
   /** The tests that a case with no file may be, by flat title; those with a computed part are all under `ANY`. */
   readonly #unplaced: Map<string, Declaration[]>;
   readonly #imports: ImportGraph | undefined;
+  readonly #declared = new Map<TestResult, Declaration | undefined>();
 
   constructor(files: readonly TestFile[], results: readonly TestResult[], imports?: ImportGraph) {
     this.#imports = imports;
@@ -98,9 +99,14 @@ export class Locator {
   }
 
   /** The declaration at the line that a runner gives, if the names agree. A transpiler can make that line wrong. */
-  #declaredAtLine({ file, line = 0, title }: TestResult): Declaration | undefined {
-    const declared = this.#files.get(file)?.declarations.findLast((test) => test.line <= line && line <= test.endLine);
-    return declared && !declared.isGroup && endsWithName(declared, title) ? declared : undefined;
+  #declaredAtLine(result: TestResult): Declaration | undefined {
+    const { file, line = 0, title } = result;
+    return remember(this.#declared, result, () => {
+      const declared = this.#files
+        .get(file)
+        ?.declarations.findLast((test) => test.line <= line && line <= test.endLine);
+      return declared && !declared.isGroup && endsWithName(declared, title) ? declared : undefined;
+    });
   }
 
   /** The cases without a file whose titles start as the test's does. */

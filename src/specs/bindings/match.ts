@@ -1,4 +1,4 @@
-import { groupBy } from "../../base/collections.ts";
+import { groupBy, memoize } from "../../base/collections.ts";
 import type { Finding } from "../../generated/receipt.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import { IdIndex } from "../../toolchains/source/ids.ts";
@@ -56,7 +56,7 @@ export function matchResults(
     const matched = matcher.match(own);
     const names = namesById.get(id) ?? [];
     matched.gaps.push(...matcher.unrunRows(names));
-    const naming = found.files.filter(({ text }) => names.some((name) => holdsId(text, name)));
+    const naming = found.files.filter((file) => names.some((name) => holdsId(file, name)));
     matched.files.push(...naming.map(({ path }) => path));
     // A file that imports a bound test and does not load has left out its share of the cases.
     matched.files.push(...own.flatMap(({ test }) => (test && found.imports?.importers(test.file)) ?? []));
@@ -175,9 +175,12 @@ function place({ path, line }: Declaration): string {
   return `${path}:${line}`;
 }
 
-function holdsId(text: string, id: string): boolean {
-  if (!text.includes(id)) return false;
+function holdsId(file: TestFile, id: string): boolean {
+  return file.text.includes(id) && indexIds(file).get(id).length > 0;
+}
+
+const indexIds = memoize(({ text }: TestFile) => {
   const index = new IdIndex<true>();
   index.add(text.replace(/(?<=\s)feature\//g, ""), true);
-  return index.get(id).length > 0;
-}
+  return index;
+});

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { groupBy, remember, unique } from "../../base/collections.ts";
+import { groupBy, once, remember, unique } from "../../base/collections.ts";
 import { escapeRegExp, listSome } from "../../base/text.ts";
 import { ownerOf } from "../../repo/git/claims.ts";
 import type { Declaration, Mark, TestFile } from "../../toolchains/source/test-file.ts";
@@ -66,10 +66,15 @@ export async function shortIdBindings(
 function findUses(files: readonly TestFile[], { id: criterion, shownIds = [] }: Bindable): Use[] {
   return shownIds.flatMap((written) => {
     const key = plainForm(written);
-    const isNamed = fitsTitles(written) ? titleMatcher(written) : undefined;
+    // The pattern is slow to compile, and few titles hold the id's first letters.
+    const [letters = ""] = key.split("-");
+    const matcher = once(() => titleMatcher(written));
+    const isNamed = ({ written: title }: Declaration): boolean =>
+      title.toLowerCase().includes(letters) && matcher()(title);
+    const mayBeInTitles = fitsTitles(written);
     return files.flatMap((file) => {
       const index = indexFile(file);
-      const named = remember(index.named, written, () => file.declarations.filter((test) => isNamed?.(test.written)));
+      const named = mayBeInTitles ? remember(index.named, written, () => file.declarations.filter(isNamed)) : [];
       const bindings = [
         ...(index.marks.get(key) ?? []).map((mark) => commentBinding(criterion, mark)),
         ...named.map((test): Binding => ({ criterion, written, origin: "name", ...declaredTest(test) })),

@@ -1,20 +1,11 @@
 import { once, remember } from "../../base/collections.ts";
 import { orRefusal } from "../../base/errors.ts";
-import { GitError } from "../../repo/git/git.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { ImportGraph } from "../../toolchains/source/imports.ts";
 import { isTestPath, readTestFiles, type TestFile } from "../../toolchains/source/test-file.ts";
+import { findMentions, type Mention } from "./mentions.ts";
 
-/** A line outside test files that holds something like a criterion id. */
-export interface Mention {
-  file: string;
-  text: string;
-}
-
-const MAY_FEED_TESTS = /\.(?:[cm]?[jt]sx?|py|go|rs|json5?|jsonl|ya?ml|toml|csv|tsv|txt|ini|cfg)$/;
-const NEVER_FEEDS_TESTS = /^verdict\.|^\.github\/|(?:^|[/.-])lock\.\w+$/;
-const PLAIN_COMMENT = /^\s*(?:\/\/|\/?\*|#)(?!.*verifies)/i;
-const ID_LIKE = "[^[:space:]\"'(&]#[[:alnum:]$%{\"']";
+const NAME_BEFORE_MARK = /(?<![^\s"'`#])[^\s"'`#]+["'`#]/g;
 
 const opened = new WeakMap<Snapshot, TestSources>();
 
@@ -61,6 +52,24 @@ export class TestSources {
     );
   }
 
+  /** The test files that may have a spec's name before a `#`, or between quotes. Every spec asks, so they are indexed. */
+  async naming(owner: string): Promise<string[]> {
+    const { beforeQuote, beforeHash } = await this.#names();
+    const last = owner.split(/["'`#]/).at(-1) ?? "";
+    if (last === "") return [...(await this.texts()).keys()];
+    const owned = [...beforeHash].flatMap(([name, files]) => (name.endsWith(last) ? files : []));
+    return [...owned, ...(beforeQuote.get(last) ?? [])];
+  }
+
+  readonly #names = once(async () => {
+    const [beforeQuote, beforeHash] = [new Map<string, string[]>(), new Map<string, string[]>()];
+    for (const [file, text] of await this.texts()) {
+      for (const word of new Set(text.match(NAME_BEFORE_MARK)))
+        remember(word.endsWith("#") ? beforeHash : beforeQuote, word.slice(0, -1), () => []).push(file);
+    }
+    return { beforeQuote, beforeHash };
+  });
+
   async parseWhere(matters: (text: string, file: string) => boolean): Promise<TestFile[]> {
     const texts = [...(await this.texts())];
     return this.parse(texts.flatMap(([file, text]) => (matters(text, file) ? file : [])));
@@ -70,32 +79,5 @@ export class TestSources {
     return this.parseWhere(() => true);
   }
 
-  /** Ids in code and data from which a test could take its title. */
-  readonly mentions: () => Promise<Mention[]> = once(async () => {
-    const { git, commit } = this.#snapshot;
-    const paths = [...(await this.#snapshot.projectFiles()).keys()].filter(
-      (file) => MAY_FEED_TESTS.test(file) && !NEVER_FEEDS_TESTS.test(file) && !isTestPath(file),
-    );
-    if (paths.length === 0) return [];
-    const args = ["grep", "-I", "-z", "--no-color", "--no-line-number", "--no-column", "--no-recurse-submodules"];
-    const result = await git.run([...args, "-E", ID_LIKE, commit, "--", ...pathspecs(paths)]);
-    if (result.exitCode > 1) throw new GitError(args, result);
-    const wanted = new Set(paths);
-    return result.stdout
-      .toString()
-      .split("\n")
-      .map((line) => line.slice(commit.length + 1).split("\0"))
-      .flatMap(([file = "", text = ""]) => (wanted.has(file) && !PLAIN_COMMENT.test(text) ? { file, text } : []));
-  });
-}
-
-/** Naming the top folders keeps git from walking the ledger and its views. */
-function pathspecs(paths: readonly string[]): Set<string> {
-  return new Set(
-    paths.map((file) => {
-      const extension = file.slice(file.lastIndexOf("."));
-      const top = file.slice(0, file.indexOf("/") + 1).replace(/[\\*?[]/g, "\\$&");
-      return top ? `:(top)${top}*${extension}` : `:(top,glob)*${extension}`;
-    }),
-  );
+  readonly mentions: () => Promise<Mention[]> = once(() => findMentions(this.#snapshot));
 }

@@ -1,4 +1,5 @@
 import path from "node:path";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import type { Node, Parser } from "web-tree-sitter";
 import { once, remember } from "../../base/collections.ts";
@@ -31,6 +32,8 @@ export async function readSyntax<T>(file: string, text: string, read: (root: Nod
 
 export async function readSyntaxAs<T>(grammar: string, text: string, read: (root: Node) => T): Promise<T> {
   const parser = await remember(parsers, grammar, () => loadParser(grammar));
+  // Files are parsed while tests run, and a runner blocks if nobody reads what it prints.
+  await nextTurn();
   const tree = parser.parse(grammar.startsWith("t") ? hideTableTypes(text) : text);
   if (!tree) throw new Error(`The ${grammar} parser gave up.`);
   try {

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import path from "node:path";
-import { groupBy, remember } from "../../base/collections.ts";
+import { groupBy, once, remember } from "../../base/collections.ts";
 import { parseScripts, splitWords } from "../package-scripts.ts";
 import { ANY_MODULE } from "../trace.ts";
 import { readFile, Script } from "./source-maps.ts";
@@ -15,24 +15,35 @@ const RELATIVE_IMPORT = /^(?:import|export)\s(?!type\s)(?:[^"';]*?\sfrom\s)?\s*[
 /** What the repository's files tell about uses that no trace shows. All paths are absolute. */
 export class ProjectFiles {
   readonly root: string;
-  private readonly tracked: Set<string>;
-  private readonly byFolder: Map<string, string[]>;
+  /** By path from the root. */
+  private readonly tracked: ReadonlyMap<string, unknown>;
+  private readonly byFolder = new Map<string, string[]>();
+  private readonly folders = once(() => groupBy(this.tracked.keys(), path.dirname));
   private readonly scripts = new Map<string, Script>();
   private readonly inherited = new Map<string, string[]>();
   private readonly imports = new Map<string, string[]>();
 
-  constructor(root: string, tracked: Iterable<string>) {
+  constructor(root: string, tracked: ReadonlyMap<string, unknown>) {
     this.root = root;
-    this.tracked = new Set([...tracked].map((file) => path.join(root, file)));
-    this.byFolder = groupBy(this.tracked, path.dirname);
+    this.tracked = tracked;
   }
 
   isTracked(file: string): boolean {
-    return this.tracked.has(file);
+    return file.startsWith(`${this.root}/`) && this.tracked.has(file.slice(this.root.length + 1));
   }
 
   listTree(folder: string): string[] {
-    return [...this.tracked].filter((file) => file.startsWith(`${folder}/`));
+    if (!`${folder}/`.startsWith(`${this.root}/`)) return [];
+    const prefix = `${folder}/`.slice(this.root.length + 1);
+    return [...this.tracked.keys()].flatMap((file) => (file.startsWith(prefix) ? `${this.root}/${file}` : []));
+  }
+
+  /** The tracked files that stand directly in a folder, and whose names match. */
+  private listNamed(folder: string, names: RegExp): string[] {
+    return remember(this.byFolder, `${names} ${folder}`, () => {
+      const inFolder = this.folders().get(path.relative(this.root, folder) || ".") ?? [];
+      return inFolder.filter((file) => names.test(path.basename(file))).map((file) => path.join(this.root, file));
+    });
   }
 
   /** The folders that hold a file, from its own up to the root. */
@@ -48,7 +59,7 @@ export class ProjectFiles {
   /** The sources of build output. Empty unless all of them are known. */
   findSources(file: string): string[] {
     const sources = this.readScript(file).sources.filter((source) => !source.includes("/node_modules/"));
-    if (!sources.every((source) => this.tracked.has(source))) return [];
+    if (!sources.every((source) => this.isTracked(source))) return [];
     // A compiler may inline constants from modules that then are neither loaded nor in the map.
     return this.withImports(sources);
   }
@@ -62,7 +73,7 @@ export class ProjectFiles {
 
   /** Files that Node and compilers look for in a module's folders, out of a trace's sight. */
   listConfiguration(folder: string): string[] {
-    const present = this.byFolder.get(folder)?.filter((file) => CONFIGURATION.test(path.basename(file))) ?? [];
+    const present = this.listNamed(folder, CONFIGURATION);
     const all = new Set([path.join(folder, "package.json"), path.join(folder, "tsconfig.json"), ...present]);
     for (const file of all) {
       if (path.basename(file) === "package.json") continue;
@@ -73,8 +84,8 @@ export class ProjectFiles {
 
   /** What may say how a package is built: its top-level scripts and settings, and the files that its build names. */
   listBuildSettings(folder: string): string[] {
-    if (!this.tracked.has(path.join(folder, "package.json"))) return [];
-    const settings = this.byFolder.get(folder)?.filter((file) => BUILD_SETTINGS.test(path.basename(file))) ?? [];
+    if (!this.isTracked(path.join(folder, "package.json"))) return [];
+    const settings = this.listNamed(folder, BUILD_SETTINGS);
     return [...settings, ...this.listNamedFiles(folder, /build|compile|prepare/)];
   }
 
@@ -84,7 +95,7 @@ export class ProjectFiles {
       scriptNames.test(name),
     );
     const words = [command, ...scripts.map(([, text]) => text)].flatMap(splitWords);
-    return words.map((word) => path.resolve(folder, word)).filter((file) => this.tracked.has(file));
+    return words.map((word) => path.resolve(folder, word)).filter((file) => this.isTracked(file));
   }
 
   /** vitest may resolve a lazy import that never runs, and fails if its module is gone. */
@@ -102,7 +113,7 @@ export class ProjectFiles {
         const target = path.resolve(path.dirname(file), name);
         const stems = [target.replace(SCRIPT, ""), path.join(target, "index")];
         const candidates = stems.flatMap((stem) => ["ts", "tsx", "mts", "js", "mjs"].map((end) => `${stem}.${end}`));
-        return [target, ...candidates].find((each) => this.tracked.has(each)) ?? [];
+        return [target, ...candidates].find((each) => this.isTracked(each)) ?? [];
       }),
     );
   }

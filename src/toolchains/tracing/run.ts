@@ -21,7 +21,7 @@ export async function runTraceable(
   const file = path.join(checkout.scratch, RECORDS_FILE);
   const result = await followJsonLines(file, (record: TraceRecord) => records.push(record), run);
   const { folder, snapshot } = checkout.workspace;
-  const project = new ProjectFiles(fs.realpathSync(folder), (await snapshot.projectFiles()).keys());
+  const project = new ProjectFiles(fs.realpathSync(folder), await snapshot.projectFiles());
   const named = project.listNamedFiles(path.join(project.root, checkout.cwd), /test/, checkout.suite.run);
   return { ...result, ...gatherTraces(records, project, named) };
 }

@@ -1,4 +1,4 @@
-import { memoize } from "../../base/collections.ts";
+import { memoize, once } from "../../base/collections.ts";
 import type { Comparison } from "../../repo/comparison.ts";
 import { type CodeChange, readCodeChange } from "./code.ts";
 import { type CriterionPair, pairCriteria } from "./criteria.ts";
@@ -12,7 +12,8 @@ export interface Change extends Comparison {
   criteria: CriterionPair[];
   /** The tests of every changed test file. */
   tests: TestPair[];
-  code: CodeChange;
+  /** Parsing it is slow, and no test needs it to start, so it is read on first use. */
+  code(): Promise<CodeChange>;
   harness: HarnessEdit[];
 }
 
@@ -27,7 +28,7 @@ export async function readChange(comparison: Comparison, subjects: readonly Subj
 async function readFileEdits(comparison: Comparison): Promise<Pick<Change, "tests" | "code" | "harness">> {
   return {
     tests: await pairTests(comparison),
-    code: await readCodeChange(comparison),
+    code: once(() => readCodeChange(comparison)),
     harness: await readHarnessEdits(comparison),
   };
 }

@@ -1,4 +1,4 @@
-import { filterInTurn, flatMapInTurn, unique } from "../../base/collections.ts";
+import { filterInTurn, flatMapInTurn, once, unique } from "../../base/collections.ts";
 import { findFunction, type SourceFunction } from "../../execution/proof/functions.ts";
 import { isProductPath, Product } from "../../execution/proof/product.ts";
 import type { Comparison } from "../../repo/comparison.ts";
@@ -12,8 +12,8 @@ export interface CodeChange {
   after: Product;
   /** The numbers of the added and rewritten lines, by file. */
   lines: Map<string, number[]>;
-  /** The functions that the work added or changed. */
-  functions: SourceFunction[];
+  /** The functions that the work added or changed. Finding them is slow, and work that claims nothing seldom asks. */
+  functions(): Promise<SourceFunction[]>;
 }
 
 export async function readCodeChange({ project, base, head, files }: Comparison): Promise<CodeChange> {
@@ -21,13 +21,13 @@ export async function readCodeChange({ project, base, head, files }: Comparison)
   const paths = files
     .filter(({ path, change }) => change !== "deleted" && isProductCode(path) && project.isSource(path))
     .map(({ path }) => path);
-  const functions = await filterInTurn(await flatMapInTurn(paths, (file) => after.functions(file)), (each) =>
-    after.isChanged(each),
-  );
-  const lines = await changedLines(base, head, paths);
+  const [lines] = await Promise.all([changedLines(base, head, paths), base.preload(paths), head.preload(paths)]);
   // A function in a file that only moved has no changed line.
-  const edited = functions.filter(({ file }) => lines.has(file));
-  return { before: new Product(base), after, lines, functions: edited };
+  const edited = paths.filter((file) => lines.has(file));
+  const functions = once(async () =>
+    filterInTurn(await flatMapInTurn(edited, (file) => after.functions(file)), (each) => after.isChanged(each)),
+  );
+  return { before: new Product(base), after, lines, functions };
 }
 
 /** The product's functions that a trace refers to. */

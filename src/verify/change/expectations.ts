@@ -34,8 +34,9 @@ const NAME = /^[\p{L}_$][\p{L}\p{N}_$]*$/u;
 /** An added token of these can turn a failing check into a passing one, whatever happened to the product. */
 const CHANGES_OUTCOME = /^(?:[-+*/%!?]|\|\||\?\?|not|or|return|try|catch|except|continue|break)$/;
 
-export async function readInterfaceChange({ files, code }: Change): Promise<InterfaceChange> {
-  const paths = files.map(({ path }) => path).filter(isProductCode);
+export async function readInterfaceChange(change: Change): Promise<InterfaceChange> {
+  const code = await change.code();
+  const paths = change.files.map(({ path }) => path).filter(isProductCode);
   const readNames = async (side: "before" | "after"): Promise<Set<string>> => {
     const tokens = await flatMapInTurn(paths, async (file) => readCode(file, await code[side].read(file)));
     return new Set(tokens.map(({ text }) => text).filter((text) => NAME.test(text) && !LITERAL.test(text)));
@@ -50,7 +51,7 @@ export async function readInterfaceChange({ files, code }: Change): Promise<Inte
     defined: new Set(defined),
     removed: new Set(removed),
     added: new Set(defined.filter((name) => !before.has(name))),
-    hasNewParameters: code.functions.some(({ name, parameters }) =>
+    hasNewParameters: (await code.functions()).some(({ name, parameters }) =>
       earlier.some((old) => name !== "" && old.name === name && old.parameters.join() !== parameters.join()),
     ),
   };

@@ -34,6 +34,10 @@ export async function pairTests({ base, head, files }: Comparison): Promise<Test
   return [...pairs, ...[...unpaired].map((after) => ({ after }))];
 }
 
+export function isNewOrEdited(pair: TestPair): pair is TestPair & { after: Declaration } {
+  return pair.after !== undefined && pair.after.digest !== pair.before?.digest;
+}
+
 /** The pair of a test of the base. Undefined when its file is unchanged. */
 export function findPair(pairs: readonly TestPair[], { path, start }: Declaration): TestPair | undefined {
   return pairs.find(({ before }) => before?.path === path && before.start === start);

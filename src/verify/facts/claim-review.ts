@@ -25,13 +25,14 @@ export async function reviewClaims(
   const judge = createJudge({ ...where, outages, settings, evidence, redactor, signal, progress });
   // These lie apart from the other replies, so that `verdict clean` does not clear an objection.
   const cache = new Cache(path.join(stateDir, "claim-reviews"), true);
-  const changed = await listChangedCode(change.code);
+  const code = await change.code();
+  const changed = await listChangedCode(code);
 
   const claims = criteria.filter(({ reach }) => reach);
   const reviews = await mapLimited(claims, judge.concurrency, async ({ decision }): Promise<ClaimReview> => {
     const { id: criterion, text, proof } = decision;
     const tests = await flatMapInTurn(listBoundTests(change, criterion), async (test) => [
-      { ...(await readExcerpt(change.code, test.path, test.line, test.endLine)), digest: test.digest },
+      { ...(await readExcerpt(code, test.path, test.line, test.endLine)), digest: test.digest },
     ]);
     // These digests leave out comments and layout, so that an edit of those cannot buy another answer.
     const inputs = digestOf([text, [...tests, ...changed].map(({ digest }) => digest)]).slice(-16);
@@ -43,7 +44,7 @@ export async function reviewClaims(
     const prompt = redactor.text(claimReviewPrompt({ criterion: text, tests, code: changed, proof: proof?.summary }));
     const answer = await judge.review({ task: "claim-review", prompt });
     if (answer.status !== "answered") return { criterion, inputs, objections: [], failure: answer.reason };
-    const objections = await mapInTurn(answer.value.findings, (finding) => readObjection(change.code, finding));
+    const objections = await mapInTurn(answer.value.findings, (finding) => readObjection(code, finding));
     cache.set(sha256(key), key, objections);
     return { criterion, inputs, objections };
   });
@@ -54,7 +55,7 @@ export async function reviewClaims(
 /** The changed functions, and the changed lines outside them. */
 function listChangedCode(code: CodeChange): Promise<(Excerpt & { digest: string })[]> {
   return flatMapInTurn(code.lines, async ([file, numbers]) => {
-    const own = code.functions.filter((each) => each.file === file);
+    const own = (await code.functions()).filter((each) => each.file === file);
     const outermost = own.filter((each) => !own.some(({ start, end }) => start < each.start && each.end <= end));
     const functions = await flatMapInTurn(outermost, async ({ line, endLine, digest }) => [
       { ...(await readExcerpt(code, file, line, endLine)), digest },

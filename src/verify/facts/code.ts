@@ -13,7 +13,7 @@ import type { Change } from "../change/change.ts";
 import { type CodeChange, holdsLine, isProductCode, resolveFunctions } from "../change/code.ts";
 import { type FactContext, oncePerChange } from "./context.ts";
 import type { CheckedCriterion, CodeFacts, Reach } from "./facts.ts";
-import { findSpecialCases, findTestChecks } from "./special-cases.ts";
+import { findSpecialCases, findTestChecks, readAnswers } from "./special-cases.ts";
 
 /** What the changed code and the tests have to do with each other. It gives each passing claim its `reach`. */
 export async function readCodeFacts(context: FactContext, criteria: readonly CheckedCriterion[]): Promise<CodeFacts> {
@@ -29,13 +29,20 @@ const indexTraces = oncePerChange(
   ({ runs }) => new Map(runs.flatMap(({ traces = [] }) => traces).map((trace) => [trace.file, trace])),
 );
 
-const readChangedCode = oncePerChange(
-  async (context): Promise<CodeFacts> => ({
-    isChanged: context.change.code.lines.size > 0,
-    testChecks: await findTestChecks(context.change.code),
+const readChangedCode = oncePerChange(async (context): Promise<CodeFacts> => {
+  const code = await context.change.code();
+  return {
+    isChanged: code.lines.size > 0,
+    testChecks: await findTestChecks(code),
     specialCases: await findSpecialCases(context),
-  }),
-);
+  };
+});
+
+/** Parses the changed code ahead of `readCodeFacts`. That needs no test result, so it can be done while the tests run. */
+export async function parseChangedCode(change: Change): Promise<void> {
+  const { after, lines } = await change.code();
+  for (const file of lines.keys()) await readAnswers(after, file);
+}
 
 export function listBoundTests({ subjects }: Change, id: string): Declaration[] {
   return subjects
@@ -45,13 +52,15 @@ export function listBoundTests({ subjects }: Change, id: string): Declaration[] 
 
 /** Runs the tests of first claims on the base's source, unless it is known already whether they need the change. */
 async function markPassesOnBase(
-  { session, change: { base, head, code }, fresh }: FactContext,
+  { session, change, fresh }: FactContext,
   claims: readonly CheckedCriterion[],
 ): Promise<void> {
+  const { base, head } = change;
   const open = claims.filter(
     ({ claim, wasBound, reach }) => claim?.kind !== "workflow" && !wasBound && reach && reach.heldAlready === undefined,
   );
-  const source = open.length > 0 ? await readFilesAt(base, await code.after.changedFiles()) : undefined;
+  const source =
+    open.length > 0 ? await readFilesAt(base, await (await change.code()).after.changedFiles()) : undefined;
   if (!source) return;
   session.progress("Running the claims' tests on the base's source.");
   const prover = await Prover.open(await session.executorFor(head), { base, fresh });
@@ -68,7 +77,8 @@ async function markPassesOnBase(
 }
 
 async function readReach(change: Change, criterion: CheckedCriterion, traces: Map<string, FileTrace>): Promise<Reach> {
-  const { code, files, project } = change;
+  const { files, project } = change;
+  const code = await change.code();
   const { id, text, proof } = criterion.decision;
   const own = criterion.tests.map(({ id, file }) => ({ file: traces.get(file), test: traces.get(file)?.tests[id] }));
   const refs = own.flatMap(({ test }) => test?.functions ?? []);
@@ -89,8 +99,9 @@ async function readReach(change: Change, criterion: CheckedCriterion, traces: Ma
     .filter((file) => isProductPath(file) && project.isSource(file) && !isRecord(file));
   const usesFile = async (file: string): Promise<boolean> =>
     loaded.has(file) && (await changesOutsideFunctions(code, file));
+  const changedFunctions = await code.functions();
   const usesChange = isFullyTraced
-    ? [...functions, ...setup].some((each) => code.functions.includes(each)) ||
+    ? [...functions, ...setup].some((each) => changedFunctions.includes(each)) ||
       (await Promise.all(changed.map(usesFile))).includes(true)
     : changed.length > 0;
 

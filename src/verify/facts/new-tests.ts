@@ -7,6 +7,7 @@ import { NESTING, type TestResult } from "../../toolchains/result.ts";
 import { isTestPath, proofLanguage } from "../../toolchains/source/paths.ts";
 import type { Change } from "../change/change.ts";
 import { TestEdits } from "../change/test-edits.ts";
+import { isNewOrEdited } from "../change/tests.ts";
 import type { FactContext } from "./context.ts";
 import type { Facts } from "./facts.ts";
 import { locateResults } from "./test-results.ts";
@@ -20,9 +21,7 @@ export async function gradeNewTests({
   fresh,
 }: FactContext): Promise<Facts["newTests"]> {
   const graded = new Set(decided.flatMap(({ decisions }) => decisions.map(({ proof }) => proof?.test)));
-  const declarations = change.tests.flatMap(({ before, after }) =>
-    after && after.digest !== before?.digest ? after : [],
-  );
+  const declarations = change.tests.filter(isNewOrEdited).map(({ after }) => after);
   const resultsOf = await locateResults(change.head, declarations, runs);
   const found = [
     ...declarations.map((each) => ({ id: `${each.path}:${each.line}`, tests: resultsOf(each), declaration: each })),

@@ -1,6 +1,8 @@
-import { filterInTurn, flatMapInTurn, groupBy, unique } from "../../base/collections.ts";
+import { filterInTurn, flatMapInTurn, groupBy, once, remember, unique } from "../../base/collections.ts";
+import { sha256 } from "../../base/digest.ts";
 import { oneLine, truncate } from "../../base/text.ts";
-import { isProductPath } from "../../execution/proof/product.ts";
+import { isProductPath, type Product } from "../../execution/proof/product.ts";
+import { BUILD } from "../../generated/build.ts";
 import { listFilesHolding } from "../../repo/comparison.ts";
 import { isManifest, TEST_QUESTIONS } from "../../toolchains/known.ts";
 import { type Node, readSyntax } from "../../toolchains/source/grammars.ts";
@@ -17,23 +19,31 @@ const COMMENT = /^(?:\/\/|\/?\*|#)/;
 const CONFIGURATION = /\.config\.\w+$/;
 const LONGEST_CODE = 300;
 
+const answersBySide = new WeakMap<Product, Map<string, Promise<FixedAnswer[]>>>();
+
+export function readAnswers(side: Product, file: string): Promise<FixedAnswer[]> {
+  const byFile = remember(answersBySide, side, () => new Map());
+  return remember(byFile, file, async () => readFixedAnswers(file, await side.read(file)));
+}
+
 /** The branches, tables and data files to which the work added a test's own input and expected value. */
 export async function findSpecialCases({ change, runs }: FactContext): Promise<CodeFacts["specialCases"]> {
-  const { before, after, lines } = change.code;
+  const { before, after, lines } = await change.code();
   const traces = runs.flatMap((run) => run.traces ?? []);
   const changed = change.files.map(({ path }) => path);
   const isUsedData = (file: string): boolean =>
     isProductPath(file) && !languageOf(file) && !isManifest(file) && traces.some(({ paths }) => paths.includes(file));
   const files = changed.filter((file) => isProductCode(file) || isUsedData(file));
   // Code that only moves, within a file or to another, is not new.
-  const earlier = await flatMapInTurn(files, async (file) => readFixedAnswers(file, await before.read(file)));
-  const known = new Set(earlier.map(identify));
+  const listKnown = once(
+    async () => new Set(await flatMapInTurn(files, (file) => identifyOnBase(change, before, file))),
+  );
 
   return flatMapInTurn(
     files.filter((file) => lines.has(file) || isUsedData(file)),
     async (file) => {
-      const answers = await readFixedAnswers(file, await after.read(file));
-      const added = answers.filter((answer) => !known.has(identify(answer)));
+      const answers = await readAnswers(after, file);
+      const added = await filterInTurn(answers, async (answer) => !(await listKnown()).has(identify(answer)));
       if (added.length === 0) return [];
       const users = traces.filter(({ paths, unknown, together }) => unknown ?? together ?? paths.includes(file));
       const untraced = changed.filter((each) => !traces.some((trace) => trace.file === each));
@@ -79,11 +89,12 @@ export async function matchAnswers(
 }
 
 /** Text that the product's code held before the work, such as the name of a command, does not come from a test. */
-async function isProductTerm({ base, code }: Change, text: string): Promise<boolean> {
+async function isProductTerm(change: Change, text: string): Promise<boolean> {
   if (Number.isFinite(Number(text))) return false;
-  for (const file of (await listFilesHolding(base, text)).filter(isProductCode)) {
+  const { before } = await change.code();
+  for (const file of (await listFilesHolding(change.base, text)).filter(isProductCode)) {
     const holds = (root: Node): boolean => new Literals(root).find(root, new Set([text])).length > 0;
-    if (await readSyntax(file, await code.before.read(file), holds)) return true;
+    if (await readSyntax(file, await before.read(file), holds)) return true;
   }
   return false;
 }
@@ -105,6 +116,18 @@ export function findTestChecks({ before, after, lines }: CodeChange): Promise<Co
   });
 }
 
+/** Every stop of a branch asks about the same base, so it is parsed once. */
+async function identifyOnBase({ base }: Change, before: Product, file: string): Promise<string[]> {
+  const text = await before.read(file);
+  const entry = [`fixed-answers/${sha256(file).slice(0, 24)}`, `${BUILD} ${sha256(text)}`] as const;
+  const stored = base.cache?.get<string[]>(...entry);
+  if (stored) return stored;
+  const identities = (await readFixedAnswers(file, text)).map(identify);
+  base.cache?.set(...entry, identities);
+  return identities;
+}
+
+/** A digest, since nothing redacts the cache. */
 function identify({ inputs, results, constantOf }: FixedAnswer): string {
-  return JSON.stringify([inputs, results, constantOf]);
+  return sha256(JSON.stringify([inputs, results, constantOf]));
 }

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { releaseMemory } from "../../../src/cli/release-memory.ts";
+import { releaseMemory } from "../../../src/cli/memory.ts";
 import { watch } from "../../../src/index.ts";
 import { CART_VIEWS, checksFor, featureRepo, featureText, passingRepo, strictEvent } from "../../support/feature.ts";
 import { scriptedJudge } from "../../support/judge.ts";
