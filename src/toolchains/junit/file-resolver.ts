@@ -128,8 +128,9 @@ export class TestFileResolver {
     if (isNode) return { candidateFiles, title: joined([...suites, name]) };
     if (suites.length > 1 && candidateFiles) return { candidateFiles, title: joined([...suites.slice(1), name]) };
     if (SCRIPT.test(classname)) return { candidateFiles, title: joined([name]) };
-    // Jest and Mocha join groups with spaces, and repeat all or part of the name as the class.
-    const title = name.endsWith(classname) ? name : `${classname} ${name}`;
+    // Jest and Mocha join groups with spaces, and repeat all or part of the name as the class. In mocha's own xunit
+    // report, the class holds the groups alone.
+    const title = name.endsWith(classname) && suites[0] !== "Mocha Tests" ? name : `${classname} ${name}`.trim();
     return { candidateFiles, title: title.replace(/ [>›] /g, " "), flatTitle: true };
   }
 

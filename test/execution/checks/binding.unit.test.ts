@@ -108,6 +108,14 @@ describe("reports in the layout of other runners", () => {
     expect(await (await runAndBind({ "a.test.ts": source }, reporting(cases, 1))).statuses(expected)).toEqual(expected);
   });
 
+  it("binds a test in mocha's xunit report whose name ends with that of its group", async () => {
+    const source = `describe("cart", () => {\n// ${mark("adds")}\nit("adds to the cart", f);\n});\n// ${mark("top")}\nit("opens", f);`;
+    const cases = `<testsuite name="Mocha Tests">${passed("cart", "adds to the cart")}${passed("", "opens")}</testsuite>`;
+    const expected = { adds: "passed", top: "passed" };
+    const suite = { run: `echo '${cases}' > junit.xml`, junit: "junit.xml" };
+    expect(await (await runAndBind({ "a.test.js": source }, suite)).statuses(expected)).toEqual(expected);
+  });
+
   it("takes a report's paths from the folder in which its suite ran", async () => {
     const test = (slug) => `// ${mark(slug)}\nit("works", f);`;
     const files = { "a.test.js": test("root"), "app/a.test.js": test("app") };
