@@ -3,6 +3,7 @@ import inspector from "node:inspector";
 import path from "node:path";
 import { remember } from "../../base/collections.ts";
 import { type Recorder, toAbsolutePath } from "./recorder.ts";
+import { TYPE_CHECKER } from "./watch-files.ts";
 
 const { existsSync, readFileSync, writeFileSync } = fs;
 
@@ -84,8 +85,7 @@ export class CallCounter {
     const { recorder } = this;
     this.collect();
     if (this.counting === "none") this.listScripts();
-    // A type checker infers the type of a function from its body, and may then reject a file that never calls it.
-    const mayCheckTypes = Object.keys(require.cache).some((file) => file.includes("/node_modules/typescript/"));
+    const mayCheckTypes = Object.keys(require.cache).some((file) => file.includes(TYPE_CHECKER));
     if (this.counting === "none" || mayCheckTypes) recorder.record({ type: "uncounted" });
     for (const [scriptId, script] of this.scripts) {
       script.text ??= this.recordScript(scriptId, script);

@@ -22,6 +22,8 @@ const USES: Record<string, Use> = {
   stat: "stat",
 };
 
+/** A type checker infers the type of a function from its body, and may then reject a file that never calls it. */
+export const TYPE_CHECKER = "/node_modules/typescript/";
 export const IS_PACKAGE_MANAGER: boolean = /\/(pnpm|npm|npm-cli|yarn)(\.[cm]?js)?$/.test(process.argv[1] ?? "");
 const VITEST_WORKSPACES = ["workspace", "projects"].flatMap((name) =>
   ["ts", "mts", "cts", "js", "mjs", "cjs", "json"].map((extension) => `vitest.${name}.${extension}`),
@@ -88,6 +90,8 @@ function watchRequire(recorder: Recorder): void {
   const loader = Module as unknown as { _resolveFilename(id: string, parent?: Module, ...rest: unknown[]): string };
   // A worker keeps what it requires, such as a compiler's configuration, for the test files that come later.
   observeCalls(Module.prototype, "load", (file) => {
+    // A loader's thread has modules of its own, which the thread that counts calls cannot see.
+    if (String(file).includes(TYPE_CHECKER)) recorder.record({ type: "uncounted" });
     if (String(file).includes("/node_modules/") && !recorder.isInProject(String(file))) return;
     recorder.use("module", file);
     if (!recorder.isInProject(String(file))) return;

@@ -110,3 +110,26 @@ for (const [name, { tests, files }] of Object.entries(UNSEEN_CALLS)) {
     expect(json.plans[0].tests[0].run).toContainEqual({ file: "test/uses.test.js", reason: "src/shop.js changed" });
   });
 }
+
+it("reruns every file that loads an edited module where a loader's thread may check its types", async () => {
+  const loads = 'import { it } from "node:test";\nimport "../src/shop.js";\nit("loads", () => {});\n';
+  const repo = tempRepo({
+    "verdict.yaml": {
+      tests: { runner: "node", run: "node --loader ./node_modules/ts-node/esm.mjs --test test/*.test.js" },
+      checkout: { in_place: true },
+    },
+    ".gitignore": "node_modules\n",
+    "package.json": { type: "module" },
+    // Stand-ins: all that counts is which thread loads the compiler.
+    "node_modules/ts-node/esm.mjs": 'import "typescript";\n',
+    "node_modules/typescript/index.js": "",
+    "specs/shop.md": FUNCTION_PROJECTS.vitest.files["specs/shop.md"],
+    "src/shop.js": "export const stock = () => 1;\n",
+    "test/a.test.js": loads,
+    "test/b.test.js": loads,
+  });
+  expect((await repo.verdict("done", "--json")).json.next).toEqual([]);
+  repo.write({ "src/shop.js": 'export const stock = () => "1";\n' });
+  const { json } = await repo.verdict("verify", "specs/shop.md", "--full", "--no-prove", "--dry-run", "--json");
+  expect(json.plans[0].tests[0].reused).toEqual([]);
+});
