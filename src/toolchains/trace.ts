@@ -61,4 +61,6 @@ export interface FileTrace extends Footprint {
   tests: Record<string, TestTrace>;
   /** What ran outside the tests, such as imports and `beforeAll` hooks. Any test may assert on its results. */
   setup?: TestTrace;
+  /** The fixtures that outlive it and that the tracer cannot look into, such as a connection. Absent if there is none. */
+  fixtures?: string[];
 }

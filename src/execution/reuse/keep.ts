@@ -49,7 +49,8 @@ export function keepResults(keeping: Keeping, run: SuiteRun, asked: readonly str
     const footprint = trace ?? { paths: [], folders: [], unknown: own.length > 0 ? "it left no trace" : undefined };
     const unknown = fault ?? (typeof shared === "string" ? shared : undefined);
     const inputs = unknown ?? traced.list({ ...footprint, paths: unique([file, ...footprint.paths]) });
-    const result = { marks: NO_MARKS, shared: NO_MARKS, origin, tests: [], unseen: run.unseen, hasFunctions: false };
+    const seen = { origin, unseen: run.unseen, fixtures: trace?.fixtures };
+    const result = { ...seen, marks: NO_MARKS, shared: NO_MARKS, tests: [], hasFunctions: false };
     // A verdict must still go stale when something that git does not hold, such as `.env`, is known to have changed.
     const describeUnknown = (reason: string): KeptFile => ({
       unknown: reason,

@@ -12,7 +12,7 @@ import type { CheckContext } from "../checks/check.ts";
 import { runSuite, type SuiteRun } from "../checks/suites.ts";
 import { FAILED, type Keeping, keepListing, keepResults } from "./keep.ts";
 import { overlayRun, reusedRun } from "./merge.ts";
-import { type Selection, selectTests, type Wanted } from "./select.ts";
+import { findSharing, type Selection, SHARES_FIXTURE, selectTests, type Wanted } from "./select.ts";
 import { type Origin, ResultStore, WHOLE_SUITE } from "./store.ts";
 import { type InputsContext, SuiteInputs } from "./suite-inputs.ts";
 import { TracedInputs } from "./traced-inputs.ts";
@@ -148,12 +148,16 @@ export class ResultCache {
 
     const held = new Map(only ? selection.held : []);
     const unloaded = selection.unloaded?.filter((module) => !hasLoaded(made, module)) ?? [];
-    const doubted = [...held].filter(([, { edited }]) => edited?.some((module) => unloaded.includes(module)));
+    const doubted = [
+      ...[...held]
+        .filter(([, { edited }]) => edited?.some((module) => unloaded.includes(module)))
+        .map(([file]) => [file, "a module did not load"] as const),
+      ...findSharing(held, made.traces ?? []).map((file) => [file, SHARES_FIXTURE] as const),
+    ];
     for (const [file] of doubted) held.delete(file);
     if (doubted.length > 0 && made.complete) {
       await context.workspace.reset();
-      const stale = new Map([...selection.stale, ...doubted.map(([file]) => [file, "a module did not load"] as const)]);
-      return this.#runStale(context, job, { ...selection, held, stale });
+      return this.#runStale(context, job, { ...selection, held, stale: new Map([...selection.stale, ...doubted]) });
     }
 
     const reused = this.#reuse(job, { ...selection, held });

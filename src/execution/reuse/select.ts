@@ -37,6 +37,7 @@ interface Selecting {
 }
 
 const NO_RESULT = "it has no passed result yet";
+export const SHARES_FIXTURE = "it shares a fixture with a file that runs";
 const CHANCE_HOLDS_MS = 3_600_000;
 
 /** Compares stored results with today's inputs. It runs no test and writes nothing. */
@@ -46,6 +47,7 @@ export async function selectTests(selecting: Selecting): Promise<Selection> {
   const idle = mayBeIdle ? selectIfIdle(selecting) : undefined;
   if (idle) return idle;
   await selectByFunction(selecting, selection);
+  if ([...selection.held.values()].some(({ fixtures }) => fixtures)) keepSharingTogether(selecting, selection);
   return selecting.wanted.only ? selection : keepTogether(selection);
 }
 
@@ -65,8 +67,8 @@ function selectIfIdle(selecting: Selecting): Selection | undefined {
 
 function selectByFile({ store, suite, today, wanted }: Selecting, mayHold: (entry: Entry) => boolean): Selection {
   const selection: Selection = { held: new Map(), stale: new Map() };
-  const look = (file: string): Held | string => {
-    const found = findResult(store.entries(suite, file), today, mayHold);
+  const look = (file: string, entries: Iterable<Entry> = store.entries(suite, file)): Held | string => {
+    const found = findResult(entries, today, mayHold);
     if (typeof found === "string" || !wanted.trace || found.tests.length === 0) return found;
     const trace = found.hasFunctions || !isAmong(wanted.trace, file) ? store.readTrace(found) : undefined;
     return trace ? { ...found, trace } : "a proof needs to know which functions it runs";
@@ -87,7 +89,7 @@ function selectByFile({ store, suite, today, wanted }: Selecting, mayHold: (entr
   const [last] = store.entries(suite, WHOLE_SUITE);
   const { files } = today.tree;
   for (const file of unique([...(last?.files ?? []), ...[...files.keys()].filter(isTestPath)])) {
-    const found = look(file);
+    const found = look(file, untilTogether(store.entries(suite, file)));
     const isTestFile = typeof found === "string" ? found !== NO_RESULT && files.has(file) : found.tests.length > 0;
     if (isTestFile) note(file, found);
   }
@@ -128,6 +130,34 @@ async function selectByFunction({ store, suite, snapshot, today, wanted }: Selec
     );
     held.delete(quickest);
     stale.set(quickest, `${module} changed, and one test file must show that it still loads`);
+  }
+}
+
+/** Once a suite that runs whole must run, a file's older results are of no use, and reading them takes time. */
+function* untilTogether(entries: Iterable<Entry>): Generator<Entry> {
+  for (const entry of entries) {
+    yield entry;
+    if (entry.together) return;
+  }
+}
+
+/** The held files that share a fixture with a file that runs. What it does to the fixture may now fail them. */
+export function findSharing(held: ReadonlyMap<string, Held>, running: readonly { fixtures?: string[] }[]): string[] {
+  const used = new Set(running.flatMap(({ fixtures = [] }) => fixtures));
+  return [...held].flatMap(([file, { fixtures = [] }]) => (fixtures.some((each) => used.has(each)) ? file : []));
+}
+
+function keepSharingTogether({ store, suite }: Selecting, { held, stale }: Selection): void {
+  const running = [...stale.keys()].flatMap((file) => {
+    const [last] = store.entries(suite, file);
+    return last ?? [];
+  });
+  for (let files = findSharing(held, running); files.length > 0; files = findSharing(held, running)) {
+    for (const file of files) {
+      running.push(held.get(file) as Held);
+      held.delete(file);
+      stale.set(file, SHARES_FIXTURE);
+    }
   }
 }
 

@@ -32,6 +32,8 @@ export interface StoredResult {
   hasFunctions: boolean;
   /** Why it counts towards the whole suite only beside the other files of its run. */
   together?: string;
+  /** See `FileTrace.fixtures`. */
+  fixtures?: string[];
   /** For `WHOLE_SUITE`. */
   files?: string[];
   /** Why this result cannot be reused. Unless it `restsOnChance`, it is stored only so that the reason can be reported. */

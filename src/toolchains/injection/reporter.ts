@@ -1,6 +1,7 @@
 // For code that runs inside a test runner. Tests replace `fs` functions and variables, so both are read at load.
 import fs from "node:fs";
 import { inspect } from "node:util";
+import { remember } from "../../base/collections.ts";
 import {
   EVENTS_VARIABLE,
   type InjectedRequest,
@@ -33,12 +34,14 @@ let keys = 0;
 export const request: InjectedRequest = JSON.parse(fs.readFileSync(process.env[REQUEST_VARIABLE] ?? "", "utf8"));
 
 const requested = request.only && new Set(request.only);
+const isLinkedTo = new Map<string, boolean>();
 const excepted = request.except && new Set(request.except);
 
 /** Whether a test file that the project's command would run is to be run. */
 export function isRequested(file: string): boolean {
   if (excepted && !excepted.has(file)) return true;
-  return !requested || requested.has(file) || (fs.existsSync(file) && requested.has(fs.realpathSync(file)));
+  if (!requested || requested.has(file)) return true;
+  return remember(isLinkedTo, file, () => fs.existsSync(file) && requested.has(fs.realpathSync(file)));
 }
 
 /** One write to a file in append mode: processes do not mix their lines, and a kill loses nothing that was reported. */

@@ -1,6 +1,6 @@
 import type { EventEmitter } from "node:events";
 import type { ReportedTest } from "../injection/events.ts";
-import { describeError, newKey, report, reportAll } from "../injection/reporter.ts";
+import { describeError, isRequested, newKey, report, reportAll } from "../injection/reporter.ts";
 import { parseStack } from "../injection/stack.ts";
 import type { Runnable, Suite } from "./api.ts";
 
@@ -28,6 +28,7 @@ export function recordDeclarations(prototype: Suite): void {
       const stack = captureStack(frames, recordTest);
       return { stack, line: parseStack(stack).find(({ file }) => file === test.file)?.line };
     };
+    if (test.file && !isRequested(test.file)) return addTest.call(this, test);
     // Each frame takes as long to print as a quick test to run.
     const nearest = locate(NEAREST_FRAMES);
     declarations.set(test, nearest.line === undefined ? locate(Error.stackTraceLimit) : nearest);

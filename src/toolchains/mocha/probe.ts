@@ -18,7 +18,8 @@ export function probeRun(runner: EventEmitter, root: Suite): void {
   skipOthers(root);
 
   let active: FileProbe | undefined;
-  let hasLoaded = false;
+  // What ran while the files loaded may be what a test checks.
+  let hasLoaded = ![...probes.values()].some(({ followsTests }) => followsTests);
   const enter = (probe: FileProbe | undefined): void => {
     if (probe === active) return;
     // The suite runs whole after any edit, so which file made a call matters only to a proof. Asking V8 is slow.

@@ -1,4 +1,4 @@
-import { once, remember } from "../../base/collections.ts";
+import { once, remember, unique } from "../../base/collections.ts";
 import type { Footprint, FunctionRef, TestTrace } from "../trace.ts";
 import { describeSurroundings, isSurroundings, SURROUNDINGS, type SurroundingsUse } from "../tracing/surroundings.ts";
 
@@ -12,6 +12,7 @@ import { describeSurroundings, isSurroundings, SURROUNDINGS, type SurroundingsUs
  *   A label is a test's id, a fixture, or a test file while it loads.
  * - `watched`: a module's calls are recorded. `text`: a file was read by something other than the importer.
  * - `leaves`: a test file may leave something in a cache, a closure or a fixture for the files after it.
+ * - `opaque`: a test file used a fixture of wider scope whose value cannot be looked into.
  * - `test`: a file's test ran to its end.
  * - `process`: a traced process started. `counts`: it misses no call. `pytest`: it is pytest or a worker; the target is "calls" if it records them.
  */
@@ -133,6 +134,11 @@ export class TraceLog {
       ...describeSurroundings(surroundings),
       ...(unknown && { unknown }),
     };
+  }
+
+  listOpaqueFixtures(testFile: string): string[] | undefined {
+    const names = this.#labelled.get(testFile)?.flatMap(([kind, name]) => (kind === "opaque" ? name : [])) ?? [];
+    return names.length > 0 ? unique(names) : undefined;
   }
 
   /** What ran under a label, and in the fixtures that it used. */

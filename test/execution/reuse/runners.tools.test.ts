@@ -76,6 +76,11 @@ const JEST_TEST = "test/cart.test.js";
 const jestTest = (name) => `it("is one", () => expect(require("${name}").n).toBe(1));\n`;
 const VITEST_ALONE = 'it("is alone", () => expect((globalThis.files = (globalThis.files ?? 0) + 1)).toBe(1));\n';
 const PYTHON_TEST = "import cart\ndef test_one():\n    assert cart.n == 1\n";
+const QUEUE_FIXTURE = {
+  "conftest.py":
+    'import pytest, queue\n@pytest.fixture(scope="session")\ndef jobs():\n    return queue.SimpleQueue()\n',
+  "test_cart.py": "def test_one(jobs):\n    assert jobs.empty()\n",
+};
 
 // The runner, what passes, and a change that makes the suite fail without touching a file that a test loaded.
 const UNLOADED = {
@@ -142,6 +147,24 @@ const UNLOADED = {
     "pytest",
     { "cart.py": "n = 1\n", "test_cart.py": PYTHON_TEST },
     { "test_a.py": "import cart\ndef test_two():\n    cart.n = 2\n" },
+  ],
+  "a new test file that writes to the database of a module": [
+    "pytest",
+    {
+      "cart.py": 'import sqlite3\ndb = sqlite3.connect(":memory:")\ndb.execute("create table items (n)")\n',
+      "test_cart.py": 'from cart import db\ndef test_one():\n    assert not list(db.execute("select * from items"))\n',
+    },
+    { "test_a.py": 'from cart import db\ndef test_two():\n    db.execute("insert into items values (1)")\n' },
+  ],
+  "a new test file that fills a fixture which cannot be looked into": [
+    "pytest",
+    QUEUE_FIXTURE,
+    { "test_a.py": "def test_two(jobs):\n    jobs.put(1)\n" },
+  ],
+  "an edit of a test file that shares such a fixture": [
+    "pytest",
+    { ...QUEUE_FIXTURE, "test_a.py": "def test_two(jobs):\n    assert jobs\n" },
+    { "test_a.py": "def test_two(jobs):\n    assert jobs\n\ndef test_three(jobs):\n    jobs.put(1)\n" },
   ],
   "a new test file that changes an installed package": [
     "pytest",
@@ -231,6 +254,29 @@ it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))(
     expect((await repo.verdict("check")).code).toBe(1);
   },
 );
+
+describe.each([
+  ["its tests", {}],
+  ["conftest.py", { "conftest.py": "import cart\n" }],
+])("where %s import a module that reads the clock", (_, files) => {
+  it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))(
+    "pytest reuses the files that had ended by then",
+    async () => {
+      const repo = tempRepo({
+        "verdict.yaml": { tests: { runner: "pytest", run: RUNNERS.pytest.run } },
+        "spec.md": "# Shop\n\n## Acceptance Criteria\n\n- AC-1: It works\n",
+        "cart.py": "import time\nn = 1\ndef now():\n    return time.time()\n",
+        "test_a.py": PYTHON_TEST,
+        "test_b.py": "import cart\ndef test_now():\n    assert cart.now()\n",
+        "test_c.py": PYTHON_TEST,
+        ...files,
+      });
+      expect((await repo.verdict("done")).code).toBe(0);
+      const { json } = await repo.verdict("verify", "spec.md", "--full", "--no-prove", "--dry-run", "--json");
+      expect(json.plans[0].tests[0].reused).toEqual(["test_a.py"]);
+    },
+  );
+});
 
 describe.each([
   ["vitest", "vi"],

@@ -30,6 +30,28 @@ describe("a stop", () => {
     expect(await stop()).toEqual(told(/with no test: spec.md:7/));
   });
 
+  it("reruns a test that reads the clock only if the turn changed something that a test uses", async () => {
+    const log = path.join(tempFolder(), "runs");
+    const repo = shop({
+      "due.txt": "later",
+      "test/due.test.js": `import assert from "node:assert";\nimport fs from "node:fs";\nimport { test } from "node:test";
+test("is not due", () => { fs.appendFileSync("${log}", "x"); assert(Date.now() && fs.readFileSync("due.txt", "utf8") === "later"); });\n`,
+    });
+    const { start, stop } = agent(repo);
+    const turn = async (files) => {
+      await start();
+      repo.write(files);
+      return { reply: await stop(), runs: fs.readFileSync(log, "utf8").length };
+    };
+    expect(await turn({ "README.md": "One" })).toEqual({ reply: {}, runs: 1 });
+    expect(await turn({ "README.md": "Two" })).toEqual({ reply: {}, runs: 1 });
+    expect(await turn({ "src/gift.js": "" })).toEqual({ reply: {}, runs: 2 });
+    await repo.verdict("done");
+    expect(fs.readFileSync(log, "utf8")).toBe("xxx");
+    expect((await turn({ "due.txt": "now" })).reply).toEqual(blocked(/is not due/));
+    expect((await turn({ "README.md": "Three" })).reply).toEqual(blocked(/is not due/));
+  });
+
   it("gives up after three blocks, and never forgets that the work is not done", async () => {
     const { repo } = countingShop();
     const { start, stop } = agent(repo);

@@ -15,6 +15,8 @@ tracer?.joinCommand();
 onModuleLoad<MochaExports>(/\/mocha\/lib\/mocha\.c?js$/, ({ prototype, Suite, Test }) => {
   tracer?.becomeRunner((command) => /\/mocha\/lib\/(cli\/cli|nodejs\/worker)\.|\/mocha\/bin\/_mocha\b/.test(command));
   countCalls(false);
+  // mocha prints each test's function, and that matters only where a file can be rerun by itself.
+  if (tracer) tracer.recorder.printedFunctions = undefined;
   recordDeclarations(Suite.prototype);
   recordAttempts(Test.prototype);
   const { loadFilesAsync, run } = prototype;

@@ -89,6 +89,8 @@ def describe(value, depth):
         return value if value == value else id(value)
     if depth == 0:
         return id(value)
+    if kind is getattr(sys.modules.get("_sqlite3"), "Connection", None):
+        return id(value), count_changes(value)
     if issubclass(kind, dict):
         return hash(tuple((describe(key, 0), describe(each, depth - 1)) for key, each in list(dict.items(value))))
     if issubclass(kind, (list, tuple, set, deque)):
@@ -99,6 +101,30 @@ def describe(value, depth):
         except AttributeError:
             pass
     return id(value)
+
+
+def count_changes(database):
+    try:
+        return database.total_changes
+    except Exception:
+        # It is closed, or belongs to another thread.
+        return None
+
+
+def is_visible(value, depth):
+    """Whether `describe` would notice every change of a value."""
+    kind = type(value)
+    if kind in PLAIN or depth == 0:
+        return kind in PLAIN
+    if kind in (dict, list, tuple, set, deque):
+        return all(is_visible(each, depth - 1) for each in gc.get_referents(value))
+    # A class of the project may keep its state in a base class from a package.
+    if kind is object or not all(each is object or is_own_class(each) for each in type.__getattribute__(kind, "__mro__")):
+        return False
+    try:
+        return all(is_visible(each, depth - 1) for each in object.__getattribute__(value, "__dict__").values())
+    except AttributeError:
+        return False
 
 
 def is_own_class(kind):

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import pytest
 from verdict_log import LABEL_VARIABLE, PROCESS, SHARED, guard, log
 from verdict_paths import LIBRARY, NEUTRAL, ROOT, project_paths, role
-from verdict_state import DEPTH, describe, state
+from verdict_state import DEPTH, describe, is_visible, state
 from verdict_surroundings import Watched
 from verdict_trace import loaded, tracer
 
@@ -34,6 +34,7 @@ class TraceHooks:
     def __init__(self, config, make_id):
         self.make_id = make_id
         self.is_together = False
+        self.opaque_fixtures = set()
         log.is_buffered = True
         config.add_cleanup(self.finish)
         log.add("pytest", SHARED, "calls" if tracer.calls else "")
@@ -103,6 +104,8 @@ class TraceHooks:
         """A test that changes a shared fixture's value can fail another file, which would not run again by itself."""
         value = fixturedef.cached_result[0]
         before = describe(value, DEPTH)
+        if not is_visible(value, DEPTH):
+            self.opaque_fixtures.add(fixturedef.argname)
 
         def compare():
             if not self.is_together and describe(value, DEPTH) != before:
@@ -123,6 +126,8 @@ class TraceHooks:
                 if any(map(is_shared_between_files, definitions)):
                     log.add("leaves", tracer.running)
             yield
+            requested = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", ())
+            tracer.add("opaque", [tracer.running], self.opaque_fixtures.intersection(requested))
             log.add("test", tracer.running, label)
         if not nextitem or self.make_id(nextitem).partition("::")[0] != tracer.running:
             guard(self.check_state, tracer.running)
