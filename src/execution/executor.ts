@@ -39,7 +39,7 @@ export class Executor {
   hasFailedSetup = false;
   /** Kept by `runProjectSuites`, so that all subjects share one run. */
   projectSuites: Promise<ProjectSuites> | undefined;
-  /** Defined only after `adopt`: the grades of the adopted tests. A proof reuses these, and adds the ones that it makes. */
+  /** Where it is set, a proof takes the grades in it, even when it is to reuse no stored one, and adds those that it makes. */
   grades: Map<TestResult, Proof> | undefined;
   readonly #created = Date.now();
   readonly #runs = new Map<ConfiguredSuite, SuiteRun[]>();
@@ -47,6 +47,7 @@ export class Executor {
   #expected: Set<string> | undefined = new Set();
   #workspace: Promise<Workspace> | undefined;
   #isolated: Executor | undefined;
+  #hasAdoptedRuns = false;
 
   constructor(context: ExecutorContext, snapshot: Snapshot) {
     this.context = context;
@@ -67,8 +68,7 @@ export class Executor {
   async run({ tests, trace = false, skipsIdle }: TestRequest = {}): Promise<SuiteRun[]> {
     return flatMapInTurn(await this.#plan(tests), async ({ suite, only }) => {
       const runs = remember(this.#runs, suite, () => []);
-      const hasAdoptedRuns = this.grades !== undefined;
-      if (hasAdoptedRuns) return runs;
+      if (this.#hasAdoptedRuns) return runs;
       const lacks = (file?: string): boolean => !runs.some((run) => !run.only || (file && run.only.includes(file)));
       if (only && this.#expected ? only.some(lacks) : lacks()) {
         const expected = this.#expected && (await this.#filesOf(suite, [...this.#expected]));
@@ -102,6 +102,7 @@ export class Executor {
   /** For shards: from now on `run` answers with these runs, and starts no suite. */
   async adopt(runs: readonly SuiteRun[], grades: Map<TestResult, Proof>): Promise<void> {
     this.grades = grades;
+    this.#hasAdoptedRuns = true;
     for (const suite of await this.suites())
       this.#runs.set(
         suite,

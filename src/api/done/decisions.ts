@@ -1,6 +1,5 @@
-import { flatMapInTurn, groupBy, memoize, unique } from "../../base/collections.ts";
+import { groupBy, memoize, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
-import { Prover } from "../../execution/proof/prover.ts";
 import type { Receipt } from "../../generated/receipt.ts";
 import { filesToRun } from "../../specs/bindings/find.ts";
 import type { Change } from "../../verify/change/change.ts";
@@ -8,7 +7,6 @@ import { hasEditedTest } from "../../verify/change/criteria.ts";
 import type { Subject } from "../../verify/change/subjects.ts";
 import { isNewOrEdited } from "../../verify/change/tests.ts";
 import { decideByChecks } from "../../verify/deciding/checks-only.ts";
-import { observeTests } from "../../verify/deciding/observe-tests.ts";
 import type { DecidedSubject, FactContext } from "../../verify/facts/context.ts";
 import { performRun } from "../../verify/run.ts";
 import { quietRequest } from "../../verify/targets.ts";
@@ -28,27 +26,6 @@ export function listFilesToProve(
     now ? filesToRun(now.found, now.found.criteria.map(({ id }) => id).filter(isWanted)) : [],
   );
   return bound.every((files) => files !== undefined) ? unique([...edited, ...bound.flat()]) : true;
-}
-
-/**
- * Grades the bound tests that have just run, for all subjects in the same few runs. Each subject then finds its grades
- * stored, and need not start the runner itself.
- */
-export async function proveTogether({ session, change, runs }: FactContext): Promise<void> {
-  const ran = new Set(
-    runs.flatMap(({ tests, kept }) => tests.flatMap(({ file }) => (kept?.get(file)?.origin ? [] : file))),
-  );
-  const affected = change.subjects
-    .flatMap(({ now }) => (now?.prepared.snapshot === change.head ? now.found : []))
-    .filter(({ bindings }) => bindings.some(({ test }) => test && ran.has(test.file)));
-  if (affected.length < 2) return;
-  const executor = await session.executorFor(change.head);
-  const criteria = await flatMapInTurn(affected, async (found) => {
-    const ids = found.criteria.map(({ id }) => id);
-    const { tests, results } = await observeTests(executor, found, ids, "bound", true);
-    return [...tests].flatMap(([id, tests]) => (results.get(id)?.status === "passed" ? { id, tests } : []));
-  });
-  await (await Prover.open(executor, { base: change.base })).prove(criteria);
 }
 
 /**

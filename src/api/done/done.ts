@@ -22,7 +22,8 @@ import { listSlowFiles } from "../shards/durations.ts";
 import { listShardFiles } from "../shards/file.ts";
 import type { Done } from "./answer.ts";
 import { answerConflicts } from "./conflicts.ts";
-import { decideSubject, listFilesToProve, proveTogether } from "./decisions.ts";
+import { decideSubject, listFilesToProve } from "./decisions.ts";
+import { proveTogether } from "./prove-together.ts";
 import { recordAnswer } from "./receipt.ts";
 import { countTotals, countUngraded, describeClaims } from "./totals.ts";
 
@@ -130,8 +131,8 @@ async function examine(
   start: FactContext,
   { atStop, judge }: DoneOptions,
 ): Promise<{ context: FactContext; facts: Facts; findings: Findings; receipts: Done["receipts"] }> {
-  const { session, change, fresh } = start;
-  if (!fresh && !atStop) await proveTogether(start);
+  const { session, change } = start;
+  if (!atStop) await proveTogether(start);
   const decided = await flatMapInTurn(change.subjects, (each) => decideSubject(start, each, !atStop));
   const context = { ...start, decided };
   const facts = await gatherFacts(context, judge === false ? undefined : change.project.settings.judge);

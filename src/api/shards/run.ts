@@ -9,12 +9,12 @@ import { type ConfiguredSuite, loadRunner } from "../../toolchains/choose.ts";
 import type { TestResult } from "../../toolchains/result.ts";
 import type { RunRequest } from "../../toolchains/runner.ts";
 import { isTestPath } from "../../toolchains/source/paths.ts";
-import { observeTests } from "../../verify/deciding/observe-tests.ts";
 import type { FactContext } from "../../verify/facts/context.ts";
 import { gradeNewTests } from "../../verify/facts/new-tests.ts";
 import type { Branch } from "../branch.ts";
 import type { Done } from "../done/answer.ts";
 import { listFilesToProve } from "../done/decisions.ts";
+import { proveTogether } from "../done/prove-together.ts";
 import { checkShard, type Shard } from "./divide.ts";
 import { type ShardRun, writeShard } from "./file.ts";
 import { planShards } from "./plan.ts";
@@ -120,22 +120,11 @@ async function runPart(
   return built.length > 0 ? [run, await runFiles(built)] : [run];
 }
 
-/** Grades the bound tests and the new ones among those that ran. A criterion may have more tests in other shards. */
+/** Grades the bound tests and the new ones among those that ran. */
 async function prove(context: FactContext): Promise<void> {
   const { session, change } = context;
   const executor = await session.executorFor(change.head);
-  for (const { found } of change.subjects.flatMap(({ now }) => now ?? [])) {
-    const { tests } = await observeTests(
-      executor,
-      found,
-      found.criteria.map(({ id }) => id),
-      "bound",
-      true,
-    );
-    const criteria = [...tests]
-      .map(([id, tests]) => ({ id, tests }))
-      .filter(({ tests }) => tests.length > 0 && tests.every(({ status }) => status !== "failed"));
-    if (criteria.length > 0) await (await Prover.open(executor, { base: change.base, fresh: true })).prove(criteria);
-  }
+  for (const criteria of (await proveTogether(context)).filter(({ length }) => length > 0))
+    await (await Prover.open(executor, { base: change.base, fresh: true })).prove(criteria);
   await gradeNewTests(context);
 }

@@ -22,13 +22,13 @@ it("starts no proof at a stop while a test newly fails, but does beside one that
   expect(await run(repo, { atStop: true })).toMatchObject({ asks: ["strengthen_test"] });
 });
 
-it("proves the tests of several specs in the same runs", async () => {
+it.each([false, true])("proves the tests of several specs in the same runs (fresh: %s)", async (fresh) => {
   const repo = library({
     "verdict.yaml": { ...SETTINGS, doc: { include: ["spec.md", "guests.md"] } },
     "guests.md": spec("AC-1: A guest keeps a book for 14 days."),
     "test/guests.test.js": testFile(["guests.md#ac-1 guests", GUEST_TEST[1]]),
   });
-  expect(await run(repo)).toMatchObject({
+  expect(await run(repo, { fresh })).toMatchObject({
     asks: [],
     totals: { proven: 2 },
     controls: [expect.stringContaining("2 tests")],
