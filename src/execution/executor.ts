@@ -24,8 +24,8 @@ export interface TestRequest {
   tests?: readonly string[] | "reported";
   /** Also give the traces, with the functions that each test runs: in all files, or in these. Proofs need those. */
   trace?: boolean | readonly string[];
-  /** For a stop hook. See `Wanted.skipsIdle`. */
-  skipsIdle?: boolean;
+  /** For a stop hook. See `Wanted.reusesRecent`. */
+  reusesRecent?: boolean;
 }
 
 /**
@@ -65,7 +65,7 @@ export class Executor {
   }
 
   /** The runs that hold these tests. A suite with no adapter cannot be narrowed, and runs whole. */
-  async run({ tests, trace = false, skipsIdle }: TestRequest = {}): Promise<SuiteRun[]> {
+  async run({ tests, trace = false, reusesRecent }: TestRequest = {}): Promise<SuiteRun[]> {
     return flatMapInTurn(await this.#plan(tests), async ({ suite, only }) => {
       const runs = remember(this.#runs, suite, () => []);
       if (this.#hasAdoptedRuns) return runs;
@@ -82,7 +82,7 @@ export class Executor {
           await (await this.#cache()).run(suite, {
             only: wanted,
             trace,
-            skipsIdle,
+            reusesRecent,
             fresh: this.context.fresh === true,
           }),
         );

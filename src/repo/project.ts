@@ -56,7 +56,7 @@ export async function loadProject(repository: Repository, options: ProjectOption
     sourceFilter((await settingsAt(snapshot)) ?? {});
   const key = `${BUILD} ${JSON.stringify(settings)}`;
   const snapshots = new Snapshots(repository, isSource, {
-    isRecord: (file) => isRecord(file, settings),
+    isLeftOut: (file) => isRecord(file, settings),
     cache,
     name: "listing",
     key,

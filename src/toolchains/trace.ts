@@ -62,5 +62,5 @@ export interface FileTrace extends Footprint {
   /** What ran outside the tests, such as imports and `beforeAll` hooks. Any test may assert on its results. */
   setup?: TestTrace;
   /** The fixtures that outlive it and that the tracer cannot look into, such as a connection. Absent if there is none. */
-  fixtures?: string[];
+  opaqueFixtures?: string[];
 }

@@ -23,7 +23,7 @@ import { listShardFiles } from "../shards/file.ts";
 import type { Done } from "./answer.ts";
 import { answerConflicts } from "./conflicts.ts";
 import { decideSubject, listFilesToProve } from "./decisions.ts";
-import { proveTogether } from "./prove-together.ts";
+import { listProvable, proveTogether } from "./prove-together.ts";
 import { recordAnswer } from "./receipt.ts";
 import { countTotals, countUngraded, describeClaims } from "./totals.ts";
 
@@ -81,8 +81,9 @@ async function answer(session: Session, options: DoneOptions): Promise<Done> {
   // A stop proves only the work's own tests, and following each test of a file is slow.
   const trace = listFilesToProve(change, (id) => !options.atStop || claims.byCriterion.has(id));
   session.whileTestsRun(() => parseChangedCode(change));
+  // Proofs will need to know whether a sandbox works here, and that answer is kept.
   if (change.tests.some(isNewOrEdited)) session.whileTestsRun(() => findSandbox(base));
-  const runs = await executor.run({ trace, skipsIdle: options.atStop });
+  const runs = await executor.run({ trace, reusesRecent: options.atStop });
   const start = { session, change, claims, decided: [], runs, fresh, prove: true };
   // An agent that is sent back anyway need not wait for proofs. Such a short check can only ever say no.
   const isFailing = options.atStop && (await hasNewFailure(start));
@@ -132,7 +133,7 @@ async function examine(
   { atStop, judge }: DoneOptions,
 ): Promise<{ context: FactContext; facts: Facts; findings: Findings; receipts: Done["receipts"] }> {
   const { session, change } = start;
-  if (!atStop) await proveTogether(start);
+  if (!atStop) await proveTogether(start, await listProvable(start));
   const decided = await flatMapInTurn(change.subjects, (each) => decideSubject(start, each, !atStop));
   const context = { ...start, decided };
   const facts = await gatherFacts(context, judge === false ? undefined : change.project.settings.judge);

@@ -14,7 +14,7 @@ import { gradeNewTests } from "../../verify/facts/new-tests.ts";
 import type { Branch } from "../branch.ts";
 import type { Done } from "../done/answer.ts";
 import { listFilesToProve } from "../done/decisions.ts";
-import { proveTogether } from "../done/prove-together.ts";
+import { listProvable, proveTogether } from "../done/prove-together.ts";
 import { checkShard, type Shard } from "./divide.ts";
 import { type ShardRun, writeShard } from "./file.ts";
 import { planShards } from "./plan.ts";
@@ -124,7 +124,9 @@ async function runPart(
 async function prove(context: FactContext): Promise<void> {
   const { session, change } = context;
   const executor = await session.executorFor(change.head);
-  for (const criteria of (await proveTogether(context)).filter(({ length }) => length > 0))
+  const bySubject = await listProvable(context);
+  await proveTogether(context, bySubject);
+  for (const criteria of bySubject)
     await (await Prover.open(executor, { base: change.base, fresh: true })).prove(criteria);
   await gradeNewTests(context);
 }

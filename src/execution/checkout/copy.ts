@@ -11,8 +11,8 @@ import type { Repository } from "../../repo/git/repository.ts";
 import { isToolCache } from "../../toolchains/known.ts";
 import { namesLocalInstall } from "./dependencies.ts";
 import { findEnvFiles, isEnvFile } from "./env-files.ts";
+import { type FolderState, findAdditions, readFolderState } from "./folder-state.ts";
 import { copyFile, isAtOrUnder, lstat, realPath, walk } from "./folders.ts";
-import { findAdditions, type Listing, listingOf } from "./listing.ts";
 import { Repointer } from "./repoint.ts";
 import type { WorkspaceRequest } from "./request.ts";
 import type { Sources } from "./sources.ts";
@@ -43,19 +43,19 @@ export async function planCopies(request: WorkspaceRequest, sources: Sources): P
   });
 }
 
-/** Installed packages are many and seldom change, so their last listing is kept and only checked. */
+/** Installed packages are many and seldom change, so their last state is kept and only checked. */
 async function markCopy(cache: Cache | undefined, file: string, from: string): Promise<string> {
   const skip = (inner: string): boolean => isToolCache(file + inner);
   const entry = [`copies/${sha256(file).slice(0, 24)}`, `${BUILD} ${from}`] as const;
-  const last = cache?.get<{ listing: Listing; mark: string }>(...entry);
-  const since = last?.listing.since;
-  if (last && (await findAdditions(from, last.listing, skip))?.length === 0) {
-    if (last.listing.since !== since) cache?.set(...entry, last);
+  const last = cache?.get<{ state: FolderState; mark: string }>(...entry);
+  const since = last?.state.since;
+  if (last && (await findAdditions(from, last.state, skip))?.length === 0) {
+    if (last.state.since !== since) cache?.set(...entry, last);
     return last.mark;
   }
-  const listing = listingOf(from, skip);
-  const mark = sha256(JSON.stringify(listing.marks));
-  cache?.set(...entry, { listing, mark });
+  const state = readFolderState(from, skip);
+  const mark = sha256(JSON.stringify(state.marks));
+  cache?.set(...entry, { state, mark });
   return mark;
 }
 

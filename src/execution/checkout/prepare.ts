@@ -8,8 +8,8 @@ import { digestFiles } from "../../repo/git/listing.ts";
 import { isManifest, isToolCache } from "../../toolchains/known.ts";
 import { type Copy, makeCopies } from "./copy.ts";
 import { isEnvFile, isReadableFile } from "./env-files.ts";
+import { readFolderState } from "./folder-state.ts";
 import { isAtOrUnder, lstat, remove } from "./folders.ts";
-import { listingOf } from "./listing.ts";
 import { digestLocalSettings, type LocalSettings, placeLocalSettings } from "./local-settings.ts";
 import { type Product, recordProducts, repairProduct, trackedAt } from "./products.ts";
 import type { WorkspaceRequest } from "./request.ts";
@@ -133,13 +133,13 @@ async function install(job: Job, last?: Preparation): Promise<Preparation> {
   const { setup, build: buildCommand } = request.settings.checkout ?? {};
   makeMissingCopies(job);
   const asCopied = new Map(
-    copies.map((copy) => [copy.path, JSON.stringify(listingOf(path.join(tree.folder, copy.path)).marks)]),
+    copies.map((copy) => [copy.path, JSON.stringify(readFolderState(path.join(tree.folder, copy.path)).marks)]),
   );
   const rewritten = setup === undefined ? [] : await findWrites(job, "setup");
   const installation: Installation = { named: [], onSourceChange: "keep", outputs: [], rewritten };
   const products = setup === undefined ? record(job, [...asCopied.keys()]) : await findProducts(job);
   if (setup !== undefined) {
-    const made = products.filter((product) => asCopied.get(product.path) !== JSON.stringify(product.listing.marks));
+    const made = products.filter((product) => asCopied.get(product.path) !== JSON.stringify(product.state.marks));
     const built = made.filter(isBuildOutput).map((product) => product.path);
     installation.outputs = unique([...built, ...rewritten.filter((file) => !isManifest(file))]);
     Object.assign(installation, findSetupInputs(setup, tree, { made, outputs: installation.outputs }, buildCommand));
@@ -208,7 +208,7 @@ async function describe(
 }
 
 function listPaths(product: Product): string[] {
-  return Object.keys(product.listing.marks).map((inner) => product.path + inner);
+  return Object.keys(product.state.marks).map((inner) => product.path + inner);
 }
 
 function installKey({ request, tree, copies }: Job, { named }: SetupInputs): string {

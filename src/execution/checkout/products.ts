@@ -1,7 +1,7 @@
 import path from "node:path";
 import { isDependencyFolder } from "./dependencies.ts";
+import { type FolderState, findAdditions, readFolderState } from "./folder-state.ts";
 import { duplicate, lstat, markOf, remove, walk } from "./folders.ts";
-import { findAdditions, type Listing, listingOf } from "./listing.ts";
 import type { Tree } from "./tree.ts";
 
 /** A path that `setup` or `copy` made, changed or removed. */
@@ -12,7 +12,7 @@ export interface Product {
   dependency: boolean;
   /** Whether a spare is kept, from which it can be repaired without running `setup`. */
   spare: boolean;
-  listing: Listing;
+  state: FolderState;
 }
 
 const MOST_SPARE_BYTES = 256 * 1024 * 1024;
@@ -31,8 +31,8 @@ export function recordProducts(tree: Tree, paths: readonly string[]): Product[] 
       room -= bytes;
       duplicate(at, spareOf(tree, file));
     }
-    const listing = listingOf(at, (inner) => dependency && isBytecode(inner));
-    return { path: file, replaces: trackedAt(tree, file), dependency, spare, listing };
+    const state = readFolderState(at, (inner) => dependency && isBytecode(inner));
+    return { path: file, replaces: trackedAt(tree, file), dependency, spare, state };
   });
 }
 
@@ -43,22 +43,22 @@ export function trackedAt({ sources }: Tree, file: string): string | null {
 /** Undoes what commands did to a product. False if only `setup` or `copy` can. */
 export async function repairProduct(tree: Tree, product: Product): Promise<boolean> {
   const at = path.join(tree.folder, product.path);
-  const additions = await findAdditions(at, product.listing, (inner) => product.dependency && isBytecode(inner));
+  const additions = await findAdditions(at, product.state, (inner) => product.dependency && isBytecode(inner));
   for (const inner of additions ?? []) remove(at + inner);
   if (additions) return true;
   if (!product.spare) return false;
   remove(at);
   duplicate(spareOf(tree, product.path), at);
-  const before = Object.keys(product.listing.marks).length;
-  product.listing = listingOf(at);
-  return Object.keys(product.listing.marks).length === before;
+  const before = Object.keys(product.state.marks).length;
+  product.state = readFolderState(at);
+  return Object.keys(product.state.marks).length === before;
 }
 
 /** Whether a file in a product is as it was recorded. */
 export function isUnchanged(tree: Tree, product: Product, file: string): boolean {
   const inner = file.replace(/\/$/, "").slice(product.path.length);
   const stats = lstat(path.join(tree.folder, product.path) + inner);
-  return (stats && markOf(stats)) === product.listing.marks[inner];
+  return (stats && markOf(stats)) === product.state.marks[inner];
 }
 
 /** Python checks bytecode against its source, and compiling all dependencies again would slow each run. */

@@ -49,7 +49,7 @@ export function keepResults(keeping: Keeping, run: SuiteRun, asked: readonly str
     const footprint = trace ?? { paths: [], folders: [], unknown: own.length > 0 ? "it left no trace" : undefined };
     const unknown = fault ?? (typeof shared === "string" ? shared : undefined);
     const inputs = unknown ?? traced.list({ ...footprint, paths: unique([file, ...footprint.paths]) });
-    const seen = { origin, unseen: run.unseen, fixtures: trace?.fixtures };
+    const seen = { origin, unseen: run.unseen, opaqueFixtures: trace?.opaqueFixtures };
     const result = { ...seen, marks: NO_MARKS, shared: NO_MARKS, tests: [], hasFunctions: false };
     // A verdict must still go stale when something that git does not hold, such as `.env`, is known to have changed.
     const describeUnknown = (reason: string): KeptFile => ({
@@ -63,7 +63,7 @@ export function keepResults(keeping: Keeping, run: SuiteRun, asked: readonly str
       store.add(suite, file, { ...result, unknown: inputs });
       kept.set(file, describeUnknown(inputs));
     } else {
-      const chance = describeChance(today, [run.sharedTrace, trace]);
+      const chance = describeClockOrRandom(today, [run.sharedTrace, trace]);
       const hasFunctions = isAmong(keeping.functions, file) || Object.keys(trace?.tests ?? {}).length > 0;
       const marks = { marks: today.markAll(inputs), shared: sharedMarks };
       const together = run.sharedTrace?.together ?? trace?.together;
@@ -92,7 +92,7 @@ export function keepListing(keeping: Keeping, made: SuiteRun, whole: SuiteRun): 
   const marks = { marks: today.markAll([candidates]), shared: today.markAll(shared) };
   store.add(suite, WHOLE_SUITE, {
     ...marks,
-    ...describeChance(today, [made.sharedTrace]),
+    ...describeClockOrRandom(today, [made.sharedTrace]),
     origin,
     files,
     tests: [],
@@ -102,18 +102,22 @@ export function keepListing(keeping: Keeping, made: SuiteRun, whole: SuiteRun): 
 }
 
 /** Undefined unless one of these footprints holds the clock or random numbers, and the suite does not accept that. */
-function describeChance(
+function describeClockOrRandom(
   today: SuiteInputs,
   footprints: readonly (Footprint | undefined)[],
-): { unknown: string; restsOnChance: true } | undefined {
+): { unknown: string; usesClockOrRandom: true } | undefined {
   const unknown = footprints.map((each) => today.findUnrepeatable(each ?? {}, ["clock", "random"])).find(Boolean);
-  return unknown === undefined ? undefined : { unknown, restsOnChance: true };
+  return unknown === undefined ? undefined : { unknown, usesClockOrRandom: true };
 }
 
 /** Only a receipt needs the list of inputs, so it is made when asked for. */
-export function describeKept({ marks, shared }: Pick<StoredResult, "marks" | "shared">, origin?: Origin): KeptFile {
+export function describeKept(
+  { marks, shared, unknown }: Pick<StoredResult, "marks" | "shared" | "unknown">,
+  origin?: Origin,
+): KeptFile {
   return {
     origin,
+    unknown,
     get inputs() {
       return Object.keys({ ...shared, ...marks });
     },

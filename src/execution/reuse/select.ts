@@ -5,6 +5,7 @@ import { isAmong } from "../../toolchains/runner.ts";
 import { isTestPath } from "../../toolchains/source/paths.ts";
 import { describeChange } from "./input.ts";
 import type { PackedTrace } from "./packed-trace.ts";
+import { addFilesSharingFixtures } from "./shared-fixtures.ts";
 import { type Entry, type Held, type ResultStore, WHOLE_SUITE } from "./store.ts";
 import type { SuiteInputs } from "./suite-inputs.ts";
 
@@ -24,8 +25,8 @@ export interface Wanted {
   only: readonly string[] | undefined;
   /** Whether the results must come with their traces, and for which files with the functions that each test ran. */
   trace: boolean | readonly string[];
-  /** If no code and nothing that any test used has changed, recent results that rest on the clock or on chance hold too. */
-  skipsIdle?: boolean;
+  /** If no code and nothing that any test used has changed, recent results that used the clock or random numbers hold too. */
+  reusesRecent?: boolean;
 }
 
 interface Selecting {
@@ -37,17 +38,16 @@ interface Selecting {
 }
 
 const NO_RESULT = "it has no passed result yet";
-export const SHARES_FIXTURE = "it shares a fixture with a file that runs";
-const CHANCE_HOLDS_MS = 3_600_000;
+const RECENT_MS = 3_600_000;
 
 /** Compares stored results with today's inputs. It runs no test and writes nothing. */
 export async function selectTests(selecting: Selecting): Promise<Selection> {
   const selection = selectByFile(selecting, isRepeatable);
-  const mayBeIdle = selecting.wanted.skipsIdle && selection.stale.size > 0;
-  const idle = mayBeIdle ? selectIfIdle(selecting) : undefined;
-  if (idle) return idle;
+  const mayBeRecent = selecting.wanted.reusesRecent && selection.stale.size > 0;
+  const recent = mayBeRecent ? selectRecent(selecting) : undefined;
+  if (recent) return recent;
   await selectByFunction(selecting, selection);
-  if ([...selection.held.values()].some(({ fixtures }) => fixtures)) keepSharingTogether(selecting, selection);
+  addFilesSharingFixtures(selecting.store, selecting.suite, selection);
   return selecting.wanted.only ? selection : keepTogether(selection);
 }
 
@@ -55,11 +55,11 @@ function isRepeatable({ unknown }: Entry): boolean {
   return unknown === undefined;
 }
 
-function selectIfIdle(selecting: Selecting): Selection | undefined {
+function selectRecent(selecting: Selecting): Selection | undefined {
   const { store, suite, today } = selecting;
   const holds = (entry: Entry): boolean =>
     isRepeatable(entry) ||
-    (entry.restsOnChance === true && Date.now() - Date.parse(entry.origin.finished_at) < CHANCE_HOLDS_MS);
+    (entry.usesClockOrRandom === true && Date.now() - Date.parse(entry.origin.finished_at) < RECENT_MS);
   if (typeof findResult(store.entries(suite, WHOLE_SUITE), today, holds) === "string") return undefined;
   const selection = selectByFile(selecting, holds);
   return selection.stale.size === 0 ? selection : undefined;
@@ -138,26 +138,6 @@ function* untilTogether(entries: Iterable<Entry>): Generator<Entry> {
   for (const entry of entries) {
     yield entry;
     if (entry.together) return;
-  }
-}
-
-/** The held files that share a fixture with a file that runs. What it does to the fixture may now fail them. */
-export function findSharing(held: ReadonlyMap<string, Held>, running: readonly { fixtures?: string[] }[]): string[] {
-  const used = new Set(running.flatMap(({ fixtures = [] }) => fixtures));
-  return [...held].flatMap(([file, { fixtures = [] }]) => (fixtures.some((each) => used.has(each)) ? file : []));
-}
-
-function keepSharingTogether({ store, suite }: Selecting, { held, stale }: Selection): void {
-  const running = [...stale.keys()].flatMap((file) => {
-    const [last] = store.entries(suite, file);
-    return last ?? [];
-  });
-  for (let files = findSharing(held, running); files.length > 0; files = findSharing(held, running)) {
-    for (const file of files) {
-      running.push(held.get(file) as Held);
-      held.delete(file);
-      stale.set(file, SHARES_FIXTURE);
-    }
   }
 }
 

@@ -32,14 +32,14 @@ export interface StoredResult {
   hasFunctions: boolean;
   /** Why it counts towards the whole suite only beside the other files of its run. */
   together?: string;
-  /** See `FileTrace.fixtures`. */
-  fixtures?: string[];
+  /** See `FileTrace.opaqueFixtures`. */
+  opaqueFixtures?: string[];
   /** For `WHOLE_SUITE`. */
   files?: string[];
-  /** Why this result cannot be reused. Unless it `restsOnChance`, it is stored only so that the reason can be reported. */
+  /** Why this result cannot be reused. Unless it `usesClockOrRandom`, it is stored only so that the reason can be reported. */
   unknown?: string;
   /** All of its inputs are marked, but for the clock or random numbers. */
-  restsOnChance?: boolean;
+  usesClockOrRandom?: boolean;
 }
 
 export interface Entry extends StoredResult {

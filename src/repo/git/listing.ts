@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import type { Cache } from "../../base/cache.ts";
-import { memoize } from "../../base/collections.ts";
 import { isLedgerFile } from "../../ledger/paths.ts";
 import type { Git } from "./git.ts";
 
@@ -19,12 +18,12 @@ export type Listing = Map<string, TreeEntry>;
 /** How to list a commit without its records, such as the ledger and its views, which grow without end. */
 export interface ListingRules {
   /** True for a path to leave out. */
-  isRecord(path: string): boolean;
+  isLeftOut(path: string): boolean;
   /** Without one, each commit is listed whole. */
   cache?: Cache;
   /** The entry in the cache. */
   name: string;
-  /** Changes whenever `isRecord` may answer differently. */
+  /** Changes whenever `isLeftOut` may answer differently. */
   key: string;
 }
 
@@ -44,6 +43,8 @@ interface Listed {
   diffFrom(earlier: string): Promise<string | undefined>;
 }
 
+type CommitListing = PartListing & { commit: string };
+
 interface Cached {
   commit: string;
   entries: string[];
@@ -56,6 +57,9 @@ const PLAIN_FILE = "100644";
 const ABSENT = "000000";
 /** One text for a whole large repository would take many megabytes. */
 const HASHED_AT_ONCE = 16_384;
+
+/** The base and the work both start from this listing, and so share all entries that did not change. */
+const lastListed = new WeakMap<ListingRules, CommitListing>();
 
 /** The files of a commit, or those below one folder of it. */
 export async function listTree(git: Git, commit: string, folder?: string): Promise<Listing> {
@@ -74,39 +78,40 @@ export async function listWithoutRecords(
   { git, commit, revision, diffFrom }: Listed,
   rules: ListingRules,
 ): Promise<PartListing> {
-  const last = readCached(rules);
-  if (last?.commit === commit) return last;
-  const diff = last && (await diffFrom(last.commit));
-  if (diff !== undefined) return keep(update(last, readDiff(diff), rules), commit === revision && commit, rules);
+  const listWhole = async (at: string): Promise<PartListing> => update(undefined, await listTree(git, at), rules);
   // Uncommitted work is gone after the command, so the commit that it is on is the one to keep.
-  const committed = keep(update(undefined, await listTree(git, revision), rules), revision, rules);
-  const uncommitted = commit === revision ? "" : await diffFrom(revision);
-  if (uncommitted === undefined) return update(undefined, await listTree(git, commit), rules);
-  return uncommitted === "" ? committed : update(committed, readDiff(uncommitted), rules);
+  const last = lastListed.get(rules) ?? readCached(rules) ?? keep(await listWhole(revision), revision, rules);
+  lastListed.set(rules, last);
+  if (last.commit === commit) return last;
+  const diff = await diffFrom(last.commit);
+  const listing = diff === undefined ? await listWhole(commit) : update(last, readDiff(diff), rules);
+  return commit === revision ? keep(listing, commit, rules) : listing;
 }
 
-function update(earlier: PartListing | undefined, changes: Listing, { isRecord }: ListingRules): PartListing {
+function update(earlier: PartListing | undefined, changes: Listing, { isLeftOut }: ListingRules): PartListing {
   const [files, folders] = [new Map(earlier?.files), new Set(earlier?.ledgerFolders)];
   for (const [file, entry] of changes) {
     if (entry.mode === ABSENT) files.delete(file);
-    else if (!isRecord(file)) files.set(file, entry);
+    else if (!isLeftOut(file)) files.set(file, entry);
     else if (isLedgerFile(file)) folders.add(file.split("/", 2).join("/"));
   }
   return { files, ledgerFolders: [...folders].sort() };
 }
 
-function keep(listing: PartListing, commit: string | false, { cache, name, key }: ListingRules): PartListing {
-  if (!commit || !cache) return listing;
-  const entries = Array.from(listing.files, ([file, { mode, id }]) => `${mode}${id} ${file}`);
-  cache.set(name, key, { commit, entries, ledgerFolders: listing.ledgerFolders } satisfies Cached);
-  return listing;
+function keep(
+  { files, ledgerFolders }: PartListing,
+  commit: string,
+  { cache, name, key }: ListingRules,
+): CommitListing {
+  const entries = cache && Array.from(files, ([file, { mode, id }]) => `${mode}${id} ${file}`);
+  if (entries) cache.set(name, key, { commit, entries, ledgerFolders } satisfies Cached);
+  return { commit, files, ledgerFolders };
 }
 
-/** The base and the work both start from it, and so share all entries that did not change. */
-const readCached = memoize(({ cache, name, key }: ListingRules): (PartListing & { commit: string }) | undefined => {
+function readCached({ cache, name, key }: ListingRules): CommitListing | undefined {
   const cached = cache?.get<Cached>(name, key);
   return cached && { commit: cached.commit, files: decode(cached.entries), ledgerFolders: cached.ledgerFolders };
-});
+}
 
 /** Names the content of the files that `selects`, whatever order they were listed in. */
 export function digestFiles(files: Listing, selects: (file: string) => boolean): string {

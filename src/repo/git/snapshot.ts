@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { Cache } from "../../base/cache.ts";
-import { once, remember } from "../../base/collections.ts";
+import { memoize, once, remember } from "../../base/collections.ts";
 import { Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { assertSize, decodeFile } from "../../base/text.ts";
@@ -41,6 +41,15 @@ export interface SnapshotOptions {
 const MOST_LINKS = 8;
 /** Snapshots share the bytes of the files that they have in common, and so their texts too. */
 const decodedTexts = new WeakMap<Buffer, string>();
+
+/** Views and bookkeeping are listed apart, so that the project's own files are held in memory only once. */
+const onlyViews = memoize(
+  (rules: ListingRules): ListingRules => ({
+    ...rules,
+    isLeftOut: (file) => isLedgerFile(file) || !rules.isLeftOut(file),
+    name: "views-listing",
+  }),
+);
 
 /** The exact content that a run is about: a commit, or uncommitted work kept as a private commit. */
 export class Snapshot {
@@ -98,12 +107,10 @@ export class Snapshot {
   /** Every file but receipts and evidence: what a checkout holds. */
   readonly withoutLedger: () => Promise<PartListing> = once(async () => {
     const rules = this.#listing;
-    if (!rules) return this.#listWithout({ isRecord: isLedgerFile, name: "", key: "" });
-    // Views and bookkeeping are listed apart, so that the project's own files are held in memory only once.
-    const isLeftOut = (file: string): boolean => isLedgerFile(file) || !rules.isRecord(file);
+    if (!rules) return this.#listWithout({ isLeftOut: isLedgerFile, name: "", key: "" });
     const [project, { files, ledgerFolders }] = await Promise.all([
       this.projectFiles(),
-      this.#listWithout({ ...rules, isRecord: isLeftOut, name: "views-listing" }),
+      this.#listWithout(onlyViews(rules)),
     ]);
     return { files: files.size === 0 ? project : new Map([...project, ...files]), ledgerFolders };
   });
@@ -184,6 +191,6 @@ export class Snapshot {
   }
 
   #listingWith(paths: readonly string[]): Promise<Listing> {
-    return paths.some((file) => this.#listing?.isRecord(file)) ? this.files() : this.projectFiles();
+    return paths.some((file) => this.#listing?.isLeftOut(file)) ? this.files() : this.projectFiles();
   }
 }

@@ -116,7 +116,7 @@ async function parseNamingFiles(
   const [texts, idParts, shortIds] = [await sources.texts(), idPartsPattern(ids), shortIdPattern(criteria)];
   const candidates = [
     ...(await sources.matching(COMPUTED_OWNER)),
-    ...(await flatMapInTurn(unique(ids.map(ownerOf)), (owner) => sources.naming(owner))),
+    ...(await flatMapInTurn(unique(ids.map(ownerOf)), (owner) => sources.listFilesNaming(owner))),
   ];
   const naming = unique(candidates).filter((file) => idParts.test(texts.get(file) ?? ""));
   return sources.parse(unique([...naming, ...(shortIds ? await sources.matching(shortIds) : [])]).sort(compareText));

@@ -1,5 +1,6 @@
-import { once, remember } from "../../base/collections.ts";
+import { memoize, once, remember } from "../../base/collections.ts";
 import { orRefusal } from "../../base/errors.ts";
+import { SYMLINK } from "../../repo/git/listing.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { ImportGraph } from "../../toolchains/source/imports.ts";
 import { isTestPath, readTestFiles, type TestFile } from "../../toolchains/source/test-file.ts";
@@ -7,13 +8,14 @@ import { findMentions, type Mention } from "./mentions.ts";
 
 const NAME_BEFORE_MARK = /(?<![^\s"'`#])[^\s"'`#]+["'`#]/g;
 
+/** By content and path. The base and the work have most files in common, and their snapshots share one cache. */
+const parsedFiles = memoize((_owner: object) => new Map<string, TestFile | undefined>());
 const opened = new WeakMap<Snapshot, TestSources>();
 
 /** The test source of one snapshot. Text is cheap to search, so a file is parsed only once it is known to matter. */
 export class TestSources {
   readonly #snapshot: Snapshot;
   readonly #matching = new Map<string, Promise<string[]>>();
-  readonly #parsed = new Map<string, TestFile | undefined>();
 
   private constructor(snapshot: Snapshot) {
     this.#snapshot = snapshot;
@@ -38,11 +40,18 @@ export class TestSources {
   readonly imports: () => Promise<ImportGraph> = once(async () => new ImportGraph(await this.texts()));
 
   async parse(paths: readonly string[]): Promise<TestFile[]> {
-    const unread = paths.filter((file) => !this.#parsed.has(file));
-    const files = unread.length > 0 ? await readTestFiles(this.#snapshot, unread) : [];
-    for (const file of unread) this.#parsed.set(file, undefined);
-    for (const file of files) this.#parsed.set(file.path, file);
-    return paths.flatMap((file) => this.#parsed.get(file) ?? []);
+    const snapshot = this.#snapshot;
+    const [parsed, listing] = [parsedFiles(snapshot.cache ?? snapshot), await snapshot.projectFiles()];
+    const keyOf = (file: string): string => {
+      const entry = listing.get(file);
+      // A link's own id says nothing about the file that it leads to.
+      return `${entry && entry.mode !== SYMLINK ? entry.id : snapshot.commit} ${file}`;
+    };
+    const unread = paths.filter((file) => !parsed.has(keyOf(file)));
+    const files = unread.length > 0 ? await readTestFiles(snapshot, unread) : [];
+    for (const file of files) remember(parsed, keyOf(file.path), () => file);
+    for (const file of unread) remember(parsed, keyOf(file), () => undefined);
+    return paths.flatMap((file) => parsed.get(keyOf(file)) ?? []);
   }
 
   /** The test files whose text matches a pattern. Each subject asks again, so the answer is kept. */
@@ -53,7 +62,7 @@ export class TestSources {
   }
 
   /** The test files that may have a spec's name before a `#`, or between quotes. Every spec asks, so they are indexed. */
-  async naming(owner: string): Promise<string[]> {
+  async listFilesNaming(owner: string): Promise<string[]> {
     const { beforeQuote, beforeHash } = await this.#names();
     const last = owner.split(/["'`#]/).at(-1) ?? "";
     if (last === "") return [...(await this.texts()).keys()];

@@ -34,24 +34,20 @@ let keys = 0;
 export const request: InjectedRequest = JSON.parse(fs.readFileSync(process.env[REQUEST_VARIABLE] ?? "", "utf8"));
 
 const requested = request.only && new Set(request.only);
-const isLinkedTo = new Map<string, boolean>();
+const requestedViaLink = new Map<string, boolean>();
 const excepted = request.except && new Set(request.except);
 
 /** Whether a test file that the project's command would run is to be run. */
 export function isRequested(file: string): boolean {
   if (excepted && !excepted.has(file)) return true;
   if (!requested || requested.has(file)) return true;
-  return remember(isLinkedTo, file, () => fs.existsSync(file) && requested.has(fs.realpathSync(file)));
+  return remember(requestedViaLink, file, () => fs.existsSync(file) && requested.has(fs.realpathSync(file)));
 }
 
 /** One write to a file in append mode: processes do not mix their lines, and a kill loses nothing that was reported. */
-export function reportAll(events: readonly ReporterEvent[]): void {
+export function report(...events: ReporterEvent[]): void {
   descriptor ??= openSync(eventsFile, "a");
   writeSync(descriptor, events.map((event) => `${stringify(event)}\n`).join(""));
-}
-
-export function report(...events: ReporterEvent[]): void {
-  reportAll(events);
 }
 
 /** A key for a test or a run that no other process or thread makes. */

@@ -1,6 +1,6 @@
 import type { EventEmitter } from "node:events";
 import type { ReportedTest } from "../injection/events.ts";
-import { describeError, isRequested, newKey, report, reportAll } from "../injection/reporter.ts";
+import { describeError, isRequested, newKey, report } from "../injection/reporter.ts";
 import { parseStack } from "../injection/stack.ts";
 import type { Runnable, Suite } from "./api.ts";
 
@@ -54,9 +54,11 @@ export class RunObserver {
 
   /** Lists tests as not run, which they stay after a bail, a filter or a crash. */
   declare(suite: Suite): void {
-    const added = listTests(suite).filter((test) => !this.results.has(test));
+    const added = suite.tests.filter((test) => !this.results.has(test));
     for (const test of added) this.results.set(test, describeDeclaration(test));
-    reportAll(added.map((test) => ({ type: "test", ...(this.results.get(test) as ReportedTest) })));
+    if (added.length > 0)
+      report(...added.map((test) => ({ type: "test" as const, ...(this.results.get(test) as ReportedTest) })));
+    for (const inner of suite.suites) this.declare(inner);
   }
 
   follow(runner: EventEmitter): void {

@@ -19,12 +19,12 @@ export function probeRun(runner: EventEmitter, root: Suite): void {
 
   let active: FileProbe | undefined;
   // What ran while the files loaded may be what a test checks.
-  let hasLoaded = ![...probes.values()].some(({ followsTests }) => followsTests);
+  let mustCollectLoading = [...probes.values()].some(({ followsTests }) => followsTests);
   const enter = (probe: FileProbe | undefined): void => {
     if (probe === active) return;
     // The suite runs whole after any edit, so which file made a call matters only to a proof. Asking V8 is slow.
-    const carriesOver = hasLoaded && !active?.followsTests && !probe?.followsTests;
-    hasLoaded = true;
+    const carriesOver = !mustCollectLoading && !active?.followsTests && !probe?.followsTests;
+    mustCollectLoading = false;
     active = probe;
     if (probe) probe.enter(carriesOver);
     else tracer?.enter({ process: tracer.recorder.key }, carriesOver);

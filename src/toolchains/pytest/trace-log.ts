@@ -13,6 +13,7 @@ import { describeSurroundings, isSurroundings, SURROUNDINGS, type SurroundingsUs
  * - `watched`: a module's calls are recorded. `text`: a file was read by something other than the importer.
  * - `leaves`: a test file may leave something in a cache, a closure or a fixture for the files after it.
  * - `opaque`: a test file used a fixture of wider scope whose value cannot be looked into.
+ * - `outside-test`: an owner used the clock, random values or a server, as the target says, in a hook or a wider fixture.
  * - `test`: a file's test ran to its end.
  * - `process`: a traced process started. `counts`: it misses no call. `pytest`: it is pytest or a worker; the target is "calls" if it records them.
  */
@@ -48,6 +49,10 @@ export class TraceLog {
     this.hasCalls = [...runners.values()].every(Boolean);
     this.#counted = findCountedModules(records);
     this.#orderCalls(records);
+    // A session's teardown or a last hook comes late, and may yet fail the files that have ended.
+    const unordered = new Set(
+      records.flatMap(([, kind, owner, use]) => (kind === "outside-test" ? `${use} ${owner}` : [])),
+    );
     let ended = 0;
     for (const [process, kind, owner, target] of records) {
       if (kind === "test") ended++;
@@ -57,7 +62,7 @@ export class TraceLog {
       else {
         // All that a child uses counts for whoever started it. One of unknown origin, such as a script, counts for all.
         const node = runners.has(process) ? owner : children.has(process) ? processNode(process) : SHARED;
-        remember(this.#edges, node, () => []).push([kind, target, ended]);
+        remember(this.#edges, node, () => []).push([kind, target, unordered.has(`${kind} ${owner}`) ? 0 : ended]);
       }
     }
   }
@@ -91,7 +96,7 @@ export class TraceLog {
   /** What counts for every test file. */
   readonly shared: () => Footprint = once(() => this.footprint(SHARED));
 
-  /** A module that all files load, such as one that conftest.py imports, may first read the clock in a late test. */
+  /** A module that all files load, such as one that conftest.py imports, may first read the clock in a late test. `listen` tells which servers are the tests' own. */
   readonly #sharedSurroundings = once(() =>
     this.#reach([SHARED]).filter(([kind]) => UNREPEATABLE.has(kind) || kind === "listen"),
   );
@@ -113,6 +118,7 @@ export class TraceLog {
   /** All that can be reached from a test file, or from `SHARED`, and from some other files. */
   footprint(owner: string, others: readonly string[] = []): Footprint {
     const roots = [owner, ...others];
+    // Only a use before any test had ended counts for every file.
     const end = owner === SHARED ? 1 : (this.#ends.get(owner) ?? Number.POSITIVE_INFINITY);
     const paths = new Set(roots.filter((root) => root !== SHARED));
     const folders = new Set<string>();

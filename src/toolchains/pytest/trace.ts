@@ -64,6 +64,6 @@ function traceFile(log: TraceLog, root: string, file: string, ids: readonly stri
     ...(!isInPackage && { globs }),
     paths: unique([...footprint.paths, ...around]),
     ...observed,
-    fixtures: log.listOpaqueFixtures(file),
+    opaqueFixtures: log.listOpaqueFixtures(file),
   };
 }

@@ -1,4 +1,3 @@
-import { memoize, remember } from "../../base/collections.ts";
 import { sha256 } from "../../base/digest.ts";
 import { orRefusal } from "../../base/errors.ts";
 import { BUILD } from "../../generated/build.ts";
@@ -10,21 +9,13 @@ export type { Declaration, Mark } from "./declarations.ts";
 export type { TestFile } from "./parse.ts";
 export { isTestPath, languageOf } from "./paths.ts";
 
-/** By path, its versions. The base and the work have most files in common, and their snapshots share one cache. */
-const parsedFiles = memoize((_owner: object) => new Map<string, TestFile[]>());
-
 /** Files beyond the size limit are generated ones, and are passed over. */
 export async function readTestFiles(snapshot: Snapshot, paths: readonly string[]): Promise<TestFile[]> {
   await snapshot.preload(paths);
-  const parsed = parsedFiles(snapshot.cache ?? snapshot);
   const files: TestFile[] = [];
   for (const file of paths) {
     const text = await orRefusal(() => snapshot.read(file));
-    if (typeof text !== "string") continue;
-    const known = parsed.get(file)?.find((each) => each.text === text);
-    const own = known ?? (await parseCached(snapshot, file, text));
-    if (!known) remember(parsed, file, () => []).push(own);
-    files.push(own);
+    if (typeof text === "string") files.push(await parseCached(snapshot, file, text));
   }
   return files;
 }

@@ -76,6 +76,10 @@ const JEST_TEST = "test/cart.test.js";
 const jestTest = (name) => `it("is one", () => expect(require("${name}").n).toBe(1));\n`;
 const VITEST_ALONE = 'it("is alone", () => expect((globalThis.files = (globalThis.files ?? 0) + 1)).toBe(1));\n';
 const PYTHON_TEST = "import cart\ndef test_one():\n    assert cart.n == 1\n";
+const DATABASE = {
+  "cart.py": 'import sqlite3\ndb = sqlite3.connect(":memory:")\ndb.execute("create table items (n)")\n',
+  "test_cart.py": 'from cart import db\ndef test_one():\n    assert not list(db.execute("select * from items"))\n',
+};
 const QUEUE_FIXTURE = {
   "conftest.py":
     'import pytest, queue\n@pytest.fixture(scope="session")\ndef jobs():\n    return queue.SimpleQueue()\n',
@@ -148,18 +152,34 @@ const UNLOADED = {
     { "cart.py": "n = 1\n", "test_cart.py": PYTHON_TEST },
     { "test_a.py": "import cart\ndef test_two():\n    cart.n = 2\n" },
   ],
-  "a new test file that writes to the database of a module": [
+  "a new test file that drops a table of a module's database": [
+    "pytest",
+    DATABASE,
+    { "test_a.py": 'from cart import db\ndef test_two():\n    db.execute("drop table items")\n' },
+  ],
+  "the removal of a test file that filled a fixture for another": [
     "pytest",
     {
-      "cart.py": 'import sqlite3\ndb = sqlite3.connect(":memory:")\ndb.execute("create table items (n)")\n',
-      "test_cart.py": 'from cart import db\ndef test_one():\n    assert not list(db.execute("select * from items"))\n',
+      ...QUEUE_FIXTURE,
+      "test_a.py": "def test_two(jobs):\n    jobs.put(1)\n",
+      "test_cart.py": "def test_one(jobs):\n    assert not jobs.empty()\n",
     },
+    { "test_a.py": null },
+  ],
+  "a new test file that writes to the database of a module": [
+    "pytest",
+    DATABASE,
     { "test_a.py": 'from cart import db\ndef test_two():\n    db.execute("insert into items values (1)")\n' },
   ],
   "a new test file that fills a fixture which cannot be looked into": [
     "pytest",
     QUEUE_FIXTURE,
     { "test_a.py": "def test_two(jobs):\n    jobs.put(1)\n" },
+  ],
+  "a new test file that asks for such a fixture while it runs": [
+    "pytest",
+    QUEUE_FIXTURE,
+    { "test_a.py": 'def test_two(request):\n    request.getfixturevalue("jobs").put(1)\n' },
   ],
   "an edit of a test file that shares such a fixture": [
     "pytest",
@@ -255,12 +275,17 @@ it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))(
   },
 );
 
+const LATE_FIXTURE =
+  'import cart, pytest\n@pytest.fixture(scope="session", autouse=True)\ndef lease():\n    yield\n    cart.now()\n';
+
 describe.each([
-  ["its tests", {}],
-  ["conftest.py", { "conftest.py": "import cart\n" }],
-])("where %s import a module that reads the clock", (_, files) => {
+  ["a test", "", ["test_a.py"]],
+  ["a test, through a module that conftest.py imports", "import cart\n", ["test_a.py"]],
+  ["a session's teardown too", LATE_FIXTURE, []],
+  ["a last hook too", "import cart\ndef pytest_sessionfinish():\n    cart.now()\n", []],
+])("where the clock is read by %s", (_, conftest, reused) => {
   it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))(
-    "pytest reuses the files that had ended by then",
+    "pytest reuses only the files that it cannot fail",
     async () => {
       const repo = tempRepo({
         "verdict.yaml": { tests: { runner: "pytest", run: RUNNERS.pytest.run } },
@@ -269,11 +294,11 @@ describe.each([
         "test_a.py": PYTHON_TEST,
         "test_b.py": "import cart\ndef test_now():\n    assert cart.now()\n",
         "test_c.py": PYTHON_TEST,
-        ...files,
+        "conftest.py": conftest,
       });
       expect((await repo.verdict("done")).code).toBe(0);
       const { json } = await repo.verdict("verify", "spec.md", "--full", "--no-prove", "--dry-run", "--json");
-      expect(json.plans[0].tests[0].reused).toEqual(["test_a.py"]);
+      expect(json.plans[0].tests[0].reused).toEqual(reused);
     },
   );
 });

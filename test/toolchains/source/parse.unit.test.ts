@@ -149,7 +149,7 @@ describe("plain comments", () => {
 
 it("reads the same file from the cache", async () => {
   const repo = tempRepo({ "a.test.js": '// verifies: FR-001\nit.todo("a");', "b.test.js": 'it("b", f);' });
-  const listing = { isRecord: () => false, cache: new Cache(tempFolder(), true), name: "listing", key: "" };
+  const listing = { isLeftOut: () => false, cache: new Cache(tempFolder(), true), name: "listing", key: "" };
   const snapshot = await new Snapshots(await Repository.open(repo.root), () => true, listing).head();
   const paths = ["a.test.js"];
   const [[first], [second]] = [await readTestFiles(snapshot, paths), await readTestFiles(snapshot, paths)];

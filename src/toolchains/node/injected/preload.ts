@@ -19,6 +19,7 @@ if (env.NODE_TEST_CONTEXT && argv[1]) {
   passPreloadOn();
   if (startsChildren) reportRun();
   else observeOwnTests();
+  // This comes last, so that a file which is left out is spared the work of the other wrappers of `spawn`.
   if (request.only) leaveOutOtherFiles();
 }
 

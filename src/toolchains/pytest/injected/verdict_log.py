@@ -12,6 +12,7 @@ PROCESS = str(os.getpid())
 # The owner of what counts for every test file.
 SHARED = ""
 LABEL_VARIABLE = "VERDICT_TRACE_LABEL"
+UNREPEATABLE = ("clock", "random", "connect")
 
 
 class Log:
@@ -29,6 +30,8 @@ class Log:
         self.lines = []
 
     def add(self, kind, owner="", target=""):
+        if kind in UNREPEATABLE and "::" not in self.label:
+            self.add("outside-test", owner, kind)
         record = (kind, owner, target)
         if record in self.seen:
             return

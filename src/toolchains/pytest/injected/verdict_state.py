@@ -105,7 +105,10 @@ def describe(value, depth):
 
 def count_changes(database):
     try:
-        return database.total_changes
+        cursor = database.cursor()
+        cursor.row_factory = None
+        # A query inside an open transaction would take a lock that the test has not taken.
+        return database.total_changes, database.in_transaction or cursor.execute("pragma schema_version").fetchall()[0]
     except Exception:
         # It is closed, or belongs to another thread.
         return None

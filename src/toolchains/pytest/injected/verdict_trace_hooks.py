@@ -123,15 +123,20 @@ class TraceHooks:
         with self.labelled(label):
             for definitions in getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {}).values():
                 tracer.add("fixture", [label], [fixture_label(each) for each in definitions if each.scope != "function"])
-                if any(map(is_shared_between_files, definitions)):
-                    log.add("leaves", tracer.running)
             yield
-            requested = getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", ())
-            tracer.add("opaque", [tracer.running], self.opaque_fixtures.intersection(requested))
             log.add("test", tracer.running, label)
         if not nextitem or self.make_id(nextitem).partition("::")[0] != tracer.running:
             guard(self.check_state, tracer.running)
         tracer.running = None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_teardown(self, item):
+        """By now the test has also asked for the fixtures that its signature does not name."""
+        for name, definition in getattr(getattr(item, "_request", None), "_fixture_defs", {}).items():
+            if hasattr(definition, "func") and is_shared_between_files(definition):
+                log.add("leaves", tracer.running)
+            if name in self.opaque_fixtures:
+                log.add("opaque", tracer.running, name)
 
 
 def checks_coverage(config):

@@ -5,7 +5,7 @@ import { withTempFolder } from "../../base/temp.ts";
 import { lstat, markOf, walk } from "./folders.ts";
 
 /** How a path and all that is under it stood at one time. Entries go by their path from there; "" is the path itself. */
-export interface Listing {
+export interface FolderState {
   /** Parents come first. Writing to an entry changes its mark. */
   marks: Record<string, string>;
   /** Of the folders. One that is moved into another's place brings entries with old change times along. */
@@ -22,31 +22,31 @@ const CLOCK_LAG_MS = 2_000;
 /** With fewer entries, looking at each costs less than starting `find`. */
 const FEWEST_SEARCHED = 500;
 
-export function listingOf(top: string, skip?: Skip): Listing {
+export function readFolderState(top: string, skip?: Skip): FolderState {
   const started = Date.now();
-  const listing: Listing = { marks: {}, inodes: {}, since: 0 };
+  const state: FolderState = { marks: {}, inodes: {}, since: 0 };
   walk(top, (inner, stats) => {
     if (skip?.(inner)) return false;
-    listing.marks[inner] = markOf(stats);
-    if (stats.isDirectory()) listing.inodes[inner] = stats.ino;
-    advance(listing, stats, started);
+    state.marks[inner] = markOf(stats);
+    if (stats.isDirectory()) state.inodes[inner] = stats.ino;
+    advance(state, stats, started);
     return true;
   });
-  return listing;
+  return state;
 }
 
 /**
- * The topmost entries that were added since the listing was made. Undefined if one of its own has changed or is gone.
- * It moves `listing.since` forward, so a caller that keeps the listing must remove the additions.
+ * The topmost entries that were added since the state was made. Undefined if one of its own has changed or is gone.
+ * It moves `state.since` forward, so a caller that keeps the state must remove the additions.
  */
-export async function findAdditions(top: string, listing: Listing, skip: Skip): Promise<string[] | undefined> {
-  const { marks, inodes } = listing;
+export async function findAdditions(top: string, state: FolderState, skip: Skip): Promise<string[] | undefined> {
+  const { marks, inodes } = state;
   const started = Date.now();
   const entries = Object.keys(marks);
   if (entries.length === 0) return lstat(top) ? [""] : [];
-  const touched = (entries.length >= FEWEST_SEARCHED && (await findTouched(top, listing.since))) || new Set(entries);
+  const touched = (entries.length >= FEWEST_SEARCHED && (await findTouched(top, state.since))) || new Set(entries);
   const additions: string[] = [];
-  const checked = { since: listing.since };
+  const checked = { since: state.since };
   for (const inner of entries) {
     if (inner !== "" && !touched.has(inner) && !touched.has(inner.slice(0, inner.lastIndexOf("/")))) continue;
     const stats = lstat(top + inner);
@@ -57,13 +57,13 @@ export async function findAdditions(top: string, listing: Listing, skip: Skip): 
     const children = touched.has(inner) ? fs.readdirSync(top + inner).map((name) => `${inner}/${name}`) : [];
     additions.push(...children.filter((child) => marks[child] === undefined && !skip(child)));
   }
-  listing.since = checked.since;
+  state.since = checked.since;
   return additions;
 }
 
 /** A write during the walk may hit an entry that was already visited, so `since` stays before the walk's start. */
-function advance(listing: Pick<Listing, "since">, { ctimeMs }: fs.Stats, started: number): void {
-  listing.since = Math.max(listing.since, Math.min(ctimeMs, started - CLOCK_LAG_MS));
+function advance(state: Pick<FolderState, "since">, { ctimeMs }: fs.Stats, started: number): void {
+  state.since = Math.max(state.since, Math.min(ctimeMs, started - CLOCK_LAG_MS));
 }
 
 /**

@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
-import { findAdditions, listingOf } from "../../../src/execution/checkout/listing.ts";
+import { findAdditions, readFolderState } from "../../../src/execution/checkout/folder-state.ts";
 import { TestRepo, tempFolder } from "../../support/repo.ts";
 
 const isCache = (inner) => inner.endsWith("/.cache");
 const PACKAGE = { "@scope/a/lib/index.js": "one", "@scope/a/package.json": "{}" };
 
-/** A listed folder of packages whose entries are all older than the listing, beside a spare copy that differs. */
+/** A listed folder of packages whose entries are all older than the state, beside a spare copy that differs. */
 async function listed(size) {
   const at = new TestRepo(tempFolder());
   const filler = Array.from({ length: size }, (_, index) => [`top/filler/${index}`, ""]);
@@ -16,10 +16,10 @@ async function listed(size) {
     [`spare/${file}`, text.replace("one", "two")],
   ]);
   at.write(Object.fromEntries([...filler, ...copies]));
-  const listing = listingOf(at.path("top"), isCache);
+  const state = readFolderState(at.path("top"), isCache);
   await sleep(30);
-  listing.since = Date.now() - 15;
-  return { at, listing, additions: () => findAdditions(at.path("top"), listing, isCache) };
+  state.since = Date.now() - 15;
+  return { at, state, additions: () => findAdditions(at.path("top"), state, isCache) };
 }
 
 const swap = (at, inner) => {
@@ -59,8 +59,8 @@ describe.each([
   });
 
   it("notices a write after the clock was set back", async () => {
-    const { at, listing, additions } = await listed(size);
-    listing.since += 3_600_000;
+    const { at, state, additions } = await listed(size);
+    state.since += 3_600_000;
     at.write({ [FILE]: "two" });
     expect(await additions()).toBeUndefined();
   });
