@@ -58,7 +58,7 @@ describe.skipIf(isMissing("go", succeeds("go", "version")))("a traced run of Go"
   const trace = (file) => result.traces.find((each) => each.file === file);
   beforeAll(async () => {
     const suite = { runner: "go", run: "make test", env: GO_ENV };
-    result = await runAdapter(runnerRepo(FILES), suite, { trace: true, functions: true });
+    result = await runAdapter(runnerRepo(FILES), suite, { trace: true, functions: ["cart/cart_test.go"] });
     expect(result.exitCode, result.output).toBe(0);
   });
 
@@ -89,5 +89,9 @@ describe.skipIf(isMissing("go", succeeds("go", "version")))("a traced run of Go"
       { file: "tax/tax.go", line: 13, name: "Rate" },
     ]);
     expect(tests["cart/cart_test.go::TestFiles"].functions).toEqual([]);
+  });
+
+  it("runs no test a second time outside the files that were asked for", () => {
+    expect(trace("tax/tax_test.go").tests).toEqual({});
   });
 });

@@ -18,7 +18,8 @@ export interface TraceRequest {
   accesses: string;
   /** The shim appends a `TracedPackage` to this file for each package that it tested. */
   packages: string;
-  functions: boolean;
+  /** Whether to find the functions that each test runs: in all test files, or in these. */
+  functions: boolean | string[];
 }
 
 export interface TracedPackage {

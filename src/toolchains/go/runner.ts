@@ -31,7 +31,7 @@ export const go: TestRunner = {
   async run(checkout, request): Promise<SuiteResult> {
     const root = fs.realpathSync(checkout.workspace.folder);
     const events = path.join(checkout.scratch, "events.jsonl");
-    const trace = request.trace ? prepareTrace(checkout, request) : undefined;
+    const trace = request.trace ? prepareTrace(checkout, root, request) : undefined;
     const shimRequest = {
       root,
       events,

@@ -6,7 +6,7 @@ import { escapeRegExp } from "../../base/text.ts";
 import { commandInputs, foldersUp } from "../command-inputs.ts";
 import { injectedFile } from "../injection/files.ts";
 import { NESTING, type TestResult } from "../result.ts";
-import { type RunRequest, type SuiteCheckout, type SuiteResult, wantsFunctions } from "../runner.ts";
+import type { RunRequest, SuiteCheckout, SuiteResult } from "../runner.ts";
 import type { FileTrace, Footprint, FunctionRef } from "../trace.ts";
 import { describeSurroundings, isSurroundings } from "../tracing/surroundings.ts";
 import { isGoTestFile } from "./packages.ts";
@@ -21,10 +21,15 @@ const MANIFESTS = ["go.mod", "go.sum", "go.work", "go.work.sum", "vendor/modules
 const COMPILED = /\.(go|s|h|syso)$/;
 const FUNCTION = /^func\s*(?:\([^)]*\)\s*)?([\p{L}\p{N}_]+)/u;
 
-export function prepareTrace({ scratch }: SuiteCheckout, { functions }: RunRequest): TraceRequest {
+export function prepareTrace(
+  { scratch }: SuiteCheckout,
+  root: string,
+  { functions = false }: RunRequest,
+): TraceRequest {
   const [accesses, packages] = [path.join(scratch, "accesses"), path.join(scratch, "packages.jsonl")];
   for (const file of [accesses, packages]) fs.writeFileSync(file, "");
-  return { probe: injectedFile("go/probe.go"), accesses, packages, functions: wantsFunctions(functions) };
+  const wanted = typeof functions === "object" ? functions.map((file) => path.join(root, file)) : functions;
+  return { probe: injectedFile("go/probe.go"), accesses, packages, functions: wanted };
 }
 
 /** The test files of a package are built into one program and share its state, so they share its footprint. */

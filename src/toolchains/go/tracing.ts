@@ -37,13 +37,24 @@ export async function startTracing(
     env: unknown ? {} : { VERDICT_TRACE: request.accesses },
     async finish(passed) {
       for (const listed of await listing) {
-        const names = passed.get(listed.importPath);
-        const covered = request.functions && names ? await coverEachTest(listed, names, given, scratch) : undefined;
+        const names = selectWanted(passed.get(listed.importPath) ?? [], listed.folder, request.functions);
+        const covered = names.length > 0 ? await coverEachTest(listed, names, given, scratch) : undefined;
         const traced: TracedPackage = { folder: listed.folder, sources: listed.sources, unknown, covered };
         fs.appendFileSync(request.packages, `${JSON.stringify(traced)}\n`);
       }
     },
   };
+}
+
+/** Each of these tests is run once more, so only those of the files that a proof needs are taken. */
+function selectWanted(names: string[], folder: string, wanted: TraceRequest["functions"]): string[] {
+  if (typeof wanted === "boolean") return wanted ? names : [];
+  const files = wanted.filter((file) => path.dirname(file) === folder && fs.existsSync(file));
+  const text = files.map((file) => fs.readFileSync(file, "utf8")).join("\n");
+  // The function that starts a suite's methods may be in any file.
+  if (/^func\s*\(.*\)\s*Test/m.test(text)) return names;
+  const words = new Set(text.match(/[\p{L}\p{N}_]+/gu));
+  return names.filter((name) => words.has(name.split("/")[0] ?? ""));
 }
 
 function findOwnFlag(flags: ReadonlyMap<string, string>): string | undefined {
