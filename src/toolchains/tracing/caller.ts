@@ -57,13 +57,25 @@ export function findCaller(scratch: string): Caller {
   return { owner: "package", isNode, isLoading };
 }
 
+let wasFormatting = false;
+
+/**
+ * V8 gives no frames while it is formatting another stack. That is when source-map-support sorts a map, drawing a random
+ * number at each step, so after one such call an empty stack is tried first, which costs far less.
+ */
 function captureStack(): NodeJS.CallSite[] {
+  const sites = wasFormatting && !captureFrames(0) ? undefined : captureFrames(FRAMES);
+  wasFormatting = sites === undefined;
+  return sites ?? [];
+}
+
+function captureFrames(count: number): NodeJS.CallSite[] | undefined {
   const { prepareStackTrace, stackTraceLimit } = NativeError;
   try {
     Reflect.set(NativeError, "prepareStackTrace", (_error: Error, sites: NodeJS.CallSite[]) => sites);
-    Reflect.set(NativeError, "stackTraceLimit", FRAMES);
+    Reflect.set(NativeError, "stackTraceLimit", count);
     const { stack } = new NativeError();
-    return Array.isArray(stack) ? stack : [];
+    return Array.isArray(stack) ? stack : undefined;
   } finally {
     Reflect.set(NativeError, "prepareStackTrace", prepareStackTrace);
     Reflect.set(NativeError, "stackTraceLimit", stackTraceLimit);
