@@ -1,5 +1,4 @@
 import { flatMapInTurn } from "../../base/collections.ts";
-import { findSandbox } from "../../execution/sandbox/find.ts";
 import type { Selection } from "../../gates/select.ts";
 import { projectAt } from "../../repo/at-snapshot.ts";
 import type { Project } from "../../repo/project.ts";
@@ -82,7 +81,8 @@ async function answer(session: Session, options: DoneOptions): Promise<Done> {
   const trace = listFilesToProve(change, (id) => !options.atStop || claims.byCriterion.has(id));
   session.whileTestsRun(() => parseChangedCode(change));
   // Proofs will need to know whether a sandbox works here, and that answer is kept.
-  if (change.tests.some(isNewOrEdited)) session.whileTestsRun(() => findSandbox(base));
+  if (change.tests.some(isNewOrEdited))
+    session.whileTestsRun(async () => (await import("../../execution/sandbox/find.ts")).findSandbox(base));
   const runs = await executor.run({ trace, reusesRecent: options.atStop });
   const start = { session, change, claims, decided: [], runs, fresh, prove: true };
   // An agent that is sent back anyway need not wait for proofs. Such a short check can only ever say no.
