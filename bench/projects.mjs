@@ -62,7 +62,10 @@ export class Project {
   }
 
   suite() {
-    return timed(this.root, ["sh", "-c", this.command], this.options);
+    // A made-up edit may compile to a program that Go has run before, and whose result it would replay.
+    return timed(this.root, ["sh", "-c", this.command], {
+      variables: { ...this.options.variables, GOFLAGS: "-count=1" },
+    });
   }
 }
 

@@ -101,11 +101,20 @@ export class TracedInputs {
     const file = this.#followLinks(asked).at(-1) ?? asked;
     const { tree } = this.#today;
     if (tree.files.has(file)) return this.#rewritten.has(file) || this.#changedSince(this.#folder, file, "started");
-    if (tree.holds(file) || (HAND_WRITTEN.test(file) && this.#today.isLocal(file))) return false;
+    if (tree.holds(file) || (HAND_WRITTEN.test(file) && this.#today.isLocal(file)) || this.#isOnlyCopied(file))
+      return false;
     const untracked = foldersUp(file).filter((each) => !tree.holds(each));
     const isIrrelevant = (each: string): boolean =>
       each === ".git" || isToolCache(each) || RUNNER_CACHE.test(each) || isDependencyFolder(this.#folder, each);
     return fs.existsSync(path.join(this.#folder, untracked.at(-1) ?? file)) && !untracked.some(isIrrelevant);
+  }
+
+  /** Where nothing but the runner runs in the checkout, a file from the working tree is compared by its content. */
+  #isOnlyCopied(file: string): boolean {
+    const { setup, build, in_place: isInPlace } = this.#context.settings.checkout ?? {};
+    if (setup || build || isInPlace || !this.#today.isPlain || !this.#today.isLocal(file)) return false;
+    const isCopy = statOrNothing(path.join(this.#context.root, file))?.isFile() === true;
+    return isCopy && !this.#changedSince(this.#folder, file, "started");
   }
 
   /** If the file has changed since, its mark would describe other content than the test saw. */

@@ -100,6 +100,29 @@ it("reuses a test that reads the clock only if its suite accepts that", async ()
   }
 });
 
+it("compares a copied file by its content where nothing in the checkout can build it", async () => {
+  const files = (testFile) => ({
+    ".gitignore": "version.js\n",
+    "test/cart.test.js": testFile("cart", 'assert.equal(require("../version.js"), 1)'),
+  });
+  for (const [checkout, ran] of [
+    [{}, []],
+    [{ build: "true" }, ["cart"]],
+  ]) {
+    const { repo, isDone } = shop({
+      names: ["cart"],
+      files,
+      settings: { checkout: { copy: ["version.js"], ...checkout } },
+    });
+    repo.write({ "version.js": "module.exports = 1;\n" });
+    await isDone();
+    repo.write({ "README.md": "# The shop\n" });
+    expect((await isDone()).ran.slice(0, 1)).toEqual(ran);
+    repo.write({ "version.js": "module.exports = 2;\n" });
+    expect((await repo.verdict("verify", "--all", "--no-prove")).code).toBe(1);
+  }
+});
+
 it("compares variables in the clone that ran the tests, and keeps them out of the receipt", async () => {
   const files = (testFile) => ({
     "src/cart.js": "exports.region = function region() { return process.env.SHOP_REGION.length; };",
