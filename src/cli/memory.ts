@@ -2,6 +2,8 @@ import { getHeapStatistics, setFlagsFromString } from "node:v8";
 
 const LARGE_HEAP_BYTES = 64 * 2 ** 20;
 const WATCH_MS = 100;
+/** A large project has filled the heap by then, and an idle daemon must not be woken for ever. */
+const WATCH_FOR_MS = 30_000;
 
 /**
  * V8 lets the heap grow to four times what is in use, which in a large project is hundreds of megabytes of garbage. The
@@ -13,6 +15,7 @@ export function limitHeapGrowth(): void {
     setFlagsFromString("--heap-growing-percent=15");
     clearInterval(timer);
   }, WATCH_MS).unref();
+  setTimeout(() => clearInterval(timer), WATCH_FOR_MS).unref();
 }
 
 /**
