@@ -108,7 +108,11 @@ async function runPart(
   if (!run.only) return [run];
   // Some runners fail when they are left with no test.
   const failsEmpty = !run.sharedTrace && run.result.status === "failed" && run.tests.length + run.errors.length === 0;
-  const whyWhole = run.sharedTrace?.together ?? (failsEmpty && "it fails when it has no test to run");
+  const [fixture] = run.traces?.flatMap(({ opaqueFixtures = [] }) => opaqueFixtures) ?? [];
+  const whyWhole =
+    run.sharedTrace?.together ??
+    (fixture && `its files may fail each other through the fixture ${fixture}`) ??
+    (failsEmpty && "it fails when it has no test to run");
   if (whyWhole) {
     context.progress(`This shard must run all of ${suite.name}: ${whyWhole}.`);
     await context.workspace.reset();

@@ -110,8 +110,9 @@ async function mergeRuns(
   };
 }
 
-function identify({ id, line, status, failure }: TestResult): string {
-  return JSON.stringify([id, line, status, failure?.message]);
+/** The message of a failure is left out, since it may hold an address or a path that differs between jobs. */
+function identify({ id, line, status }: TestResult): string {
+  return JSON.stringify([id, line, status]);
 }
 
 /** A runner may run more than it was asked to, so parts can overlap. Equal items within one part are all kept. */

@@ -186,6 +186,14 @@ const UNLOADED = {
     { ...QUEUE_FIXTURE, "test_a.py": "def test_two(jobs):\n    assert jobs\n" },
     { "test_a.py": "def test_two(jobs):\n    assert jobs\n\ndef test_three(jobs):\n    jobs.put(1)\n" },
   ],
+  "a new test file that fills an object of an installed class": [
+    "pytest",
+    {
+      "cart.py": "import queue\njobs = queue.Queue()\n",
+      "test_cart.py": "from cart import jobs\ndef test_one():\n    assert jobs.empty()\n",
+    },
+    { "test_a.py": "from cart import jobs\ndef test_two():\n    jobs.put(1)\n" },
+  ],
   "a new test file that changes an installed package": [
     "pytest",
     { "test_cart.py": "import iniconfig\ndef test_one():\n    assert iniconfig.COMMENTCHARS\n" },
@@ -272,6 +280,20 @@ it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))(
     expect((await repo.verdict("check")).code).toBe(0);
     repo.write({ "tests/web/test_cart.py": "" });
     expect((await repo.verdict("check")).code).toBe(1);
+  },
+);
+
+it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))(
+  "shards do not hide what one file does to a fixture of another",
+  async () => {
+    const repo = tempRepo({
+      "verdict.yaml": { tests: { runner: "pytest", run: RUNNERS.pytest.run } },
+      ...QUEUE_FIXTURE,
+    });
+    repo.write({ "test_a.py": "def test_two(jobs):\n    jobs.put(1)\n" });
+    for (const shard of ["1/2", "2/2"]) await repo.verdict("done", "--shard", shard);
+    const { json } = await repo.verdict("done", "--fresh", "--json");
+    expect(json.next).toMatchObject([{ do: "fix_code", text: expect.stringContaining("test_cart.py") }]);
   },
 );
 

@@ -6,12 +6,16 @@ import sys
 from collections import deque
 from functools import lru_cache
 from posix import getcwd
+from types import GetSetDescriptorType
 
 from verdict_paths import role
 
 DEPTH = 4
 PACKAGE_DEPTH = 1
 PLAIN = (str, bytes, int, float, bool, type(None))
+COLLECTIONS = (dict, list, tuple, set, deque)
+# Set in the flags of every class that is written in Python.
+HEAP_TYPE = 1 << 9
 Module = type(sys)
 Function = type(role)
 CachedFunction = type(lru_cache()(role))
@@ -93,14 +97,31 @@ def describe(value, depth):
         return id(value), count_changes(value)
     if issubclass(kind, dict):
         return hash(tuple((describe(key, 0), describe(each, depth - 1)) for key, each in list(dict.items(value))))
-    if issubclass(kind, (list, tuple, set, deque)):
+    if issubclass(kind, COLLECTIONS):
         return hash(tuple(describe(each, depth - 1) for each in gc.get_referents(value)))
     if is_own_class(value if issubclass(kind, type) else kind):
         try:
             return id(value), describe_attributes(object.__getattribute__(value, "__dict__"), depth - 1)
         except AttributeError:
             pass
+    elif has_plain_attributes(kind):
+        return id(value), describe_attributes(list_public_collections(value), PACKAGE_DEPTH)
     return id(value)
+
+
+def list_public_collections(value):
+    """Such as a web application's settings. An installed class fills its other attributes on any use."""
+    attributes = list(object.__getattribute__(value, "__dict__").items())
+    return {name: each for name, each in attributes if str(name)[:1] != "_" and issubclass(type(each), COLLECTIONS)}
+
+
+def has_plain_attributes(kind):
+    """A lazy proxy has its own `__dict__`, and would build its target if that were read."""
+    for owner in type.__getattribute__(kind, "__mro__"):
+        descriptor = type.__getattribute__(owner, "__dict__").get("__dict__")
+        if descriptor is not None:
+            return type(descriptor) is GetSetDescriptorType and type.__getattribute__(owner, "__flags__") & HEAP_TYPE
+    return False
 
 
 def count_changes(database):
@@ -119,7 +140,7 @@ def is_visible(value, depth):
     kind = type(value)
     if kind in PLAIN or depth == 0:
         return kind in PLAIN
-    if kind in (dict, list, tuple, set, deque):
+    if kind in COLLECTIONS:
         return all(is_visible(each, depth - 1) for each in gc.get_referents(value))
     # A class of the project may keep its state in a base class from a package.
     if kind is object or not all(each is object or is_own_class(each) for each in type.__getattribute__(kind, "__mro__")):
