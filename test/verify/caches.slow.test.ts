@@ -35,7 +35,7 @@ describe("a cache never changes a verdict", () => {
     const earlier = cacheOf(repo);
     const kinds = new Set(Object.keys(earlier).map((file) => file.split("/")[3]));
     expect([...kinds]).toEqual(
-      expect.arrayContaining(["checkout-listing", "claims", "cursor", "features", "history", "listing", "settings"]),
+      expect.arrayContaining(["claims", "cursor", "features", "history", "listing", "settings", "views-listing"]),
     );
 
     // History is rewritten, so that the source, the criteria, the claims and the settings all differ.
