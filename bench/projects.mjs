@@ -84,6 +84,7 @@ export function openClone(file) {
     // With no remote, the base is the commit that adds the settings.
     for (const remote of run(root, ["git", "remote"]).split("\n").filter(Boolean))
       run(root, ["git", "remote", "remove", remote]);
+    run(root, ["git", "checkout", "-qB", "main"]);
     startBranch(root);
   });
   return new Project(name, root, description);
