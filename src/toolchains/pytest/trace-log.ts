@@ -5,25 +5,25 @@ import { describeSurroundings, isSurroundings, SURROUNDINGS, type SurroundingsUs
 /**
  * A line of the trace: the process that wrote it, its kind, an owner and a target.
  *
- * - `path`, `lookup`, `folder`, `child`, `unknown`: a file of the project, or `SHARED`, used a module or file, asked
- *   for a path, listed a folder, started a Python process, or did what cannot be traced.
+ * - `path`, `lookup`, `folder`, `child`, `program`, `unknown`: a file of the project, or `SHARED`, used a module or file, asked
+ *   for a path, listed a folder, started a Python process, started another program, or did something else that cannot be traced.
  * - The kinds of `SURROUNDINGS` have such owners too.
  * - `call`, `read`, `fixture`: under a label, a function ran, a file was read, or a fixture of wider scope was used.
  *   A label is a test's id, a fixture, or a test file while it loads.
  * - `watched`: a module's calls are recorded. `text`: a file was read by something other than the importer.
  * - `leaves`: a test file may leave something in a cache, a closure or a fixture for the files after it.
  * - `opaque`: a test file used a fixture of wider scope whose value cannot be looked into.
- * - `outside-test`: an owner used the clock, random values or a server, as the target says, in a hook or a wider fixture.
+ * - `outside-test`: an owner did the unrepeatable thing that the target names, in a hook or a wider fixture.
  * - `test`: a file's test ran to its end.
  * - `process`: a traced process started. `counts`: it misses no call. `pytest`: it is pytest or a worker; the target is "calls" if it records them.
  */
 export type TraceRecord = [process: string, kind: string, owner: string, target: string];
 
 const SHARED = "";
-const EDGES = new Set(["path", "lookup", "folder", "child", "unknown", ...SURROUNDINGS]);
+const EDGES = new Set(["path", "lookup", "folder", "child", "program", "unknown", ...SURROUNDINGS]);
 
 /** What these gave may be cached for the test files that follow, but cannot reach those that had ended. */
-const UNREPEATABLE = new Set(["clock", "random", "connect"]);
+const UNREPEATABLE = new Set(["clock", "random", "connect", "program"]);
 
 /** `ended` is how many tests had ended by then. */
 type Edge = [kind: string, target: string, ended?: number];
@@ -125,11 +125,12 @@ export class TraceLog {
     const surroundings: SurroundingsUse[] = [];
     let unknown: string | undefined;
     for (const [kind, target, ended = 0] of [...this.#reach(roots), ...this.#sharedSurroundings()]) {
+      if (UNREPEATABLE.has(kind) && ended >= end) continue;
       const use = { kind, name: target };
-      if (isSurroundings(use) && (ended < end || !UNREPEATABLE.has(kind))) surroundings.push(use);
+      if (isSurroundings(use)) surroundings.push(use);
       if (kind === "path" || kind === "lookup") paths.add(target);
       if (kind === "folder") folders.add(target);
-      if (kind === "unknown") unknown ??= target;
+      if (kind === "unknown" || kind === "program") unknown ??= target;
       if (kind === "child" && !this.#processes.has(target))
         unknown ??= "it starts a Python process that did not load the tracer";
     }

@@ -305,14 +305,14 @@ describe.each([
   ["a test, through a module that conftest.py imports", "import cart\n", ["test_a.py"]],
   ["a session's teardown too", LATE_FIXTURE, []],
   ["a last hook too", "import cart\ndef pytest_sessionfinish():\n    cart.now()\n", []],
-])("where the clock is read by %s", (_, conftest, reused) => {
-  it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))(
-    "pytest reuses only the files that it cannot fail",
-    async () => {
+])("where something unrepeatable is used by %s", (_, conftest, reused) => {
+  it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled)).each(["time.time()", "subprocess.run('true')"])(
+    "pytest reuses only the files that %s cannot fail",
+    async (use) => {
       const repo = tempRepo({
         "verdict.yaml": { tests: { runner: "pytest", run: RUNNERS.pytest.run } },
         "spec.md": "# Shop\n\n## Acceptance Criteria\n\n- AC-1: It works\n",
-        "cart.py": "import time\nn = 1\ndef now():\n    return time.time()\n",
+        "cart.py": `import subprocess, time\nn = 1\ndef now():\n    return ${use}\n`,
         "test_a.py": PYTHON_TEST,
         "test_b.py": "import cart\ndef test_now():\n    assert cart.now()\n",
         "test_c.py": PYTHON_TEST,

@@ -23,7 +23,7 @@ def watch_children(popen, tracer):
         if is_python:
             tracer.add("child", owners, [str(child.pid)])
         elif not is_machine_query():
-            tracer.add("unknown", owners, [cannot_trace(program)])
+            tracer.add("program", owners, [cannot_trace(program)])
 
     popen._execute_child = _execute_child
 

@@ -12,7 +12,7 @@ PROCESS = str(os.getpid())
 # The owner of what counts for every test file.
 SHARED = ""
 LABEL_VARIABLE = "VERDICT_TRACE_LABEL"
-UNREPEATABLE = ("clock", "random", "connect")
+UNREPEATABLE = ("clock", "random", "connect", "program")
 
 
 class Log:

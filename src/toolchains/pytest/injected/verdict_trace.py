@@ -151,7 +151,7 @@ class Tracer:
     def on_program(self, program, *_):
         # This frame, `guard` and `on_event` stand above the caller.
         if not (self.follows_children and sys._getframe(3).f_globals.get("__name__") == "subprocess"):
-            self.add("unknown", self.load_owners(), [cannot_trace(program)])
+            self.add("program", self.load_owners(), [cannot_trace(program)])
 
     def on_lookup(self, path=None, *_):
         if self.add_path("lookup", path):
