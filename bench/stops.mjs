@@ -3,6 +3,8 @@ import { compare, median, medianTime, startUp } from "./tools.mjs";
 
 /** Makes an edit and times `done`, then the plain suite on the same files. They take turns, so that load falls on both. */
 function race(project, edits, flags) {
+  // The first plain run fills the compiler's caches, and would flatter the ratio.
+  project.suite();
   const turns = edits.map((edit) => {
     edit();
     return { done: project.done(flags), suite: project.suite() };
