@@ -147,12 +147,17 @@ export class ResultCache {
       return this.#runStale(context, job, { ...selection, held: new Map() });
     }
 
+    today.refresh();
+    const traced = new TracedInputs(context, today, { prepared: this.#host.since, started });
     const held = new Map(only ? selection.held : []);
     const unloaded = selection.unloaded?.filter((module) => !hasLoaded(made, module)) ?? [];
     const doubted = [
       ...[...held]
         .filter(([, { edited }]) => edited?.some((module) => unloaded.includes(module)))
         .map(([file]) => [file, "a module did not load"] as const),
+      ...[...held]
+        .filter(([, { marks }]) => traced.disturbs(marks))
+        .map(([file]) => [file, "another test wrote a file that it looks at"] as const),
       ...findSharing(held, made.traces ?? []).map((file) => [file, SHARES_FIXTURE] as const),
     ];
     for (const [file] of doubted) held.delete(file);
@@ -164,13 +169,12 @@ export class ResultCache {
     const reused = this.#reuse(job, { ...selection, held });
     const isPinned = !((await orRefusal(() => context.workspace.assertUnchanged())) instanceof Refusal);
     if (!isPinned) return overlayRun(reused, made);
-    today.refresh();
     const keeping: Keeping = {
       store: this.#store,
       suite: configured.name,
       today,
       functions: request.trace,
-      traced: new TracedInputs(context, today, { prepared: this.#host.since, started }),
+      traced,
       origin: this.#describeOrigin(),
     };
     const asked = [...selection.stale.keys()];

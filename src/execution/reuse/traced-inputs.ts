@@ -11,7 +11,7 @@ import type { Footprint } from "../../toolchains/trace.ts";
 import { isDependencyFolder } from "../checkout/dependencies.ts";
 import { realPath } from "../checkout/folders.ts";
 import type { CheckContext } from "../checks/check.ts";
-import { type Input, input } from "./input.ts";
+import { type Input, input, listNames, type Marks } from "./input.ts";
 import { statOrNothing } from "./machine.ts";
 import type { SuiteInputs } from "./suite-inputs.ts";
 
@@ -72,6 +72,18 @@ export class TracedInputs {
       inputs.push(input("source", "checkout.build may generate a committed file from any of it"));
     }
     return unique(inputs);
+  }
+
+  /** Whether this run wrote a file that an earlier result used or looked for. The whole suite might then have failed it. */
+  disturbs(marks: Marks): boolean {
+    const inputs = Object.keys(marks);
+    // Such a result was already reached with generated files in place.
+    if (listNames(inputs, "source").length > 0) return false;
+    return listNames(inputs, "file").some((file) =>
+      this.#today.isLocal(file)
+        ? this.#today.mark(input("file", file)) !== marks[input("file", file)]
+        : !this.#today.tree.files.has(file) && this.#isGenerated(file),
+    );
   }
 
   /** Leaves out what the tests made for themselves. An absent path counts by the outermost folder that is absent too. */
