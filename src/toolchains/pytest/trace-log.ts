@@ -13,7 +13,7 @@ import { describeSurroundings, isSurroundings, SURROUNDINGS, type SurroundingsUs
  * - `watched`: a module's calls are recorded. `text`: a file was read by something other than the importer.
  * - `leaves`: a test file may leave something in a cache, a closure or a fixture for the files after it.
  * - `opaque`: a test file used a fixture of wider scope whose value cannot be looked into.
- * - `outside-test`: an owner did the unrepeatable thing that the target names, in a hook or a wider fixture.
+ * - `outside-test`: an owner did the unrepeatable thing that the target names, in a hook, a wider fixture or a file's last teardown.
  * - `test`: a file's test ran to its end.
  * - `process`: a traced process started. `counts`: it misses no call. `pytest`: it is pytest or a worker; the target is "calls" if it records them.
  */
@@ -62,7 +62,8 @@ export class TraceLog {
       else {
         // All that a child uses counts for whoever started it. One of unknown origin, such as a script, counts for all.
         const node = runners.has(process) ? owner : children.has(process) ? processNode(process) : SHARED;
-        remember(this.#edges, node, () => []).push([kind, target, unordered.has(`${kind} ${owner}`) ? 0 : ended]);
+        const isOrdered = runners.has(process) && !unordered.has(`${kind} ${owner}`);
+        remember(this.#edges, node, () => []).push([kind, target, isOrdered ? ended : 0]);
       }
     }
   }

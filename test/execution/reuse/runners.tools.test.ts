@@ -194,6 +194,14 @@ const UNLOADED = {
     },
     { "test_a.py": "from cart import jobs\ndef test_two():\n    jobs.put(1)\n" },
   ],
+  "a new test file that changes such an object's settings, however nested": [
+    "pytest",
+    {
+      "cart.py": "import argparse\napp = argparse.Namespace(config={'db': {'limit': 1}})\n",
+      "test_cart.py": "from cart import app\ndef test_one():\n    assert app.config['db']['limit'] == 1\n",
+    },
+    { "test_a.py": "from cart import app\ndef test_two():\n    app.config['db']['limit'] = 2\n" },
+  ],
   "a new test file that changes an installed package": [
     "pytest",
     { "test_cart.py": "import iniconfig\ndef test_one():\n    assert iniconfig.COMMENTCHARS\n" },
@@ -297,6 +305,39 @@ it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))(
   },
 );
 
+it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled)).each([false, true])(
+  "no pass outlives a file that a new test leaves behind, with in_place: %s",
+  async (isInPlace) => {
+    const repo = tempRepo({
+      "verdict.yaml": { tests: { runner: "pytest", run: RUNNERS.pytest.run }, checkout: { in_place: isInPlace } },
+      ".gitignore": "app.lock\n__pycache__\n.pytest_cache\n",
+      "test_cart.py": "import os\ndef test_one():\n    assert not os.path.exists('app.lock')\n",
+    });
+    expect((await repo.verdict("done")).code).toBe(0);
+    repo.write({ "test_a.py": "def test_two():\n    assert open('app.lock', 'w')\n" });
+    const { json } = await repo.verdict("done", "--json");
+    expect(json.next).toContainEqual(expect.objectContaining({ text: "test_cart.py::test_one" }));
+  },
+);
+
+it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))("the tracer builds no lazy proxy's target", async () => {
+  const repo = tempRepo({ "verdict.yaml": { tests: { runner: "pytest", run: RUNNERS.pytest.run } } }).write({
+    "cart.py": `built = []
+members = {"__module__": "proxies", "__dict__": property(lambda _: built.append(1) or {})}
+client = type("Proxy", (), members)()
+`,
+    "test_cart.py": "import cart\ndef test_one():\n    assert cart.built == []\n",
+  });
+  const { code, stdout } = await repo.verdict("done");
+  expect(code, stdout).toBe(0);
+});
+
+const LATE_FINALIZER = `import cart, pytest
+@pytest.fixture(autouse=True)
+def lease(request):
+    if request.path.name == "test_a.py":
+        request.session.addfinalizer(cart.now)
+`;
 const LATE_FIXTURE =
   'import cart, pytest\n@pytest.fixture(scope="session", autouse=True)\ndef lease():\n    yield\n    cart.now()\n';
 
@@ -304,6 +345,7 @@ describe.each([
   ["a test", "", ["test_a.py"]],
   ["a test, through a module that conftest.py imports", "import cart\n", ["test_a.py"]],
   ["a session's teardown too", LATE_FIXTURE, []],
+  ["a finalizer that the first test adds too", LATE_FINALIZER, []],
   ["a last hook too", "import cart\ndef pytest_sessionfinish():\n    cart.now()\n", []],
 ])("where something unrepeatable is used by %s", (_, conftest, reused) => {
   it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled)).each(["time.time()", "subprocess.run('true')"])(

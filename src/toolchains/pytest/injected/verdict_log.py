@@ -19,6 +19,8 @@ class Log:
     def __init__(self):
         # The test, fixture or file that is running. A child process inherits it.
         self.label = os.environ.get(LABEL_VARIABLE, "")
+        # The teardown of a file's last test also runs what other files left for the end of a package or the session.
+        self.is_closing_file = False
         # pytest's own process writes after each test. Any other may be killed without notice, so it writes at once.
         self.is_buffered = False
         self.lines = []
@@ -30,7 +32,7 @@ class Log:
         self.lines = []
 
     def add(self, kind, owner="", target=""):
-        if kind in UNREPEATABLE and "::" not in self.label:
+        if kind in UNREPEATABLE and (self.is_closing_file or "::" not in self.label):
             self.add("outside-test", owner, kind)
         record = (kind, owner, target)
         if record in self.seen:

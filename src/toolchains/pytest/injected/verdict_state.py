@@ -6,7 +6,6 @@ import sys
 from collections import deque
 from functools import lru_cache
 from posix import getcwd
-from types import GetSetDescriptorType
 
 from verdict_paths import role
 
@@ -14,8 +13,6 @@ DEPTH = 4
 PACKAGE_DEPTH = 1
 PLAIN = (str, bytes, int, float, bool, type(None))
 COLLECTIONS = (dict, list, tuple, set, deque)
-# Set in the flags of every class that is written in Python.
-HEAP_TYPE = 1 << 9
 Module = type(sys)
 Function = type(role)
 CachedFunction = type(lru_cache()(role))
@@ -105,22 +102,23 @@ def describe(value, depth):
         except AttributeError:
             pass
     elif has_plain_attributes(kind):
-        return id(value), describe_attributes(list_public_collections(value), PACKAGE_DEPTH)
+        return id(value), describe_attributes(pick_public_collections(value), depth - 1)
     return id(value)
 
 
-def list_public_collections(value):
-    """Such as a web application's settings. An installed class fills its other attributes on any use."""
+def pick_public_collections(value):
+    """These hold data such as a web application's settings. An installed class fills its other attributes on any use."""
     attributes = list(object.__getattribute__(value, "__dict__").items())
     return {name: each for name, each in attributes if str(name)[:1] != "_" and issubclass(type(each), COLLECTIONS)}
 
 
 def has_plain_attributes(kind):
-    """A lazy proxy has its own `__dict__`, and would build its target if that were read."""
+    """Whether `__dict__` is the one that Python gives a class. That of a lazy proxy builds the target when it is read."""
+    usual = vars(State)["__dict__"]
     for owner in type.__getattribute__(kind, "__mro__"):
         descriptor = type.__getattribute__(owner, "__dict__").get("__dict__")
         if descriptor is not None:
-            return type(descriptor) is GetSetDescriptorType and type.__getattribute__(owner, "__flags__") & HEAP_TYPE
+            return type(descriptor) is type(usual) and descriptor.__doc__ == usual.__doc__
     return False
 
 

@@ -124,14 +124,19 @@ class TraceHooks:
             for definitions in getattr(getattr(item, "_fixtureinfo", None), "name2fixturedefs", {}).values():
                 tracer.add("fixture", [label], [fixture_label(each) for each in definitions if each.scope != "function"])
             yield
+            log.is_closing_file = False
             log.add("test", tracer.running, label)
-        if not nextitem or self.make_id(nextitem).partition("::")[0] != tracer.running:
+        if self.ends_file(nextitem):
             guard(self.check_state, tracer.running)
         tracer.running = None
 
+    def ends_file(self, nextitem):
+        return not nextitem or self.make_id(nextitem).partition("::")[0] != tracer.running
+
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_teardown(self, item):
-        """By now the test has also asked for the fixtures that its signature does not name."""
+    def pytest_runtest_teardown(self, item, nextitem):
+        log.is_closing_file = self.ends_file(nextitem)
+        # By now the test has also asked for the fixtures that its signature does not name.
         for name, definition in getattr(getattr(item, "_request", None), "_fixture_defs", {}).items():
             if hasattr(definition, "func") and is_shared_between_files(definition):
                 log.add("leaves", tracer.running)
