@@ -43,7 +43,20 @@ export const isManifest = endsIn(
   LANGUAGES.flatMap((each) => [each.packageFiles, each.manifests, each.lockfiles].flat()),
 );
 
-export const isToolCache = endsIn(LANGUAGES.flatMap((each) => each.caches));
+const CACHES = LANGUAGES.flatMap((each) => each.caches);
+const COVERAGE_REPORTS = [".coverage", ".coverage.*", "coverage", "coverage.xml", "htmlcov", ".nyc_output"];
+
+export const isToolCache = endsIn(CACHES);
+
+/** Whether tools write this path for themselves while tests run. */
+export const isRunnerOutput = endsIn([
+  ...CACHES,
+  ...COVERAGE_REPORTS,
+  ".*_cache",
+  ".hypothesis",
+  "*.egg-info",
+  "*.pyc",
+]);
 
 /** Whether an environment variable can change a test's result though the project's code never reads it. */
 export const isRunnerVariable = endsIn(["CI", "TZ", "LANG", "LC_ALL", ...toolchains.flatMap((each) => each.variables)]);

@@ -16,7 +16,10 @@ export interface ShardFile extends Shard {
   runs: ShardRun[];
 }
 
-export interface ShardRun extends Pick<SuiteRun, "name" | "complete" | "result" | "errors" | "unseen" | "traces"> {
+export interface ShardRun
+  extends Pick<SuiteRun, "name" | "complete" | "result" | "errors" | "unseen" | "traces" | "sharedTrace"> {
+  /** The paths that it made, rewrote or removed. Absent if the whole suite ran. */
+  left?: string[];
   tests: (TestResult & { proof?: Proof })[];
   /** The text of the result's evidence, by its path. */
   outputs: Record<string, string | undefined>;

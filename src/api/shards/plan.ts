@@ -1,3 +1,5 @@
+import path from "node:path";
+import { groupBy } from "../../base/collections.ts";
 import { digestOf, sha256 } from "../../base/digest.ts";
 import { BUILD } from "../../generated/build.ts";
 import { isAmong } from "../../toolchains/runner.ts";
@@ -29,12 +31,10 @@ export async function planShards(change: Change, count: number): Promise<ShardPl
   const estimate = (file: string, ms = 0): number =>
     ms + (isAmong(filesToProve, file) ? PROOF_RUNS * (FILE_MS + ms) : 0);
   const estimates = new Map(files.map((file) => [file, estimate(file, durations.get(file))]));
-  const division = divideWork(
-    files.map((file) => [file]),
-    estimates,
-    count,
-  );
-  const planned = new Map(files.map((file, position) => [file, division[position]]));
+  // The test files of a Go package are one program, in which each may leave state for the next.
+  const units = [...groupBy(files, (file) => (file.endsWith(".go") ? path.dirname(file) : file)).values()];
+  const division = divideWork(units, estimates, count);
+  const planned = new Map(units.flatMap((unit, position) => unit.map((file) => [file, division[position]] as const)));
   const byName = (file: string): number => Number.parseInt(sha256(file).slice(0, 8), 16) % count;
   return {
     terms: {

@@ -4,6 +4,7 @@ import type { CheckContext } from "../../execution/checks/check.ts";
 import { runSuite, runWithoutTests, type SuiteRun } from "../../execution/checks/suites.ts";
 import { Prover } from "../../execution/proof/prover.ts";
 import { listFiles } from "../../execution/reuse/result-cache.ts";
+import { Tree } from "../../execution/reuse/tree.ts";
 import type { Proof } from "../../generated/receipt.ts";
 import { type ConfiguredSuite, loadRunner } from "../../toolchains/choose.ts";
 import type { TestResult } from "../../toolchains/result.ts";
@@ -18,6 +19,9 @@ import { listProvable, proveTogether } from "../done/prove-together.ts";
 import { checkShard, type Shard } from "./divide.ts";
 import { type ShardRun, writeShard } from "./file.ts";
 import { planShards } from "./plan.ts";
+import { listLeft } from "./shared-files.ts";
+
+type Part = SuiteRun & Pick<ShardRun, "left">;
 
 /** Runs and proves one shard's tests, reusing nothing, and writes down what it saw. It decides nothing. */
 export async function runShard(
@@ -34,8 +38,10 @@ export async function runShard(
   const executor = await session.executorFor(change.head);
   const grades = new Map<TestResult, Proof>();
   const own: SuiteRun[] = [];
-  const runs = await flatMapInTurn((await executor.suites()).entries(), async ([position, suite]) => {
-    const canDivide = (await loadRunner(suite))?.capabilities.select === true;
+  const runs: Part[] = await flatMapInTurn((await executor.suites()).entries(), async ([position, suite]) => {
+    const { select, trace, sharesProcess } = (await loadRunner(suite))?.capabilities ?? {};
+    // With no trace, nothing shows what one file leaves in the process for the next.
+    const canDivide = select && (trace || !sharesProcess);
     if (!canDivide && position % shard.count !== shard.index - 1) return [];
     const made = await executor
       .pristine(async (context) =>
@@ -55,21 +61,25 @@ export async function runShard(
   throwIfInterrupted(session.signal);
   await executor.assertUnchanged();
 
-  const recorded = runs.map(({ name, complete, result, errors, unseen, traces, tests, only }): ShardRun => {
-    return {
-      name,
-      complete,
-      result,
-      errors,
-      unseen,
-      traces,
-      // A runner may report the tests that it was asked to leave out.
-      tests: tests
-        .filter(({ file, status }) => status !== "not-run" || !only || isOwn(file) || !isTestPath(file))
-        .map((test) => ({ ...test, proof: grades.get(test) })),
-      outputs: Object.fromEntries(result.evidence.map(({ ref }) => [ref, session.evidence.readText(ref)])),
-    };
-  });
+  const recorded = runs.map(
+    ({ name, complete, result, errors, unseen, traces, sharedTrace, left, tests, only }): ShardRun => {
+      return {
+        name,
+        complete,
+        result,
+        errors,
+        unseen,
+        traces,
+        sharedTrace,
+        left,
+        // A runner may report the tests that it was asked to leave out.
+        tests: tests
+          .filter(({ file, status }) => status !== "not-run" || !only || isOwn(file) || !isTestPath(file))
+          .map((test) => ({ ...test, proof: grades.get(test) })),
+        outputs: Object.fromEntries(result.evidence.map(({ ref }) => [ref, session.evidence.readText(ref)])),
+      };
+    },
+  );
   const failures = runs.filter(({ complete, result }) => !complete || result.status === "failed");
   return {
     done: false,
@@ -99,10 +109,13 @@ async function runPart(
   suite: ConfiguredSuite,
   request: RunRequest,
   isOwn: (file: string) => boolean,
-): Promise<SuiteRun[]> {
-  const { folder } = context.workspace;
-  const runFiles = (only: string[]): Promise<SuiteRun> =>
-    runSuite(context, suite, { ...request, only }, "this shard's files");
+): Promise<Part[]> {
+  const { folder, snapshot } = context.workspace;
+  const runFiles = async (only: string[]): Promise<Part> => {
+    const started = Date.now();
+    const run = await runSuite(context, suite, { ...request, only }, "this shard's files");
+    return run.only ? { ...run, left: listLeft(folder, await Tree.of(snapshot), run, started) } : run;
+  };
   const files = new Set(listFiles(folder).filter(isOwn));
   const run = await runFiles([...files]);
   if (!run.only) return [run];
@@ -110,7 +123,7 @@ async function runPart(
   const failsEmpty = !run.sharedTrace && run.result.status === "failed" && run.tests.length + run.errors.length === 0;
   const [fixture] = run.traces?.flatMap(({ opaqueFixtures = [] }) => opaqueFixtures) ?? [];
   const whyWhole =
-    run.sharedTrace?.together ??
+    [run.sharedTrace, ...(run.traces ?? [])].find((trace) => trace?.together)?.together ??
     (fixture && `its files may fail each other through the fixture ${fixture}`) ??
     (failsEmpty && "it fails when it has no test to run");
   if (whyWhole) {

@@ -1,15 +1,20 @@
 import { groupBy, unique } from "../../base/collections.ts";
 import { listSome } from "../../base/text.ts";
 import type { CheckResult } from "../../execution/checks/check.ts";
-import { describeRerun, runWithoutTests, type SuiteRun } from "../../execution/checks/suites.ts";
+import { describeRerun, runSuite, runWithoutTests, type SuiteRun } from "../../execution/checks/suites.ts";
+import type { Executor } from "../../execution/executor.ts";
+import { startsOnlyRunner } from "../../execution/reuse/command.ts";
 import type { Proof } from "../../generated/receipt.ts";
 import { SHARD_FOLDER } from "../../ledger/paths.ts";
 import { type ConfiguredSuite, loadRunner } from "../../toolchains/choose.ts";
+import { readScripts } from "../../toolchains/package-scripts.ts";
 import { countTests, type TestResult } from "../../toolchains/result.ts";
 import type { Change } from "../../verify/change/change.ts";
 import type { Session } from "../../verify/session.ts";
+import { listFilesToProve } from "../done/decisions.ts";
 import { readShard, refuseShards, type ShardFile, type ShardRun, shardPath } from "./file.ts";
 import { planShards, type Terms } from "./plan.ts";
+import { findSharedFile } from "./shared-files.ts";
 
 /** Uses the results and proofs in these files in place of a test run. They must be exactly the shards of this work. */
 export async function uniteShards(session: Session, change: Change, paths: readonly string[]): Promise<void> {
@@ -26,7 +31,18 @@ export async function uniteShards(session: Session, change: Change, paths: reado
   for (const suite of await executor.suites()) {
     const own = parts.get(suite.name);
     if (!own) throw refuseShards(`No shard ran the suite ${suite.name}.`);
-    runs.push(await mergeRuns(session, suite, own, grades));
+    const shared = findSharedFile(own, startsOnlyRunner(suite.suite.run, await readScripts(change.head, suite.cwd)));
+    if (shared)
+      session.progress(`All of ${suite.name} must run here: one shard wrote ${shared}, which another may use.`);
+    const run = shared ? await runWhole(executor, suite, change) : await mergeRuns(session, suite, own);
+    const proofs = new Map(
+      own.flatMap(({ tests }) => tests.filter(({ proof }) => proof)).map((test) => [identify(test), test.proof]),
+    );
+    for (const test of run.tests as ShardRun["tests"]) {
+      const proof = test.proof ?? proofs.get(identify(test));
+      if (proof) grades.set(test, proof);
+    }
+    runs.push(run);
   }
   await executor.adopt(runs, grades);
 }
@@ -60,24 +76,18 @@ async function readMatchingShards(change: Change, paths: readonly string[]): Pro
   return all.flatMap((index) => shards.get(index) ?? []);
 }
 
+function runWhole(executor: Executor, suite: ConfiguredSuite, change: Change): Promise<SuiteRun> {
+  return executor
+    .pristine((context) => runSuite(context, suite, { trace: true, functions: listFilesToProve(change) }))
+    .catch((error) => runWithoutTests(suite, executor.afterSetupFailure(error)));
+}
+
 /** The parts of a suite as one run. A failure in any part stands, whatever another saw of the same test. */
-async function mergeRuns(
-  { evidence }: Session,
-  suite: ConfiguredSuite,
-  parts: readonly ShardRun[],
-  grades: Map<TestResult, Proof>,
-): Promise<SuiteRun> {
+async function mergeRuns({ evidence }: Session, suite: ConfiguredSuite, parts: readonly ShardRun[]): Promise<SuiteRun> {
   const tests = withoutRepeats(
     parts.map(({ tests }) => tests),
     identify,
   );
-  const proofs = new Map(
-    parts.flatMap(({ tests }) => tests.filter(({ proof }) => proof)).map((test) => [identify(test), test.proof]),
-  );
-  for (const test of tests) {
-    const proof = test.proof ?? proofs.get(identify(test));
-    if (proof) grades.set(test, proof);
-  }
   const decisive =
     parts.find(({ complete }) => !complete) ??
     parts.find(({ result }) => result.status === "failed") ??

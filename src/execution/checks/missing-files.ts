@@ -2,7 +2,8 @@ import fs from "node:fs";
 import path from "node:path";
 import { unique } from "../../base/collections.ts";
 import { escapeRegExp, listSome } from "../../base/text.ts";
-import { isToolCache } from "../../toolchains/known.ts";
+import { foldersUp } from "../../toolchains/command-inputs.ts";
+import { isRunnerOutput } from "../../toolchains/known.ts";
 import type { Failure } from "../../toolchains/result.ts";
 import type { SuiteResult } from "../../toolchains/runner.ts";
 import { foldersAbove } from "../checkout/folders.ts";
@@ -12,7 +13,6 @@ import type { CheckContext } from "./check.ts";
 /** How operating systems and module loaders say that a path is absent. */
 const ABSENCE =
   /^.*(?:ENOENT|no such file|cannot find (?:module|package)|no module named|cannot import name|failed to (?:resolve|load)|: not found).*$/gim;
-const LEFT_BY_RUNNERS = /(?:^|\/)\.(?:\w+_cache|coverage|nyc_output|hypothesis|DS_Store)(?:\/|$)|\.egg-info|\.pyc$/;
 
 /** Gives the ignored paths that something looked for, and that the working tree has and the checkout lacks. */
 export type FindMissing = (printed: string, lookedFor?: readonly string[]) => string[];
@@ -22,7 +22,9 @@ export async function missingFileFinder({ root, workspace }: CheckContext): Prom
     !fs.existsSync(path.join(workspace.folder, file)) && fs.existsSync(path.join(root, file));
   const listed = workspace.inPlace ? [] : await listIgnored(root);
   const ignored = new Set(
-    listed.map((file) => file.replace(/\/$/, "")).filter((file) => !isToolCache(file) && !LEFT_BY_RUNNERS.test(file)),
+    listed
+      .map((file) => file.replace(/\/$/, ""))
+      .filter((file) => !foldersUp(file).some(isRunnerOutput) && !file.endsWith(".DS_Store")),
   );
   const absent = [...ignored].filter(isMissing);
   return (printed, lookedFor = []) => {

@@ -36,6 +36,7 @@ export function keepResults(keeping: Keeping, run: SuiteRun, asked: readonly str
   const sharedMarks = typeof shared === "string" ? NO_MARKS : today.markAll(shared);
   const findCalls = callFinder(today, run.sharedTrace);
   const readByAll = once(() => (run.sharedTrace?.paths ?? []).map((each) => input("file", each)));
+  const sharesLeftover = run.sharedTrace !== undefined && traced.leftovers.findUsed(run.sharedTrace) !== undefined;
   const ranWhole = new Set(run.only);
   const kept = new Map<string, KeptFile>();
 
@@ -68,7 +69,13 @@ export function keepResults(keeping: Keeping, run: SuiteRun, asked: readonly str
       const marks = { marks: today.markAll(inputs), shared: sharedMarks };
       const together = run.sharedTrace?.together ?? trace?.together;
       const packed = trace && packTrace({ ...trace, calls: findCalls(trace) });
-      store.add(suite, file, { ...result, ...marks, ...chance, tests: own, hasFunctions, together }, packed);
+      const usesLeftover = sharesLeftover || traced.leftovers.findUsed(footprint) !== undefined;
+      store.add(
+        suite,
+        file,
+        { ...result, ...marks, ...chance, tests: own, hasFunctions, together, usesLeftover },
+        packed,
+      );
       kept.set(file, chance ? describeUnknown(chance.unknown) : describeKept(marks));
     }
   }

@@ -156,7 +156,7 @@ export class ResultCache {
         .filter(([, { edited }]) => edited?.some((module) => unloaded.includes(module)))
         .map(([file]) => [file, "a module did not load"] as const),
       ...[...held]
-        .filter(([, { marks }]) => traced.disturbs(marks))
+        .filter(([, result]) => traced.disturbs(result))
         .map(([file]) => [file, "another test wrote a file that it looks at"] as const),
       ...findSharing(held, made.traces ?? []).map((file) => [file, SHARES_FIXTURE] as const),
     ];

@@ -47,6 +47,7 @@ export async function selectTests(selecting: Selecting): Promise<Selection> {
   const recent = mayBeRecent ? selectRecent(selecting) : undefined;
   if (recent) return recent;
   await selectByFunction(selecting, selection);
+  addFilesUsingLeftovers(selection);
   addFilesSharingFixtures(selecting.store, selecting.suite, selection);
   return selecting.wanted.only ? selection : keepTogether(selection);
 }
@@ -130,6 +131,15 @@ async function selectByFunction({ store, suite, snapshot, today, wanted }: Selec
     );
     held.delete(quickest);
     stale.set(quickest, `${module} changed, and one test file must show that it still loads`);
+  }
+}
+
+/** A file that runs must meet what the others leave behind in the checkout. */
+function addFilesUsingLeftovers({ held, stale }: Selection): void {
+  if (stale.size === 0) return;
+  for (const [file] of [...held].filter(([, { usesLeftover }]) => usesLeftover)) {
+    held.delete(file);
+    stale.set(file, "it writes or uses a file that the other tests may meet");
   }
 }
 

@@ -34,6 +34,8 @@ export interface StoredResult {
   together?: string;
   /** See `FileTrace.opaqueFixtures`. */
   opaqueFixtures?: string[];
+  /** Whether it used a file that its run left behind. It may be the writer, whose file another test would meet. */
+  usesLeftover?: boolean;
   /** For `WHOLE_SUITE`. */
   files?: string[];
   /** Why this result cannot be reused. Unless it `usesClockOrRandom`, it is stored only so that the reason can be reported. */

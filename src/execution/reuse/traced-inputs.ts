@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { unique } from "../../base/collections.ts";
+import { remember, unique } from "../../base/collections.ts";
 import { isInside } from "../../base/files.ts";
 import { foldersUp } from "../../toolchains/command-inputs.ts";
 import { isToolCache } from "../../toolchains/known.ts";
@@ -12,7 +12,9 @@ import { isDependencyFolder } from "../checkout/dependencies.ts";
 import { realPath } from "../checkout/folders.ts";
 import type { CheckContext } from "../checks/check.ts";
 import { type Input, input, listNames, type Marks } from "./input.ts";
+import { Leftovers } from "./leftovers.ts";
 import { statOrNothing } from "./machine.ts";
+import type { StoredResult } from "./store.ts";
 import type { SuiteInputs } from "./suite-inputs.ts";
 
 export interface RunTimes {
@@ -27,11 +29,13 @@ const RUNNER_CACHE = /(^|\/)\.pytest_cache$/;
 
 /** Turns the footprints of a run into inputs, while its checkout is still as the run left it. */
 export class TracedInputs {
+  readonly leftovers: Leftovers;
   readonly #context: CheckContext;
   readonly #today: SuiteInputs;
   readonly #times: RunTimes;
   readonly #folder: string;
   readonly #rewritten: ReadonlySet<string>;
+  readonly #disturbed = new Map<Marks, boolean>();
 
   constructor(context: CheckContext, today: SuiteInputs, times: RunTimes) {
     this.#context = context;
@@ -39,6 +43,7 @@ export class TracedInputs {
     this.#times = times;
     this.#folder = fs.realpathSync(context.workspace.folder);
     this.#rewritten = new Set(context.workspace.rewritten);
+    this.leftovers = new Leftovers(this.#folder, today.tree, times.started);
   }
 
   /** The inputs of a footprint besides the clock and random numbers, or why they are not known. */
@@ -60,7 +65,8 @@ export class TracedInputs {
       // Output that comes from the working tree may be older than its source.
       ...built.filter((file) => this.#today.isLocal(file)).map((file) => input("file", file)),
     ];
-    const generated = [...paths, ...folders].find((file) => this.#isGenerated(file));
+    const generated =
+      [...paths, ...folders].find((file) => this.#isGenerated(file)) ?? this.leftovers.findUsed(footprint);
     if (generated !== undefined)
       inputs.push(input("source", `it uses ${generated}, which may be built from any of it`));
     const { workspace, settings } = this.#context;
@@ -74,15 +80,19 @@ export class TracedInputs {
     return unique(inputs);
   }
 
-  /** Whether this run wrote a file that an earlier result used or looked for. The whole suite might then have failed it. */
-  disturbs(marks: Marks): boolean {
-    const inputs = Object.keys(marks);
-    // Such a result was already reached with generated files in place.
-    if (listNames(inputs, "source").length > 0) return false;
-    return listNames(inputs, "file").some((file) =>
-      this.#today.isLocal(file)
-        ? this.#today.mark(input("file", file)) !== marks[input("file", file)]
-        : !this.#today.tree.files.has(file) && this.#isGenerated(file),
+  /** Whether this run changed something that an earlier result used. The whole suite might then have failed it. */
+  disturbs(result: StoredResult): boolean {
+    const inputs = Object.keys(result.marks);
+    return (
+      this.#today.findChange(result) !== undefined ||
+      this.#usesLeftover(inputs) ||
+      remember(this.#disturbed, result.shared, () => this.#usesLeftover(Object.keys(result.shared)))
+    );
+  }
+
+  #usesLeftover(inputs: readonly Input[]): boolean {
+    return (
+      this.leftovers.findUsed({ paths: listNames(inputs, "file"), folders: listNames(inputs, "folder") }) !== undefined
     );
   }
 

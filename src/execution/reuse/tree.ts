@@ -60,6 +60,15 @@ export class Tree {
     return this.files.has(file) || this.#entries().has(file) || this.findSubmodule(file) !== undefined;
   }
 
+  /** The names in a folder. Those of folders end in a slash. */
+  listNames(folder: string): string[] {
+    return (
+      this.#entries()
+        .get(folder)
+        ?.map((file) => (folder === "." ? file : file.slice(folder.length + 1))) ?? []
+    );
+  }
+
   findSubmodule(file: string): string | undefined {
     return this.#submodules().find((folder) => file === folder || file.startsWith(`${folder}/`));
   }
@@ -105,11 +114,11 @@ export class Tree {
     if (entry) return entry.mode + entry.id.slice(0, MARK_LENGTH);
     if (file.endsWith(ANY_MODULE)) {
       const folder = path.dirname(file);
-      const modules = remember(this.#modules, folder, () => groupBy(this.#listNames(folder), toModulePattern));
+      const modules = remember(this.#modules, folder, () => groupBy(this.listNames(folder), toModulePattern));
       return shortDigest(modules.get(path.basename(file))?.sort() ?? []);
     }
     if (!this.#entries().has(file)) return "";
-    return kind === "file" ? "folder" : shortDigest(this.#listNames(file).sort());
+    return kind === "file" ? "folder" : shortDigest(this.listNames(file).sort());
   }
 
   #mayHoldTests(file: string, extensions: readonly string[]): boolean {
@@ -126,14 +135,6 @@ export class Tree {
   });
 
   readonly #submodules = once(() => [...this.files].flatMap(([file, { mode }]) => (mode === SUBMODULE ? file : [])));
-
-  #listNames(folder: string): string[] {
-    return (
-      this.#entries()
-        .get(folder)
-        ?.map((file) => (folder === "." ? file : file.slice(folder.length + 1))) ?? []
-    );
-  }
 
   /** By folder, the paths in it. Those of folders end in a slash. */
   readonly #entries = once(() => {

@@ -14,6 +14,7 @@ import { describeSurroundings, isSurroundings, SURROUNDINGS, type SurroundingsUs
  * - `leaves`: a test file may leave something in a cache, a closure or a fixture for the files after it.
  * - `opaque`: a test file used a fixture of wider scope whose value cannot be looked into.
  * - `outside-test`: an owner did the unrepeatable thing that the target names, in a hook, a wider fixture or a file's last teardown.
+ * - `report`: pytest or a plugin wrote a file for itself, outside the tests.
  * - `test`: a file's test ran to its end.
  * - `process`: a traced process started. `counts`: it misses no call. `pytest`: it is pytest or a worker; the target is "calls" if it records them.
  */
@@ -53,8 +54,11 @@ export class TraceLog {
     const unordered = new Set(
       records.flatMap(([, kind, owner, use]) => (kind === "outside-test" ? `${use} ${owner}` : [])),
     );
+    const reports = new Set(records.flatMap(([, kind, , file]) => (kind === "report" ? file : [])));
     let ended = 0;
     for (const [process, kind, owner, target] of records) {
+      // pytest looks at the path of a report before it writes there, which makes that no input.
+      if (kind === "lookup" && owner === SHARED && reports.has(target)) continue;
       if (kind === "test") ended++;
       if (kind === "process") this.#processes.add(process);
       else if (kind === "test") remember(this.tests, owner, () => []).push(target);

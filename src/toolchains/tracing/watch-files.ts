@@ -22,6 +22,12 @@ const USES: Record<string, Use> = {
   stat: "stat",
 };
 
+/** For each function that changes a path: the position of that path among its arguments. */
+const WRITES: Record<string, number> = {
+  ...{ writeFile: 0, appendFile: 0, open: 0, truncate: 0, chmod: 0, mkdir: 0, rm: 0, rmdir: 0, unlink: 0 },
+  ...{ copyFile: 1, cp: 1, link: 1, symlink: 1, rename: 1 },
+};
+
 /** A type checker infers the type of a function from its body, and may then reject a file that never calls it. */
 export const TYPE_CHECKER = "/node_modules/typescript/";
 export const IS_PACKAGE_MANAGER: boolean = /\/(pnpm|npm|npm-cli|yarn)(\.[cm]?js)?$/.test(process.argv[1] ?? "");
@@ -55,6 +61,9 @@ export function watchFiles(recorder: Recorder): void {
       else recorder.use(use === "listing" && Object(options).recursive ? "listing-tree" : use, target);
     });
   }
+  // A test file that leaves something behind must run beside the others, which may stumble over it.
+  for (const [name, position] of Object.entries(WRITES))
+    observeAllForms(name, (...args) => recorder.isUnderTest() && recorder.use("exists", args[position]));
   observeAllForms("glob", (patterns, options) => {
     for (const pattern of [patterns].flat()) {
       const fixedPart = String(pattern).replace(/[^/]*[*?[{(].*|[^/]*$/, "");

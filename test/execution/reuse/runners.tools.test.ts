@@ -305,21 +305,6 @@ it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))(
   },
 );
 
-it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled)).each([false, true])(
-  "no pass outlives a file that a new test leaves behind, with in_place: %s",
-  async (isInPlace) => {
-    const repo = tempRepo({
-      "verdict.yaml": { tests: { runner: "pytest", run: RUNNERS.pytest.run }, checkout: { in_place: isInPlace } },
-      ".gitignore": "app.lock\n__pycache__\n.pytest_cache\n",
-      "test_cart.py": "import os\ndef test_one():\n    assert not os.path.exists('app.lock')\n",
-    });
-    expect((await repo.verdict("done")).code).toBe(0);
-    repo.write({ "test_a.py": "def test_two():\n    assert open('app.lock', 'w')\n" });
-    const { json } = await repo.verdict("done", "--json");
-    expect(json.next).toContainEqual(expect.objectContaining({ text: "test_cart.py::test_one" }));
-  },
-);
-
 it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))("the tracer builds no lazy proxy's target", async () => {
   const repo = tempRepo({ "verdict.yaml": { tests: { runner: "pytest", run: RUNNERS.pytest.run } } }).write({
     "cart.py": `built = []

@@ -4,8 +4,11 @@ import gc
 import os
 import sys
 from collections import deque
+from contextlib import suppress
 from functools import lru_cache
+from itertools import count
 from posix import getcwd
+from types import MemberDescriptorType as Slot
 
 from verdict_paths import role
 
@@ -16,6 +19,8 @@ COLLECTIONS = (dict, list, tuple, set, deque)
 Module = type(sys)
 Function = type(role)
 CachedFunction = type(lru_cache()(role))
+
+_classes = {}
 
 
 class State:
@@ -96,20 +101,47 @@ def describe(value, depth):
         return hash(tuple((describe(key, 0), describe(each, depth - 1)) for key, each in list(dict.items(value))))
     if issubclass(kind, COLLECTIONS):
         return hash(tuple(describe(each, depth - 1) for each in gc.get_referents(value)))
-    if is_own_class(value if issubclass(kind, type) else kind):
-        try:
-            return id(value), describe_attributes(object.__getattribute__(value, "__dict__"), depth - 1)
-        except AttributeError:
-            pass
-    elif has_plain_attributes(kind):
-        return id(value), describe_attributes(pick_public_collections(value), depth - 1)
-    return id(value)
+    if kind in (bytearray, count):
+        return repr(value)
+    if issubclass(kind, type):
+        return id(value), is_own_class(value) and describe_attributes(type.__getattribute__(value, "__dict__"), depth - 1)
+    return id(value), describe_attributes(read_attributes(value), depth - 1)
 
 
-def pick_public_collections(value):
-    """These hold data such as a web application's settings. An installed class fills its other attributes on any use."""
-    attributes = list(object.__getattribute__(value, "__dict__").items())
-    return {name: each for name, each in attributes if str(name)[:1] != "_" and issubclass(type(each), COLLECTIONS)}
+def read_attributes(value):
+    has_dict, slots, is_state = inspect_class(type(value))
+    attributes = {}
+    if has_dict:
+        with suppress(AttributeError):
+            attributes.update(object.__getattribute__(value, "__dict__"))
+    for name, slot in slots:
+        with suppress(AttributeError):
+            attributes[name] = slot.__get__(value)
+    return {name: each for name, each in attributes.items() if is_state(str(name))}
+
+
+def inspect_class(kind):
+    """Whether the `__dict__` of its objects may be read, their slots, and which of their attributes count."""
+    if id(kind) not in _classes:
+        owners = [type.__getattribute__(each, "__dict__") for each in type.__getattribute__(kind, "__mro__")]
+        slots = [item for each in owners if "__slots__" in each for item in each.items() if type(item[1]) is Slot]
+        is_own = is_own_class(kind)
+        is_state = (lambda _: True) if is_own else pick_installed_state(kind, owners)
+        # The class is kept, so that no other gets its id.
+        _classes[id(kind)] = (is_own or has_plain_attributes(kind), slots, is_state, kind)
+    return _classes[id(kind)][:3]
+
+
+def pick_installed_state(kind, owners):
+    """An installed class fills some attributes on any use, with what it could work out again."""
+    if issubclass(kind, getattr(sys.modules.get("logging"), "Logger", ())):
+        # These lead to every other logger, and to the handlers that pytest swaps for each test.
+        return lambda name: name not in ("_cache", "manager", "parent", "handlers")
+    members = {name: each for owner in reversed(owners) for name, each in owner.items()}
+    lazy = {name for name, each in members.items() if hasattr(type(each), "__get__") and type(each) not in (Function, Slot)}
+    # What is hashed by its value, such as a path, cannot change.
+    is_value = type(members["__hash__"]) is Function
+    return lambda name: name not in lazy and not (name[:1] == "_" and (is_value or "cache" in name))
 
 
 def has_plain_attributes(kind):

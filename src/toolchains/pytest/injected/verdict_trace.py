@@ -15,10 +15,12 @@ from verdict_children import cannot_trace, watch_children
 from verdict_log import SHARED, guard, log
 from verdict_paths import COVERAGE, DOCTEST, HOOK_CALL, IMPORTER, LIBRARY, NEUTRAL, outside_path, project_paths, role
 from verdict_state import state
-from verdict_surroundings import Surroundings, Watched, add_outside
+from verdict_surroundings import Caller, Surroundings, Watched, add_outside
 
 MODULE_ATTRIBUTES = vars(type(sys))["__dict__"]
 WRITES_ONLY = os.O_WRONLY | os.O_TRUNC
+WRITES = ("os.mkdir", "os.remove", "os.rmdir", "os.truncate", "os.chmod", "shutil.rmtree")
+WRITES_TWO = ("os.rename", "os.link", "os.symlink")
 STARTS_PROGRAM = ("os.system", "os.exec", "os.spawn", "os.posix_spawn", "subprocess.Popen")
 
 
@@ -40,6 +42,8 @@ class Tracer:
             "os.scandir": self.on_list,
             "sqlite3.connect": self.on_database,
             "ctypes.dlopen": self.on_library,
+            **{event: lambda path, *_: self.on_write(path) for event in WRITES},
+            **{event: lambda *paths: [self.on_write(each) for each in paths[:2]] for event in WRITES_TWO},
             **{event: self.on_program for event in STARTS_PROGRAM},
         }
         log.add("process")
@@ -117,7 +121,7 @@ class Tracer:
 
     def on_open(self, path, _mode, flags):
         if flags & WRITES_ONLY:
-            return
+            return self.on_write(path)
         reader = sys._getframe(2).f_back
         if not (reader and is_loader(reader)):
             add_text(path)
@@ -125,6 +129,16 @@ class Tracer:
         is_data = isinstance(path, str) and not path.endswith((".py", ".pyc"))
         for file in self.add_path("path", path, is_data):
             log.add("read", log.label, file)
+
+    def on_write(self, path):
+        """A test file that leaves something behind must run beside the others, which may stumble over it."""
+        owner = (self.running or self.collecting) if self.is_pytest else SHARED
+        if owner is None:
+            self.add("report", [] if Caller().files else [SHARED], project_paths(path))
+            return
+        self.add("lookup", [owner], project_paths(path))
+        if outside_path(path) and Caller().files:
+            log.add("outside", owner, outside_path(path))
 
     def on_list(self, path):
         self.add_path("folder", path)

@@ -1,0 +1,68 @@
+import path from "node:path";
+import { remember, unique } from "../../base/collections.ts";
+import { foldersUp } from "../../toolchains/command-inputs.ts";
+import { isRunnerOutput } from "../../toolchains/known.ts";
+import { ANY_MODULE, type Footprint } from "../../toolchains/trace.ts";
+import { isDependencyFolder } from "../checkout/dependencies.ts";
+import { lstat } from "../checkout/folders.ts";
+import { listEntries, statOrNothing } from "./machine.ts";
+import { isModuleNamed, type Tree } from "./tree.ts";
+
+// A file that one test leaves behind can fail another test. That shows only if both are in the same run.
+
+/** The paths that a run made, rewrote or removed. Ask while its checkout is still as the run left it. */
+export class Leftovers {
+  readonly #checkout: string;
+  readonly #tree: Tree;
+  readonly #started: number;
+  readonly #byFolder = new Map<string, string[]>();
+
+  constructor(checkout: string, tree: Tree, started: number) {
+    this.#checkout = checkout;
+    this.#tree = tree;
+    this.#started = started;
+  }
+
+  /** The first of them that a footprint read, looked for or would find in a listing. */
+  findUsed({ paths, folders }: Pick<Footprint, "paths" | "folders">): string | undefined {
+    const findModule = (pattern: string): string[] =>
+      this.#listIn(path.dirname(pattern)).filter((file) => isModuleNamed(pattern, path.basename(file)));
+    return (
+      [...paths, ...folders].find((file) => this.#has(file)) ??
+      paths.filter((file) => file.endsWith(ANY_MODULE)).flatMap(findModule)[0] ??
+      folders.flatMap((folder) => this.#listIn(folder))[0]
+    );
+  }
+
+  /** All of them. A folder stands for what is in it. This visits the whole checkout. */
+  list(folder = "."): string[] {
+    return this.#listEntries(folder).flatMap((file) => {
+      if (this.#has(file)) return file;
+      const isFolder = lstat(path.join(this.#checkout, file))?.isDirectory();
+      return isFolder && !this.#isIrrelevant(file) ? this.list(file) : [];
+    });
+  }
+
+  #listIn(folder: string): string[] {
+    return remember(this.#byFolder, folder, () => this.#listEntries(folder).filter((file) => this.#has(file)));
+  }
+
+  #listEntries(folder: string): string[] {
+    const names = [...listEntries(path.join(this.#checkout, folder)), ...this.#tree.listNames(folder)];
+    return unique(names.map((name) => path.join(folder, name.replace(/\/$/, ""))));
+  }
+
+  #has(file: string): boolean {
+    const at = path.join(this.#checkout, file);
+    const stats = statOrNothing(at);
+    // A link that leads nowhere is still there.
+    if (!stats) return this.#tree.files.has(file) && !lstat(at);
+    if (stats.ctimeMs <= this.#started || (stats.isDirectory() && this.#tree.holds(file))) return false;
+    return !foldersUp(file).some((each) => this.#isIrrelevant(each));
+  }
+
+  #isIrrelevant(file: string): boolean {
+    if (path.basename(file) === ".git") return true;
+    return !this.#tree.holds(file) && (isRunnerOutput(file) || isDependencyFolder(this.#checkout, file));
+  }
+}

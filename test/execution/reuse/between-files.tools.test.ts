@@ -1,0 +1,220 @@
+// In each case one test file fails another, and only if both are in the same run.
+import fs from "node:fs";
+import { execaSync } from "execa";
+import { describe, expect, it } from "vitest";
+import { tempRepo } from "../../support/repo.ts";
+import { hasTool, isMissing, TOOLS } from "../../toolchains/support.ts";
+
+const works = (program, ...args) => !execaSync(program, args, { reject: false }).failed;
+
+const RUNNERS = {
+  pytest: {
+    ...{ run: "python3 -m pytest", isInstalled: works("python3", "-m", "pytest", "--version") },
+    file: (name, code) => ({ [`test_${name}.py`]: `import os, subprocess, cart\ndef test_it():\n    ${code}\n` }),
+  },
+  node: {
+    ...{ run: "node --test --test-concurrency=1", isInstalled: true },
+    file: (name, code) => ({
+      [`${name}.test.js`]: `const fs = require("fs"), { ok } = require("assert");\nrequire("node:test")("it", () => { ${code}; });\n`,
+    }),
+  },
+  mocha: {
+    ...{ run: `node ${TOOLS}/mocha/bin/mocha.js`, isInstalled: hasTool("mocha") },
+    file: (name, code) => ({ [`test/${name}.js`]: `it("${name}", () => { ${code}; });\n` }),
+  },
+  go: {
+    ...{ run: "go test ./...", isInstalled: works("go", "version") },
+    file: (name, code) => ({
+      "go.mod": "module shop\n\ngo 1.19\n",
+      "cart.go": "package shop\n\nvar n = 1\n",
+      [`${name}_test.go`]: `package shop\n\nimport "testing"\n\nfunc Test_${name}(t *testing.T) {\n\t${code}\n}\n`,
+    }),
+  },
+};
+
+const LOCK = ["open('app.lock', 'w').close()", "assert not os.path.exists('app.lock')"];
+const LISTED = "assert os.listdir('data') == ['rates.txt']";
+
+// The runner, what the first file does, and what the second expects. `{outside}` is a folder beyond the repository.
+const FILES = {
+  "a lock": ["pytest", ...LOCK],
+  "a lock that both take": ["pytest", LOCK[0], `${LOCK[1]}; ${LOCK[0]}`],
+  "a folder": ["pytest", "os.mkdir('app.lock')", LOCK[1]],
+  "a file in a listed folder": ["pytest", "open('data/app.lock', 'w').close()", LISTED],
+  "a file that another program writes": ["pytest", "subprocess.run(['touch', 'data/app.lock'])", LISTED],
+  "a file that another program looks for": [
+    "pytest",
+    LOCK[0],
+    "subprocess.run(['test', '!', '-e', 'app.lock'], check=True)",
+  ],
+  "a committed file that is rewritten": [
+    "pytest",
+    "open('data/rates.txt', 'w').close()",
+    "assert open('data/rates.txt').read()",
+  ],
+  "a committed file that is removed": ["pytest", "os.remove('data/rates.txt')", LISTED],
+  "a lock under Node": ["node", "fs.writeFileSync('app.lock', '')", "ok(!fs.existsSync('app.lock'))"],
+  "a folder in a listing under Node": [
+    "node",
+    "fs.mkdirSync('data/app.lock')",
+    "ok(fs.readdirSync('data').length === 1)",
+  ],
+};
+
+// The module `cart`, what the first file does to it, and what the second expects.
+const STATE = {
+  "a setting": [
+    "import argparse\napp = argparse.Namespace(debug=False)",
+    "cart.app.debug = True",
+    "not cart.app.debug",
+  ],
+  "a private attribute": ["import threading\nstop = threading.Event()", "cart.stop.set()", "not cart.stop.is_set()"],
+  "a nested object": [
+    "from argparse import Namespace\napp = Namespace(state=Namespace(user=None))",
+    "cart.app.state.user = 'ann'",
+    "not cart.app.state.user",
+  ],
+  "a slot": [
+    "class App:\n    __slots__ = ('debug',)\napp = App()",
+    "cart.app.debug = True",
+    "not hasattr(cart.app, 'debug')",
+  ],
+  "a counter": ["import itertools\nids = itertools.count(1)", "next(cart.ids)", "cart.ids.__repr__() == 'count(1)'"],
+  "a logger's level": [
+    "import logging\nlog = logging.getLogger('cart')",
+    "cart.log.setLevel(50)",
+    "not cart.log.level",
+  ],
+};
+
+function setUp(runner, codes, { module = "", checkout } = {}) {
+  const { run, file } = RUNNERS[runner];
+  const outside = tempRepo({ "README.md": "" }).path(".");
+  const [first, second] = codes.map((code, index) => file("ab"[index], code.replace("{outside}", outside)));
+  const open = (files) =>
+    tempRepo({
+      "verdict.yaml": { tests: { runner, run }, checkout },
+      ".gitignore": "app.lock\n__pycache__\n.pytest_cache\n",
+      "data/rates.txt": "1\n",
+      "cart.py": `${module}\n`,
+      ...files,
+    });
+  return { first, second, open, clean: () => fs.rmSync(`${outside}/app.lock`, { force: true }) };
+}
+
+async function expectSecondToFail(repo, ...flags) {
+  const { json } = await repo.verdict("done", "--json", ...flags);
+  expect(json.next).toContainEqual(
+    expect.objectContaining({
+      do: "fix_code",
+      text: expect.stringMatching(/^(test_b\.py|b\.test\.js|test\/b\.js|b_test\.go)/),
+    }),
+  );
+}
+
+async function addAfterPass({ open, clean }, old, added) {
+  const repo = open(old);
+  expect((await repo.verdict("done")).code).toBe(0);
+  clean();
+  await expectSecondToFail(repo.write(added));
+}
+
+async function runInShards({ first, second, open, clean }) {
+  const repo = open({}).write({ ...first, ...second });
+  for (const shard of ["1/2", "2/2"]) {
+    await repo.verdict("done", "--shard", shard);
+    clean();
+  }
+  await expectSecondToFail(repo, "--fresh");
+}
+
+const when = (runner) => it.skipIf(isMissing(runner, RUNNERS[runner].isInstalled));
+
+describe.each(Object.entries(FILES))("%s", (_, [runner, ...codes]) => {
+  when(runner)("fails an old test that meets it", async () => {
+    const project = setUp(runner, codes);
+    await addAfterPass(project, project.second, project.first);
+  });
+
+  when(runner)("fails a new test that meets it", async () => {
+    const project = setUp(runner, codes);
+    await addAfterPass(project, project.first, project.second);
+  });
+
+  when(runner)("fails a test in another shard", () => runInShards(setUp(runner, codes)));
+});
+
+describe("a lock outside the repository", () => {
+  const codes = LOCK.map((code) => code.replace("app", "{outside}/app"));
+
+  when("pytest")("runs an old test again", async () => {
+    const { first, second, open } = setUp("pytest", codes);
+    const repo = open(second);
+    await repo.verdict("done");
+    // The lock stays on the machine, so the test then fails on the base too.
+    expect((await repo.write(first).verdict("done")).stdout).toMatch(/"test_it" failed at test_b\.py/);
+  });
+
+  when("pytest")("fails a new test that meets it", async () => {
+    const project = setUp("pytest", codes);
+    await addAfterPass(project, project.first, project.second);
+  });
+
+  when("pytest")("fails a test in another shard", () => runInShards(setUp("pytest", codes)));
+});
+
+when("pytest")("a lock fails an old test in the working tree", async () => {
+  const project = setUp("pytest", LOCK, { checkout: { in_place: true } });
+  await addAfterPass(project, project.second, project.first);
+});
+
+when("pytest")("a lock fails a test whose writer passed alone on the same source", async () => {
+  const { first, second, open } = setUp("pytest", LOCK);
+  const repo = open({ "spec.md": "# Shop\n\n## Acceptance Criteria\n\n- AC-1: It works\n" });
+  repo.git("checkout", "-qb", "work");
+  repo.commit("Add both", {
+    ...second,
+    "test_a.py": first["test_a.py"].replace("def ", "# verifies: spec.md#ac-1\ndef "),
+  });
+  expect((await repo.verdict("verify", "spec.md", "--no-prove")).code).toBe(0);
+  await expectSecondToFail(repo);
+});
+
+when("pytest").each(Object.entries(STATE))("%s in a module fails an old test", async (_, [module, change, check]) => {
+  const project = setUp("pytest", [change, `assert ${check}`], { module });
+  await addAfterPass(project, project.second, project.first);
+});
+
+when("mocha")("a global fails a mocha test in another shard", () =>
+  runInShards(setUp("mocha", ["global.debug = true", "require('assert')(!global.debug)"])),
+);
+
+when("go")("a package's variable fails a Go test in another shard", () =>
+  runInShards(setUp("go", ["n = 2", "if n != 1 {\n\t\tt.Fail()\n\t}"])),
+);
+
+describe("what fails no other test", () => {
+  const HARMLESS = [
+    "import logging, pathlib, argparse",
+    "log = logging.getLogger('cart')",
+    "home = pathlib.Path('a/b')",
+    "parser = argparse.ArgumentParser()",
+  ].join("\n");
+  const USE = "cart.log.info(str(cart.home.parent)); cart.parser.parse_args([]); assert os.listdir('.')";
+
+  when("pytest")("leaves results reusable", async () => {
+    const { first, second, open } = setUp("pytest", [USE, USE], { module: HARMLESS });
+    const repo = open({ ...first, ...second, "pytest.ini": "[pytest]\naddopts = --cov=. --cov-report=xml\n" });
+    expect((await repo.verdict("done")).code).toBe(0);
+    const { stderr } = await repo.write({ "test_a.py": `${first["test_a.py"]}\n` }).verdict("done");
+    expect(stderr).toContain("the results of 1 test file");
+  });
+
+  when("pytest")("lets shards be united with no run", async () => {
+    const { first, second, open } = setUp("pytest", [`${USE}; open('data/app.lock', 'w')`, USE], { module: HARMLESS });
+    const repo = open({ ...first, ...second, "pytest.ini": "[pytest]\naddopts = --junitxml=report.xml\n" });
+    for (const shard of ["1/2", "2/2"]) await repo.verdict("done", "--shard", shard);
+    const { code, stderr } = await repo.verdict("done", "--fresh");
+    expect([code, stderr.includes("Uniting"), stderr.includes("Running")]).toEqual([0, true, false]);
+  });
+});
