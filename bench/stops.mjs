@@ -23,6 +23,9 @@ export function* edit(projects, rounds) {
     ratios.push(done.wall / suite.wall);
     const most = suite.wall + 20 * startUp().wall;
     yield compare(`One function edited: ${project.name}`, done, "the suite", suite, "the suite + 20 start-ups", most);
+    // With nothing edited, all that runs is what may never be reused, such as tests that read the clock.
+    const again = medianTime(edits.map(() => project.done()));
+    yield compare(`Nothing edited, so only the reruns for safety: ${project.name}`, again, "the suite", suite);
   }
   const middle = median(ratios);
   if (projects.length > 1)

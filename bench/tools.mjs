@@ -76,7 +76,6 @@ export function compare(work, time, baselineName, baseline, target, most) {
     measured: describeTime(time),
     baseline: `${baselineName}: ${describeTime(baseline)}`,
     result: `${(time.wall / baseline.wall).toFixed(2)}× (CPU ${(time.cpu / baseline.cpu).toFixed(2)}×)`,
-    target: `${target}: ${duration(most)}`,
-    met: time.wall <= most,
+    ...(target && { target: `${target}: ${duration(most)}`, met: time.wall <= most }),
   };
 }
