@@ -44,19 +44,13 @@ export const isManifest = endsIn(
 );
 
 const CACHES = LANGUAGES.flatMap((each) => each.caches);
+const PYTHON_OUTPUT = [".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", "*.egg-info", "*.pyc"];
 const COVERAGE_REPORTS = [".coverage", ".coverage.*", "coverage", "coverage.xml", "htmlcov", ".nyc_output"];
 
 export const isToolCache = endsIn(CACHES);
 
 /** Whether tools write this path for themselves while tests run. */
-export const isRunnerOutput = endsIn([
-  ...CACHES,
-  ...COVERAGE_REPORTS,
-  ".*_cache",
-  ".hypothesis",
-  "*.egg-info",
-  "*.pyc",
-]);
+export const isRunnerOutput = endsIn([...CACHES, ...COVERAGE_REPORTS, ...PYTHON_OUTPUT]);
 
 /** Whether an environment variable can change a test's result though the project's code never reads it. */
 export const isRunnerVariable = endsIn(["CI", "TZ", "LANG", "LC_ALL", ...toolchains.flatMap((each) => each.variables)]);

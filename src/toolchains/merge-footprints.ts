@@ -5,7 +5,7 @@ import type { Footprint, ModuleCalls } from "./trace.ts";
 export function mergeFootprints(first: Footprint, second: Footprint | undefined): Footprint {
   if (!second) return first;
   const merged: Footprint = { ...second, ...first, calls: mergeCalls(first, second) };
-  for (const list of ["paths", "folders", "built", "globs", "variables", "outside"] as const) {
+  for (const list of ["paths", "folders", "writes", "built", "globs", "variables", "outside"] as const) {
     if (merged[list]) merged[list] = unique([...(first[list] ?? []), ...(second[list] ?? [])]).sort();
   }
   if (merged.unrepeatable) merged.unrepeatable = { ...second.unrepeatable, ...first.unrepeatable };

@@ -30,6 +30,8 @@ export interface Footprint {
   calls?: Record<string, ModuleCalls>;
   /** Folders whose entries were listed. They may be absent. */
   folders: string[];
+  /** What the tests wrote or removed. Unless it was only appended to, it is in `paths` too. */
+  writes?: string[];
   /** Build output that was used, and whose sources are in `paths`. */
   built?: string[];
   /** Any file that matches one of these could change the result, though none was read. */
@@ -61,6 +63,6 @@ export interface FileTrace extends Footprint {
   tests: Record<string, TestTrace>;
   /** What ran outside the tests, such as imports and `beforeAll` hooks. Any test may assert on its results. */
   setup?: TestTrace;
-  /** The fixtures that outlive it and that the tracer cannot look into, such as a connection. Absent if there is none. */
+  /** The fixtures and caches that outlive it and that the tracer cannot look into, such as a connection. Absent if there is none. */
   opaqueFixtures?: string[];
 }

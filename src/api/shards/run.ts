@@ -19,7 +19,7 @@ import { listProvable, proveTogether } from "../done/prove-together.ts";
 import { checkShard, type Shard } from "./divide.ts";
 import { type ShardRun, writeShard } from "./file.ts";
 import { planShards } from "./plan.ts";
-import { listLeft } from "./shared-files.ts";
+import { listLeft } from "./sharing.ts";
 
 type Part = SuiteRun & Pick<ShardRun, "left">;
 
@@ -121,10 +121,8 @@ async function runPart(
   if (!run.only) return [run];
   // Some runners fail when they are left with no test.
   const failsEmpty = !run.sharedTrace && run.result.status === "failed" && run.tests.length + run.errors.length === 0;
-  const [fixture] = run.traces?.flatMap(({ opaqueFixtures = [] }) => opaqueFixtures) ?? [];
   const whyWhole =
     [run.sharedTrace, ...(run.traces ?? [])].find((trace) => trace?.together)?.together ??
-    (fixture && `its files may fail each other through the fixture ${fixture}`) ??
     (failsEmpty && "it fails when it has no test to run");
   if (whyWhole) {
     context.progress(`This shard must run all of ${suite.name}: ${whyWhole}.`);

@@ -8,9 +8,9 @@ import { type Tree, toModulePattern } from "../../execution/reuse/tree.ts";
 import type { Footprint } from "../../toolchains/trace.ts";
 import type { ShardRun } from "./file.ts";
 
-// In one run of the whole suite, a file that one test leaves behind can fail another. Shards alone would hide that.
+// In one run of the whole suite, what one test leaves in a file or a fixture can fail another. Shards alone would hide that.
 
-type Used = Record<"paths" | "folders" | "outside", string[]> & { isUnknown: boolean };
+type Used = Record<"paths" | "folders" | "writes" | "outside" | "fixtures", string[]> & { isUnknown: boolean };
 
 /** What a run made, rewrote or removed: in the checkout, and by absolute path beyond it. */
 export function listLeft(checkout: string, tree: Tree, run: SuiteRun, started: number): string[] {
@@ -21,34 +21,46 @@ export function listLeft(checkout: string, tree: Tree, run: SuiteRun, started: n
   return [...new Leftovers(checkout, tree, started).list(), ...listUsed(run).outside.filter(isNew)];
 }
 
-/** A file that one shard left behind, and that the tests of another used or looked for. */
-export function findSharedFile(parts: readonly ShardRun[], isPlain: boolean): string | undefined {
+/** Why the whole suite may fail where its parts passed, or pass where they failed. Undefined if they share nothing. */
+export function findSharing(parts: readonly ShardRun[]): string | undefined {
   // A shard that ran the whole suite has seen all that its tests do to each other.
   if (parts.some(({ left }) => !left)) return undefined;
   const tested = parts.filter(({ tests }) => tests.length > 0);
-  // What every shard leaves is a report, or the output of a build if the command has one.
-  const isFromCommand = (file: string): boolean => tested.every(({ left }) => left?.includes(file));
-  for (const reader of tested) {
-    const { paths, folders, outside, isUnknown } = listUsed(reader);
-    const isUsed = (file: string): boolean =>
-      [...paths, ...folders, ...outside].some((each) => isAtOrUnder(file, each) || each === toModulePattern(file));
-    const mayBeSeen = (file: string): boolean =>
-      path.isAbsolute(file)
-        ? outside.includes(path.join(path.dirname(file), "/"))
-        : isUnknown || folders.includes(path.dirname(file));
-    const shared = unique(tested.flatMap((part) => (part === reader ? [] : (part.left ?? [])))).find((file) =>
-      isFromCommand(file) ? isPlain && isUsed(file) : isUsed(file) || mayBeSeen(file),
-    );
-    if (shared) return shared;
+  const seen = tested.map((part) => ({ ...listUsed(part), written: listWritten(part, tested) }));
+  for (const reader of seen) {
+    const others = seen.filter((each) => each !== reader);
+    const fixture = others.flatMap(({ fixtures }) => fixtures).find((name) => reader.fixtures.includes(name));
+    if (fixture) return `tests in two shards use ${fixture}`;
+    const file = others.flatMap(({ written }) => written).find((each) => mayMeet(reader, each));
+    if (file) return `one shard wrote ${file}, which another may use`;
   }
   return undefined;
 }
 
+/** What every shard leaves is a report or a build of the command's own, unless a test was seen to write it. */
+function listWritten(part: ShardRun, all: readonly ShardRun[]): string[] {
+  const { left = [] } = part;
+  const { writes } = listUsed(part);
+  return [
+    ...writes.filter((file) => left.some((each) => isAtOrUnder(each, file))),
+    ...left.filter((file) => path.isAbsolute(file) || !all.every((other) => other.left?.includes(file))),
+  ];
+}
+
+function mayMeet({ paths, folders, outside, isUnknown }: Used, file: string): boolean {
+  const isNamed = (each: string): boolean => isAtOrUnder(file, each) || each === toModulePattern(file);
+  return path.isAbsolute(file)
+    ? outside.some(isNamed) || outside.includes(path.join(path.dirname(file), "/"))
+    : isUnknown || [...paths, ...folders].some(isNamed) || folders.includes(path.dirname(file));
+}
+
 function listUsed({ traces = [], sharedTrace }: Pick<SuiteRun, "traces" | "sharedTrace">): Used {
   const all: Footprint[] = [...traces, ...(sharedTrace ? [sharedTrace] : [])];
-  const list = (key: "paths" | "folders" | "outside"): string[] => unique(all.flatMap((each) => each[key] ?? []));
+  const list = (key: "paths" | "folders" | "writes" | "outside"): string[] =>
+    unique(all.flatMap((each) => each[key] ?? []));
   return {
-    ...{ paths: list("paths"), folders: list("folders"), outside: list("outside") },
+    ...{ paths: list("paths"), folders: list("folders"), writes: list("writes"), outside: list("outside") },
+    fixtures: unique(traces.flatMap(({ opaqueFixtures = [] }) => opaqueFixtures)),
     isUnknown: all.length === 0 || all.some(({ unknown }) => unknown),
   };
 }

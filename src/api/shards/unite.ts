@@ -3,18 +3,16 @@ import { listSome } from "../../base/text.ts";
 import type { CheckResult } from "../../execution/checks/check.ts";
 import { describeRerun, runSuite, runWithoutTests, type SuiteRun } from "../../execution/checks/suites.ts";
 import type { Executor } from "../../execution/executor.ts";
-import { startsOnlyRunner } from "../../execution/reuse/command.ts";
 import type { Proof } from "../../generated/receipt.ts";
 import { SHARD_FOLDER } from "../../ledger/paths.ts";
 import { type ConfiguredSuite, loadRunner } from "../../toolchains/choose.ts";
-import { readScripts } from "../../toolchains/package-scripts.ts";
 import { countTests, type TestResult } from "../../toolchains/result.ts";
 import type { Change } from "../../verify/change/change.ts";
 import type { Session } from "../../verify/session.ts";
 import { listFilesToProve } from "../done/decisions.ts";
 import { readShard, refuseShards, type ShardFile, type ShardRun, shardPath } from "./file.ts";
 import { planShards, type Terms } from "./plan.ts";
-import { findSharedFile } from "./shared-files.ts";
+import { findSharing } from "./sharing.ts";
 
 /** Uses the results and proofs in these files in place of a test run. They must be exactly the shards of this work. */
 export async function uniteShards(session: Session, change: Change, paths: readonly string[]): Promise<void> {
@@ -31,9 +29,8 @@ export async function uniteShards(session: Session, change: Change, paths: reado
   for (const suite of await executor.suites()) {
     const own = parts.get(suite.name);
     if (!own) throw refuseShards(`No shard ran the suite ${suite.name}.`);
-    const shared = findSharedFile(own, startsOnlyRunner(suite.suite.run, await readScripts(change.head, suite.cwd)));
-    if (shared)
-      session.progress(`All of ${suite.name} must run here: one shard wrote ${shared}, which another may use.`);
+    const shared = findSharing(own);
+    if (shared) session.progress(`All of ${suite.name} must run here: ${shared}.`);
     const run = shared ? await runWhole(executor, suite, change) : await mergeRuns(session, suite, own);
     const proofs = new Map(
       own.flatMap(({ tests }) => tests.filter(({ proof }) => proof)).map((test) => [identify(test), test.proof]),

@@ -23,12 +23,12 @@ export class Leftovers {
     this.#started = started;
   }
 
-  /** The first of them that a footprint read, looked for or would find in a listing. */
-  findUsed({ paths, folders }: Pick<Footprint, "paths" | "folders">): string | undefined {
+  /** The first of them that a footprint wrote, read, looked for or would find in a listing. */
+  findUsed({ paths, folders, writes = [] }: Pick<Footprint, "paths" | "folders" | "writes">): string | undefined {
     const findModule = (pattern: string): string[] =>
       this.#listIn(path.dirname(pattern)).filter((file) => isModuleNamed(pattern, path.basename(file)));
     return (
-      [...paths, ...folders].find((file) => this.#has(file)) ??
+      [...paths, ...folders, ...writes].find((file) => this.#has(file)) ??
       paths.filter((file) => file.endsWith(ANY_MODULE)).flatMap(findModule)[0] ??
       folders.flatMap((folder) => this.#listIn(folder))[0]
     );

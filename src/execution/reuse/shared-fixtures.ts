@@ -5,7 +5,7 @@ import type { Held, ResultStore } from "./store.ts";
 
 type FixtureUser = Pick<FileTrace, "opaqueFixtures">;
 
-export const SHARES_FIXTURE = "it shares a fixture with a file that runs";
+export const SHARES_FIXTURE = "it shares a fixture or a cache with a file that runs";
 
 /** The held files that share such a fixture with one of the files that run. */
 export function findSharing(held: ReadonlyMap<string, Held>, running: readonly FixtureUser[]): string[] {

@@ -111,6 +111,8 @@ function findFootprint(
   return {
     paths: unique([...relative(used), ...manifests]),
     folders,
+    // Go does not say what a file is opened for.
+    writes: relative(opened.filter((file) => !isFolder(file))),
     reads,
     ...surroundings,
     ...(unknown && { unknown }),

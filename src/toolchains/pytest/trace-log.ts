@@ -5,14 +5,14 @@ import { describeSurroundings, isSurroundings, SURROUNDINGS, type SurroundingsUs
 /**
  * A line of the trace: the process that wrote it, its kind, an owner and a target.
  *
- * - `path`, `lookup`, `folder`, `child`, `program`, `unknown`: a file of the project, or `SHARED`, used a module or file, asked
- *   for a path, listed a folder, started a Python process, started another program, or did something else that cannot be traced.
+ * - `path`, `lookup`, `write`, `folder`, `child`, `program`, `unknown`: a file of the project, or `SHARED`, used a module or file,
+ *   asked for a path, changed one, listed a folder, started a Python process, started another program, or did something else that cannot be traced.
  * - The kinds of `SURROUNDINGS` have such owners too.
  * - `call`, `read`, `fixture`: under a label, a function ran, a file was read, or a fixture of wider scope was used.
  *   A label is a test's id, a fixture, or a test file while it loads.
  * - `watched`: a module's calls are recorded. `text`: a file was read by something other than the importer.
- * - `leaves`: a test file may leave something in a cache, a closure or a fixture for the files after it.
- * - `opaque`: a test file used a fixture of wider scope whose value cannot be looked into.
+ * - `leaves`: a test file may leave something in a cache or a fixture for the files after it.
+ * - `opaque`: a test file used a cached function, or a fixture of wider scope whose value cannot be looked into.
  * - `outside-test`: an owner did the unrepeatable thing that the target names, in a hook, a wider fixture or a file's last teardown.
  * - `report`: pytest or a plugin wrote a file for itself, outside the tests.
  * - `test`: a file's test ran to its end.
@@ -21,7 +21,7 @@ import { describeSurroundings, isSurroundings, SURROUNDINGS, type SurroundingsUs
 export type TraceRecord = [process: string, kind: string, owner: string, target: string];
 
 const SHARED = "";
-const EDGES = new Set(["path", "lookup", "folder", "child", "program", "unknown", ...SURROUNDINGS]);
+const EDGES = new Set(["path", "lookup", "write", "folder", "child", "program", "unknown", ...SURROUNDINGS]);
 
 /** What these gave may be cached for the test files that follow, but cannot reach those that had ended. */
 const UNREPEATABLE = new Set(["clock", "random", "connect", "program"]);
@@ -126,7 +126,7 @@ export class TraceLog {
     // Only a use before any test had ended counts for every file.
     const end = owner === SHARED ? 1 : (this.#ends.get(owner) ?? Number.POSITIVE_INFINITY);
     const paths = new Set(roots.filter((root) => root !== SHARED));
-    const folders = new Set<string>();
+    const [folders, writes] = [new Set<string>(), new Set<string>()];
     const surroundings: SurroundingsUse[] = [];
     let unknown: string | undefined;
     for (const [kind, target, ended = 0] of [...this.#reach(roots), ...this.#sharedSurroundings()]) {
@@ -134,6 +134,7 @@ export class TraceLog {
       const use = { kind, name: target };
       if (isSurroundings(use)) surroundings.push(use);
       if (kind === "path" || kind === "lookup") paths.add(target);
+      if (kind === "write") writes.add(target);
       if (kind === "folder") folders.add(target);
       if (kind === "unknown" || kind === "program") unknown ??= target;
       if (kind === "child" && !this.#processes.has(target))
@@ -142,6 +143,7 @@ export class TraceLog {
     return {
       paths: [...paths].sort(),
       folders: [...folders].sort(),
+      ...(writes.size > 0 && { writes: [...writes].sort() }),
       calls: this.#listCalls([...paths, ...(owner === SHARED ? [] : this.shared().paths)], owner),
       ...describeSurroundings(surroundings),
       ...(unknown && { unknown }),

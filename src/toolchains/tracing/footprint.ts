@@ -17,6 +17,7 @@ export function buildFootprint(
   const paths = new Set<string>();
   const folders = new Set<string>();
   const modules = new Set<string>();
+  const writes = new Set<string>();
   const surroundings: SurroundingsUse[] = records.filter((record) => record.type === "surroundings");
   let unknown = findUnknown(records);
   for (const record of records) {
@@ -30,6 +31,10 @@ export function buildFootprint(
       if (!stats) unknown ??= "it uses a file outside the repository, which is gone after the run";
       else if (stats.isDirectory() && use.endsWith("tree"))
         unknown ??= "it reads a whole folder outside the repository";
+      continue;
+    }
+    if (use === "write") {
+      writes.add(file);
       continue;
     }
     if (`${file}/`.startsWith(`${project.root}/.git/`)) {
@@ -86,6 +91,7 @@ export function buildFootprint(
     ...(!records.some(({ type }) => type === "uncounted") && {
       calls: Object.fromEntries(counted.map(([file, lines]) => [path.relative(project.root, file), lines])),
     }),
+    ...(writes.size > 0 && { writes: relative(writes) }),
     ...(built.length > 0 && { built: relative(built) }),
     ...describeSurroundings(surroundings),
     ...(unknown && { unknown }),

@@ -16,7 +16,7 @@ export type Scope =
  * `listing-tree` lists a folder at every depth, and `tree` reads all that is in it. `stat` may tell a size.
  * `text`: any part of a module may matter, since it was read as text or ran before calls were counted.
  */
-export type Use = "module" | "text" | "read" | "exists" | "stat" | "listing" | "listing-tree" | "tree";
+export type Use = "module" | "text" | "read" | "exists" | "stat" | "listing" | "listing-tree" | "tree" | "write";
 
 /** Paths are absolute. */
 export type Observation =

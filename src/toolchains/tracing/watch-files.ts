@@ -62,8 +62,15 @@ export function watchFiles(recorder: Recorder): void {
     });
   }
   // A test file that leaves something behind must run beside the others, which may stumble over it.
-  for (const [name, position] of Object.entries(WRITES))
-    observeAllForms(name, (...args) => recorder.isUnderTest() && recorder.use("exists", args[position]));
+  for (const [name, position] of Object.entries(WRITES)) {
+    observeAllForms(name, (...args) => {
+      const flags = name === "open" ? String(args[1] ?? "r") : name === "appendFile" ? "a" : "w";
+      if (!recorder.isUnderTest() || !/^(w|a|r.?\+|[1-9])/.test(flags)) return;
+      recorder.use("write", args[position]);
+      // Two tests can append to one log, and neither minds.
+      if (flags !== "a") recorder.use("exists", args[position]);
+    });
+  }
   observeAllForms("glob", (patterns, options) => {
     for (const pattern of [patterns].flat()) {
       const fixedPart = String(pattern).replace(/[^/]*[*?[{(].*|[^/]*$/, "");

@@ -39,6 +39,11 @@ const LISTED = "assert os.listdir('data') == ['rates.txt']";
 const FILES = {
   "a lock": ["pytest", ...LOCK],
   "a lock that both take": ["pytest", LOCK[0], `${LOCK[1]}; ${LOCK[0]}`],
+  "a file in a folder named like a cache": [
+    "pytest",
+    "os.mkdir('.app_cache')",
+    "assert not os.path.exists('.app_cache')",
+  ],
   "a folder": ["pytest", "os.mkdir('app.lock')", LOCK[1]],
   "a file in a listed folder": ["pytest", "open('data/app.lock', 'w').close()", LISTED],
   "a file that another program writes": ["pytest", "subprocess.run(['touch', 'data/app.lock'])", LISTED],
@@ -79,6 +84,43 @@ const STATE = {
     "cart.app.debug = True",
     "not hasattr(cart.app, 'debug')",
   ],
+  "a cached function's value": [
+    "import functools\n@functools.lru_cache\ndef settings():\n    return {'debug': False}",
+    "cart.settings()['debug'] = True",
+    "not cart.settings()['debug']",
+  ],
+  "a cache that was filled from a mock": [
+    "import functools, os\n@functools.lru_cache\ndef read(name):\n    return os.environ.get(name)",
+    "os.environ['REGION'] = 'eu'; cart.read('REGION'); del os.environ['REGION']",
+    "not cart.read('REGION')",
+  ],
+  "a closure": [
+    "def make(seen):\n    return lambda: seen\nusers = make([])",
+    "cart.users().append(1)",
+    "not cart.users()",
+  ],
+  "a context variable": [
+    "import contextvars\nuser = contextvars.ContextVar('user')",
+    "cart.user.set(1)",
+    "not cart.user.get(0)",
+  ],
+  "a thread's own value": ["import threading\nown = threading.local()", "cart.own.user = 1", "not vars(cart.own)"],
+  "an attribute of a dict": [
+    "class Config(dict):\n    debug = False\nconfig = Config()",
+    "cart.config.debug = True",
+    "not cart.config.debug",
+  ],
+  "a row deep inside": [
+    "from types import SimpleNamespace as N\napp = N(db=N(tables={'users': [{'n': 1}]}))",
+    "cart.app.db.tables['users'][0]['n'] = 0",
+    "cart.app.db.tables['users'][0]['n']",
+  ],
+  "logging that is switched off": [
+    "import logging",
+    "cart.logging.disable(50)",
+    "not cart.logging.root.manager.disable",
+  ],
+  "a replaced function of Python's": ["", "import time; time.sleep = print", "__import__('time').sleep is not print"],
   "a counter": ["import itertools\nids = itertools.count(1)", "next(cart.ids)", "cart.ids.__repr__() == 'count(1)'"],
   "a logger's level": [
     "import logging\nlog = logging.getLogger('cart')",
@@ -87,14 +129,15 @@ const STATE = {
   ],
 };
 
-function setUp(runner, codes, { module = "", checkout } = {}) {
-  const { run, file } = RUNNERS[runner];
+function setUp(runner, codes, { module = "", checkout, build = "" } = {}) {
+  const { file } = RUNNERS[runner];
+  const run = build + RUNNERS[runner].run;
   const outside = tempRepo({ "README.md": "" }).path(".");
   const [first, second] = codes.map((code, index) => file("ab"[index], code.replace("{outside}", outside)));
   const open = (files) =>
     tempRepo({
       "verdict.yaml": { tests: { runner, run }, checkout },
-      ".gitignore": "app.lock\n__pycache__\n.pytest_cache\n",
+      ".gitignore": "app.lock\napp.log\n.app_cache\nout\n__pycache__\n.pytest_cache\n",
       "data/rates.txt": "1\n",
       "cart.py": `${module}\n`,
       ...files,
@@ -185,6 +228,18 @@ when("pytest").each(Object.entries(STATE))("%s in a module fails an old test", a
   await addAfterPass(project, project.second, project.first);
 });
 
+when("pytest")("a cached value fails a test in another shard", () => {
+  const [module, change, check] = STATE["a cached function's value"];
+  return runInShards(setUp("pytest", [change, `assert ${check}`], { module }));
+});
+
+when("pytest").each([
+  ["a lock that both take", FILES["a lock that both take"].slice(1)],
+  ["the removal of what it built", ["os.remove('out/app')", "assert os.path.exists('out/app')"]],
+])("where the command builds, %s fails a test in another shard", (_, codes) =>
+  runInShards(setUp("pytest", codes, { build: "mkdir out && touch out/app && " })),
+);
+
 when("mocha")("a global fails a mocha test in another shard", () =>
   runInShards(setUp("mocha", ["global.debug = true", "require('assert')(!global.debug)"])),
 );
@@ -211,7 +266,12 @@ describe("what fails no other test", () => {
   });
 
   when("pytest")("lets shards be united with no run", async () => {
-    const { first, second, open } = setUp("pytest", [`${USE}; open('data/app.lock', 'w')`, USE], { module: HARMLESS });
+    const log = `${USE}; open('data/app.log', 'a').close(); open('out/app').close()`;
+    const build = "mkdir out && touch out/app && ";
+    const { first, second, open } = setUp("pytest", [`${log}; open('data/app.lock', 'w')`, log], {
+      module: HARMLESS,
+      build,
+    });
     const repo = open({ ...first, ...second, "pytest.ini": "[pytest]\naddopts = --junitxml=report.xml\n" });
     for (const shard of ["1/2", "2/2"]) await repo.verdict("done", "--shard", shard);
     const { code, stderr } = await repo.verdict("done", "--fresh");

@@ -13,7 +13,7 @@ import sys
 from verdict_calls import watch_calls
 from verdict_children import cannot_trace, watch_children
 from verdict_log import SHARED, guard, log
-from verdict_paths import COVERAGE, DOCTEST, HOOK_CALL, IMPORTER, LIBRARY, NEUTRAL, outside_path, project_paths, role
+from verdict_paths import COVERAGE, DOCTEST, HOOK_CALL, IMPORTER, LIBRARY, NEUTRAL, is_standard, outside_path, project_paths, role
 from verdict_state import state
 from verdict_surroundings import Caller, Surroundings, Watched, add_outside
 
@@ -99,6 +99,8 @@ class Tracer:
                 state.remember(role(file), attributes(module))
             elif role(file) == LIBRARY and (self.collecting or self.running) in owners:
                 state.remember_package(attributes(module))
+        if (self.collecting or self.running) in owners and is_standard(file if isinstance(file, str) else "<frozen"):
+            state.remember_package(attributes(module), only_functions=True)
 
     def add_code(self, owners, filename):
         file = role(filename)
@@ -120,8 +122,10 @@ class Tracer:
         sys.addaudithook(on_event)
 
     def on_open(self, path, _mode, flags):
+        if flags & (WRITES_ONLY | os.O_RDWR):
+            self.on_write(path, flags & os.O_APPEND and not flags & os.O_EXCL)
         if flags & WRITES_ONLY:
-            return self.on_write(path)
+            return
         reader = sys._getframe(2).f_back
         if not (reader and is_loader(reader)):
             add_text(path)
@@ -130,13 +134,15 @@ class Tracer:
         for file in self.add_path("path", path, is_data):
             log.add("read", log.label, file)
 
-    def on_write(self, path):
+    def on_write(self, path, only_appends=False):
         """A test file that leaves something behind must run beside the others, which may stumble over it."""
         owner = (self.running or self.collecting) if self.is_pytest else SHARED
         if owner is None:
             self.add("report", [] if Caller().files else [SHARED], project_paths(path))
             return
-        self.add("lookup", [owner], project_paths(path))
+        # Two tests can append to one log, and neither minds.
+        for kind in ("write",) if only_appends else ("write", "lookup"):
+            self.add(kind, [owner], project_paths(path))
         if outside_path(path) and Caller().files:
             log.add("outside", owner, outside_path(path))
 
@@ -148,6 +154,7 @@ class Tracer:
             name = name[len("file:") :].partition("?")[0]
         if name and name != ":memory:":
             self.add_path("path", name)
+            self.on_write(name)
 
     def on_library(self, name):
         if name and "/" in str(name):

@@ -9,9 +9,10 @@ from os import environ
 from urllib.parse import unquote
 
 import pytest
+from verdict_describe import describe, is_visible
 from verdict_log import LABEL_VARIABLE, PROCESS, SHARED, guard, log
 from verdict_paths import LIBRARY, NEUTRAL, ROOT, project_paths, role
-from verdict_state import DEPTH, describe, is_visible, state
+from verdict_state import state
 from verdict_surroundings import Watched
 from verdict_trace import loaded, tracer
 
@@ -56,8 +57,9 @@ class TraceHooks:
         changed = not self.is_together and state.find_change()
         if changed:
             self.keep_together("%s leaves state behind in %s" % (file, changed))
-        elif not self.is_together and state.has_hidden_change():
+        for name in () if self.is_together else state.list_used_caches():
             log.add("leaves", file)
+            log.add("opaque", file, name)
 
     @contextmanager
     def labelled(self, label):
@@ -103,12 +105,12 @@ class TraceHooks:
     def watch_value(self, fixturedef):
         """A test that changes a shared fixture's value can fail another file, which would not run again by itself."""
         value = fixturedef.cached_result[0]
-        before = describe(value, DEPTH)
-        if not is_visible(value, DEPTH):
+        before = describe(value)
+        if not is_visible(value):
             self.opaque_fixtures.add(fixturedef.argname)
 
         def compare():
-            if not self.is_together and describe(value, DEPTH) != before:
+            if not self.is_together and describe(value) != before:
                 self.keep_together("a test leaves state behind in the fixture " + fixturedef.argname)
 
         fixturedef.addfinalizer(lambda: guard(compare))
