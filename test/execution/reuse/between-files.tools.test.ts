@@ -120,7 +120,7 @@ const STATE = {
     "cart.logging.disable(50)",
     "not cart.logging.root.manager.disable",
   ],
-  "a replaced function of Python's": ["", "import time; time.sleep = print", "__import__('time').sleep is not print"],
+  "a replaced function of Python's": ["import time", "cart.time.sleep = print", "cart.time.sleep is not print"],
   "a counter": ["import itertools\nids = itertools.count(1)", "next(cart.ids)", "cart.ids.__repr__() == 'count(1)'"],
   "a logger's level": [
     "import logging\nlog = logging.getLogger('cart')",

@@ -7,7 +7,7 @@ import time
 from _weakref import ref
 
 from verdict_log import SHARED, guard, log
-from verdict_paths import IMPORTER, LIBRARY, NEUTRAL, OWN_FOLDER, is_standard, outside_path, role
+from verdict_paths import HOOK_CALL, IMPORTER, LIBRARY, NEUTRAL, OWN_FOLDER, is_standard, outside_path, role
 
 ALL_VARIABLES = "*"
 OBSERVERS = tuple(OWN_FOLDER + name for name in ("/verdict_surroundings.py", "/verdict_trace.py", "/verdict_log.py"))
@@ -38,7 +38,9 @@ class Caller:
                 if code.co_name == "<module>":
                     break
             elif self.files:
-                pass
+                # All that lies beyond is pytest, and reading a frame is slow, since it raises an audit event.
+                if owner == HOOK_CALL:
+                    break
             elif owner == LIBRARY:
                 self.through_library = True
             elif owner == IMPORTER and (self.through_library or self.is_loading):

@@ -99,7 +99,8 @@ class Tracer:
                 state.remember(role(file), attributes(module))
             elif role(file) == LIBRARY and (self.collecting or self.running) in owners:
                 state.remember_package(attributes(module))
-        if (self.collecting or self.running) in owners and is_standard(file if isinstance(file, str) else "<frozen"):
+        is_pythons = not isinstance(file, str) or is_standard(file)
+        if is_pythons and attributes(module) and (self.collecting or self.running) and owners != [SHARED]:
             state.remember_package(attributes(module), only_functions=True)
 
     def add_code(self, owners, filename):
