@@ -317,6 +317,21 @@ client = type("Proxy", (), members)()
   expect(code, stdout).toBe(0);
 });
 
+it.skipIf(isMissing("pytest", RUNNERS.pytest.isInstalled))("the tracer adds no frame to a failed import", async () => {
+  const repo = tempRepo({ "verdict.yaml": { tests: { runner: "pytest", run: RUNNERS.pytest.run } } }).write({
+    "test_cart.py": `import sys
+def test_one():
+    try:
+        import absent
+    except ImportError as error:
+        # An older Python keeps the traceback apart from the error while it is handled.
+        assert error.__traceback__.tb_next is None or sys.version_info < (3, 11)
+`,
+  });
+  const { code, stdout } = await repo.verdict("done");
+  expect(code, stdout).toBe(0);
+});
+
 const LATE_FINALIZER = `import cart, pytest
 @pytest.fixture(autouse=True)
 def lease(request):

@@ -195,6 +195,10 @@ class Tracer:
             __tracebackhide__ = True
             try:
                 return original_import(name, globals, locals, fromlist, level)
+            except ImportError as error:
+                # Flask tells a missing module from a broken one by the depth of the traceback, so this frame stays out.
+                error.__traceback__ = error.__traceback__.tb_next
+                raise
             finally:
                 package = globals.get("__package__") if level and globals else None
                 guard(self.on_import, sys._getframe().f_back, name, package, level, fromlist)
