@@ -1,7 +1,7 @@
 """Follows the child processes that `subprocess` starts."""
 
 import os
-import sys
+from sys import _getframe
 
 from verdict_paths import OWN_FOLDER, project_paths
 
@@ -30,7 +30,7 @@ def watch_children(popen, tracer):
 
 def is_machine_query():
     """The standard library starts programs such as `uname` to describe the machine. They read nothing of a project."""
-    frame = sys._getframe(1)
+    frame = _getframe(1)
     while frame and frame.f_globals.get("__name__") in ("subprocess", __name__):
         frame = frame.f_back
     return bool(frame) and frame.f_globals.get("__name__") in ("platform", "ctypes.util", "uuid")

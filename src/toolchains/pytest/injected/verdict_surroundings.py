@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from _weakref import ref
+from sys import _getframe
 
 from verdict_log import SHARED, guard, log
 from verdict_paths import HOOK_CALL, IMPORTER, LIBRARY, NEUTRAL, OWN_FOLDER, is_standard, outside_path, role
@@ -25,7 +26,7 @@ class Caller:
     def __init__(self):
         self.files = []
         self.through_library = self.is_loading = False
-        frame = sys._getframe(1)
+        frame = _getframe(1)
         while frame and frame.f_code.co_filename in OBSERVERS:
             frame = frame.f_back
         is_bookkeeping = frame and is_standard(frame.f_code.co_filename)

@@ -9,6 +9,7 @@ import builtins
 import importlib
 import os
 import sys
+from sys import _getframe
 
 from verdict_calls import watch_calls
 from verdict_children import cannot_trace, watch_children
@@ -57,7 +58,7 @@ class Tracer:
     def owners(self, through_imports):
         """The project's files on the stack. Empty when pytest, or a tool that only observes, acts for itself."""
         found = []
-        frame = sys._getframe(1)
+        frame = _getframe(1)
         while frame:
             code = frame.f_code
             owner = role(code.co_filename)
@@ -118,7 +119,7 @@ class Tracer:
             if event in handlers:
                 guard(handlers[event], *arguments)
             elif event == "object.__getattr__" and arguments[1] == "__code__":
-                guard(on_code, arguments[0], sys._getframe().f_back)
+                guard(on_code, arguments[0], _getframe().f_back)
 
         sys.addaudithook(on_event)
 
@@ -127,7 +128,7 @@ class Tracer:
             self.on_write(path, flags & os.O_APPEND and not flags & os.O_EXCL)
         if flags & WRITES_ONLY:
             return
-        reader = sys._getframe(2).f_back
+        reader = _getframe(2).f_back
         if not (reader and is_loader(reader)):
             add_text(path)
         # pkgutil reads a package's data through the importer.
@@ -172,7 +173,7 @@ class Tracer:
 
     def on_program(self, program, *_):
         # This frame, `guard` and `on_event` stand above the caller.
-        if not (self.follows_children and sys._getframe(3).f_globals.get("__name__") == "subprocess"):
+        if not (self.follows_children and _getframe(3).f_globals.get("__name__") == "subprocess"):
             self.add("program", self.load_owners(), [cannot_trace(program)])
 
     def on_lookup(self, path=None, *_):
@@ -201,7 +202,7 @@ class Tracer:
                 raise
             finally:
                 package = globals.get("__package__") if level and globals else None
-                guard(self.on_import, sys._getframe().f_back, name, package, level, fromlist)
+                guard(self.on_import, _getframe().f_back, name, package, level, fromlist)
 
         def import_module(name, package=None):
             __tracebackhide__ = True
