@@ -19,6 +19,7 @@ function measure(name, size, rounds) {
   const project = madeUp(name, size);
   project.warm();
   const edits = project.edits.slice(0, rounds);
+  // Only the first seven functions of a module have a criterion.
   const unproven = edits.map((edit) => ({ ...edit, after: "exports.price19 = (units) => {" }));
   return { plain: timeEdits(project, unproven), voiding: timeEdits(project, edits) };
 }
@@ -38,7 +39,14 @@ export function* large(projects, rounds) {
   const small = yield* tenth(projects, rounds);
   const full = measure("large", { modules: 1000, files: 50_000 }, rounds);
   yield* besideStatus("7,000 criteria, 20,000 tests, 50,000 files", full);
-  yield compare("Without that proof", full.plain.done, "a tenth of the size", small, "10×", 10 * small.wall);
+  yield compare(
+    "Own work with no proof to make, at that size",
+    full.plain.done,
+    "a tenth of the size",
+    small,
+    "10×",
+    10 * small.wall,
+  );
   const mb = Math.max(full.plain.mb, full.voiding.mb);
   yield { work: "Peak memory of both", measured: `${mb} MB`, target: "under 300 MB", met: mb < 300 };
 }

@@ -114,7 +114,7 @@ async function runPart(
   const runFiles = async (only: string[]): Promise<Part> => {
     const started = Date.now();
     const run = await runSuite(context, suite, { ...request, only }, "this shard's files");
-    return run.only ? { ...run, left: listLeft(folder, await Tree.of(snapshot), run, started) } : run;
+    return run.only ? { ...run, left: listLeft(context.workspace, await Tree.of(snapshot), run, started) } : run;
   };
   const files = new Set(listFiles(folder).filter(isOwn));
   const run = await runFiles([...files]);

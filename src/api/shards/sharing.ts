@@ -5,6 +5,7 @@ import type { SuiteRun } from "../../execution/checks/suites.ts";
 import { Leftovers } from "../../execution/reuse/leftovers.ts";
 import { statOrNothing } from "../../execution/reuse/machine.ts";
 import { type Tree, toModulePattern } from "../../execution/reuse/tree.ts";
+import type { Workspace } from "../../repo/git/workspace.ts";
 import type { Footprint } from "../../toolchains/trace.ts";
 import type { ShardRun } from "./file.ts";
 
@@ -13,20 +14,25 @@ import type { ShardRun } from "./file.ts";
 type Used = Record<"paths" | "folders" | "writes" | "outside" | "fixtures", string[]> & { isUnknown: boolean };
 
 /** What a run made, rewrote or removed: in the checkout, and by absolute path beyond it. */
-export function listLeft(checkout: string, tree: Tree, run: SuiteRun, started: number): string[] {
+export function listLeft(workspace: Workspace, tree: Tree, run: SuiteRun, started: number): string[] {
   const isNew = (file: string): boolean => {
     const stats = statOrNothing(file);
     return stats !== undefined && (stats.isDirectory() ? stats.birthtimeMs : stats.ctimeMs) > started;
   };
-  return [...new Leftovers(checkout, tree, started).list(), ...listUsed(run).outside.filter(isNew)];
+  // With no trace, each report that a runner writes in a folder of its own would count as a test's file.
+  const isDeep = run.traces !== undefined;
+  return [...new Leftovers(workspace, tree, started).list(isDeep), ...listUsed(run).outside.filter(isNew)];
 }
 
 /** Why the whole suite may fail where its parts passed, or pass where they failed. Undefined if they share nothing. */
-export function findSharing(parts: readonly ShardRun[]): string | undefined {
+export function findInterference(parts: readonly ShardRun[]): string | undefined {
   // A shard that ran the whole suite has seen all that its tests do to each other.
   if (parts.some(({ left }) => !left)) return undefined;
   const tested = parts.filter(({ tests }) => tests.length > 0);
-  const seen = tested.map((part) => ({ ...listUsed(part), written: listWritten(part, tested) }));
+  const seen = tested.map((part) => {
+    const used = listUsed(part);
+    return { ...used, written: listWritten(part, used, tested) };
+  });
   for (const reader of seen) {
     const others = seen.filter((each) => each !== reader);
     const fixture = others.flatMap(({ fixtures }) => fixtures).find((name) => reader.fixtures.includes(name));
@@ -38,12 +44,11 @@ export function findSharing(parts: readonly ShardRun[]): string | undefined {
 }
 
 /** What every shard leaves is a report or a build of the command's own, unless a test was seen to write it. */
-function listWritten(part: ShardRun, all: readonly ShardRun[]): string[] {
-  const { left = [] } = part;
-  const { writes } = listUsed(part);
+function listWritten({ left = [] }: ShardRun, { writes }: Used, all: readonly ShardRun[]): string[] {
+  const others = all.map((part) => new Set(part.left));
   return [
     ...writes.filter((file) => left.some((each) => isAtOrUnder(each, file))),
-    ...left.filter((file) => path.isAbsolute(file) || !all.every((other) => other.left?.includes(file))),
+    ...left.filter((file) => path.isAbsolute(file) || !others.every((other) => other.has(file))),
   ];
 }
 
@@ -59,7 +64,10 @@ function listUsed({ traces = [], sharedTrace }: Pick<SuiteRun, "traces" | "share
   const list = (key: "paths" | "folders" | "writes" | "outside"): string[] =>
     unique(all.flatMap((each) => each[key] ?? []));
   return {
-    ...{ paths: list("paths"), folders: list("folders"), writes: list("writes"), outside: list("outside") },
+    paths: list("paths"),
+    folders: list("folders"),
+    writes: list("writes"),
+    outside: list("outside"),
     fixtures: unique(traces.flatMap(({ opaqueFixtures = [] }) => opaqueFixtures)),
     isUnknown: all.length === 0 || all.some(({ unknown }) => unknown),
   };

@@ -12,7 +12,7 @@ import type { Session } from "../../verify/session.ts";
 import { listFilesToProve } from "../done/decisions.ts";
 import { readShard, refuseShards, type ShardFile, type ShardRun, shardPath } from "./file.ts";
 import { planShards, type Terms } from "./plan.ts";
-import { findSharing } from "./sharing.ts";
+import { findInterference } from "./sharing.ts";
 
 /** Uses the results and proofs in these files in place of a test run. They must be exactly the shards of this work. */
 export async function uniteShards(session: Session, change: Change, paths: readonly string[]): Promise<void> {
@@ -29,7 +29,7 @@ export async function uniteShards(session: Session, change: Change, paths: reado
   for (const suite of await executor.suites()) {
     const own = parts.get(suite.name);
     if (!own) throw refuseShards(`No shard ran the suite ${suite.name}.`);
-    const shared = findSharing(own);
+    const shared = findInterference(own);
     if (shared) session.progress(`All of ${suite.name} must run here: ${shared}.`);
     const run = shared ? await runWhole(executor, suite, change) : await mergeRuns(session, suite, own);
     const proofs = new Map(

@@ -134,6 +134,11 @@ class IsolatedWorkspace implements Workspace {
     return this.#preparation?.rewritten ?? [];
   }
 
+  get placed(): readonly string[] {
+    const made = this.#preparation?.products.filter(({ replaces }) => replaces === null) ?? [];
+    return unique([...made.map((product) => product.path), ...this.#listLocalFiles()]);
+  }
+
   get dependencyFolders(): readonly string[] {
     return this.#preparation?.products.filter(({ dependency }) => dependency).map((product) => product.path) ?? [];
   }

@@ -1,10 +1,11 @@
 import path from "node:path";
 import { remember, unique } from "../../base/collections.ts";
+import type { Workspace } from "../../repo/git/workspace.ts";
 import { foldersUp } from "../../toolchains/command-inputs.ts";
 import { isRunnerOutput } from "../../toolchains/known.ts";
 import { ANY_MODULE, type Footprint } from "../../toolchains/trace.ts";
 import { isDependencyFolder } from "../checkout/dependencies.ts";
-import { lstat } from "../checkout/folders.ts";
+import { isAtOrUnder, lstat } from "../checkout/folders.ts";
 import { listEntries, statOrNothing } from "./machine.ts";
 import { isModuleNamed, type Tree } from "./tree.ts";
 
@@ -13,12 +14,15 @@ import { isModuleNamed, type Tree } from "./tree.ts";
 /** The paths that a run made, rewrote or removed. Ask while its checkout is still as the run left it. */
 export class Leftovers {
   readonly #checkout: string;
+  /** Of the paths that were there without git. */
+  readonly #removed: string[];
   readonly #tree: Tree;
   readonly #started: number;
   readonly #byFolder = new Map<string, string[]>();
 
-  constructor(checkout: string, tree: Tree, started: number) {
-    this.#checkout = checkout;
+  constructor({ folder, placed = [] }: Workspace, tree: Tree, started: number) {
+    this.#checkout = folder;
+    this.#removed = placed.filter((file) => !lstat(path.join(folder, file)));
     this.#tree = tree;
     this.#started = started;
   }
@@ -34,13 +38,15 @@ export class Leftovers {
     );
   }
 
-  /** All of them. A folder stands for what is in it. This visits the whole checkout. */
-  list(folder = "."): string[] {
-    return this.#listEntries(folder).flatMap((file) => {
-      if (this.#has(file)) return file;
-      const isFolder = lstat(path.join(this.#checkout, file))?.isDirectory();
-      return isFolder && !this.#isIrrelevant(file) ? this.list(file) : [];
-    });
+  /** All of them, by a visit of the whole checkout. Unless `isDeep`, a new folder stands for what is in it. */
+  list(isDeep: boolean): string[] {
+    const visit = (folder: string): string[] =>
+      this.#listEntries(folder).flatMap((file) => {
+        const own = this.#has(file) ? [file] : [];
+        const isFolder = lstat(path.join(this.#checkout, file))?.isDirectory() && !this.#isIrrelevant(file);
+        return isFolder && (isDeep || own.length === 0) ? [...own, ...visit(file)] : own;
+      });
+    return visit(".");
   }
 
   #listIn(folder: string): string[] {
@@ -49,10 +55,12 @@ export class Leftovers {
 
   #listEntries(folder: string): string[] {
     const names = [...listEntries(path.join(this.#checkout, folder)), ...this.#tree.listNames(folder)];
-    return unique(names.map((name) => path.join(folder, name.replace(/\/$/, ""))));
+    const removed = this.#removed.filter((file) => path.dirname(file) === folder);
+    return unique([...names.map((name) => path.join(folder, name.replace(/\/$/, ""))), ...removed]);
   }
 
   #has(file: string): boolean {
+    if (this.#removed.some((each) => isAtOrUnder(each, file))) return true;
     const at = path.join(this.#checkout, file);
     const stats = statOrNothing(at);
     // A link that leads nowhere is still there.

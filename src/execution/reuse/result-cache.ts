@@ -157,7 +157,7 @@ export class ResultCache {
         .map(([file]) => [file, "a module did not load"] as const),
       ...[...held]
         .filter(([, result]) => traced.disturbs(result))
-        .map(([file]) => [file, "another test wrote a file that it looks at"] as const),
+        .map(([file]) => [file, "something that it uses changed during the run"] as const),
       ...findSharing(held, made.traces ?? []).map((file) => [file, SHARES_FIXTURE] as const),
     ];
     for (const [file] of doubted) held.delete(file);

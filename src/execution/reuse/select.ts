@@ -139,7 +139,7 @@ function addFilesUsingLeftovers({ held, stale }: Selection): void {
   if (stale.size === 0) return;
   for (const [file] of [...held].filter(([, { usesLeftover }]) => usesLeftover)) {
     held.delete(file);
-    stale.set(file, "it writes or uses a file that the other tests may meet");
+    stale.set(file, "it uses a file that a test leaves behind");
   }
 }
 

@@ -1,13 +1,13 @@
 import type { FileTrace } from "../../toolchains/trace.ts";
 import type { Held, ResultStore } from "./store.ts";
 
-// What a test file does to a fixture that the tracer cannot look into may fail any other file that uses it.
+// What a test file does to a cache, or to a fixture that the tracer cannot look into, may fail any other file that uses it.
 
 type FixtureUser = Pick<FileTrace, "opaqueFixtures">;
 
 export const SHARES_FIXTURE = "it shares a fixture or a cache with a file that runs";
 
-/** The held files that share such a fixture with one of the files that run. */
+/** The held files that share one of these with one of the files that run. */
 export function findSharing(held: ReadonlyMap<string, Held>, running: readonly FixtureUser[]): string[] {
   const used = new Set(running.flatMap(({ opaqueFixtures = [] }) => opaqueFixtures));
   return [...held].flatMap(([file, { opaqueFixtures }]) =>

@@ -43,7 +43,7 @@ export class TracedInputs {
     this.#times = times;
     this.#folder = fs.realpathSync(context.workspace.folder);
     this.#rewritten = new Set(context.workspace.rewritten);
-    this.leftovers = new Leftovers(this.#folder, today.tree, times.started);
+    this.leftovers = new Leftovers(context.workspace, today.tree, times.started);
   }
 
   /** The inputs of a footprint besides the clock and random numbers, or why they are not known. */
@@ -65,10 +65,11 @@ export class TracedInputs {
       // Output that comes from the working tree may be older than its source.
       ...built.filter((file) => this.#today.isLocal(file)).map((file) => input("file", file)),
     ];
-    const generated =
-      [...paths, ...folders].find((file) => this.#isGenerated(file)) ?? this.leftovers.findUsed(footprint);
+    const generated = [...paths, ...folders].find((file) => this.#isGenerated(file));
     if (generated !== undefined)
       inputs.push(input("source", `it uses ${generated}, which may be built from any of it`));
+    const left = generated ? undefined : this.leftovers.findUsed(footprint);
+    if (left !== undefined) inputs.push(input("source", `it uses ${left}, which the tests write`));
     const { workspace, settings } = this.#context;
     const installsSource = workspace.inPlace ? settings.checkout?.setup !== undefined : workspace.installsSource;
     if (installsSource) inputs.push(input("source", "checkout.setup may install any of it"));
@@ -126,6 +127,7 @@ export class TracedInputs {
     if (tree.holds(file) || (HAND_WRITTEN.test(file) && this.#today.isLocal(file)) || this.#isOnlyCopied(file))
       return false;
     const untracked = foldersUp(file).filter((each) => !tree.holds(each));
+    // A coverage report is not left out here, since a test that names one may depend on it.
     const isIrrelevant = (each: string): boolean =>
       each === ".git" || isToolCache(each) || RUNNER_CACHE.test(each) || isDependencyFolder(this.#folder, each);
     return fs.existsSync(path.join(this.#folder, untracked.at(-1) ?? file)) && !untracked.some(isIrrelevant);

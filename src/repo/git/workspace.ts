@@ -13,6 +13,8 @@ export interface Workspace {
   readonly installsSource?: boolean;
   /** The tracked files that `setup` or `build` wrote, and so may have made from other source. */
   readonly rewritten?: readonly string[];
+  /** The outermost paths that git does not hold, and that `copy`, `setup` or `build` put there. Absent in place. */
+  readonly placed?: readonly string[];
   /** The folders of installed packages, at any depth. */
   readonly dependencyFolders?: readonly string[];
   /** The outermost folders that `build` makes among those packages. */

@@ -24,8 +24,20 @@ const USES: Record<string, Use> = {
 
 /** For each function that changes a path: the position of that path among its arguments. */
 const WRITES: Record<string, number> = {
-  ...{ writeFile: 0, appendFile: 0, open: 0, truncate: 0, chmod: 0, mkdir: 0, rm: 0, rmdir: 0, unlink: 0 },
-  ...{ copyFile: 1, cp: 1, link: 1, symlink: 1, rename: 1 },
+  writeFile: 0,
+  appendFile: 0,
+  open: 0,
+  truncate: 0,
+  chmod: 0,
+  mkdir: 0,
+  rm: 0,
+  rmdir: 0,
+  unlink: 0,
+  copyFile: 1,
+  cp: 1,
+  link: 1,
+  symlink: 1,
+  rename: 1,
 };
 
 /** A type checker infers the type of a function from its body, and may then reject a file that never calls it. */
@@ -64,10 +76,11 @@ export function watchFiles(recorder: Recorder): void {
   // A test file that leaves something behind must run beside the others, which may stumble over it.
   for (const [name, position] of Object.entries(WRITES)) {
     observeAllForms(name, (...args) => {
-      const flags = name === "open" ? String(args[1] ?? "r") : name === "appendFile" ? "a" : "w";
+      const flags =
+        name === "open" ? String(args[1] ?? "r") : String(Object(args[2]).flag ?? (name === "appendFile" ? "a" : "w"));
       if (!recorder.isUnderTest() || !/^(w|a|r.?\+|[1-9])/.test(flags)) return;
       recorder.use("write", args[position]);
-      // Two tests can append to one log, and neither minds.
+      // Tests in two shards may append to one log, since neither depends on what it holds.
       if (flags !== "a") recorder.use("exists", args[position]);
     });
   }

@@ -240,6 +240,25 @@ when("pytest").each([
   runInShards(setUp("pytest", codes, { build: "mkdir out && touch out/app && " })),
 );
 
+when("pytest")("a cache that is cleared and filled again fails an old test", async () => {
+  const module = "import functools\n@functools.lru_cache\ndef settings():\n    return {'debug': False}\nsettings()";
+  const codes = ["cart.settings.cache_clear(); cart.settings()['debug'] = True", "assert not cart.settings()['debug']"];
+  const project = setUp("pytest", codes, { module });
+  await addAfterPass(project, project.second, project.first);
+});
+
+when("pytest")("the removal of what checkout.build made fails a test in another shard", () => {
+  const checkout = { build: "mkdir out && touch out/app" };
+  const codes = ["os.remove('out/app'); os.rmdir('out')", "assert os.path.exists('out/app')"];
+  return runInShards(setUp("pytest", codes, { checkout }));
+});
+
+when("pytest")("a program's file fails a test in another shard that fills the same folder", () => {
+  const fill = (name) => `subprocess.run('mkdir -p out && touch out/${name}', shell=True)`;
+  const codes = [fill("a"), `${fill("b")}; subprocess.run('test ! -e out/a', shell=True, check=True)`];
+  return runInShards(setUp("pytest", codes));
+});
+
 when("mocha")("a global fails a mocha test in another shard", () =>
   runInShards(setUp("mocha", ["global.debug = true", "require('assert')(!global.debug)"])),
 );
@@ -263,6 +282,15 @@ describe("what fails no other test", () => {
     expect((await repo.verdict("done")).code).toBe(0);
     const { stderr } = await repo.write({ "test_a.py": `${first["test_a.py"]}\n` }).verdict("done");
     expect(stderr).toContain("the results of 1 test file");
+  });
+
+  it("lets shards that append to one log be united with no run", async () => {
+    const log = "fs.appendFileSync('app.log', 'x')";
+    const { first, second, open } = setUp("node", [log, log]);
+    const repo = open({ ...first, ...second });
+    for (const shard of ["1/2", "2/2"]) await repo.verdict("done", "--shard", shard);
+    const { code, stderr } = await repo.verdict("done", "--fresh");
+    expect([code, stderr.includes("Uniting"), stderr.includes("Running")]).toEqual([0, true, false]);
   });
 
   when("pytest")("lets shards be united with no run", async () => {

@@ -29,17 +29,18 @@ class State:
         self.modules[file] = (attributes, describe_attributes(attributes, 0))
         for name, value in list_members(attributes):
             if type(value) is CachedFunction:
-                self.caches.setdefault(id(value), ["the cache of %s in %s" % (name, file), value, value.cache_info()])
+                self.caches.setdefault(id(value), ["the cache of %s in %s" % (name, file), value, describe_cache(value)])
             elif type(value) not in PLAIN and id(value) not in self.values:
                 self.values[id(value)] = (file, value, describe_member(value))
 
     def remember_package(self, attributes, only_functions=False):
-        """Only its public names count, since it fills its private caches on any use. pytest itself swaps Python's hooks."""
+        """Only its public names count, since it fills its private caches on any use."""
         name = attributes.get("__name__")
         if name in self.packages or is_loading(attributes):
             return
         public = [(key, each) for key, each in list(attributes.items()) if str(key)[:1] != "_"]
         if only_functions:
+            # pytest itself changes the standard library's data, such as `sys.stdout`, and swaps its hooks.
             public = [(key, each) for key, each in public if callable(each) and not key.endswith("hook")]
         self.packages[name] = (attributes, {key: describe(each, PACKAGE_DEPTH) for key, each in public})
 
@@ -61,12 +62,12 @@ class State:
         return None
 
     def list_used_caches(self):
-        """Those that were asked since the last call, and hold something. A test may have filled one from a mock."""
+        """Those that were asked or cleared since the last call. A test may have filled one from a mock."""
         used = []
         for cache in list(self.caches.values()):
             name, function, before = cache
-            cache[2] = function.cache_info()
-            if cache[2] != before and (cache[2].currsize or before.currsize):
+            cache[2] = describe_cache(function)
+            if cache[2] != before:
                 used.append(name)
         return used
 
@@ -91,6 +92,12 @@ def describe_member(value):
     if type(value) is not FunctionType:
         return describe(value)
     return describe((value.__defaults__, value.__kwdefaults__, vars(value), gc.get_referents(*value.__closure__ or ())), DEPTH + 1)
+
+
+def describe_cache(function):
+    """An empty one holds no state. Its counts alone would look the same after it was cleared and filled again."""
+    counts = function.cache_info()
+    return counts.currsize and (counts, describe(gc.get_referents(function)))
 
 
 def describe_process():

@@ -20,7 +20,7 @@ from verdict_surroundings import Caller, Surroundings, Watched, add_outside
 
 MODULE_ATTRIBUTES = vars(type(sys))["__dict__"]
 WRITES_ONLY = os.O_WRONLY | os.O_TRUNC
-WRITES = ("os.mkdir", "os.remove", "os.rmdir", "os.truncate", "os.chmod", "shutil.rmtree")
+WRITES = ("os.mkdir", "os.truncate", "os.chmod", "shutil.rmtree")
 WRITES_TWO = ("os.rename", "os.link", "os.symlink")
 STARTS_PROGRAM = ("os.system", "os.exec", "os.spawn", "os.posix_spawn", "subprocess.Popen")
 
@@ -39,6 +39,8 @@ class Tracer:
             **self.surroundings.handlers,
             "open": self.on_open,
             "exec": self.on_exec,
+            "os.remove": self.on_remove,
+            "os.rmdir": self.on_remove,
             "os.listdir": self.on_list,
             "os.scandir": self.on_list,
             "sqlite3.connect": self.on_database,
@@ -142,11 +144,16 @@ class Tracer:
         if owner is None:
             self.add("report", [] if Caller().files else [SHARED], project_paths(path))
             return
-        # Two tests can append to one log, and neither minds.
+        # Tests in two shards may append to one log, since neither depends on what it holds.
         for kind in ("write",) if only_appends else ("write", "lookup"):
             self.add(kind, [owner], project_paths(path))
         if outside_path(path) and Caller().files:
             log.add("outside", owner, outside_path(path))
+
+    def on_remove(self, path, folder_descriptor):
+        # `shutil.rmtree` names each entry from its open folder, and has raised an event of its own.
+        if folder_descriptor == -1:
+            self.on_write(path)
 
     def on_list(self, path):
         self.add_path("folder", path)

@@ -143,7 +143,7 @@ class TraceHooks:
             if hasattr(definition, "func") and is_shared_between_files(definition):
                 log.add("leaves", tracer.running)
             if name in self.opaque_fixtures:
-                log.add("opaque", tracer.running, name)
+                log.add("opaque", tracer.running, "the fixture " + name)
 
 
 def checks_coverage(config):
