@@ -30,7 +30,7 @@ export interface Footprint {
   calls?: Record<string, ModuleCalls>;
   /** Folders whose entries were listed. They may be absent. */
   folders: string[];
-  /** What the tests wrote or removed. Unless it was only appended to, it is in `paths` too. */
+  /** What the tests wrote or removed in the repository. Unless it was only appended to, it is in `paths` too. */
   writes?: string[];
   /** Build output that was used, and whose sources are in `paths`. */
   built?: string[];

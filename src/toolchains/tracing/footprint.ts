@@ -23,6 +23,10 @@ export function buildFootprint(
   for (const record of records) {
     if (record.type !== "use") continue;
     const { use, path: file } = record;
+    if (use === "write") {
+      writes.add(file);
+      continue;
+    }
     if (!isInside(project.root, file)) {
       const isListed = use.startsWith("listing");
       surroundings.push({ kind: "outside", name: isListed ? path.join(file, "/") : file });
@@ -31,10 +35,6 @@ export function buildFootprint(
       if (!stats) unknown ??= "it uses a file outside the repository, which is gone after the run";
       else if (stats.isDirectory() && use.endsWith("tree"))
         unknown ??= "it reads a whole folder outside the repository";
-      continue;
-    }
-    if (use === "write") {
-      writes.add(file);
       continue;
     }
     if (`${file}/`.startsWith(`${project.root}/.git/`)) {

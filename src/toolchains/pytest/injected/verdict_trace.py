@@ -147,7 +147,7 @@ class Tracer:
         # Tests in two shards may append to one log, since neither depends on what it holds.
         for kind in ("write",) if only_appends else ("write", "lookup"):
             self.add(kind, [owner], project_paths(path))
-        if outside_path(path) and Caller().files:
+        if not only_appends and outside_path(path) and Caller().files:
             log.add("outside", owner, outside_path(path))
 
     def on_remove(self, path, folder_descriptor):
