@@ -269,12 +269,14 @@ when("go")("a package's variable fails a Go test in another shard", () =>
 
 describe("what fails no other test", () => {
   const HARMLESS = [
-    "import logging, pathlib, argparse",
+    "import logging, pathlib, argparse, threading, weakref",
+    "own, known = threading.local(), weakref.WeakKeyDictionary()",
     "log = logging.getLogger('cart')",
     "home = pathlib.Path('a/b')",
     "parser = argparse.ArgumentParser()",
   ].join("\n");
-  const USE = "cart.log.info(str(cart.home.parent)); cart.parser.parse_args([]); assert os.listdir('.')";
+  const USE =
+    "cart.log.info(str(cart.home.parent)); cart.parser.parse_args([]); cart.own.stack = []; cart.known[cart.log] = 1; assert os.listdir('.')";
 
   when("pytest")("leaves results reusable", async () => {
     const { first, second, open } = setUp("pytest", [USE, USE], { module: HARMLESS });

@@ -23,6 +23,8 @@ FILLED_ON_USE = {
     "werkzeug": ("_remap",),
     "starlette": ("middleware_stack",),
     "jinja2": ("cache",),
+    # An entry of a weak dictionary goes whenever its object is collected.
+    "weakref": ("data", "_pending_removals", "_dirty_len"),
 }
 
 _classes = {}
@@ -91,10 +93,16 @@ def inspect_class(kind):
         slots = [item for each in owners if "__slots__" in each for item in each.items() if type(item[1]) is MemberDescriptorType]
         is_own = is_own_class(kind)
         read_dict = (is_own or has_plain_attributes(owners)) and object.__getattribute__
-        read_dict = ThreadLocal.__getattribute__ if issubclass(kind, ThreadLocal) else read_dict
+        read_dict = read_thread_values if issubclass(kind, ThreadLocal) else read_dict
         # The class is kept, so that no other gets its id.
         _classes[id(kind)] = (read_dict, slots, pick_state(owners, is_own), 1 if is_own else INSTALLED_STEP, kind)
     return _classes[id(kind)]
+
+
+def read_thread_values(value, name):
+    """A thread starts with none, so code that cleans up after itself leaves None or an empty stack."""
+    items = ThreadLocal.__getattribute__(value, name).items()
+    return {key: each for key, each in items if each is not None and not (type(each) in COLLECTIONS and not each)}
 
 
 def pick_state(owners, is_own):
