@@ -54,7 +54,7 @@ it("lets a run finish when the commit changes no source, or drops the commit tha
 });
 
 it("lets a run finish through a commit that its tests did not use last time", async () => {
-  // The test waits for a signal, as a verdict that rests on a changing file outside the repository is never kept.
+  // The test only appends and waits for a signal, as a verdict that rests on a changing file outside the repository is never kept.
   const marks = new TestRepo(tempFolder()).write({ pid: "" });
   const repo = featureRepo({
     criteria: ["adds"],
@@ -66,7 +66,7 @@ test("shop/cart#ac:adds", async () => {
   if (cart.length === 0) return;
   const waiting = setTimeout(() => {}, 120_000);
   process.once("SIGUSR2", () => clearTimeout(waiting));
-  fs.writeFileSync("${marks.path("pid")}", String(process.pid));
+  fs.appendFileSync("${marks.path("pid")}", String(process.pid));
 });\n`,
     },
   });
