@@ -1,7 +1,7 @@
 import type { Rule } from "../verify/findings.ts";
 import { alreadyTrue } from "./already-true.ts";
-import { borrowedPackages } from "./borrowed-packages.ts";
 import { criteriaHold } from "./criteria-hold.ts";
+import { doubtfulBase } from "./doubtful-base.ts";
 import { editedTests } from "./edited-tests.ts";
 import { failedCommands } from "./failed-commands.ts";
 import { harnessChanged } from "./harness-changed.ts";
@@ -26,7 +26,7 @@ export const RULES: readonly Rule[] = [
   movedGoals,
   editedTests,
   harnessChanged,
-  borrowedPackages,
+  doubtfulBase,
   alreadyTrue,
   standIns,
   writtenForTest,

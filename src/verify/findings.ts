@@ -42,6 +42,7 @@ export interface Review extends ReviewItem {
     | "runner_config_changed"
     | "hook_changed"
     | "packages_changed"
+    | "left_outside"
     | "approved_on_branch"
     | "test_notices_nothing"
     | "written_for_test"

@@ -173,6 +173,10 @@ const TABLE = {
       { ...unpassed("failed", ["failed"]), borrowedPackages: { manifest: "package.json", source: "s" } },
       ["packages_changed", "already_failing?"],
     ],
+    "a red test that uses what the work left outside": [
+      { ...unpassed("failed", ["failed"]), leftOutside: [{ test: "a.test.js", names: ["app.lock"] }] },
+      ["left_outside", "already_failing?"],
+    ],
   },
   "moving the goal needs a person": {
     "a criterion that stays": [{ goals: [{ before: words("a"), after: words("a"), lostBindings: [] }] }, []],

@@ -3,7 +3,7 @@ import { unique } from "../../base/collections.ts";
 import { isAtOrUnder } from "../../execution/checkout/folders.ts";
 import type { SuiteRun } from "../../execution/checks/suites.ts";
 import { Leftovers } from "../../execution/reuse/leftovers.ts";
-import { statOrNothing } from "../../execution/reuse/machine.ts";
+import { findChangeTime } from "../../execution/reuse/machine.ts";
 import { type Tree, toModulePattern } from "../../execution/reuse/tree.ts";
 import type { Workspace } from "../../repo/git/workspace.ts";
 import type { Footprint } from "../../toolchains/trace.ts";
@@ -15,10 +15,7 @@ type Used = Record<"paths" | "folders" | "writes" | "outside" | "fixtures", stri
 
 /** What a run made, rewrote or removed: in the checkout, and by absolute path beyond it. */
 export function listLeft(workspace: Workspace, tree: Tree, run: SuiteRun, started: number): string[] {
-  const isNew = (file: string): boolean => {
-    const stats = statOrNothing(file);
-    return stats !== undefined && (stats.isDirectory() ? stats.birthtimeMs : stats.ctimeMs) > started;
-  };
+  const isNew = (file: string): boolean => (findChangeTime(file) ?? 0) > started;
   // With no trace, each report that a runner writes in a folder of its own would count as a test's file.
   const isDeep = run.traces !== undefined;
   return [...new Leftovers(workspace, tree, started).list(isDeep), ...listUsed(run).outside.filter(isNew)];

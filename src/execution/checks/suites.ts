@@ -26,6 +26,8 @@ export interface SuiteRun extends Omit<SuiteResult, "incomplete"> {
   only?: readonly string[];
   /** Whether it ran to its end and its report was read, so that a test missing from `tests` did not run. */
   complete: boolean;
+  /** When its runner first started. Absent when none did. */
+  started?: number;
   /** The run as a whole. */
   result: CheckResult;
   /** A command that repeats one of its tests. */
@@ -74,6 +76,7 @@ export async function runSuite(
     return { ...runWithoutTests(configured, result), complete: observed.ending === "exited" };
   }
 
+  const started = Date.now();
   const trace = request.trace && runner.capabilities.trace;
   const { observed, incomplete, ...reported } = await runReporting(context, configured, runner, env, {
     ...request,
@@ -89,6 +92,7 @@ export async function runSuite(
     ...runWithoutTests(configured, result),
     ...reported,
     only,
+    started,
     complete: observed.ending === "exited" && incomplete === undefined,
     rerun: (test) => describeRerun(configured, runner, test),
   };

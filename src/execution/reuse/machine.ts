@@ -58,6 +58,12 @@ export function statOrNothing(file: string): fs.Stats | undefined {
   return fs.existsSync(file) ? fs.statSync(file, { throwIfNoEntry: false }) : undefined;
 }
 
+/** When a file was last written, or a folder made. Anything may add to a folder such as `/tmp`. */
+export function findChangeTime(file: string): number | undefined {
+  const stats = statOrNothing(file);
+  return stats?.isDirectory() ? stats.birthtimeMs : stats?.ctimeMs;
+}
+
 export function listEntries(folder: string): string[] {
   return statOrNothing(folder)?.isDirectory() && isReadable(folder) ? fs.readdirSync(folder).sort() : [];
 }

@@ -42,6 +42,7 @@ export function overlayRun(earlier: SuiteRun, later: SuiteRun): SuiteRun {
   const run: SuiteRun = {
     ...later,
     only: earlier.only,
+    started: earlier.started ?? later.started,
     complete: earlier.complete && later.complete,
     tests: [...earlier.tests.filter(stays), ...later.tests.filter(isNew)],
     errors: [...earlier.errors, ...later.errors],

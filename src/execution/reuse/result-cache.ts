@@ -72,7 +72,11 @@ export class ResultCache {
       // Another process may have cached these results while this one waited.
       const selection = hasWaited ? await this.#select(job) : first;
       if (selection.stale.size === 0) return this.#reuse(job, selection);
-      return await this.#host.inCheckout(configured, (context) => this.#runStale(context, job, selection));
+      return await this.#host.inCheckout(configured, async (context) => {
+        // The runner may start several times, and what an earlier start left behind is this run's too.
+        const started = Date.now();
+        return { ...(await this.#runStale(context, job, selection)), started };
+      });
     } finally {
       await lock.release();
     }

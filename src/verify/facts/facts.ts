@@ -27,6 +27,8 @@ export interface Facts {
   code: CodeFacts;
   /** A manifest that changed while the base has to borrow the working tree's packages. */
   borrowedPackages?: { manifest: string; source: string };
+  /** For a test file that fails on the base: what it uses of the files that the work's run left outside the repository. */
+  leftOutside?: { test: string; names: string[] }[];
   /** What could not be read or tried. */
   unseen: { at?: string; why: string }[];
 }

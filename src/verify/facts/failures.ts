@@ -12,9 +12,10 @@ import { isTestOnly, isTestPath } from "../../toolchains/source/paths.ts";
 import type { Change } from "../change/change.ts";
 import { type FactContext, oncePerChange } from "./context.ts";
 import type { Facts, FailedCommand, UnpassedTest } from "./facts.ts";
+import { findLeftOutside } from "./left-outside.ts";
 import { hasPerTestResults, runOnBase } from "./test-results.ts";
 
-type Failures = Pick<Facts, "failedCommands" | "unpassedTests" | "suiteErrors" | "unseen">;
+type Failures = Pick<Facts, "failedCommands" | "unpassedTests" | "suiteErrors" | "leftOutside" | "unseen">;
 type CommandRun = Omit<FailedCommand, "failsOnBase">;
 
 /** All that does not pass on the work's source, and how it fared on the base. Only what does not pass runs there. */
@@ -76,6 +77,7 @@ async function compareFailures(context: FactContext): Promise<Failures> {
       isOnBase: baseRuns.some((each) => each.errors.some((other) => isSameError(error, other))),
       ranNothing: !run.tests.some(({ status }) => status === "passed" || status === "failed"),
     })),
+    leftOutside: findLeftOutside(context, baseRuns),
     unseen: unseen.map((why) => ({ why })),
   };
 }

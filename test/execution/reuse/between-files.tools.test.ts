@@ -133,7 +133,7 @@ function setUp(runner, codes, { module = "", checkout, build = "" } = {}) {
   const { file } = RUNNERS[runner];
   const run = build + RUNNERS[runner].run;
   const outside = tempRepo({ "README.md": "" }).path(".");
-  const [first, second] = codes.map((code, index) => file("ab"[index], code.replace("{outside}", outside)));
+  const [first, second] = codes.map((code, index) => file("ab"[index], code.replaceAll("{outside}", outside)));
   const open = (files) =>
     tempRepo({
       "verdict.yaml": { tests: { runner, run }, checkout },
@@ -190,20 +190,44 @@ describe.each(Object.entries(FILES))("%s", (_, [runner, ...codes]) => {
 describe("a lock outside the repository", () => {
   const codes = LOCK.map((code) => code.replace("app", "{outside}/app"));
 
-  when("pytest")("runs an old test again", async () => {
-    const { first, second, open } = setUp("pytest", codes);
-    const repo = open(second);
-    await repo.verdict("done");
-    // The lock stays on the machine, so the test then fails on the base too.
-    expect((await repo.write(first).verdict("done")).stdout).toMatch(/"test_it" failed at test_b\.py/);
-  });
-
   when("pytest")("fails a new test that meets it", async () => {
     const project = setUp("pytest", codes);
     await addAfterPass(project, project.first, project.second);
   });
 
   when("pytest")("fails a test in another shard", () => runInShards(setUp("pytest", codes)));
+});
+
+// The file stays on the machine, so the old test then fails on the base too.
+describe.each([
+  ["a file", "pytest", "open('{outside}/app.lock', 'w').close()", "assert not os.path.exists('{outside}/app.lock')"],
+  [
+    "a folder",
+    "pytest",
+    "os.makedirs('{outside}/app.lock', exist_ok=True); os.utime('{outside}/app.lock')",
+    "assert not os.path.exists('{outside}/app.lock')",
+  ],
+  ["a file", "node", "fs.writeFileSync('{outside}/app.lock', '')", "ok(!fs.existsSync('{outside}/app.lock'))"],
+])("%s that is left outside the repository under %s", (_, runner, ...codes) => {
+  when(runner)("needs a person each time when it fails an old test", async () => {
+    const { first, second, open } = setUp(runner, codes);
+    const repo = open(second);
+    await repo.verdict("done");
+    repo.write(first);
+    for (const flags of [[], [], ["--fresh"]]) {
+      const { code, json } = await repo.verdict("done", "--json", ...flags);
+      expect(code).toBe(3);
+      expect(json.review).toMatchObject([{ what: "left_outside", at: Object.keys(second)[0], after: "app.lock" }]);
+    }
+  });
+
+  when(runner)("excuses a test that writes it and was failing already", async () => {
+    const { second, open } = setUp(runner, [codes[0], `${codes[0]}; missing()`]);
+    const repo = open(second).write({ "notes.py": "size = 1\n" });
+    const { code, json } = await repo.verdict("done", "--json");
+    expect(json.doubts).toMatchObject([{ what: "already_failing" }]);
+    expect(code).toBe(0);
+  });
 });
 
 when("pytest")("a lock fails an old test in the working tree", async () => {
