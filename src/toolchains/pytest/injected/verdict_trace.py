@@ -141,14 +141,16 @@ class Tracer:
     def on_write(self, path, only_appends=False):
         """A test file that leaves something behind must run beside the others, which may stumble over it."""
         owner = (self.running or self.collecting) if self.is_pytest else SHARED
+        paths = project_paths(path)
         if owner is None:
-            self.add("report", [] if Caller().files else [SHARED], project_paths(path))
+            self.add("report", [] if Caller().files else [SHARED], paths)
             return
         # Tests in two shards may append to one log, since neither depends on what it holds.
         for kind in ("write",) if only_appends else ("write", "lookup"):
-            self.add(kind, [owner], project_paths(path))
-        if not only_appends and outside_path(path) and Caller().files:
-            log.add("outside", owner, outside_path(path))
+            self.add(kind, [owner], paths)
+        outside = not only_appends and outside_path(path)
+        if outside and ("outside", owner, outside) not in log.seen and Caller().files:
+            log.add("outside", owner, outside)
 
     def on_remove(self, path, folder_descriptor):
         # `shutil.rmtree` names each entry from its open folder, and has raised an event of its own.
