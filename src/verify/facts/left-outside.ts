@@ -26,7 +26,7 @@ export function findLeftOutside({ change, runs }: FactContext, baseRuns: readonl
     return time >= workStarted || cache?.get<boolean>(...entry) === true;
   };
   return baseRuns.flatMap((onBase) => {
-    // The run that confirms a failure with the whole suite is not traced.
+    // Under `reuse: false`, the run that confirms a failure with the whole suite is not traced.
     const { traces = [], sharedTrace } = (onBase.traces ? onBase : runs.find(({ name }) => name === onBase.name)) ?? {};
     return listFailedFiles(onBase).flatMap((test) => {
       const used = [traces.find(({ file }) => file === test), sharedTrace].flatMap((trace) => trace?.outside ?? []);
