@@ -1,4 +1,5 @@
 import { describeError, describeTest } from "../execution/checks/failure.ts";
+import { isFailure } from "../toolchains/result.ts";
 import type { CheckedCriterion, Facts, ObservedError, UnpassedTest } from "../verify/facts/facts.ts";
 import type { RuleFinding } from "../verify/findings.ts";
 import { judgeCriterion } from "./criteria-hold.ts";
@@ -37,7 +38,7 @@ function judgeTest({ test, onBase, failures, followsError, rerun }: UnpassedTest
     const didRun = onBase.length > 0 && onBase.every((status) => status === "passed" || status === "failed");
     return didRun && !followsError ? [{ review: { what: "test_skipped", at, before: test.id, why: `${why}.` } }] : [];
   }
-  if (onBase.filter((status) => status === "failed" || status === "flaky").length >= failures) {
+  if (onBase.filter(isFailure).length >= failures) {
     return [{ warning: { what: "already_failing", at, why: `As on the base, ${describeTest(test)}` } }];
   }
   return [{ fix: { do: "fix_code", text: test.id, at, why, run: rerun } }];

@@ -52,6 +52,11 @@ export interface SuiteError {
   failure: Failure;
 }
 
+/** A flaky test failed too, in one of its attempts. */
+export function isFailure(status: TestStatus): boolean {
+  return status === "failed" || status === "flaky";
+}
+
 export function testId(file: string, title: string): string {
   return `${file}::${title}`;
 }

@@ -6,7 +6,7 @@ import { resolveInside } from "../../base/files.ts";
 import { makeTempFolder } from "../../base/temp.ts";
 import { listSome, plural, printable, shellQuote } from "../../base/text.ts";
 import { type ConfiguredSuite, loadRunner, reportsTests } from "../../toolchains/choose.ts";
-import { countTests, type TestResult } from "../../toolchains/result.ts";
+import { countTests, isFailure, type TestResult } from "../../toolchains/result.ts";
 import type { RunRequest, SuiteCheckout, SuiteResult, TestRunner } from "../../toolchains/runner.ts";
 import type { CheckContext, CheckResult } from "./check.ts";
 import { byExitCode, byExitCodeIfTestsRan, type Observation, observe, reasonIn } from "./command.ts";
@@ -127,9 +127,7 @@ export function isContradicted({ complete, result, tests, errors }: SuiteRun): b
 }
 
 // Each criterion asks about the same list.
-const hasFailedTest = memoize((tests: TestResult[]) =>
-  tests.some(({ status }) => status === "failed" || status === "flaky"),
-);
+const hasFailedTest = memoize((tests: TestResult[]) => tests.some(({ status }) => isFailure(status)));
 
 function prepareEnvironment(context: CheckContext, { name, suite, cwd }: ConfiguredSuite): Environment {
   const { workspace, settings } = context;

@@ -2,7 +2,7 @@ import { groupBy, unique } from "../../base/collections.ts";
 import { orRefusal, Refusal } from "../../base/errors.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { Snapshot } from "../../repo/git/snapshot.ts";
-import type { TestResult } from "../../toolchains/result.ts";
+import { isFailure, type TestResult } from "../../toolchains/result.ts";
 import type { SuiteRun } from "../checks/suites.ts";
 import { type EditedCheckout, type FileEdits, NO_EDITS } from "./checkout.ts";
 
@@ -53,7 +53,7 @@ export async function runReplaced(
 }
 
 function hasFailed({ status }: TestResult): boolean {
-  return status === "failed" || status === "flaky" || status === "not-run";
+  return isFailure(status) || status === "not-run";
 }
 
 async function runFiles(checkout: EditedCheckout, tests: readonly TestFileRef[]): Promise<SuiteRun[]> {

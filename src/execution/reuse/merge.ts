@@ -1,7 +1,7 @@
 import { unique } from "../../base/collections.ts";
 import { plural } from "../../base/text.ts";
 import type { ConfiguredSuite } from "../../toolchains/choose.ts";
-import { countTests } from "../../toolchains/result.ts";
+import { countTests, isFailure } from "../../toolchains/result.ts";
 import type { TestRunner } from "../../toolchains/runner.ts";
 import type { CheckResult } from "../checks/check.ts";
 import { describeRerun, runWithoutTests, type SuiteRun } from "../checks/suites.ts";
@@ -33,7 +33,7 @@ export function reusedRun(
 /** `earlier`, with what a `later` run of a part of the suite showed in place of its own results for that part. */
 export function overlayRun(earlier: SuiteRun, later: SuiteRun): SuiteRun {
   if (!later.only && later.complete) return later;
-  const failing = later.tests.filter(({ status }) => status === "failed" || status === "flaky");
+  const failing = later.tests.filter(({ status }) => isFailure(status));
   const replaced = new Set([...(later.only ?? []), ...failing.map(({ file }) => file)]);
   const known = new Set(earlier.tests.map(({ file }) => file));
   const stays = ({ file }: { file: string }): boolean => !replaced.has(file);

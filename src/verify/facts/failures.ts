@@ -6,7 +6,7 @@ import type { Executor } from "../../execution/executor.ts";
 import { declaresCase } from "../../specs/bindings/titles.ts";
 import { suitesForFile } from "../../toolchains/choose.ts";
 import { isInDependencyFolder, isManifest } from "../../toolchains/known.ts";
-import { NESTING, type SuiteError, type TestResult } from "../../toolchains/result.ts";
+import { isFailure, NESTING, type SuiteError, type TestResult } from "../../toolchains/result.ts";
 import type { Declaration } from "../../toolchains/source/declarations.ts";
 import { isTestOnly, isTestPath } from "../../toolchains/source/paths.ts";
 import type { Change } from "../change/change.ts";
@@ -64,7 +64,7 @@ async function compareFailures(context: FactContext): Promise<Failures> {
         onBase: (baseById.get(test.id) ?? moved.filter(({ title }) => title === test.title)).map(
           ({ status }) => status,
         ),
-        failures: run.tests.filter(({ id, status }) => id === test.id && ["failed", "flaky"].includes(status)).length,
+        failures: run.tests.filter(({ id, status }) => id === test.id && isFailure(status)).length,
         followsError: run.errors.length > 0,
         rerun: run.rerun(test),
       })),

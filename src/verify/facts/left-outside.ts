@@ -3,6 +3,7 @@ import { unique } from "../../base/collections.ts";
 import { digestOf } from "../../base/digest.ts";
 import type { SuiteRun } from "../../execution/checks/suites.ts";
 import { findChangeTime, statOrNothing } from "../../execution/reuse/machine.ts";
+import { isFailure } from "../../toolchains/result.ts";
 import type { FactContext } from "./context.ts";
 import type { Facts } from "./facts.ts";
 
@@ -37,6 +38,6 @@ export function findLeftOutside({ change, runs }: FactContext, baseRuns: readonl
 }
 
 function listFailedFiles({ tests, errors }: SuiteRun): string[] {
-  const failed = tests.filter(({ status }) => status === "failed" || status === "flaky");
+  const failed = tests.filter(({ status }) => isFailure(status));
   return unique([...failed.map(({ file }) => file), ...errors.flatMap(({ files }) => files ?? "")]);
 }

@@ -9,7 +9,7 @@ import type { Snapshot } from "../../repo/git/snapshot.ts";
 import { Locator } from "../../specs/bindings/locate.ts";
 import { TestSources } from "../../specs/bindings/sources.ts";
 import { loadRunner, reportsTests, suitesForFile } from "../../toolchains/choose.ts";
-import type { TestResult } from "../../toolchains/result.ts";
+import { isFailure, type TestResult } from "../../toolchains/result.ts";
 import type { Declaration } from "../../toolchains/source/declarations.ts";
 import type { FactContext } from "./context.ts";
 import type { BaseTestRun } from "./facts.ts";
@@ -65,7 +65,7 @@ async function confirmFailures({ change, fresh }: FactContext, executor: Executo
 
 /** Digests, since nothing redacts the cache. */
 function listFailures({ tests, errors }: SuiteRun): string[] {
-  const failed = tests.filter(({ status }) => status === "failed" || status === "flaky");
+  const failed = tests.filter(({ status }) => isFailure(status));
   return [...failed.map(({ id }) => id), ...errors.flatMap(({ files }) => files ?? "")].map((each) => sha256(each));
 }
 
