@@ -218,6 +218,9 @@ describe.each([
       const { code, json } = await repo.verdict("done", "--json", ...flags);
       expect(code).toBe(3);
       expect(json.review).toMatchObject([{ what: "left_outside", at: Object.keys(second)[0], after: "app.lock" }]);
+      expect(json.doubts).toContainEqual(
+        expect.objectContaining({ why: expect.stringMatching(/it" failed at (test_b\.py|b\.test\.js)/) }),
+      );
     }
   });
 
